@@ -1,0 +1,50 @@
+// Arithmetic that gives the same bits on every driver.
+//
+// Vulkan rounds only +, - and * correctly. Simulation shaders therefore use these functions in place of /, sqrt,
+// inversesqrt, dot, cross, length, normalize, mix and matrices. The build forbids fusing, and a test scans for the rest.
+#ifndef EXACT_GLSL
+#define EXACT_GLSL
+
+// Smaller values are treated as zero, so that no product goes subnormal: drivers differ in flushing those.
+const float TINY = 1e-18;
+
+float dot3(vec3 a, vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+vec3 cross3(vec3 a, vec3 b) { return vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x); }
+
+// 1 / sqrt(x) for x > 0, to about two units in the last place. Finite at 0, so that x * inverse_root(x) is 0 there.
+float inverse_root(float x) {
+    float y = uintBitsToFloat(0x5f375a86u - (floatBitsToUint(abs(x)) >> 1));
+    float half_x = 0.5 * x;
+    y = y * (1.5 - half_x * y * y);
+    y = y * (1.5 - half_x * y * y);
+    return y + y * (0.5 - half_x * y * y);
+}
+
+float root(float x) { return x * inverse_root(x); }
+
+// 1 / x for x > 0.
+float reciprocal(float x) {
+    float y = uintBitsToFloat(0x7ef311c7u - floatBitsToUint(abs(x)));
+    y = y * (2.0 - x * y);
+    y = y * (2.0 - x * y);
+    return y + y * (1.0 - x * y);
+}
+
+float length3(vec3 v) { return root(dot3(v, v)); }
+
+vec3 flush(vec3 v) { return mix(v, vec3(0.0), lessThan(abs(v), vec3(TINY))); }
+
+// Quaternions are (x, y, z, w).
+vec3 rotate(vec4 q, vec3 v) {
+    vec3 t = 2.0 * cross3(q.xyz, v);
+    return v + q.w * t + cross3(q.xyz, t);
+}
+
+vec3 unrotate(vec4 q, vec3 v) { return rotate(vec4(-q.xyz, q.w), v); }
+
+vec4 compose(vec4 a, vec4 b) {
+    return vec4(a.w * b.xyz + b.w * a.xyz + cross3(a.xyz, b.xyz), a.w * b.w - dot3(a.xyz, b.xyz));
+}
+
+#endif

@@ -1,0 +1,11 @@
+//! Shapes, and where they are.
+
+mod bounds;
+mod mesh;
+mod pose;
+mod shape;
+
+pub use bounds::Bounds;
+pub use mesh::{Mesh, Node};
+pub use pose::Pose;
+pub use shape::{MassProperties, Shape};

@@ -1,0 +1,41 @@
+//! A position and a rotation.
+
+use std::ops::Mul;
+
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// Takes points from a local frame to the frame around it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pose {
+    pub position: DVec3,
+    pub rotation: DQuat,
+}
+
+impl Pose {
+    pub const IDENTITY: Self = Self::at(DVec3::ZERO);
+
+    pub const fn at(position: DVec3) -> Self {
+        Self { position, rotation: DQuat::IDENTITY }
+    }
+
+    pub fn to_world(self, local_point: DVec3) -> DVec3 {
+        self.position + self.rotation * local_point
+    }
+
+    pub fn to_local(self, world_point: DVec3) -> DVec3 {
+        self.rotation.conjugate() * (world_point - self.position)
+    }
+
+    pub fn inverse(self) -> Self {
+        Self { position: self.to_local(DVec3::ZERO), rotation: self.rotation.conjugate() }
+    }
+}
+
+impl Mul for Pose {
+    type Output = Self;
+
+    fn mul(self, inner: Self) -> Self {
+        Self { position: self.to_world(inner.position), rotation: self.rotation * inner.rotation }
+    }
+}

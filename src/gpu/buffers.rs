@@ -1,0 +1,63 @@
+//! Allocating buffers, and moving data to and from them.
+
+use vulkano::buffer::{Buffer, BufferContents, BufferCreateInfo, BufferUsage, Subbuffer};
+use vulkano::memory::allocator::{AllocationCreateInfo, MemoryTypeFilter};
+
+use super::{Commands, Gpu, VulkanResult};
+use crate::error::Result;
+
+impl Gpu {
+    /// A working buffer in device memory, with undefined contents. Vulkan has no empty buffers, so it holds at least one.
+    pub fn buffer<T: BufferContents>(&self, length: usize) -> Result<Subbuffer<[T]>> {
+        let usage = BufferUsage::STORAGE_BUFFER
+            | BufferUsage::UNIFORM_BUFFER
+            | BufferUsage::UNIFORM_TEXEL_BUFFER
+            | BufferUsage::INDIRECT_BUFFER
+            | BufferUsage::TRANSFER_SRC
+            | BufferUsage::TRANSFER_DST;
+        self.allocate(length, usage, MemoryTypeFilter::PREFER_DEVICE)
+    }
+
+    /// A working buffer that starts with `data`.
+    pub fn upload<T: BufferContents + Copy>(&self, data: &[T]) -> Result<Subbuffer<[T]>> {
+        let buffer = self.buffer(data.len())?;
+        let mut commands = Commands::begin(self)?;
+        commands.write(&buffer, data)?;
+        commands.submit()?.wait()?;
+        Ok(buffer)
+    }
+
+    /// The contents of a working buffer, after all the work submitted so far.
+    pub fn download<T: BufferContents + Copy>(&self, buffer: &Subbuffer<[T]>) -> Result<Vec<T>> {
+        let mut commands = Commands::begin(self)?;
+        let copy = commands.read(buffer)?;
+        commands.submit()?.wait()?;
+        Ok(copy.read().failed_to("read a buffer")?.to_vec())
+    }
+
+    /// Host memory that holds `data`, for the device to copy from.
+    pub(super) fn outgoing<T: BufferContents + Copy>(&self, data: &[T]) -> Result<Subbuffer<[T]>> {
+        let filter = MemoryTypeFilter::PREFER_HOST | MemoryTypeFilter::HOST_SEQUENTIAL_WRITE;
+        let buffer = self.allocate(data.len(), BufferUsage::TRANSFER_SRC, filter)?;
+        buffer.write().failed_to("fill a buffer")?[..data.len()].copy_from_slice(data);
+        Ok(buffer)
+    }
+
+    /// Cached host memory for the device to copy into.
+    pub(super) fn incoming<T: BufferContents>(&self, length: usize) -> Result<Subbuffer<[T]>> {
+        let filter = MemoryTypeFilter::PREFER_HOST | MemoryTypeFilter::HOST_RANDOM_ACCESS;
+        self.allocate(length, BufferUsage::TRANSFER_DST, filter)
+    }
+
+    fn allocate<T: BufferContents>(
+        &self,
+        length: usize,
+        usage: BufferUsage,
+        memory_type_filter: MemoryTypeFilter,
+    ) -> Result<Subbuffer<[T]>> {
+        let create_info = BufferCreateInfo { usage, ..Default::default() };
+        let allocation = AllocationCreateInfo { memory_type_filter, ..Default::default() };
+        Buffer::new_slice(self.memory.clone(), create_info, allocation, length.max(1) as u64)
+            .failed_to("allocate a buffer")
+    }
+}

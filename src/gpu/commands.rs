@@ -1,0 +1,207 @@
+//! Recording and submitting compute work.
+//!
+//! Every command is followed by a full barrier, so commands run as if one after another. vulkano's automatic
+//! barriers take time quadratic in the number of dispatches, and a step has hundreds.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use vulkano::VulkanObject;
+use vulkano::buffer::{BufferContents, Subbuffer};
+use vulkano::command_buffer::{
+    CommandBuffer, CommandBufferBeginInfo, CommandBufferLevel, CommandBufferUsage, CopyBufferInfo,
+    DispatchIndirectCommand, RecordingCommandBuffer,
+};
+use vulkano::pipeline::{Pipeline, PipelineBindPoint};
+use vulkano::query::{QueryPool, QueryPoolCreateInfo, QueryResultFlags, QueryType};
+use vulkano::sync::fence::Fence;
+use vulkano::sync::{AccessFlags, DependencyInfo, MemoryBarrier, PipelineStage, PipelineStages};
+
+use super::{Gpu, Pass, VulkanResult};
+use crate::error::Result;
+
+const RECORD: &str = "record commands";
+
+/// Commands being recorded.
+///
+/// The `unsafe` calls here need two things: that resources outlive the work, which `held` and [`Pending`] see to, and
+/// that accesses are ordered, which the barriers do. Shaders must keep within their buffers.
+pub struct Commands {
+    gpu: Gpu,
+    recording: RecordingCommandBuffer,
+    held: Vec<Arc<dyn Any + Send + Sync>>,
+}
+
+/// Submitted work. Dropping it waits for the device.
+pub struct Pending {
+    fence: Fence,
+    _commands: CommandBuffer,
+    _held: Vec<Arc<dyn Any + Send + Sync>>,
+}
+
+/// Device timestamps, for profiling.
+pub struct Stopwatch {
+    pool: Arc<QueryPool>,
+    marks: u32,
+    seconds_per_tick: f64,
+}
+
+impl Commands {
+    pub fn begin(gpu: &Gpu) -> Result<Self> {
+        let recording = RecordingCommandBuffer::new(
+            gpu.command_buffers.clone(),
+            gpu.queue.queue_family_index(),
+            CommandBufferLevel::Primary,
+            CommandBufferBeginInfo { usage: CommandBufferUsage::OneTimeSubmit, ..Default::default() },
+        );
+        Ok(Self { gpu: gpu.clone(), recording: recording.failed_to(RECORD)?, held: Vec::new() })
+    }
+
+    /// Runs `groups` workgroups. A device need not allow more than 65,535.
+    pub fn dispatch(&mut self, pass: &Pass, groups: u32) -> Result<()> {
+        self.bind(pass)?;
+        // SAFETY: see `Commands`.
+        unsafe { self.recording.dispatch([groups, 1, 1]) }.failed_to(RECORD)?;
+        self.barrier()
+    }
+
+    /// Runs as many workgroups as `groups` holds when the device gets here.
+    pub fn dispatch_indirect(&mut self, pass: &Pass, groups: &Subbuffer<[DispatchIndirectCommand]>) -> Result<()> {
+        self.bind(pass)?;
+        self.held.push(groups.buffer().clone());
+        // SAFETY: see `Commands`.
+        unsafe { self.recording.dispatch_indirect(groups) }.failed_to(RECORD)?;
+        self.barrier()
+    }
+
+    /// Sets the push constants for the next dispatch of `pass`.
+    pub fn push<T: BufferContents>(&mut self, pass: &Pass, constants: &T) -> Result<()> {
+        // SAFETY: the constants are copied.
+        unsafe { self.recording.push_constants(pass.pipeline.layout(), 0, constants) }.failed_to(RECORD).map(drop)
+    }
+
+    /// Sets every 32-bit word of a buffer.
+    pub fn fill<T: BufferContents>(&mut self, buffer: &Subbuffer<[T]>, word: u32) -> Result<()> {
+        self.held.push(buffer.buffer().clone());
+        // SAFETY: see `Commands`.
+        unsafe { self.recording.fill_buffer(buffer.reinterpret_ref(), word) }.failed_to(RECORD)?;
+        self.barrier()
+    }
+
+    /// Copies as much as both buffers hold.
+    pub fn copy<T>(&mut self, from: &Subbuffer<[T]>, to: &Subbuffer<[T]>) -> Result<()> {
+        self.held.extend([from.buffer().clone() as _, to.buffer().clone() as _]);
+        // SAFETY: see `Commands`.
+        unsafe { self.recording.copy_buffer(&CopyBufferInfo::buffers(from.clone(), to.clone())) }.failed_to(RECORD)?;
+        self.barrier()
+    }
+
+    /// Puts `data` at the start of a buffer when the device gets here.
+    pub fn write<T: BufferContents + Copy>(&mut self, buffer: &Subbuffer<[T]>, data: &[T]) -> Result<()> {
+        if data.is_empty() { Ok(()) } else { self.copy(&self.gpu.outgoing(data)?, buffer) }
+    }
+
+    /// Host memory that holds a copy of `buffer` once these commands have finished.
+    pub fn read<T: BufferContents>(&mut self, buffer: &Subbuffer<[T]>) -> Result<Subbuffer<[T]>> {
+        let copy = self.gpu.incoming(buffer.len() as usize)?;
+        self.copy(buffer, &copy)?;
+        Ok(copy)
+    }
+
+    /// Notes the time at which everything before has finished.
+    pub fn mark(&mut self, stopwatch: &mut Stopwatch) -> Result<()> {
+        let (pool, mark) = (&stopwatch.pool, stopwatch.marks);
+        self.held.push(pool.clone());
+        // SAFETY: see `Commands`; each query is reset just before its only write.
+        unsafe {
+            self.recording.reset_query_pool(pool, mark..mark + 1).failed_to(RECORD)?;
+            self.recording.write_timestamp(pool, mark, PipelineStage::BottomOfPipe).failed_to(RECORD)?;
+        }
+        stopwatch.marks += 1;
+        Ok(())
+    }
+
+    pub fn submit(mut self) -> Result<Pending> {
+        const SUBMIT: &str = "submit work";
+        self.barrier_to(PipelineStages::HOST, AccessFlags::HOST_READ)?;
+        let Gpu { device, queue, .. } = &self.gpu;
+        // SAFETY: no query or render pass is open.
+        let commands = unsafe { self.recording.end() }.failed_to(RECORD)?;
+        let fence = Fence::from_pool(device.clone()).failed_to(SUBMIT)?;
+        let handles = [commands.handle()];
+        let submit_info = ash::vk::SubmitInfo::default().command_buffers(&handles);
+        // SAFETY: `with` locks the queue, and `Pending` keeps the commands and what they use until the fence signals.
+        queue
+            .with(|_lock| unsafe { (device.fns().v1_0.queue_submit)(queue.handle(), 1, &submit_info, fence.handle()) })
+            .result()
+            .failed_to(SUBMIT)?;
+        Ok(Pending { fence, _commands: commands, _held: self.held })
+    }
+
+    fn bind(&mut self, pass: &Pass) -> Result<()> {
+        self.held.extend([pass.pipeline.clone() as _, pass.set.clone() as _]);
+        let (layout, set) = (pass.pipeline.layout(), pass.set.as_raw());
+        // SAFETY: see `Commands`; `Kernel::bind` made the set from this pipeline's layout.
+        unsafe {
+            self.recording.bind_pipeline_compute(&pass.pipeline).failed_to(RECORD)?;
+            self.recording
+                .bind_descriptor_sets(PipelineBindPoint::Compute, layout, 0, &[set], &[])
+                .failed_to(RECORD)?;
+        }
+        Ok(())
+    }
+
+    fn barrier(&mut self) -> Result<()> {
+        let stages = PipelineStages::COMPUTE_SHADER | PipelineStages::ALL_TRANSFER | PipelineStages::DRAW_INDIRECT;
+        let access = AccessFlags::SHADER_READ
+            | AccessFlags::SHADER_WRITE
+            | AccessFlags::UNIFORM_READ
+            | AccessFlags::TRANSFER_READ
+            | AccessFlags::TRANSFER_WRITE
+            | AccessFlags::INDIRECT_COMMAND_READ;
+        self.barrier_to(stages, access)
+    }
+
+    fn barrier_to(&mut self, dst_stages: PipelineStages, dst_access: AccessFlags) -> Result<()> {
+        let barrier = MemoryBarrier {
+            src_stages: PipelineStages::COMPUTE_SHADER | PipelineStages::ALL_TRANSFER | PipelineStages::DRAW_INDIRECT,
+            src_access: AccessFlags::SHADER_WRITE | AccessFlags::TRANSFER_WRITE,
+            dst_stages,
+            dst_access,
+            ..Default::default()
+        };
+        let dependency = DependencyInfo { memory_barriers: [barrier].into_iter().collect(), ..Default::default() };
+        // SAFETY: a barrier names no resource.
+        unsafe { self.recording.pipeline_barrier(&dependency) }.failed_to(RECORD).map(drop)
+    }
+}
+
+impl Pending {
+    pub fn wait(self) -> Result<()> {
+        self.fence.wait(None).failed_to("run the simulation")
+    }
+}
+
+impl Drop for Pending {
+    fn drop(&mut self) {
+        // A lost device has stopped using the resources too, and `wait` reports the loss.
+        let _ = self.fence.wait(None);
+    }
+}
+
+impl Stopwatch {
+    pub fn new(gpu: &Gpu, most_marks: u32) -> Result<Self> {
+        let create_info =
+            QueryPoolCreateInfo { query_count: most_marks, ..QueryPoolCreateInfo::query_type(QueryType::Timestamp) };
+        let pool = QueryPool::new(gpu.device.clone(), create_info).failed_to("create timestamp queries")?;
+        let seconds_per_tick = f64::from(gpu.device.physical_device().properties().timestamp_period) * 1e-9;
+        Ok(Self { pool, marks: 0, seconds_per_tick })
+    }
+
+    /// The seconds between each mark and the next, once their commands have finished.
+    pub fn laps(&self) -> Result<Vec<f64>> {
+        let mut ticks = vec![0u64; self.marks as usize];
+        self.pool.get_results(0..self.marks, &mut ticks, QueryResultFlags::WAIT).failed_to("read timestamps")?;
+        Ok(ticks.windows(2).map(|pair| pair[1].saturating_sub(pair[0]) as f64 * self.seconds_per_tick).collect())
+    }
+}

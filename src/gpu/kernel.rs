@@ -1,0 +1,72 @@
+//! Compute pipelines, and the buffers that they are bound to.
+
+use std::sync::Arc;
+
+use vulkano::buffer::Subbuffer;
+use vulkano::descriptor_set::{DescriptorSet, WriteDescriptorSet};
+use vulkano::device::Device;
+use vulkano::pipeline::compute::ComputePipelineCreateInfo;
+use vulkano::pipeline::layout::PipelineDescriptorSetLayoutCreateInfo;
+use vulkano::pipeline::{ComputePipeline, Pipeline, PipelineLayout, PipelineShaderStageCreateInfo};
+use vulkano::shader::{ShaderModule, SpecializationConstant};
+use vulkano::{Validated, VulkanError};
+
+use super::{Gpu, VulkanResult};
+use crate::error::Result;
+
+/// The `load` function that vulkano-shaders generates.
+pub type LoadShader = fn(Arc<Device>) -> Result<Arc<ShaderModule>, Validated<VulkanError>>;
+
+/// A compiled compute shader.
+pub struct Kernel {
+    pipeline: Arc<ComputePipeline>,
+}
+
+/// A buffer with its binding number in set 0.
+#[derive(Clone)]
+pub struct Binding(WriteDescriptorSet);
+
+/// A kernel with its buffers, ready to dispatch.
+#[derive(Clone)]
+pub struct Pass {
+    pub(super) pipeline: Arc<ComputePipeline>,
+    pub(super) set: Arc<DescriptorSet>,
+}
+
+impl Binding {
+    pub fn buffer<T: ?Sized>(number: u32, buffer: &Subbuffer<T>) -> Self {
+        Self(WriteDescriptorSet::buffer(number, buffer.as_bytes().clone()))
+    }
+}
+
+impl Kernel {
+    /// `constants` are specialisation constants by id. Those that the shader lacks are left out.
+    pub fn new(gpu: &Gpu, load: LoadShader, constants: &[(u32, SpecializationConstant)]) -> Result<Self> {
+        const ACTION: &str = "compile a shader";
+        let module = load(gpu.device.clone()).failed_to(ACTION)?;
+        let used = constants.iter().copied().filter(|(id, _)| module.specialization_constants().contains_key(id));
+        let specialized = module.specialize(used.collect()).failed_to(ACTION)?;
+        let stage =
+            PipelineShaderStageCreateInfo::new(specialized.entry_point("main").ok_or("no main").failed_to(ACTION)?);
+        let layout_info = PipelineDescriptorSetLayoutCreateInfo::from_stages([&stage])
+            .into_pipeline_layout_create_info(gpu.device.clone());
+        let layout = PipelineLayout::new(gpu.device.clone(), layout_info.failed_to(ACTION)?).failed_to(ACTION)?;
+        let create_info = ComputePipelineCreateInfo::stage_layout(stage, layout);
+        Ok(Self { pipeline: ComputePipeline::new(gpu.device.clone(), None, create_info).failed_to(ACTION)? })
+    }
+
+    /// Binds those of `bindings` that the shader uses, so that kernels can share one list.
+    pub fn bind(&self, gpu: &Gpu, bindings: &[Binding]) -> Result<Pass> {
+        let layout = self.pipeline.layout().set_layouts()[0].clone();
+        let find = |number: &u32| {
+            bindings
+                .iter()
+                .find(|binding| binding.0.binding() == *number)
+                .map(|binding| binding.0.clone())
+                .ok_or(format!("nothing for binding {number}"))
+        };
+        let writes = layout.bindings().keys().map(find).collect::<Result<Vec<_>, _>>().failed_to("bind buffers")?;
+        let set = DescriptorSet::new(gpu.descriptor_sets.clone(), layout, writes, []).failed_to("bind buffers")?;
+        Ok(Pass { pipeline: self.pipeline.clone(), set })
+    }
+}

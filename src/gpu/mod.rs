@@ -1,0 +1,50 @@
+//! Vulkan plumbing that knows no physics.
+
+mod buffers;
+mod commands;
+mod device;
+mod kernel;
+
+pub use commands::{Commands, Pending, Stopwatch};
+pub use device::{DeviceInfo, Gpu, list_devices};
+pub use kernel::{Binding, Kernel, Pass};
+
+use std::fmt::Debug;
+
+use crate::error::{Error, Result};
+
+/// Declares a module for one of the simulation's compute shaders, named `spirv/<folder>-<stem>.spv`.
+macro_rules! exact_shader {
+    ($name:ident, $file:tt) => {
+        pub mod $name {
+            vulkano_shaders::shader! { root_path_env: "OUT_DIR", bytes: $file }
+        }
+    };
+}
+pub(crate) use exact_shader;
+
+/// Turns any of vulkano's errors into one that a user can act on.
+pub trait VulkanResult<T> {
+    /// `action` completes the sentence "Vulkan failed to …".
+    fn failed_to(self, action: &str) -> Result<T>;
+}
+
+impl<T, E: Debug> VulkanResult<T> for Result<T, E> {
+    fn failed_to(self, action: &str) -> Result<T> {
+        self.map_err(|error| {
+            // vulkano nests its causes in many error types, and only their debug form shows the innermost.
+            let cause = format!("{error:?}");
+            let says = |words: [&str; 2]| words.iter().any(|word| cause.contains(word));
+            Error::Run(if says(["DeviceLost", "DEVICE_LOST"]) {
+                format!(
+                    "the Vulkan device was lost while trying to {action}. Its driver may have been reset: \
+                     resume from a checkpoint, or choose another with --device"
+                )
+            } else if says(["OutOf", "OUT_OF"]) {
+                format!("not enough memory to {action}. Use fewer particles, a smaller frame or another --device")
+            } else {
+                format!("Vulkan failed to {action}: {cause}")
+            })
+        })
+    }
+}

@@ -1,0 +1,19 @@
+//! Scree, a terminal lab for collisions.
+#![allow(dead_code, unused_variables, unused_imports, unused_macros)]
+
+mod cli;
+mod error;
+mod files;
+mod geometry;
+mod gpu;
+mod material;
+mod objects;
+mod particles;
+mod random;
+mod scene;
+mod simulation;
+mod state;
+mod terrain;
+
+#[doc(hidden)]
+pub use cli::main as command_line;

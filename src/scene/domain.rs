@@ -1,0 +1,95 @@
+//! The box that a scene lives in.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::fault::{Checked, Fault, Within};
+use super::values::{Dimensions, Vector};
+use crate::geometry::Bounds;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Domain {
+    /// In 2D it has no extent in z.
+    pub bounds: Bounds,
+    /// The low and the high side of each axis. In 2D those of z are open.
+    pub sides: [[Side; 2]; 3],
+}
+
+/// What happens at one side of the domain.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// Stops particles and dynamic objects.
+    Wall,
+    /// A particle that leaves is removed and counted.
+    Open,
+    /// A particle that leaves comes back at the opposite side.
+    Periodic,
+}
+
+/// The box that the scene lives in. Without it, space is unbounded.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DomainSpec {
+    /// The lowest corner, in m.
+    min: Vector,
+    /// The highest corner, in m.
+    max: Vector,
+    /// What each side does. Sides are walls unless said otherwise.
+    #[serde(default)]
+    sides: SidesSpec,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SidesSpec {
+    /// The two sides across x.
+    x: Option<AxisSpec>,
+    /// The two sides across y.
+    y: Option<AxisSpec>,
+    /// The two sides across z.
+    z: Option<AxisSpec>,
+}
+
+/// One kind for both sides of an axis, or the low and the high side.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "\"wall\", \"open\" or \"periodic\", or a pair of them for the low and the high side")]
+enum AxisSpec {
+    Both(Side),
+    Each([Side; 2]),
+}
+
+impl Domain {
+    pub fn is_periodic(&self, axis: usize) -> bool {
+        self.sides[axis][0] == Side::Periodic
+    }
+}
+
+impl DomainSpec {
+    pub fn resolve(&self, dimensions: Dimensions) -> Checked<Domain> {
+        let min = self.min.resolve(dimensions).within("min")?;
+        let max = self.max.resolve(dimensions).within("max")?;
+        let mut sides = [[Side::Open; 2]; 3];
+        for (axis, (key, spec)) in
+            [("x", self.sides.x), ("y", self.sides.y), ("z", self.sides.z)].into_iter().enumerate()
+        {
+            if axis >= dimensions.count() {
+                if spec.is_some() {
+                    return Err(Fault::at(key, "does not exist in a 2D scene. Remove it")).within("sides");
+                }
+                continue;
+            }
+            if max[axis] <= min[axis] {
+                return Err(Fault::at("max", format!("must be above `min` along {key}")));
+            }
+            sides[axis] = match spec.unwrap_or(AxisSpec::Both(Side::Wall)) {
+                AxisSpec::Both(side) => [side; 2],
+                AxisSpec::Each(pair) => pair,
+            };
+            if (sides[axis][0] == Side::Periodic) != (sides[axis][1] == Side::Periodic) {
+                return Err(Fault::at(key, "has only one periodic side. Write \"periodic\" for both")).within("sides");
+            }
+        }
+        Ok(Domain { bounds: Bounds { min, max }, sides })
+    }
+}

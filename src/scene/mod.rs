@@ -1,0 +1,70 @@
+//! From a JSON file to a checked [`Scene`].
+//!
+//! Each section has a `…Spec`, which mirrors the file, and a plain resolved type that the rest of Scree uses.
+
+mod domain;
+mod fault;
+mod fields;
+mod load;
+mod materials;
+mod objects;
+mod particles;
+mod path;
+mod render;
+mod report;
+mod shape;
+mod spec;
+mod stability;
+mod terrain;
+mod values;
+
+use std::path::PathBuf;
+
+use glam::DVec3;
+
+pub use domain::{Domain, Side};
+pub use fields::{Field, FieldKind};
+pub use objects::{Body, Motion, Object, Role};
+pub use particles::{Emitter, Group, Seed};
+pub use path::Path;
+pub use render::RenderSettings;
+pub use report::ReportSettings;
+pub use stability::Stepping;
+pub use terrain::Terrain;
+pub use values::{Color, Dimensions};
+
+use crate::material::{ContactLaw, Materials};
+
+/// A checked scene, with its files read and everything placed.
+#[derive(Debug, Clone)]
+pub struct Scene {
+    /// The file's stem.
+    pub(crate) name: String,
+    pub(crate) file: PathBuf,
+    pub(crate) dimensions: Dimensions,
+    pub(crate) dt: f64,
+    pub(crate) steps: u64,
+    pub(crate) stepping: Stepping,
+    pub(crate) seed: u64,
+    pub(crate) gravity: DVec3,
+    pub(crate) domain: Option<Domain>,
+    pub(crate) materials: Materials,
+    pub(crate) contact: ContactLaw,
+    pub(crate) terrain: Option<Terrain>,
+    /// The object tree, flattened with parents before their children.
+    pub(crate) objects: Vec<Object>,
+    pub(crate) bodies: Vec<Body>,
+    pub(crate) groups: Vec<Group>,
+    pub(crate) fields: Vec<Field>,
+    pub(crate) render: RenderSettings,
+    pub(crate) report: ReportSettings,
+    /// Things that are allowed but probably not meant.
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Scene {
+    /// The time at the end of a step.
+    pub(crate) fn time_at(&self, step: u64) -> f64 {
+        step as f64 * self.dt
+    }
+}

@@ -1,0 +1,118 @@
+//! The top level of a scene file, and the order in which its sections are resolved.
+
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::domain::DomainSpec;
+use super::fault::{Checked, Fault, Within, positive};
+use super::fields::{self, FieldSpec};
+use super::materials::{self, ContactSpec, MaterialsSpec};
+use super::objects::{self, ObjectSpec};
+use super::particles::{self, GroupSpec};
+use super::render::RenderSpec;
+use super::report::ReportSpec;
+use super::stability::{self, SubstepsSpec};
+use super::terrain::TerrainSpec;
+use super::values::{Context, Dimensions, Vector};
+use super::{Scene, Stepping};
+
+/// A Scree scene. Units are SI, angles are in degrees, and z is up (y in 2D).
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SceneSpec {
+    /// The version of the scene format: 1.
+    pub version: u32,
+    /// 2 or 3. Default 3.
+    dimensions: Option<u32>,
+    /// The length of a step, in s. Default 0.005.
+    dt: Option<f64>,
+    /// How many steps to run. Default 600.
+    steps: Option<u64>,
+    /// How many smaller steps particles take within a step. Default "auto".
+    #[serde(default)]
+    substeps: SubstepsSpec,
+    /// Seeds everything random. Default 0.
+    #[serde(default)]
+    seed: u64,
+    /// In m/s². Default 9.81 downward.
+    gravity: Option<Vector>,
+    domain: Option<DomainSpec>,
+    #[serde(default)]
+    materials: MaterialsSpec,
+    #[serde(default)]
+    contact: ContactSpec,
+    terrain: Option<TerrainSpec>,
+    /// Rigid objects and sensors.
+    #[serde(default)]
+    objects: Vec<ObjectSpec>,
+    /// Groups of particles.
+    #[serde(default)]
+    particles: Vec<GroupSpec>,
+    /// Force fields that act on particles.
+    #[serde(default)]
+    fields: Vec<FieldSpec>,
+    #[serde(default)]
+    render: RenderSpec,
+    #[serde(default)]
+    report: ReportSpec,
+}
+
+impl SceneSpec {
+    /// Checks the scene, reads the files that it names, and places everything.
+    pub fn resolve(&self, file: &Path) -> Checked<Scene> {
+        let dimensions = match self.dimensions {
+            Some(2) => Dimensions::Two,
+            Some(3) | None => Dimensions::Three,
+            Some(other) => return Err(Fault::at("dimensions", format!("is {other}, but must be 2 or 3"))),
+        };
+        let dt = positive("dt", self.dt.unwrap_or(0.005))?;
+        let gravity = match &self.gravity {
+            Some(gravity) => gravity.resolve(dimensions).within("gravity")?,
+            None => -9.81 * dimensions.up(),
+        };
+        let domain = self.domain.as_ref().map(|domain| domain.resolve(dimensions)).transpose().within("domain")?;
+        let (materials, contact) = materials::resolve(&self.materials, &self.contact)?;
+        let mut context = Context {
+            folder: file.parent().unwrap_or(Path::new("")),
+            dimensions,
+            seed: self.seed,
+            dt,
+            gravity,
+            domain: domain.as_ref(),
+            materials: &materials,
+            terrain: None,
+        };
+        let terrain = self.terrain.as_ref().map(|terrain| terrain.resolve(&context)).transpose().within("terrain")?;
+        context.terrain = terrain.as_ref().map(|terrain| &*terrain.heightmap);
+        let (objects, bodies) = objects::resolve(&self.objects, &context).within("objects")?;
+        let groups = particles::resolve(&self.particles, &context, &objects).within("particles")?;
+        let fields = fields::resolve(&self.fields, &context).within("fields")?;
+        let render = self.render.resolve(&context, &objects).within("render")?;
+        let report = self.report.resolve().within("report")?;
+        let mut scene = Scene {
+            name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            file: file.to_owned(),
+            dimensions,
+            dt,
+            steps: self.steps.unwrap_or(600),
+            stepping: Stepping::default(),
+            seed: self.seed,
+            gravity,
+            domain,
+            materials,
+            contact,
+            terrain,
+            objects,
+            bodies,
+            groups,
+            fields,
+            render,
+            report,
+            warnings: Vec::new(),
+        };
+        stability::choose_stepping(&self.substeps, &mut scene).within("substeps")?;
+        Ok(scene)
+    }
+}

@@ -1,0 +1,123 @@
+//! The small values that every section of a scene uses.
+
+use std::path::Path;
+
+use glam::DVec3;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Domain;
+use super::fault::{Checked, Fault};
+use crate::material::{DEFAULT_MATERIAL, MaterialId, Materials};
+use crate::terrain::Heightmap;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dimensions {
+    /// The x-y plane, y up.
+    Two,
+    /// z up.
+    Three,
+}
+
+impl Dimensions {
+    pub fn count(self) -> usize {
+        match self {
+            Self::Two => 2,
+            Self::Three => 3,
+        }
+    }
+
+    pub fn up(self) -> DVec3 {
+        DVec3::AXES[self.count() - 1]
+    }
+}
+
+/// What a section may need from those resolved before it.
+#[derive(Debug, Clone, Copy)]
+pub struct Context<'a> {
+    /// Paths in the scene are relative to this.
+    pub folder: &'a Path,
+    pub dimensions: Dimensions,
+    pub seed: u64,
+    pub dt: f64,
+    pub gravity: DVec3,
+    pub domain: Option<&'a Domain>,
+    pub materials: &'a Materials,
+    pub terrain: Option<&'a Heightmap>,
+}
+
+impl Context<'_> {
+    /// The material that a `material` key names.
+    pub fn material(&self, name: Option<&str>) -> Checked<MaterialId> {
+        let Some(name) = name else { return Ok(DEFAULT_MATERIAL) };
+        let names = || self.materials.list.iter().map(|material| material.name.as_str());
+        names().position(|known| known == name).ok_or_else(|| {
+            let known = names().collect::<Vec<_>>().join(", ");
+            Fault::at(
+                "material",
+                format!("no material is called \"{name}\". Add it to `materials`, or use one of: {known}"),
+            )
+        })
+    }
+}
+
+/// Three numbers, or two in a 2D scene.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Vector(#[schemars(length(min = 2, max = 3))] pub Vec<f64>);
+
+impl Vector {
+    pub fn resolve(&self, dimensions: Dimensions) -> Checked<DVec3> {
+        match (dimensions, self.0.as_slice()) {
+            (Dimensions::Two, &[x, y]) => Ok(DVec3::new(x, y, 0.0)),
+            (Dimensions::Three, &[x, y, z]) => Ok(DVec3::new(x, y, z)),
+            (_, numbers) => {
+                let (got, wanted) = (numbers.len(), dimensions.count());
+                Err(Fault::new(format!("has {got} numbers, but a {wanted}D scene needs {wanted}")))
+            }
+        }
+    }
+}
+
+/// Amounts about the x, y and z axes, or one number in a 2D scene.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "three numbers, or one in a 2D scene")]
+pub enum Turn {
+    Planar(f64),
+    Spatial([f64; 3]),
+}
+
+impl Turn {
+    pub fn resolve(self, dimensions: Dimensions) -> Checked<DVec3> {
+        match (dimensions, self) {
+            (Dimensions::Two, Self::Planar(z)) => Ok(DVec3::new(0.0, 0.0, z)),
+            (Dimensions::Three, Self::Spatial(amounts)) => Ok(amounts.into()),
+            (Dimensions::Two, _) => Err(Fault::new("must be one number in a 2D scene")),
+            (Dimensions::Three, _) => Err(Fault::new("must be three numbers in a 3D scene, such as [0, 0, 45]")),
+        }
+    }
+}
+
+/// An sRGB colour, written `#rrggbb` or `#rgb`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+pub struct Color(pub [u8; 3]);
+
+impl TryFrom<String> for Color {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let digit = |c: char| c.to_digit(16).map(|digit| digit as u8);
+        match text.strip_prefix('#').and_then(|hex| hex.chars().map(digit).collect::<Option<Vec<u8>>>()).as_deref() {
+            Some(&[r, g, b]) => Ok(Self([r * 17, g * 17, b * 17])),
+            Some(&[r1, r2, g1, g2, b1, b2]) => Ok(Self([r1 * 16 + r2, g1 * 16 + g2, b1 * 16 + b2])),
+            _ => Err(format!("\"{text}\" is not a colour. Write it like \"#d9480f\"")),
+        }
+    }
+}
+
+impl From<Color> for String {
+    fn from(Color([r, g, b]): Color) -> Self {
+        format!("#{r:02x}{g:02x}{b:02x}")
+    }
+}

@@ -1,0 +1,84 @@
+//! A grid of heights, and the triangles that it stands for.
+
+use glam::{DVec2, DVec3};
+
+use crate::geometry::Bounds;
+
+/// The ground. Each cell is two triangles, split from its south-west to its north-east corner, and a triangle with a
+/// hole at a corner is missing. A map of one row is a 2D profile: its heights lie along y, and it has no extent in z.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Heightmap {
+    pub columns: usize,
+    pub rows: usize,
+    /// Row by row from the south, each from the west. A hole is NaN.
+    pub heights: Vec<f32>,
+    /// Where the south-west sample lies. A profile uses only x.
+    pub origin: DVec2,
+    /// From the first sample to the last. A profile uses only x.
+    pub size: DVec2,
+}
+
+impl Heightmap {
+    pub fn is_profile(&self) -> bool {
+        self.rows == 1
+    }
+
+    /// The size of a cell. A profile uses only x.
+    pub fn spacing(&self) -> DVec2 {
+        self.size / DVec2::new((self.columns - 1) as f64, (self.rows - 1).max(1) as f64)
+    }
+
+    /// A sample's place in the world, unless it is a hole.
+    pub fn vertex(&self, column: usize, row: usize) -> Option<DVec3> {
+        let height = f64::from(self.heights[row * self.columns + column]);
+        let place = self.origin + self.spacing() * DVec2::new(column as f64, row as f64);
+        let vertex = if self.is_profile() { DVec3::new(place.x, height, 0.0) } else { place.extend(height) };
+        (!height.is_nan()).then_some(vertex)
+    }
+
+    /// The two triangles of a cell, counter-clockwise from above: the south-east one, then the north-west one.
+    pub fn triangles(&self, column: usize, row: usize) -> [Option<[DVec3; 3]>; 2] {
+        let corner = |east: usize, north: usize| self.vertex(column + east, row + north);
+        let triangle = |b: Option<DVec3>, c: Option<DVec3>| Some([corner(0, 0)?, b?, c?]);
+        [triangle(corner(1, 0), corner(1, 1)), triangle(corner(1, 1), corner(0, 1))]
+    }
+
+    /// The height of the ground under or over a world point; none over a hole or off the map.
+    pub fn height_under(&self, point: DVec3) -> Option<f64> {
+        let last = DVec2::new((self.columns - 1) as f64, (self.rows - 1) as f64);
+        let mut place = (point.truncate() - self.origin) / self.spacing();
+        if self.is_profile() {
+            place.y = 0.0;
+        }
+        // Rounding must not put a point that lies on the map's edge, or on a hole's, beside it.
+        place = DVec2::select((place - place.round()).abs().cmplt(DVec2::splat(1e-9)), place.round(), place);
+        if !(place.cmpge(DVec2::ZERO).all() && place.cmple(last).all()) {
+            return None;
+        }
+        let (column, row, within) = (place.x as usize, place.y as usize, place.fract());
+        let weighted = |east: usize, north: usize, weight: f64| match weight > 0.0 {
+            true => weight * f64::from(self.heights[(row + north) * self.columns + column + east]),
+            false => 0.0,
+        };
+        let height = weighted(0, 0, 1.0 - within.max_element())
+            + weighted(1, 0, within.x - within.y)
+            + weighted(0, 1, within.y - within.x)
+            + weighted(1, 1, within.min_element());
+        (!height.is_nan()).then_some(height)
+    }
+
+    /// The lowest and the highest sample.
+    pub fn height_range(&self) -> (f64, f64) {
+        let widen = |(low, high): (f32, f32), &height: &f32| (low.min(height), high.max(height));
+        let (low, high) = self.heights.iter().fold((f32::INFINITY, f32::NEG_INFINITY), widen);
+        (low.into(), high.into())
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        let ((low, high), far) = (self.height_range(), self.origin + self.size);
+        match self.is_profile() {
+            true => Bounds { min: DVec3::new(self.origin.x, low, 0.0), max: DVec3::new(far.x, high, 0.0) },
+            false => Bounds { min: self.origin.extend(low), max: far.extend(high) },
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The heightmap, and the ways to make or read one.
+
+mod heightmap;
+
+pub use heightmap::Heightmap;
