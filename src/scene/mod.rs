@@ -24,9 +24,9 @@ use glam::DVec3;
 
 pub use domain::{Domain, Side};
 pub use fields::{Field, FieldKind};
-pub use objects::{Body, Motion, Object, Role};
+pub use objects::{Axes, Body, Detection, Filters, Lifetime, Motion, Object, Role};
 pub use particles::{Emitter, Group, Seed};
-pub use path::Path;
+pub use path::{Path, turn_between};
 pub use render::RenderSettings;
 pub use report::ReportSettings;
 pub use stability::Stepping;
