@@ -13,7 +13,9 @@ mod random;
 mod scene;
 mod simulation;
 mod state;
+mod table;
 mod terrain;
+mod text;
 
 #[doc(hidden)]
 pub use cli::main as command_line;

@@ -19,16 +19,19 @@ mod terrain;
 mod values;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::DVec3;
 
 pub use domain::{Domain, Side};
 pub use fields::{Field, FieldKind};
+pub use load::{parse_value, schema};
 pub use objects::{Axes, Body, Detection, Filters, Lifetime, Motion, Object, Role};
 pub use particles::{Emitter, Group, Seed};
 pub use path::{Path, turn_between};
 pub use render::RenderSettings;
 pub use report::ReportSettings;
+pub use spec::MAX_STEPS;
 pub use stability::Stepping;
 pub use terrain::Terrain;
 pub use values::{Color, Dimensions};
@@ -41,6 +44,8 @@ pub struct Scene {
     /// The file's stem.
     pub(crate) name: String,
     pub(crate) file: PathBuf,
+    /// The file's JSON, after any `--set`.
+    pub(crate) document: Arc<serde_json::Value>,
     pub(crate) dimensions: Dimensions,
     pub(crate) dt: f64,
     pub(crate) steps: u64,

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::domain::DomainSpec;
-use super::fault::{Checked, Fault, Within, positive};
+use super::fault::{Checked, Fault, Within, between, positive};
 use super::fields::{self, FieldSpec};
 use super::materials::{self, ContactSpec, MaterialsSpec};
 use super::objects::{self, ObjectSpec};
@@ -18,12 +18,20 @@ use super::terrain::TerrainSpec;
 use super::values::{Context, Dimensions, Vector};
 use super::{Scene, Stepping};
 
+/// The longest run.
+pub const MAX_STEPS: u64 = 1_000_000_000;
+
 /// A Scree scene. Units are SI, angles are in degrees, and z is up (y in 2D).
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SceneSpec {
     /// The version of the scene format: 1.
     pub version: u32,
+    /// Where an editor finds the output of `scree schema`. Scree ignores it.
+    #[serde(rename = "$schema")]
+    schema: Option<String>,
+    /// What the scene is about, for its readers.
+    description: Option<String>,
     /// 2 or 3. Default 3.
     dimensions: Option<u32>,
     /// The length of a step, in s. Default 0.005.
@@ -67,7 +75,8 @@ impl SceneSpec {
             Some(3) | None => Dimensions::Three,
             Some(other) => return Err(Fault::at("dimensions", format!("is {other}, but must be 2 or 3"))),
         };
-        let dt = positive("dt", self.dt.unwrap_or(0.005))?;
+        let dt = between("dt", positive("dt", self.dt.unwrap_or(0.005))?, 1e-12, 1e6)?;
+        let steps = between("steps", self.steps.unwrap_or(600) as f64, 0.0, MAX_STEPS as f64)? as u64;
         let gravity = match &self.gravity {
             Some(gravity) => gravity.resolve(dimensions).within("gravity")?,
             None => -9.81 * dimensions.up(),
@@ -94,9 +103,10 @@ impl SceneSpec {
         let mut scene = Scene {
             name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             file: file.to_owned(),
+            document: Default::default(),
             dimensions,
             dt,
-            steps: self.steps.unwrap_or(600),
+            steps,
             stepping: Stepping::default(),
             seed: self.seed,
             gravity,
@@ -112,6 +122,7 @@ impl SceneSpec {
             report,
             warnings: Vec::new(),
         };
+        scene.warnings.extend(scene.terrain.iter().flat_map(|terrain| terrain.warnings.clone()));
         stability::choose_stepping(&self.substeps, &mut scene).within("substeps")?;
         Ok(scene)
     }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Domain;
-use super::fault::{Checked, Fault};
+use super::fault::{Checked, Fault, advise};
 use crate::material::{DEFAULT_MATERIAL, MaterialId, Materials};
 use crate::terrain::Heightmap;
 
@@ -52,11 +52,7 @@ impl Context<'_> {
         let Some(name) = name else { return Ok(DEFAULT_MATERIAL) };
         let names = || self.materials.list.iter().map(|material| material.name.as_str());
         names().position(|known| known == name).ok_or_else(|| {
-            let known = names().collect::<Vec<_>>().join(", ");
-            Fault::at(
-                "material",
-                format!("no material is called \"{name}\". Add it to `materials`, or use one of: {known}"),
-            )
+            Fault::at("material", format!("`materials` has none called \"{name}\". {}", advise(name, names())))
         })
     }
 }

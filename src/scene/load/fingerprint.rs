@@ -1,0 +1,104 @@
+//! Telling whether two scenes are the same, whatever their layout and wherever their files lie.
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::error::{Error, Result};
+use crate::scene::Scene;
+use crate::text;
+
+/// Top-level keys that cannot change the state after a given step.
+const NOT_PHYSICS: [&str; 8] =
+    ["$schema", "description", "steps", "stop_at_rest", "render", "report", "expect", "check"];
+
+impl Scene {
+    /// A hash of all that decides the state after each step: the document without its length, looks and checks, and
+    /// the contents of the files that it names.
+    pub(crate) fn fingerprint(&self) -> Result<String> {
+        let mut hasher = Hasher { state: Xxh3::new(), folder: self.folder() };
+        hasher.add(&self.document, &NOT_PHYSICS).map_err(Error::Input)?;
+        Ok(format!("{:032x}", hasher.state.digest128()))
+    }
+
+    /// The scene's own file, and every file that it names.
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        let (mut files, mut pending) = (vec![self.file.clone()], vec![&*self.document]);
+        while let Some(value) = pending.pop() {
+            files.extend(value.get("file").and_then(Value::as_str).map(|name| self.folder().join(name)));
+            pending.extend(value.as_array().into_iter().flatten());
+            pending.extend(value.as_object().into_iter().flat_map(|entries| entries.values()));
+        }
+        files
+    }
+
+    fn folder(&self) -> &Path {
+        self.file.parent().unwrap_or(Path::new(""))
+    }
+}
+
+struct Hasher<'a> {
+    state: Xxh3,
+    folder: &'a Path,
+}
+
+impl Hasher<'_> {
+    fn add(&mut self, value: &Value, skipped: &[&str]) -> Result<(), String> {
+        match value {
+            Value::Object(entries) => {
+                let mut entries: Vec<_> = entries.iter().filter(|(key, _)| !skipped.contains(&key.as_str())).collect();
+                entries.sort_by_key(|(key, _)| *key);
+                self.state.update(b"{");
+                for (key, entry) in entries {
+                    self.add(&key.as_str().into(), &[])?;
+                    match (key.as_str(), entry) {
+                        ("file", Value::String(name)) => self.add_file(name)?,
+                        // The keys of `materials` are the user's names, and one may be "paint".
+                        ("materials", _) => self.add(entry, &[])?,
+                        _ => self.add(entry, &["paint"])?,
+                    }
+                }
+                self.state.update(b"}");
+            }
+            Value::Array(items) => {
+                self.state.update(b"[");
+                items.iter().try_for_each(|item| self.add(item, skipped))?;
+                self.state.update(b"]");
+            }
+            // Spelt out here, since stored checkpoints must outlive changes in how a library prints numbers.
+            Value::Number(number) => match number.as_u64() {
+                Some(whole) => self.add_tagged(b"u", &whole.to_le_bytes()),
+                None => self.add_tagged(b"f", &number.as_f64().unwrap_or_default().to_le_bytes()),
+            },
+            Value::String(text) => self.add_tagged(b"s", text.as_bytes()),
+            Value::Bool(flag) => self.add_tagged(b"b", &[u8::from(*flag)]),
+            Value::Null => self.add_tagged(b"n", &[]),
+        }
+        Ok(())
+    }
+
+    fn add_tagged(&mut self, tag: &[u8], bytes: &[u8]) {
+        self.state.update(tag);
+        self.state.update(&(bytes.len() as u64).to_le_bytes());
+        self.state.update(bytes);
+    }
+
+    fn add_file(&mut self, name: &str) -> Result<(), String> {
+        let path = self.folder.join(name);
+        let (file, length) = text::open(&path)?;
+        self.add_tagged(b"c", &length.to_le_bytes());
+        let mut reader = BufReader::new(file);
+        loop {
+            let chunk = reader.fill_buf();
+            let chunk = chunk.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+            if chunk.is_empty() {
+                return Ok(());
+            }
+            self.state.update(chunk);
+            let length = chunk.len();
+            reader.consume(length);
+        }
+    }
+}

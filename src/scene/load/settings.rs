@@ -1,0 +1,127 @@
+//! `--set PATH=VALUE`.
+
+use serde_json::{Map, Value};
+
+use super::source::{self, MOST_DEPTH};
+use crate::scene::fault::advise;
+use crate::text::excerpt;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Setting {
+    path: String,
+    value: Value,
+}
+
+/// JSON, or else the text itself, so that words need no quotes.
+pub fn parse_value(text: &str) -> Result<Value, String> {
+    let text = text.trim();
+    match source::parse(text) {
+        Err(why) if text.starts_with(['[', '{', '"']) => Err(format!("the value is not JSON: {why}")),
+        parsed => Ok(parsed.unwrap_or_else(|_| text.into())),
+    }
+}
+
+impl Setting {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let (path, value) = text
+            .split_once('=')
+            .map(|(path, value)| (path.trim(), value))
+            .filter(|(path, value)| !path.split('.').any(str::is_empty) && !value.trim().is_empty())
+            .ok_or("write it as PATH=VALUE, such as materials.sand.friction=0.3")?;
+        if path.split('.').count() > MOST_DEPTH {
+            return Err(format!("the path has more keys than the limit of {MOST_DEPTH}"));
+        }
+        Ok(Self { path: path.to_owned(), value: parse_value(value)? })
+    }
+
+    /// Writes the value, adding the keys that are missing, or removes the key if the value is null. Gives the keys
+    /// from the top down, with list items by index.
+    pub fn apply(self, document: &mut Value) -> Result<Vec<String>, String> {
+        let (mut node, mut rest, mut keys) = (document, self.path.as_str(), Vec::new());
+        while !rest.is_empty() {
+            let parent = self.path[..self.path.len() - rest.len()].trim_end_matches('.');
+            if node.is_null() {
+                if first_key(rest).parse::<usize>().is_ok() {
+                    return Err(format!("the scene has no list {parent}. Set all of it, as in {parent}=[…]"));
+                }
+                *node = Map::new().into();
+            }
+            node = match node {
+                Value::Object(map) => {
+                    let key = longest_match(map.keys().map(String::as_str), rest).unwrap_or(first_key(rest));
+                    rest = after(rest, key);
+                    keys.push(key.to_owned());
+                    if rest.is_empty() && self.value.is_null() {
+                        map.shift_remove(key);
+                        return Ok(keys);
+                    }
+                    map.entry(key).or_insert(Value::Null)
+                }
+                Value::Array(items) => {
+                    let (index, key) = find_item(items, rest).map_err(|why| format!("{parent} {why}"))?;
+                    rest = after(rest, key);
+                    keys.push(index.to_string());
+                    &mut items[index]
+                }
+                other => {
+                    let (value, key) = (excerpt(&other.to_string()), first_key(rest));
+                    return Err(format!("{parent} is {value}, which has no part \"{key}\". Set all of it"));
+                }
+            };
+        }
+        *node = self.value;
+        Ok(keys)
+    }
+}
+
+fn first_key(path: &str) -> &str {
+    path.split('.').next().unwrap_or(path)
+}
+
+fn after<'a>(path: &'a str, key: &str) -> &'a str {
+    path[key.len()..].trim_start_matches('.')
+}
+
+/// The start of `path` that is one of `names`, which may hold dots themselves.
+fn longest_match<'a, 'b>(names: impl Iterator<Item = &'b str>, path: &'a str) -> Option<&'a str> {
+    let starts = |name: &&str| path.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    names.filter(starts).map(str::len).max().map(|length| &path[..length])
+}
+
+fn name_of(item: &Value) -> Option<&str> {
+    item.get("name")?.as_str()
+}
+
+/// The index of the item that `path` starts with, and that start. A name wins over an index.
+fn find_item<'a>(items: &[Value], path: &'a str) -> Result<(usize, &'a str), String> {
+    let names = || items.iter().filter_map(name_of);
+    let key = longest_match(names(), path).unwrap_or(first_key(path));
+    let index = items.iter().position(|item| name_of(item) == Some(key)).or_else(|| key.parse().ok());
+    match index {
+        Some(index) if index < items.len() => Ok((index, key)),
+        None if names().next().is_some() => Err(format!("has no item called \"{key}\". {}", advise(key, names()))),
+        _ => Err(format!("has no item \"{key}\". Its {} items are numbered from 0", items.len())),
+    }
+}
+
+/// Keys as `--set` would take them, with list items by name where they have one of their own.
+pub fn path_of(document: &Value, keys: &[String]) -> String {
+    let mut node = Some(document);
+    let parts = keys.iter().map(|key| {
+        let items = node.and_then(Value::as_array);
+        node = node.and_then(|node| child(node, key));
+        let is_unique = |name: &&str| {
+            items.is_some_and(|items| items.iter().filter(|item| name_of(item) == Some(name)).count() == 1)
+        };
+        excerpt(node.and_then(name_of).filter(|name| !name.is_empty()).filter(is_unique).unwrap_or(key))
+    });
+    parts.collect::<Vec<_>>().join(".")
+}
+
+/// The value under a key or an index.
+pub fn child<'a>(node: &'a Value, key: &str) -> Option<&'a Value> {
+    match node {
+        Value::Array(items) => items.get(key.parse::<usize>().ok()?),
+        _ => node.get(key),
+    }
+}

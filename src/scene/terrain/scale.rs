@@ -1,0 +1,187 @@
+//! Bringing a terrain's samples and its extent to metres.
+
+use glam::DVec2;
+
+use super::TerrainSpec;
+use super::crop::Window;
+use crate::scene::fault::{Checked, Fault, positive};
+use crate::terrain::{Georeference, MapPlace, Raster, Unit, Values};
+
+/// Values that programs use for missing data, often without declaring them.
+const USUAL_NO_DATA: [f32; 5] = [-9999.0, -32_767.0, -32_768.0, -99_999.0, -999_999.0];
+
+/// A file that states no unit may be in degrees if its cells are smaller than this: 3 minutes of arc.
+const LARGEST_DEGREE_CELL: f64 = 0.0501;
+
+/// Where the whole raster's samples lie, in the coordinates of its map or else in metres.
+#[derive(Debug)]
+pub struct Grid {
+    pub south_west: DVec2,
+    /// One less than the samples each way.
+    pub cells: DVec2,
+    /// From the first sample to the last.
+    extent: DVec2,
+    /// That extent in metres, if the scene gives it.
+    size: Option<DVec2>,
+    /// The map's unit and coordinate system.
+    map: Option<(Unit, Option<String>)>,
+}
+
+/// The distance between samples, kept as a ratio so that the whole grid has exactly the size that was asked for.
+#[derive(Debug, Clone, Copy)]
+pub struct Spacing {
+    size: DVec2,
+    cells: DVec2,
+}
+
+impl Spacing {
+    pub fn length_of(self, cells: DVec2) -> DVec2 {
+        self.size * (cells / self.cells.max(DVec2::ONE))
+    }
+}
+
+impl Grid {
+    pub fn step(&self) -> DVec2 {
+        self.extent / self.cells.max(DVec2::ONE)
+    }
+
+    /// The spacing in metres, and the scene's place on the map when the window's south-west sample lies at `origin`.
+    pub fn place(&self, window: &Window, origin: DVec2) -> (Spacing, Option<MapPlace>) {
+        let Some((unit, crs)) = &self.map else { return (Spacing { size: self.extent, cells: self.cells }, None) };
+        let northing = |row: usize| self.south_west.y + (self.cells.y - row as f64) * self.step().y;
+        let (south, north) = (northing(*window.rows.end()), northing(*window.rows.start()));
+        let corner = DVec2::new(self.south_west.x + *window.columns.start() as f64 * self.step().x, south);
+        let true_scale = unit.ground_metres(south.midpoint(north));
+        let size = self.size.unwrap_or(self.extent * true_scale);
+        let scale =
+            DVec2::select(size.cmpgt(DVec2::ZERO), self.size.map_or(true_scale, |_| size / self.extent), true_scale);
+        let map = MapPlace {
+            origin: (corner - origin / scale).into(),
+            units: *unit,
+            metres_per_unit: scale.into(),
+            crs: crs.clone(),
+        };
+        (Spacing { size, cells: self.cells }, Some(map))
+    }
+}
+
+pub fn missing_size() -> Fault {
+    Fault::at("size", "is missing. Give the distance in m from the first sample to the last, such as [100, 100]")
+}
+
+impl TerrainSpec {
+    fn name(&self) -> &str {
+        self.file.as_deref().unwrap_or("`heights`")
+    }
+
+    /// Makes the holes, and turns the other samples into metres.
+    pub(super) fn scale_heights(&self, raster: &mut Raster, warnings: &mut Vec<String>) -> Checked<()> {
+        let name = self.name();
+        if let Some(no_data) = self.no_data {
+            // Nobody types every digit of the lowest float.
+            let tolerance = if no_data.abs() > 1e30 { no_data.abs() * 1e-2 } else { 0.0 };
+            raster.make_holes(|sample| sample == no_data as f32 || (f64::from(sample) - no_data).abs() < tolerance);
+        }
+        let lowest = raster.samples.iter().fold(f32::INFINITY, |lowest, &sample| lowest.min(sample));
+        if matches!(raster.values, Values::Heights(_)) && self.no_data.is_none() && USUAL_NO_DATA.contains(&lowest) {
+            warnings.push(format!(
+                "the lowest height in {name} is {lowest}. If that marks missing data, set `terrain.no_data` to it"
+            ));
+        }
+        let (scale, offset) = match (raster.values, self.height_range) {
+            (_, Some([low, high])) if low > high => {
+                return Err(Fault::at("height_range", "must give the lower height first"));
+            }
+            (Values::Heights(_), Some(_)) => {
+                let message = format!("does not apply, since {name} holds true heights. `exaggerate` scales them");
+                return Err(Fault::at("height_range", message));
+            }
+            (_, Some(_)) if self.height_units.is_some() => {
+                return Err(Fault::at("height_units", "does not apply beside `height_range`, which is in m"));
+            }
+            (Values::Levels { low, high }, Some([bottom, top])) => {
+                let scale = (top - bottom) / (high - low);
+                (scale, bottom - low * scale)
+            }
+            (Values::Floats, Some([bottom, top])) => (top - bottom, bottom),
+            (Values::Levels { low, high }, None) if self.height_units.is_none() => {
+                let message = format!(
+                    "is missing. {name} holds levels from {low} to {high}: give the heights in m that these two stand \
+                     for, or set `height_units` if each level is a height"
+                );
+                return Err(Fault::at("height_range", message));
+            }
+            (_, None) => (self.metres_per_height_unit(raster)?, 0.0),
+        };
+        let exaggerate = positive("exaggerate", self.exaggerate.unwrap_or(1.0))?;
+        raster.rescale(scale * exaggerate, offset * exaggerate);
+        Ok(())
+    }
+
+    fn metres_per_height_unit(&self, raster: &Raster) -> Checked<f64> {
+        let stated = if let Values::Heights(unit) = raster.values { unit } else { None };
+        let map_unit = self.map_units.or(raster.georeference.as_ref().and_then(|place| place.unit));
+        let message = match (self.height_units.or(stated).map(Unit::metres), map_unit) {
+            (Some(Some(metres)), _) => return Ok(metres),
+            (Some(None), _) => "must be \"m\", \"ft\" or \"us-ft\"".to_owned(),
+            (None, Some(Unit::Ft | Unit::UsFt)) => format!(
+                "is needed: the map of {} is in feet, and it does not say whether its heights are too. \
+                 Set it to \"m\", \"ft\" or \"us-ft\"",
+                self.name()
+            ),
+            (None, _) => return Ok(1.0),
+        };
+        Err(Fault::at("height_units", message))
+    }
+
+    pub(super) fn grid(&self, raster: &Raster, size: Option<DVec2>, warnings: &mut Vec<String>) -> Checked<Grid> {
+        let cells = DVec2::new(raster.columns as f64, raster.rows as f64) - 1.0;
+        let Some(place) = &raster.georeference else {
+            if self.map_units.is_some() {
+                return Err(Fault::at("map_units", "applies only to a georeferenced file. Remove it"));
+            }
+            return Ok(Grid {
+                south_west: DVec2::ZERO,
+                cells,
+                extent: size.ok_or_else(missing_size)?,
+                size,
+                map: None,
+            });
+        };
+        let unit = self.map_unit(place, cells, warnings)?;
+        let extent = place.step * cells.max(DVec2::ONE);
+        Ok(Grid { south_west: place.south_west, cells, extent, size, map: Some((unit, place.crs.clone())) })
+    }
+
+    fn map_unit(&self, place: &Georeference, cells: DVec2, warnings: &mut Vec<String>) -> Checked<Unit> {
+        let (name, corner, cell) = (self.name(), place.south_west, place.step.x);
+        let may_be_degrees = place.fits_degrees(cells) && cell < LARGEST_DEGREE_CELL;
+        // Laboratory scans have cells as small, but not a whole or simple number of arc seconds or their tenths.
+        let tenths = cell * 36_000.0;
+        let is_arc = [1.0, 0.9].iter().any(|share| (tenths * share / (tenths * share).round() - 1.0).abs() < 1e-4);
+        let is_round = (cell * 1e5 - (cell * 1e5).round()).abs() < 1e-6;
+        match self.map_units.or(place.unit) {
+            Some(Unit::Degrees) if !place.fits_degrees(cells) => {
+                let message = format!("{name} starts at {corner}, which is no longitude and latitude. Set its unit");
+                Err(Fault::at("map_units", message))
+            }
+            Some(unit) => Ok(unit),
+            None if may_be_degrees && is_arc && !is_round => {
+                warnings.push(format!(
+                    "{name} states no unit, and is read in degrees since its cells are {:.4} seconds of arc. \
+                     Set `terrain.map_units` to confirm or change that",
+                    cell * 3600.0
+                ));
+                Ok(Unit::Degrees)
+            }
+            None if may_be_degrees && corner.abs().max_element() > cell && self.size.is_none() => {
+                let message = format!(
+                    "is needed: {name} states no unit, and its cells of {cell} from {corner} may be in degrees or in \
+                     metres. Set it to \"degrees\" or \"m\""
+                );
+                Err(Fault::at("map_units", message))
+            }
+            None => Ok(Unit::M),
+        }
+    }
+}

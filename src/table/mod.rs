@@ -1,0 +1,112 @@
+//! Particle tables: CSV and its relatives, as people and programs save them.
+
+mod cells;
+mod header;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use glam::DVec3;
+
+use crate::text::{Numbers, excerpt, read_text};
+use cells::Cells;
+use header::{GROUP, Header, POSITION, QUANTITIES, RADIUS, SPIN, VELOCITY};
+
+pub const MOST_ROWS: usize = 20_000_000;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ParticleTable {
+    /// In the file's order. There is at least one.
+    pub rows: Vec<Row>,
+    /// Without a z column, every z is 0.
+    pub has_z: bool,
+    /// About columns that were not understood.
+    pub warnings: Vec<String>,
+}
+
+/// One particle, in SI units. What the table lacks or leaves blank is none, or 0 if it is only part of a vector.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Row {
+    pub line: usize,
+    pub position: DVec3,
+    /// Above 0.
+    pub radius: Option<f64>,
+    pub velocity: Option<DVec3>,
+    pub spin: Option<DVec3>,
+    /// None too for a label that is not an index.
+    pub group: Option<u32>,
+}
+
+/// Reads a table. An error names the file and the line.
+pub fn read_particle_table(path: &Path) -> Result<ParticleTable, String> {
+    let mut table = parse(&read_text(path)?).map_err(|why| format!("{}, {why}", path.display()))?;
+    table.warnings.iter_mut().for_each(|warning| *warning = format!("{}, {warning}", path.display()));
+    Ok(table)
+}
+
+fn parse(text: &str) -> Result<ParticleTable, String> {
+    let mut header = Header::find(text)?;
+    let mut numbers = if header.separator == b';' { Numbers::with_decimal_commas() } else { Numbers::default() };
+    let mut reader = Cells::new(header.body, header.separator, header.line + 1);
+    let (mut rows, mut cells, mut first) = (Vec::new(), Vec::new(), true);
+    while let Some(line) = reader.next_row(&mut cells) {
+        if cells.iter().all(|cell| cell.is_empty()) || (std::mem::take(&mut first) && header.take_units(&cells)) {
+            continue;
+        }
+        if rows.len() == MOST_ROWS {
+            return Err(format!("line {line}: the table has more rows than the limit of {MOST_ROWS}"));
+        }
+        rows.push(read_row(&header, &cells, line, &mut numbers).map_err(|why| format!("line {line}: {why}"))?);
+    }
+    numbers.finish()?;
+    if rows.is_empty() {
+        return Err(format!("line {}: no particle follows the header. Add a row for each", header.line));
+    }
+    let warning = (!header.ignored.is_empty()).then(|| {
+        let (line, ignored, known) = (header.line, header.ignored.join("\", \""), QUANTITIES.join(", "));
+        format!("line {line}: ignoring \"{ignored}\". The columns that Scree reads are {known}")
+    });
+    Ok(ParticleTable { rows, has_z: header.has(POSITION + 2), warnings: warning.into_iter().collect() })
+}
+
+fn read_row(header: &Header, cells: &[&str], line: usize, numbers: &mut Numbers) -> Result<Row, String> {
+    if cells.iter().skip(header.width).any(|cell| !cell.is_empty()) {
+        let advice = match header.separator {
+            b',' => "If its numbers have decimal commas, separate the cells with semicolons",
+            _ => "Name every column, and quote text that holds the separator",
+        };
+        return Err(format!("the row has {} cells, but the header has {}. {advice}", cells.len(), header.width));
+    }
+    let (mut values, mut group) = ([None; GROUP], None);
+    for column in &header.columns {
+        let name = &column.name;
+        match cells.get(column.cell).copied() {
+            None => {
+                let row = excerpt(cells.join(" ").trim());
+                return Err(format!("the row \"{row}\" ends before the column {name}. Complete or remove it"));
+            }
+            Some(cell) if column.quantity == GROUP => group = cell.parse::<f64>().ok().and_then(as_index),
+            Some("") if column.quantity < RADIUS => return Err(format!("{name} is blank. Fill it in")),
+            Some("") => {}
+            Some(cell) => {
+                let wrong = |wanted| format!("{name} is \"{}\", but must be {wanted}", excerpt(cell));
+                let value = numbers.read(cell, line).ok_or_else(|| wrong("a number"))?;
+                if column.quantity == RADIUS && value <= 0.0 {
+                    return Err(wrong("above 0"));
+                }
+                values[column.quantity] = Some(value / column.divisor);
+            }
+        }
+    }
+    let vector = |first: usize| {
+        let parts = [values[first], values[first + 1], values[first + 2]];
+        parts.iter().any(Option::is_some).then(|| DVec3::from(parts.map(|part| part.unwrap_or(0.0))))
+    };
+    let position = vector(POSITION).unwrap_or_default();
+    Ok(Row { line, position, radius: values[RADIUS], velocity: vector(VELOCITY), spin: vector(SPIN), group })
+}
+
+fn as_index(value: f64) -> Option<u32> {
+    (f64::from(value as u32) == value).then_some(value as u32)
+}

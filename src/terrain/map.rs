@@ -1,0 +1,81 @@
+//! Where a terrain lies on the Earth, and how its map's units become metres.
+
+use glam::DVec2;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// WGS 84.
+const EQUATOR_RADIUS: f64 = 6_378_137.0;
+const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
+
+/// The unit of a map's coordinates or heights.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unit {
+    /// Metres.
+    M,
+    /// International feet.
+    Ft,
+    /// US survey feet.
+    UsFt,
+    /// Longitude and latitude.
+    Degrees,
+    /// The coordinates of web maps, which are metres only at the equator.
+    WebMercator,
+}
+
+/// What a file says of its place.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Georeference {
+    /// The centre of the south-west sample, in map units.
+    pub south_west: DVec2,
+    /// From one sample to the next, eastward and northward, in map units.
+    pub step: DVec2,
+    pub unit: Option<Unit>,
+    /// The coordinate system, such as "EPSG:32717".
+    pub crs: Option<String>,
+}
+
+/// Takes results back to the map: a scene's x and y lie at `origin + [x, y] / metres_per_unit`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MapPlace {
+    pub origin: [f64; 2],
+    pub units: Unit,
+    pub metres_per_unit: [f64; 2],
+    pub crs: Option<String>,
+}
+
+impl Unit {
+    /// Its length in metres, if that is the same everywhere.
+    pub fn metres(self) -> Option<f64> {
+        match self {
+            Self::M => Some(1.0),
+            Self::Ft => Some(0.3048),
+            Self::UsFt => Some(1200.0 / 3937.0),
+            Self::Degrees | Self::WebMercator => None,
+        }
+    }
+
+    /// The metres of ground in one unit, eastward and northward, at the map coordinate `y`.
+    pub fn ground_metres(self, y: f64) -> DVec2 {
+        if let Some(metres) = self.metres() {
+            return DVec2::splat(metres);
+        }
+        let latitude = if self == Self::Degrees { y.to_radians() } else { libm::atan(libm::sinh(y / EQUATOR_RADIUS)) };
+        let (sin, cos) = libm::sincos(latitude);
+        let squeeze = 1.0 - ECCENTRICITY_SQUARED * sin * sin;
+        let per_radian = EQUATOR_RADIUS / squeeze.sqrt() * DVec2::new(cos, (1.0 - ECCENTRICITY_SQUARED) / squeeze);
+        match self {
+            Self::Degrees => per_radian * 1f64.to_radians(),
+            _ => per_radian * DVec2::new(1.0, cos) / EQUATOR_RADIUS,
+        }
+    }
+}
+
+impl Georeference {
+    /// Whether a grid of this many cells stays within the ranges of longitude and latitude.
+    pub fn fits_degrees(&self, cells: DVec2) -> bool {
+        let (low, high) = (self.south_west, self.south_west + self.step * cells);
+        low.cmpge(DVec2::new(-181.0, -90.5)).all() && high.cmple(DVec2::new(361.0, 90.5)).all()
+    }
+}
