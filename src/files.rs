@@ -9,6 +9,11 @@ use crate::error::{Error, Result};
 /// Unfinished files start with this, so that a later run can tell what a killed one left behind.
 pub const PARTIAL_PREFIX: &str = ".scree-partial-";
 
+/// The whole of a file that the user named.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).map_err(|error| Error::Input(format!("cannot read {}: {error}", path.display())))
+}
+
 /// Writes `path` through a temporary file beside it, creating its folder if need be.
 pub fn write_whole(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     write_and_rename(path, fill).map_err(|error| {

@@ -1,15 +1,19 @@
 //! Scree, a terminal lab for collisions.
 #![allow(dead_code, unused_variables, unused_imports, unused_macros)]
 
+mod checkpoint;
 mod cli;
 mod error;
 mod files;
 mod geometry;
 mod gpu;
+mod json;
 mod material;
 mod objects;
 mod particles;
 mod random;
+mod report;
+mod run;
 mod scene;
 mod simulation;
 mod state;

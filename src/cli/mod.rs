@@ -1,8 +1,63 @@
 //! The command line: one file per command, and the exit status.
 
+mod devices;
+mod progress;
+mod run;
+mod terminal;
+
 use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::Error;
+
+/// A check or an expectation failed.
+const FAILED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+/// No device, a blow-up, a full disk.
+const COULD_NOT_RUN: u8 = 3;
+const INTERRUPTED: u8 = crate::run::interrupt::STATUS;
+
+const AFTER_HELP: &str = "\
+Examples:
+  scree init hill.json          Write a small scene to start from
+  scree run hill.json           Simulate it into out/hill
+  scree accept hill.json        Store its result as a baseline
+  scree check hill.json         Fail if the result has changed
+
+Exit status: 0 success; 1 a check or expectation failed; 2 bad input or usage;
+3 the run could not be carried out; 130 interrupted.";
+
+/// A terminal lab for collisions: particles on a Vulkan compute grid, with objects on a heightmap.
+#[derive(Parser)]
+#[command(name = "scree", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// Each command's help is on its `Args`.
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    Devices(devices::Args),
+}
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    unimplemented!()
+    let result = match Cli::parse().command {
+        Command::Run(args) => run::execute(args),
+        Command::Devices(args) => devices::execute(args),
+    };
+    result.unwrap_or_else(|error| {
+        terminal::note(format_args!("error: {error}"));
+        status_of(&error).into()
+    })
+}
+
+fn status_of(error: &Error) -> u8 {
+    match error {
+        Error::Input(_) => BAD_INPUT,
+        Error::Run(_) => COULD_NOT_RUN,
+    }
 }

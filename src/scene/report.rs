@@ -1,22 +1,28 @@
 //! The `report` section.
 
-use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::fault::Checked;
-use super::values::{Color, Context};
+use super::fault::{Checked, Fault};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ReportSettings {
     pub every: u64,
 }
 
+/// What report.json holds.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct ReportSpec {}
+#[serde(deny_unknown_fields)]
+pub struct ReportSpec {
+    /// The number of steps from one sample to the next. Default 20.
+    every: Option<u64>,
+}
 
 impl ReportSpec {
     pub fn resolve(&self) -> Checked<ReportSettings> {
-        Ok(ReportSettings { every: 20 })
+        match self.every.unwrap_or(20) {
+            0 => Err(Fault::at("every", "is 0, but must be 1 or more")),
+            every => Ok(ReportSettings { every }),
+        }
     }
 }

@@ -1,0 +1,79 @@
+//! The checkpoint file, whose layout `docs/determinism.md` describes.
+//!
+//! Every later release must open what this one writes, so nothing here is derived from a type that may change.
+
+mod sections;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::files;
+use crate::state::State;
+use sections::Sections;
+
+pub const EXTENSION: &str = "scree";
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Checkpoint {
+    pub header: Header,
+    pub state: State,
+    /// The report so far, as JSON.
+    pub report: Vec<u8>,
+    /// These two mean something only to the solver revision that the header names.
+    pub object_solver: Vec<u8>,
+    pub particle_solver: Vec<u8>,
+}
+
+/// Stored as JSON. Keys may be added, with a default, but never renamed or removed.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    pub scene: String,
+    /// Of everything in the scene that bears on the physics.
+    pub fingerprint: String,
+    pub solver: u32,
+    pub dimensions: usize,
+    /// The names of the scene's objects and particle groups, in order.
+    pub objects: Vec<String>,
+    pub groups: Vec<String>,
+    /// The step of each frame in the run's folder.
+    pub frame_steps: Vec<u64>,
+    /// The step since which everything has been at rest, in a scene that watches for that.
+    pub resting_since: Option<u64>,
+}
+
+impl Checkpoint {
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let header = serde_json::to_vec(&self.header).expect("the header holds no map");
+        let state = state::encode(&self.state);
+        let mut all = vec![(b"HEAD", &header[..])];
+        all.extend(state.iter().map(|(tag, bytes)| (*tag, &bytes[..])));
+        all.extend([(b"RPRT", &self.report[..]), (b"XOBJ", &self.object_solver), (b"XPAR", &self.particle_solver)]);
+        files::write_whole(path, |file| sections::write(file, &all))
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::decode(&files::read(path)?).map_err(|problem| Error::Input(format!("{} {problem}", path.display())))
+    }
+
+    /// An error completes a sentence that starts with the file's name.
+    fn decode(bytes: &[u8]) -> Result<Self, String> {
+        let sections = Sections::parse(bytes)?;
+        let header: Header = serde_json::from_slice(sections.get(b"HEAD")?).map_err(sections::damaged)?;
+        let state = state::decode(&sections)?;
+        if state.objects.len() != header.objects.len() || state.groups.len() != header.groups.len() {
+            return Err(sections::damaged("its names do not match its state"));
+        }
+        Ok(Self {
+            header,
+            state,
+            report: sections.get(b"RPRT")?.to_vec(),
+            object_solver: sections.get(b"XOBJ")?.to_vec(),
+            particle_solver: sections.get(b"XPAR")?.to_vec(),
+        })
+    }
+}

@@ -1,0 +1,81 @@
+use glam::{DQuat, DVec3};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::{Checkpoint, Header};
+use crate::geometry::Pose;
+use crate::state::{ContactCounts, GroupTally, ObjectState, Particle, SensorTally, State};
+
+/// No two of its numbers are the same, so that a swapped column shows.
+fn example() -> Checkpoint {
+    let vector = |first: f64| DVec3::new(first, first + 0.1, first + 0.2);
+    let state = State {
+        step: 160,
+        time: 0.8,
+        objects: vec![ObjectState {
+            present: true,
+            pose: Pose { position: vector(2.0), rotation: DQuat::from_xyzw(0.1, 0.2, 0.3, 0.9) },
+            velocity: vector(3.0),
+            spin: vector(4.0),
+            particle_force: vector(5.0),
+            particle_torque: vector(6.0),
+        }],
+        particles: vec![Particle {
+            id: u32::MAX,
+            group: 0,
+            position: vector(7.0),
+            radius: 0.05,
+            velocity: vector(8.0),
+            spin: vector(9.0),
+            load: 10.0,
+        }],
+        groups: vec![GroupTally { emitted: 11, removed: 12 }],
+        sensors: vec![SensorTally { object: 0, inside: 13, inside_mass: 14.5, passed: 15, passed_mass: 16.5 }],
+        contacts: ContactCounts {
+            particle_particle: 17,
+            particle_terrain: 18,
+            particle_object: 19,
+            particle_wall: 20,
+            max_overlap: 1e-4,
+        },
+    };
+    let header = Header { objects: vec!["gate".into()], groups: vec!["sand".into()], ..Header::default() };
+    Checkpoint { header, state, report: b"{}".to_vec(), object_solver: vec![1, 2], particle_solver: vec![3] }
+}
+
+fn example_bytes() -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("example.scree");
+    example().write(&path).unwrap();
+    std::fs::read(path).unwrap()
+}
+
+fn with_fresh_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.truncate(bytes.len() - 16);
+    bytes.extend(xxh3_128(&bytes).to_le_bytes());
+    bytes
+}
+
+#[test]
+fn what_is_written_is_read_back() {
+    assert_eq!(Checkpoint::decode(&example_bytes()), Ok(example()));
+}
+
+#[test]
+fn every_cut_and_every_flipped_byte_is_refused() {
+    let bytes = example_bytes();
+    for at in 0..bytes.len() {
+        let mut flipped = bytes.clone();
+        flipped[at] ^= 0x41;
+        assert!(Checkpoint::decode(&bytes[..at]).is_err(), "cut at {at}");
+        assert!(Checkpoint::decode(&flipped).unwrap_err().contains("damaged"), "flipped at {at}");
+        // A writer with a bug would give such a file. It may be read or refused, but without a panic.
+        let _ = Checkpoint::decode(&with_fresh_checksum(flipped));
+    }
+}
+
+#[test]
+fn a_later_version_is_named_as_such() {
+    let mut bytes = example_bytes();
+    bytes[8] = 2;
+    assert!(Checkpoint::decode(&with_fresh_checksum(bytes)).unwrap_err().contains("version 2"));
+}

@@ -1,0 +1,56 @@
+//! A run's progress: a bar on a terminal, and a plain line now and then in a log.
+
+use std::io::{self, IsTerminal};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::terminal;
+use crate::run::Watcher;
+
+const BETWEEN_LINES: Duration = Duration::from_secs(10);
+const TEMPLATE: &str = "{prefix:.bold} {wide_bar:.cyan/dim} step {human_pos}/{human_len}, {eta} left ";
+
+pub struct Progress {
+    name: String,
+    steps: u64,
+    bar: Option<ProgressBar>,
+    /// When the run took up its work, and at which step.
+    first: Option<(Instant, u64)>,
+    last_line: Instant,
+}
+
+impl Progress {
+    pub fn new(name: &str, steps: u64) -> Self {
+        let plain = std::env::var_os("CI").is_some() || std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        let bar = (io::stderr().is_terminal() && !plain).then(|| {
+            let style = ProgressStyle::with_template(TEMPLATE).expect("the template is fixed").progress_chars("━╸─");
+            ProgressBar::new(steps).with_style(style).with_prefix(name.to_owned()).with_finish(ProgressFinish::AndClear)
+        });
+        Self { name: name.to_owned(), steps, bar, first: None, last_line: Instant::now() }
+    }
+}
+
+impl Watcher for Progress {
+    fn progress(&mut self, step: u64) {
+        let (began, first_step) = *self.first.get_or_insert_with(|| (Instant::now(), step));
+        if let Some(bar) = &self.bar {
+            bar.set_position(step);
+            if step == first_step {
+                bar.reset_eta();
+            }
+        } else if step > first_step && self.last_line.elapsed() >= BETWEEN_LINES {
+            self.last_line = Instant::now();
+            let seconds = began.elapsed().as_secs_f64() * (self.steps - step) as f64 / (step - first_step) as f64;
+            let left = HumanDuration(Duration::from_secs(seconds.min(1e9) as u64));
+            terminal::note(format_args!("{}: step {step} of {}, about {left} left", self.name, self.steps));
+        }
+    }
+
+    fn warning(&mut self, text: String) {
+        match &self.bar {
+            Some(bar) => bar.suspend(|| terminal::warn(text)),
+            None => terminal::warn(text),
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! How a run went on this device, as `run.json` holds it.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::gpu::DeviceInfo;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Figures {
+    /// The release of Scree.
+    pub scree: &'static str,
+    pub device: String,
+    pub driver: String,
+    pub wall_seconds: f64,
+    pub simulate_seconds: f64,
+    pub render_seconds: f64,
+    /// Particles times substeps, over `simulate_seconds`.
+    pub particle_steps_per_second: f64,
+    pub device_bytes: u64,
+    /// The device's seconds in each stage, in a profiled run.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub profile: IndexMap<&'static str, f64>,
+}
+
+impl Figures {
+    pub(super) fn new(device: &DeviceInfo) -> Self {
+        Self {
+            scree: env!("CARGO_PKG_VERSION"),
+            device: device.name.clone(),
+            driver: device.driver.clone(),
+            ..Self::default()
+        }
+    }
+}

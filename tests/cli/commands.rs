@@ -1,0 +1,29 @@
+//! The command line itself.
+
+use std::process::Stdio;
+
+use crate::support::{Done, Lab};
+
+#[test]
+fn devices_are_listed_for_people_and_for_scripts() {
+    let lab = Lab::new();
+    let listed = lab.call(&["devices", "--json"]).exits(0).json();
+    assert_eq!(listed["devices"][0]["kind"], "software");
+    lab.call(&["devices"]).exits(0).prints(&[listed["devices"][0]["name"].as_str().unwrap(), "default"]);
+}
+
+#[test]
+fn without_a_driver_the_message_says_how_to_get_one() {
+    let lab = Lab::new();
+    let mut command = lab.command(&["devices"]);
+    command.env("VK_DRIVER_FILES", "none.json").env("VK_ICD_FILENAMES", "none.json");
+    Done::of(command.output().unwrap()).exits(3).complains(&["lavapipe"]);
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let lab = Lab::new();
+    Done::of(lab.command(&["devices"]).stdout(writer).stderr(Stdio::piped()).output().unwrap()).exits(0);
+}
