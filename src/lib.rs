@@ -4,6 +4,7 @@
 mod checkpoint;
 mod cli;
 mod error;
+mod export;
 mod files;
 mod geometry;
 mod gpu;

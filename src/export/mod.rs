@@ -1,0 +1,141 @@
+//! Results in the formats of other programs: CSV, NumPy's NPY and ParaView's VTK.
+
+mod npy;
+mod tables;
+mod vtk;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::error::Result;
+use crate::files::write_whole;
+use crate::scene::Scene;
+use crate::state::{Event, ParticleContact, State};
+pub use tables::{flatten, write_records};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Format {
+    /// Particles at each sample, and tables of the samples and the events.
+    Csv,
+    /// Time series of particles and objects, and the terrain, for ParaView.
+    Vtk,
+    /// Particles at each sample, as NumPy record arrays.
+    Npy,
+    /// Every contact of a particle at each sample, as CSV.
+    Contacts,
+}
+
+/// Files that are written at each sample, and named for its step.
+#[derive(Debug, Clone, Copy)]
+struct Series {
+    folder: &'static str,
+    extension: &'static str,
+}
+
+const PARTICLES_CSV: Series = Series { folder: "particles", extension: "csv" };
+const PARTICLES_NPY: Series = Series { folder: "particles", extension: "npy" };
+const CONTACTS_CSV: Series = Series { folder: "contacts", extension: "csv" };
+const PARTICLES_VTK: Series = Series { folder: "vtk/particles", extension: "vtp" };
+const OBJECTS_VTK: Series = Series { folder: "vtk/objects", extension: "vtp" };
+
+const SAMPLES_CSV: &str = "samples.csv";
+const EVENTS_CSV: &str = "events.csv";
+const TERRAIN_VTK: &str = "vtk/terrain.vtp";
+
+impl Series {
+    fn file(self, step: u64) -> String {
+        format!("{}/{step:06}.{}", self.folder, self.extension)
+    }
+
+    /// The file that lists the series for ParaView.
+    fn index(self) -> String {
+        format!("{}.pvd", self.folder)
+    }
+
+    /// The steps that have a file in an output folder, in order.
+    fn steps_in(self, out: &Path) -> Vec<u64> {
+        let paths = fs::read_dir(out.join(self.folder)).into_iter().flatten().flatten().map(|entry| entry.path());
+        let step_of = |path: PathBuf| {
+            let step = path.file_stem()?.to_str()?.parse().ok()?;
+            path.ends_with(self.file(step)).then_some(step)
+        };
+        let mut steps: Vec<u64> = paths.filter_map(step_of).collect();
+        steps.sort_unstable();
+        steps
+    }
+}
+
+/// The files in an output folder that an export wrote, each with its step if it has one.
+pub fn own_files(out: &Path) -> Vec<(PathBuf, Option<u64>)> {
+    let whole_run = [SAMPLES_CSV, EVENTS_CSV, TERRAIN_VTK, &PARTICLES_VTK.index(), &OBJECTS_VTK.index()];
+    let whole_run = whole_run.map(|name| (out.join(name), None));
+    let per_step = [PARTICLES_CSV, PARTICLES_NPY, CONTACTS_CSV, PARTICLES_VTK, OBJECTS_VTK]
+        .into_iter()
+        .flat_map(|series| series.steps_in(out).into_iter().map(move |step| (out.join(series.file(step)), Some(step))));
+    whole_run.into_iter().chain(per_step).filter(|(path, _)| path.is_file()).collect()
+}
+
+/// Writes a run's exports into its output folder.
+#[derive(Debug)]
+pub struct Exporter {
+    out: PathBuf,
+    formats: Vec<Format>,
+}
+
+impl Exporter {
+    pub fn new(out: &Path, formats: &[Format]) -> Self {
+        Self { out: out.to_owned(), formats: formats.to_vec() }
+    }
+
+    /// Whether [`Self::sample`] uses its contacts, which take time to find.
+    pub fn wants_contacts(&self) -> bool {
+        self.formats.contains(&Format::Contacts)
+    }
+
+    /// Writes the files of one step.
+    pub fn sample(&self, scene: &Scene, state: &State, contacts: &[ParticleContact]) -> Result<()> {
+        let path = |series: Series| self.out.join(series.file(state.step));
+        if self.formats.contains(&Format::Csv) {
+            write_whole(&path(PARTICLES_CSV), |file| tables::write_particles(file, &state.particles))?;
+        }
+        if self.formats.contains(&Format::Npy) {
+            write_whole(&path(PARTICLES_NPY), |file| npy::write_particles(file, &state.particles))?;
+        }
+        if self.wants_contacts() {
+            write_whole(&path(CONTACTS_CSV), |file| tables::write_contacts(file, scene, contacts))?;
+        }
+        if self.formats.contains(&Format::Vtk) && !scene.groups.is_empty() {
+            write_whole(&path(PARTICLES_VTK), |file| vtk::write_particles(file, scene, state))?;
+        }
+        if self.formats.contains(&Format::Vtk) && !scene.objects.is_empty() {
+            write_whole(&path(OBJECTS_VTK), |file| vtk::write_objects(file, scene, state))?;
+        }
+        Ok(())
+    }
+
+    /// Writes the files that cover the whole run. `samples` are the report's. The series are listed as they lie in the
+    /// folder, so they include the part of a run before it was resumed.
+    pub fn finish(&self, scene: &Scene, samples: &[Value], events: &[Event]) -> Result<()> {
+        if self.formats.contains(&Format::Csv) {
+            let records: Vec<_> = samples.iter().map(|sample| flatten("", sample)).collect();
+            write_whole(&self.out.join(SAMPLES_CSV), |file| write_records(file, &records))?;
+            write_whole(&self.out.join(EVENTS_CSV), |file| tables::write_events(file, events))?;
+        }
+        if !self.formats.contains(&Format::Vtk) {
+            return Ok(());
+        }
+        if let Some(terrain) = &scene.terrain {
+            write_whole(&self.out.join(TERRAIN_VTK), |file| vtk::write_terrain(file, &terrain.heightmap))?;
+        }
+        for series in [PARTICLES_VTK, OBJECTS_VTK] {
+            let entry = |step| (scene.time_at(step), series.file(step).trim_start_matches("vtk/").to_owned());
+            let entries: Vec<_> = series.steps_in(&self.out).into_iter().map(entry).collect();
+            if !entries.is_empty() {
+                write_whole(&self.out.join(series.index()), |file| vtk::write_index(file, &entries))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,26 @@
+//! NumPy record arrays, with the columns of the CSV export.
+
+use std::io::{self, Write};
+
+use npyz::{DType, Field, WriteOptions, WriterBuilder};
+
+use super::tables::{PARTICLE_COLUMNS, particle_values};
+use crate::state::Particle;
+
+pub fn write_particles(file: &mut dyn Write, particles: &[Particle]) -> io::Result<()> {
+    let field = |name: &str, kind: &str| Field {
+        name: name.to_owned(),
+        dtype: DType::Plain(kind.parse().expect("a NumPy type")),
+    };
+    let columns = PARTICLE_COLUMNS.iter().map(|name| field(name, "<f8"));
+    let record =
+        DType::Record([field("id", "<u4")].into_iter().chain(columns).chain([field("group", "<u4")]).collect());
+    let header = WriteOptions::new_header_only().dtype(record).shape(&[particles.len() as u64]);
+    header.writer(&mut *file).write_header_only()?;
+    for particle in particles {
+        file.write_all(&particle.id.to_le_bytes())?;
+        file.write_all(particle_values(particle).map(f64::to_le_bytes).as_flattened())?;
+        file.write_all(&particle.group.to_le_bytes())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! CSV. Numbers are written with the fewest digits that read back exactly.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::Value;
+
+use crate::scene::Scene;
+use crate::state::{Event, Particle, ParticleContact, Partner, Party};
+
+/// The columns between `id` and `group`.
+pub const PARTICLE_COLUMNS: [&str; 10] = ["x", "y", "z", "radius", "vx", "vy", "vz", "wx", "wy", "wz"];
+
+/// The values of [`PARTICLE_COLUMNS`].
+pub fn particle_values(particle: &Particle) -> [f64; 10] {
+    let &Particle { position: p, radius, velocity: v, spin: w, .. } = particle;
+    [p.x, p.y, p.z, radius, v.x, v.y, v.z, w.x, w.y, w.z]
+}
+
+pub fn write_particles(file: &mut dyn Write, particles: &[Particle]) -> io::Result<()> {
+    writeln!(file, "id,{},group", PARTICLE_COLUMNS.join(","))?;
+    let mut table = rows(file);
+    for particle in particles {
+        table.serialize((particle.id, particle_values(particle), particle.group))?;
+    }
+    table.flush()
+}
+
+pub fn write_contacts(file: &mut dyn Write, scene: &Scene, contacts: &[ParticleContact]) -> io::Result<()> {
+    writeln!(file, "id,other_id,object,x,y,z,nx,ny,nz,overlap,fx,fy,fz")?;
+    let mut table = rows(file);
+    for &ParticleContact { particle, partner, point, normal, overlap, force } in contacts {
+        let (other, name) = match partner {
+            Partner::Particle(other) => (Some(other), ""),
+            Partner::Party(Party::Object(index)) => (None, scene.objects[index].name.as_str()),
+            Partner::Party(Party::Terrain) => (None, "terrain"),
+            Partner::Party(Party::Domain) => (None, "domain"),
+        };
+        table.serialize((particle, other, inert(name), point, normal, overlap, force))?;
+    }
+    table.flush()
+}
+
+pub fn write_events(file: &mut dyn Write, events: &[Event]) -> io::Result<()> {
+    writeln!(file, "step,time,type,a,b,x,y,z,nx,ny,nz,depth,speed")?;
+    let mut table = rows(file);
+    for Event { step, time, kind, a, b, point, normal, depth, speed } in events {
+        table.serialize((step, time, kind, inert(a), inert(b), point, normal, depth, speed))?;
+    }
+    table.flush()
+}
+
+/// The numbers, words and flags in a value, each under its path, such as `objects.boat.position.0`.
+pub fn flatten(path: &str, value: &Value) -> IndexMap<String, Value> {
+    let below =
+        |key: &str, part| flatten(&if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") }, part);
+    match value {
+        Value::Object(entries) => entries.iter().flat_map(|(key, entry)| below(key, entry)).collect(),
+        Value::Array(items) => items.iter().enumerate().flat_map(|(at, item)| below(&at.to_string(), item)).collect(),
+        _ => IndexMap::from([(path.to_owned(), value.clone())]),
+    }
+}
+
+/// One row for each record, and one column for each key that any of them has.
+pub fn write_records(file: &mut dyn Write, records: &[IndexMap<String, Value>]) -> io::Result<()> {
+    let columns: IndexSet<&String> = records.iter().flat_map(IndexMap::keys).collect();
+    let mut table = rows(file);
+    table.write_record(columns.iter().map(|column| inert(column).into_owned()))?;
+    for record in records {
+        table.write_record(columns.iter().map(|&column| match record.get(column) {
+            None | Some(Value::Null) => String::new(),
+            Some(Value::String(text)) => inert(text).into_owned(),
+            Some(other) => other.to_string(),
+        }))?;
+    }
+    table.flush()
+}
+
+fn rows(file: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
+    csv::WriterBuilder::new().has_headers(false).from_writer(file)
+}
+
+/// Text that a spreadsheet will not take for a formula.
+fn inert(text: &str) -> Cow<'_, str> {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
+    if is_formula { format!("'{text}").into() } else { text.into() }
+}

@@ -1,0 +1,122 @@
+//! VTK's XML PolyData format, with its arrays appended as raw bytes.
+
+use std::io::{self, Write};
+
+use glam::DVec3;
+
+/// A value in an array.
+pub trait Element: Copy {
+    const TYPE: &str;
+    const COMPONENTS: usize = 1;
+    fn write(self, file: &mut dyn Write) -> io::Result<()>;
+}
+
+impl Element for u32 {
+    const TYPE: &str = "UInt32";
+    fn write(self, file: &mut dyn Write) -> io::Result<()> {
+        file.write_all(&self.to_le_bytes())
+    }
+}
+
+impl Element for f64 {
+    const TYPE: &str = "Float64";
+    fn write(self, file: &mut dyn Write) -> io::Result<()> {
+        file.write_all(&self.to_le_bytes())
+    }
+}
+
+impl Element for DVec3 {
+    const TYPE: &str = f64::TYPE;
+    const COMPONENTS: usize = 3;
+    fn write(self, file: &mut dyn Write) -> io::Result<()> {
+        file.write_all(self.to_array().map(f64::to_le_bytes).as_flattened())
+    }
+}
+
+type Fill<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
+
+/// Its values are made as they are written, so that a large terrain is never held twice.
+pub struct Array<'a> {
+    attributes: String,
+    length: usize,
+    bytes: usize,
+    fill: Fill<'a>,
+}
+
+impl<'a> Array<'a> {
+    pub fn new<T: Element>(name: &'static str, mut values: impl Iterator<Item = T> + Clone + 'a) -> Self {
+        let length = values.clone().count();
+        Self {
+            attributes: format!(r#"type="{}" Name="{name}" NumberOfComponents="{}""#, T::TYPE, T::COMPONENTS),
+            length,
+            bytes: length * size_of::<T>(),
+            fill: Box::new(move |file| values.try_for_each(|value| value.write(file))),
+        }
+    }
+}
+
+/// The number of corners that each cell has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cell {
+    Vertex = 1,
+    Line = 2,
+    Triangle = 3,
+}
+
+pub struct PolyData<'a> {
+    /// What the values of an index array, such as `group`, stand for.
+    pub names: Vec<&'a str>,
+    pub points: Array<'a>,
+    pub cell: Cell,
+    /// The points of each cell in turn.
+    pub connectivity: Array<'a>,
+    pub point_data: Vec<Array<'a>>,
+}
+
+impl PolyData<'_> {
+    pub fn write(self, file: &mut dyn Write) -> io::Result<()> {
+        let (corners, point_count) = (self.cell as u32, self.points.length);
+        let cell_count = self.connectivity.length as u32 / corners;
+        let kind = match self.cell {
+            Cell::Vertex => "Verts",
+            Cell::Line => "Lines",
+            Cell::Triangle => "Polys",
+        };
+        let offsets = Array::new("offsets", (1..=cell_count).map(move |cell| cell * corners));
+        let sections =
+            [("PointData", self.point_data), ("Points", vec![self.points]), (kind, vec![self.connectivity, offsets])];
+
+        writeln!(file, r#"<?xml version="1.0"?>"#)?;
+        writeln!(file, r#"<VTKFile type="PolyData" version="1.0" byte_order="LittleEndian" header_type="UInt64">"#)?;
+        writeln!(file, "<PolyData>")?;
+        write_names(file, &self.names)?;
+        writeln!(file, r#"<Piece NumberOfPoints="{point_count}" NumberOf{kind}="{cell_count}">"#)?;
+        let mut offset = 0;
+        for (section, arrays) in &sections {
+            writeln!(file, "<{section}>")?;
+            for array in arrays {
+                writeln!(file, r#"<DataArray {} format="appended" offset="{offset}"/>"#, array.attributes)?;
+                offset += size_of::<u64>() + array.bytes;
+            }
+            writeln!(file, "</{section}>")?;
+        }
+        write!(file, "</Piece>\n</PolyData>\n<AppendedData encoding=\"raw\">\n_")?;
+        for array in sections.into_iter().flat_map(|(_, arrays)| arrays) {
+            file.write_all(&(array.bytes as u64).to_le_bytes())?;
+            (array.fill)(file)?;
+        }
+        writeln!(file, "\n</AppendedData>\n</VTKFile>")
+    }
+}
+
+/// VTK spells strings as the numbers of their bytes, so no name can break the XML.
+fn write_names(file: &mut dyn Write, names: &[&str]) -> io::Result<()> {
+    if names.is_empty() {
+        return Ok(());
+    }
+    write!(file, r#"<FieldData><Array type="String" Name="names" NumberOfTuples="{}" format="ascii">"#, names.len())?;
+    for byte in names.iter().flat_map(|name| name.bytes().filter(|&byte| byte != 0).chain([0])) {
+        write!(file, " {}", byte.cast_signed())?;
+    }
+    writeln!(file, "</Array></FieldData>")
+}
