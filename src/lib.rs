@@ -13,6 +13,7 @@ mod material;
 mod objects;
 mod particles;
 mod random;
+mod render;
 mod report;
 mod run;
 mod scene;
@@ -21,6 +22,7 @@ mod state;
 mod table;
 mod terrain;
 mod text;
+mod viewer;
 
 #[doc(hidden)]
 pub use cli::main as command_line;

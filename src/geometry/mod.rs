@@ -4,8 +4,10 @@ mod bounds;
 mod mesh;
 mod pose;
 mod shape;
+mod tessellate;
 
 pub use bounds::Bounds;
 pub use mesh::{Mesh, Node};
 pub use pose::Pose;
 pub use shape::{MassProperties, Shape};
+pub use tessellate::{Tessellation, tessellate};

@@ -1,23 +1,215 @@
 //! The `render` section.
 
-use glam::DVec3;
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Object;
-use super::fault::Checked;
+use super::fault::{Checked, Fault, Within, between};
+use super::render_camera::{self, Camera, CameraSpec};
 use super::values::{Color, Context};
+
+/// The most pixels along either side of a frame.
+pub const LARGEST_FRAME_SIDE: u32 = 8192;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct RenderSettings {
     pub every: u64,
+    pub size: [u32; 2],
+    pub quality: Quality,
+    pub fps: f64,
+    pub background: Option<Color>,
+    pub palette: Vec<Color>,
+    pub speckle: Option<f64>,
+    pub color_by: ColorBy,
+    pub color_map: ColorMap,
+    pub color_range: Option<[f64; 2]>,
+    pub legend: bool,
+    /// One entry for each of the scene's objects.
+    pub opacity: Vec<Option<f64>>,
+    pub outline_domain: Option<bool>,
+    /// At least one.
+    pub cameras: Vec<Camera>,
+    pub overlays: Vec<Overlay>,
+    pub vertex_level: Option<u32>,
+    pub depth: bool,
+    pub ids: bool,
 }
 
+/// How much work goes into a frame.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Quality {
+    /// No anti-aliasing, shadows or ambient occlusion.
+    Draft,
+    /// 4 samples a pixel, shadows and ambient occlusion.
+    #[default]
+    Normal,
+    /// 9 samples a pixel, with finer shadows, occlusion and terrain.
+    High,
+}
+
+/// What a particle's colour shows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ColorBy {
+    /// Its group's paint.
+    #[default]
+    Paint,
+    /// Its speed, in m/s.
+    Speed,
+    /// Its radius, in m.
+    Size,
+    /// The sum of the normal forces on it, in N.
+    Load,
+    /// The height at which it started, in m.
+    Layer,
+}
+
+/// A perceptually uniform colour map.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ColorMap {
+    /// Violet through green to yellow.
+    #[default]
+    Viridis,
+    /// Blue through magenta to yellow.
+    Plasma,
+    /// Black through red to yellow.
+    Inferno,
+    /// Black through magenta to cream.
+    Magma,
+    /// Blue through grey to yellow, for colour-blind readers.
+    Cividis,
+}
+
+/// Something drawn over the picture.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Overlay {
+    /// The time and the step.
+    Time,
+    /// Each object's name.
+    Names,
+    /// The points and normals at which objects touch.
+    Contacts,
+    /// A line along each contact of a particle, as wide as its force is large.
+    ParticleContacts,
+    /// The vertex test's samples on each object that moves.
+    Vertices,
+}
+
+/// How frames are drawn. Nothing here changes the result.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct RenderSpec {}
+#[serde(deny_unknown_fields)]
+pub struct RenderSpec {
+    /// Steps from one frame to the next. Default 8.
+    every: Option<u64>,
+    /// Width and height in pixels, each from 1 to 8192. Default [1280, 720].
+    size: Option<[u32; 2]>,
+    /// How much work goes into a frame. Default "normal".
+    quality: Option<Quality>,
+    /// Frames a second in a video, from 1 to 120. Default: real time, held between 10 and 60.
+    fps: Option<f64>,
+    /// The colour behind everything. Default "#f6f7f9".
+    background: Option<Color>,
+    /// Colours that particle groups, then objects, take in turn if they have no `paint`. Default: built in.
+    palette: Option<Vec<Color>>,
+    /// How much brightness varies from particle to particle, from 0 to 1. Default 0.2; 0 for a painted group in 2D.
+    speckle: Option<f64>,
+    /// What a particle's colour shows. Default "paint".
+    color_by: Option<ColorBy>,
+    /// The colour map for `color_by`. Default "viridis".
+    color_map: Option<ColorMap>,
+    /// The values at the two ends of a linear colour scale, in the quantity's unit. Default: estimated from the scene.
+    color_range: Option<[f64; 2]>,
+    /// Whether `color_by` comes with a legend. Default true.
+    legend: Option<bool>,
+    /// Opacity by object name, from 0 (not drawn) to 1. Default: sensors and what hides particles are translucent.
+    #[serde(default)]
+    opacity: IndexMap<String, f64>,
+    /// Whether the domain's edges are drawn in 3D. Default true, or false with a terrain.
+    outline_domain: Option<bool>,
+    /// The one camera. Default: it frames the action by itself.
+    camera: Option<CameraSpec>,
+    /// Up to 16 cameras, in place of `camera`. The first writes to frames/, and the others to frames/NAME/.
+    cameras: Option<Vec<CameraSpec>>,
+    /// What is drawn over the picture. Default: nothing.
+    #[serde(default)]
+    overlays: Vec<Overlay>,
+    /// The level of the `vertices` overlay, from 0 to 6. Default: the highest that a sensor uses, or 1.
+    vertex_level: Option<u32>,
+    /// Whether each frame comes with a depth image, in m, and the camera's matrices. Default false.
+    #[serde(default)]
+    depth: bool,
+    /// Whether each frame comes with an id image and the camera's matrices. Default false.
+    #[serde(default)]
+    ids: bool,
+}
+
+/// Checks a frame's width and height.
+pub fn frame_size(size: [u32; 2]) -> Result<[u32; 2], String> {
+    match size.iter().all(|side| (1..=LARGEST_FRAME_SIDE).contains(side)) {
+        true => Ok(size),
+        false => {
+            Err(format!("is {}×{}, but each side must be from 1 to {LARGEST_FRAME_SIDE} pixels", size[0], size[1]))
+        }
+    }
+}
 
 impl RenderSpec {
     pub fn resolve(&self, context: &Context, objects: &[Object]) -> Checked<RenderSettings> {
-        Ok(RenderSettings { every: 8 })
+        let every = self.every.unwrap_or(8);
+        if every == 0 {
+            return Err(Fault::at("every", "is 0, but must be 1 or more. To draw nothing, run with --no-frames"));
+        }
+        if self.palette.as_ref().is_some_and(Vec::is_empty) {
+            return Err(Fault::at("palette", "is empty. Give it a colour, or remove it"));
+        }
+        if self.color_range.is_some_and(|[low, high]| low >= high) {
+            return Err(Fault::at("color_range", "must be [low, high], with low below high"));
+        }
+        if let Some(level) = self.vertex_level {
+            between("vertex_level", level.into(), 0.0, 6.0)?;
+        }
+        let real_time = 1.0 / (context.dt * every as f64);
+        Ok(RenderSettings {
+            every,
+            size: frame_size(self.size.unwrap_or([1280, 720])).map_err(|message| Fault::at("size", message))?,
+            quality: self.quality.unwrap_or_default(),
+            fps: between("fps", self.fps.unwrap_or(real_time.clamp(10.0, 60.0)), 1.0, 120.0)?,
+            background: self.background,
+            palette: self.palette.clone().unwrap_or_default(),
+            speckle: self.speckle.map(|speckle| between("speckle", speckle, 0.0, 1.0)).transpose()?,
+            color_by: self.color_by.unwrap_or_default(),
+            color_map: self.color_map.unwrap_or_default(),
+            color_range: self.color_range,
+            legend: self.legend.unwrap_or(true),
+            opacity: self.opacities(objects).within("opacity")?,
+            outline_domain: self.outline_domain,
+            cameras: self.cameras(context, objects)?,
+            overlays: self.overlays.clone(),
+            vertex_level: self.vertex_level,
+            depth: self.depth,
+            ids: self.ids,
+        })
+    }
+
+    fn opacities(&self, objects: &[Object]) -> Checked<Vec<Option<f64>>> {
+        let mut opacities = vec![None; objects.len()];
+        for (name, &opacity) in &self.opacity {
+            let object = render_camera::find_object(objects, name).map_err(|message| Fault::at(name, message))?;
+            opacities[object] = Some(between(name, opacity, 0.0, 1.0)?);
+        }
+        Ok(opacities)
+    }
+
+    fn cameras(&self, context: &Context, objects: &[Object]) -> Checked<Vec<Camera>> {
+        match (&self.camera, &self.cameras) {
+            (Some(_), Some(_)) => Err(Fault::at("cameras", "cannot go with `camera`. Move that one into this list")),
+            (Some(camera), None) => Ok(vec![camera.resolve(context, objects).within("camera")?]),
+            (None, Some(cameras)) => render_camera::resolve_all(cameras, context, objects).within("cameras"),
+            (None, None) => Ok(vec![Camera::default()]),
+        }
     }
 }

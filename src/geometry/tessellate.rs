@@ -1,0 +1,169 @@
+//! Shapes as triangles with normals, for drawing and export.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use glam::{DVec2, DVec3};
+
+use super::{Mesh, Shape};
+
+/// A mesh's faces are shaded as one curved surface where they meet at less than this angle's cosine (30°).
+const CREASE_COSINE: f64 = 0.866;
+
+/// A surface in its shape's frame. Vertices are repeated along sharp edges, with a normal for each side.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Tessellation {
+    pub vertices: Vec<DVec3>,
+    /// One outward unit normal for each vertex.
+    pub normals: Vec<DVec3>,
+    /// Counter-clockwise from outside.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// A point of an outline and its normal, as (radius, z).
+type OutlinePoint = (DVec2, DVec2);
+
+/// Round shapes get `segments` sides about their axis, and their vertices lie on the true surface.
+pub fn tessellate(shape: &Shape, segments: u32) -> Tessellation {
+    let segments = segments.max(4).next_multiple_of(4);
+    let mut surface = Tessellation::default();
+    match *shape {
+        Shape::Sphere { radius } => surface.revolve(&rounded_outline(radius, 0.0, segments), segments),
+        Shape::Capsule { radius, height } => surface.revolve(&rounded_outline(radius, height, segments), segments),
+        Shape::Box { size } => surface.add_box(0.5 * size),
+        Shape::Cylinder { radius_bottom, radius_top, height } => {
+            let (low, high) = (-0.5 * height, 0.5 * height);
+            surface.revolve_corners(&[[0.0, low], [radius_bottom, low], [radius_top, high], [0.0, high]], segments);
+        }
+        Shape::Tube { radius_bottom, radius_top, height, wall } => {
+            let (bottom, top) = ([radius_bottom, -0.5 * height], [radius_top, 0.5 * height]);
+            let outside = |[radius, z]: [f64; 2]| [radius + wall, z];
+            surface.revolve_corners(&[bottom, outside(bottom), outside(top), top, bottom], segments);
+        }
+        Shape::Hull(ref mesh) => surface.add_mesh(mesh, 1.0 - 1e-9),
+        Shape::Mesh(ref mesh) => surface.add_mesh(mesh, CREASE_COSINE),
+    }
+    surface
+}
+
+/// From the bottom pole of a capsule to its top one.
+fn rounded_outline(radius: f64, height: f64, segments: u32) -> Vec<OutlinePoint> {
+    let rings = segments / 4;
+    let upper: Vec<OutlinePoint> = (0..=rings)
+        .map(|ring| {
+            let (sin, cos) = libm::sincos(FRAC_PI_2 * f64::from(ring) / f64::from(rings));
+            let normal = if ring == rings { DVec2::Y } else { DVec2::new(cos, sin) };
+            (radius * normal + 0.5 * height * DVec2::Y, normal)
+        })
+        .collect();
+    let mirror = DVec2::new(1.0, -1.0);
+    let mut outline: Vec<_> = upper.iter().rev().map(|&(point, normal)| (point * mirror, normal * mirror)).collect();
+    outline.extend(&upper[usize::from(height == 0.0)..]);
+    outline
+}
+
+impl Tessellation {
+    fn add_vertex(&mut self, vertex: DVec3, normal: DVec3) -> u32 {
+        self.vertices.push(vertex);
+        self.normals.push(normal);
+        self.vertices.len() as u32 - 1
+    }
+
+    /// Turns an outline of straight pieces about z, with a sharp edge at each corner.
+    fn revolve_corners(&mut self, corners: &[[f64; 2]], segments: u32) {
+        for piece in corners.windows(2) {
+            let (from, to) = (DVec2::from(piece[0]), DVec2::from(piece[1]));
+            if let Some(along) = (to - from).try_normalize() {
+                self.revolve(&[(from, -along.perp()), (to, -along.perp())], segments);
+            }
+        }
+    }
+
+    fn revolve(&mut self, outline: &[OutlinePoint], segments: u32) {
+        let first = self.vertices.len() as u32;
+        for segment in 0..segments {
+            let (sin, cos) = libm::sincos(TAU * f64::from(segment) / f64::from(segments));
+            let turned = |v: DVec2| DVec3::new(v.x * cos, v.x * sin, v.y);
+            for &(point, normal) in outline {
+                self.add_vertex(turned(point), turned(normal));
+            }
+        }
+        let index = |segment: u32, ring: usize| first + (segment % segments) * outline.len() as u32 + ring as u32;
+        for segment in 0..segments {
+            for ring in 0..outline.len() - 1 {
+                let [a, b] = [segment, segment + 1].map(|segment| index(segment, ring));
+                if outline[ring].0.x > 0.0 {
+                    self.triangles.push([a, b, b + 1]);
+                }
+                if outline[ring + 1].0.x > 0.0 {
+                    self.triangles.push([a, b + 1, a + 1]);
+                }
+            }
+        }
+    }
+
+    fn add_box(&mut self, half: DVec3) {
+        for axis in 0..3 {
+            for sign in [-1.0, 1.0] {
+                let normal = sign * DVec3::AXES[axis];
+                let (u, v) = (sign * DVec3::AXES[(axis + 1) % 3], DVec3::AXES[(axis + 2) % 3]);
+                let [a, b, c, d] =
+                    [-u - v, u - v, u + v, v - u].map(|at| self.add_vertex((normal + at) * half, normal));
+                self.triangles.extend([[a, b, c], [a, c, d]]);
+            }
+        }
+    }
+
+    fn add_mesh(&mut self, mesh: &Mesh, crease_cosine: f64) {
+        let face = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|index| mesh.vertices[index as usize]);
+            (b - a).cross(c - a).normalize_or(DVec3::Z)
+        };
+        // Each vertex gets one copy for each set of faces that lie within the crease angle of the set's first.
+        let mut copies: Vec<Vec<(DVec3, u32)>> = vec![Vec::new(); mesh.vertices.len()];
+        for triangle in &mesh.triangles {
+            let normal = face(triangle);
+            let corners = triangle.map(|index| {
+                let copies = &mut copies[index as usize];
+                if let Some(&(_, copy)) = copies.iter().find(|(first, _)| first.dot(normal) >= crease_cosine) {
+                    self.normals[copy as usize] += normal;
+                    return copy;
+                }
+                let copy = self.add_vertex(mesh.vertices[index as usize], normal);
+                copies.push((normal, copy));
+                copy
+            });
+            self.triangles.push(corners);
+        }
+        self.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(DVec3::Z));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::PI;
+
+    use super::*;
+
+    #[test]
+    fn surfaces_enclose_their_shapes_volume_and_face_outward() {
+        let cases = [
+            (Shape::Sphere { radius: 2.0 }, 32.0 / 3.0 * PI),
+            (Shape::Box { size: DVec3::new(1.0, 2.0, 3.0) }, 6.0),
+            (Shape::Capsule { radius: 1.0, height: 2.0 }, 10.0 / 3.0 * PI),
+            (Shape::Cylinder { radius_bottom: 0.0, radius_top: 1.0, height: 3.0 }, PI),
+            (Shape::Cylinder { radius_bottom: 2.0, radius_top: 1.0, height: 3.0 }, 7.0 * PI),
+            (Shape::Tube { radius_bottom: 1.0, radius_top: 1.0, height: 2.0, wall: 1.0 }, 6.0 * PI),
+        ];
+        for (shape, expected) in cases {
+            let surface = tessellate(&shape, 128);
+            let mut volume = 0.0;
+            for triangle in &surface.triangles {
+                let [a, b, c] = triangle.map(|index| surface.vertices[index as usize]);
+                volume += a.dot(b.cross(c)) / 6.0;
+                let face = (b - a).cross(c - a).normalize();
+                assert!(triangle.iter().all(|&index| surface.normals[index as usize].dot(face) > 0.99), "{shape:?}");
+            }
+            assert!((volume / expected - 1.0).abs() < 2e-3, "{shape:?} encloses {volume}, not {expected}");
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Pictures of a state, drawn offscreen by Vulkan. Nothing here changes the result.
+
+mod args;
+mod output;
+mod recorder;
+mod renderer;
+mod video;
+
+pub use args::PictureArgs;
+pub use output::{FOLDERS, Frame, encode_png, frame_number, frames_in};
+pub use recorder::Recorder;
+pub use renderer::Renderer;
+
+use crate::state::{ObjectContact, ParticleContact, State};
+
+/// What one frame shows.
+#[derive(Debug, Clone, Copy)]
+pub struct Moment<'a> {
+    pub state: &'a State,
+    pub object_contacts: &'a [ObjectContact],
+    /// May be left empty unless [`Renderer::wants_particle_contacts`].
+    pub particle_contacts: &'a [ParticleContact],
+}

@@ -1,0 +1,131 @@
+//! The files that frames become, and finding them again.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Write};
+use std::path::{Path, PathBuf};
+
+use image::RgbImage;
+
+use crate::scene::Camera;
+
+/// The folders of a run that hold numbered pictures. Each camera but the first has a folder inside them.
+pub const FOLDERS: [&str; 4] = [Kind::Frame.folder(), Kind::Depth.folder(), Kind::Ids.folder(), Kind::Camera.folder()];
+
+/// The PNG text chunk that holds a frame's step.
+const STEP_KEYWORD: &str = "Step";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Frame,
+    Depth,
+    Ids,
+    Camera,
+}
+
+/// A frame in an output folder.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Frame {
+    pub number: u64,
+    pub step: u64,
+}
+
+impl Kind {
+    pub const fn folder(self) -> &'static str {
+        match self {
+            Self::Frame => "frames",
+            Self::Depth => "depth",
+            Self::Ids => "ids",
+            Self::Camera => "cameras",
+        }
+    }
+
+    fn file_name(self, number: u64) -> String {
+        let extension = match self {
+            Self::Frame => "png",
+            Self::Depth | Self::Ids => "npy",
+            Self::Camera => "json",
+        };
+        format!("{number:06}.{extension}")
+    }
+
+    /// `camera` is None for the first one.
+    pub fn path(self, folder: &Path, camera: Option<&str>, number: u64) -> PathBuf {
+        folder.join(self.folder()).join(camera.unwrap_or_default()).join(self.file_name(number))
+    }
+}
+
+/// The frame that a file belongs to, if its path within an output folder is one that a recorder writes.
+pub fn frame_number(relative: &Path) -> Option<u64> {
+    let parts: Vec<&str> = relative.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
+    let (folder, name) = match parts[..] {
+        [folder, name] => (folder, name),
+        [folder, camera, name] if Camera::is_valid_name(camera) => (folder, name),
+        _ => return None,
+    };
+    let kind = [Kind::Frame, Kind::Depth, Kind::Ids, Kind::Camera].into_iter().find(|kind| kind.folder() == folder)?;
+    let number = name.split_once('.')?.0.parse().ok()?;
+    (kind.file_name(number) == name).then_some(number)
+}
+
+/// The first camera's frames in an output folder, in order.
+pub fn frames_in(folder: &Path) -> Vec<Frame> {
+    let frames = Path::new(Kind::Frame.folder());
+    let entries = fs::read_dir(folder.join(frames)).into_iter().flatten().flatten();
+    let mut found: Vec<Frame> = entries
+        .filter_map(|entry| {
+            Some(Frame { number: frame_number(&frames.join(entry.file_name()))?, step: step_of(&entry.path())? })
+        })
+        .collect();
+    found.sort();
+    found
+}
+
+fn step_of(file: &Path) -> Option<u64> {
+    let reader = png::Decoder::new(BufReader::new(File::open(file).ok()?)).read_info().ok()?;
+    reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == STEP_KEYWORD)?.text.parse().ok()
+}
+
+/// An sRGB PNG that notes its step, compressed for speed.
+pub fn encode_png(image: &RgbImage, step: u64) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    write_png(&mut bytes, image, step).expect("a frame has pixels, and memory takes any write");
+    bytes
+}
+
+pub(super) fn write_png(file: &mut dyn Write, image: &RgbImage, step: u64) -> io::Result<()> {
+    let mut encoder = png::Encoder::new(file, image.width(), image.height());
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_filter(png::Filter::Up);
+    encoder.add_text_chunk(STEP_KEYWORD.to_owned(), step.to_string())?;
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(image)?;
+    Ok(writer.finish()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_recorders_own_names_have_a_frame_number() {
+        for own in ["frames/000012.png", "frames/top/000012.png", "depth/000012.npy", "cameras/a-b/000012.json"] {
+            assert_eq!(frame_number(Path::new(own)), Some(12), "{own}");
+        }
+        for other in ["frames/12.png", "frames/000012.jpg", "frames/+00012.png", "frames/a b/000012.png", "000012.png"]
+        {
+            assert_eq!(frame_number(Path::new(other)), None, "{other}");
+        }
+    }
+
+    #[test]
+    fn frames_remember_their_steps() {
+        let folder = tempfile::tempdir().unwrap();
+        for (number, step) in [(1, 25), (0, 0)] {
+            let path = Kind::Frame.path(folder.path(), None, number);
+            crate::files::write_bytes(&path, &encode_png(&RgbImage::new(2, 2), step)).unwrap();
+        }
+        assert_eq!(frames_in(folder.path()), [Frame { number: 0, step: 0 }, Frame { number: 1, step: 25 }]);
+    }
+}

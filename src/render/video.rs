@@ -1,0 +1,82 @@
+//! Making a video of a run's frames with ffmpeg.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::error::{Error, Result};
+use crate::files;
+
+/// These codecs need even sides, and players assume BT.709.
+const TO_YUV: &str = "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=white,scale=out_color_matrix=bt709,format=yuv420p";
+const TAG_COLORS: [&str; 6] = ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"];
+/// A palette for each frame, since one for them all would hold every frame in memory.
+const TO_PALETTE: &str = "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer";
+
+/// A video that ffmpeg is known to be able to make.
+pub struct Video {
+    path: PathBuf,
+    format: &'static str,
+    options: Vec<&'static str>,
+}
+
+impl Video {
+    pub fn prepare(path: &Path) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let Some(format) = ["mp4", "webm", "gif"].into_iter().find(|format| *format == extension) else {
+            return Err(Error::Input(format!("--video {}: end the name in .mp4, .webm or .gif", path.display())));
+        };
+        if path.is_dir() {
+            return Err(Error::Input(format!("--video {} is a folder. Name a file", path.display())));
+        }
+        let listed = ffmpeg().arg("-encoders").output().map_err(|error| {
+            Error::Run(format!(
+                "--video needs ffmpeg, which could not be started ({error}). \
+                 Install it (`sudo apt install ffmpeg` on Debian and Ubuntu), or leave --video out"
+            ))
+        })?;
+        let encoders = String::from_utf8_lossy(&listed.stdout);
+        let has = |encoder: &str| encoders.split_whitespace().any(|word| word == encoder);
+        let yuv = |codec: &[&'static str]| [&["-vf", TO_YUV], &TAG_COLORS[..], codec].concat();
+        let options = match format {
+            "mp4" if has("libx264") => {
+                yuv(&["-c:v", "libx264", "-preset", "veryfast", "-crf", "18", "-movflags", "+faststart"])
+            }
+            "mp4" if has("mpeg4") => yuv(&["-c:v", "mpeg4", "-q:v", "2"]),
+            "webm" if has("libvpx-vp9") => yuv(&["-c:v", "libvpx-vp9", "-cpu-used", "5", "-crf", "28", "-b:v", "0"]),
+            "gif" if has("gif") => vec!["-filter_complex", TO_PALETTE],
+            _ => return Err(Error::Run(format!("this ffmpeg has no encoder for .{format}. Choose another format"))),
+        };
+        Ok(Self { path: path.to_owned(), format, options })
+    }
+
+    /// Encodes the numbered PNGs in `frames`.
+    pub fn make(&self, frames: &Path, fps: f64) -> Result<()> {
+        let failed = |cause: String| {
+            let (video, frames) = (self.path.display(), frames.display());
+            Error::Run(format!("ffmpeg could not make {video}: {cause}. The frames are in {frames}"))
+        };
+        // ffmpeg gives `%`, `:` and `-` in paths a meaning, so it sees only names of ours.
+        let made = tempfile::Builder::new().prefix(files::PARTIAL_PREFIX).tempfile_in(frames);
+        let made = made.map_err(|error| failed(error.to_string()))?.into_temp_path();
+        let output = ffmpeg()
+            .current_dir(frames)
+            .args(["-y", "-framerate", &fps.to_string(), "-i", "%06d.png"])
+            .args(&self.options)
+            .args(["-f", self.format])
+            .arg(made.file_name().unwrap_or_default())
+            .output()
+            .map_err(|error| failed(error.to_string()))?;
+        if !output.status.success() {
+            return Err(failed(String::from_utf8_lossy(&output.stderr).trim().to_owned()));
+        }
+        files::write_whole(&self.path, |file| io::copy(&mut File::open(&made)?, file).map(drop))
+    }
+}
+
+fn ffmpeg() -> Command {
+    let mut command = Command::new("ffmpeg");
+    command.args(["-hide_banner", "-loglevel", "error"]).stdin(Stdio::null());
+    command
+}
