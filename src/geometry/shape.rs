@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::{DMat3, DVec3};
+use glam::{DVec2, DVec3};
 
+use super::nearest::{self, Offset};
 use super::{Bounds, Mesh, Pose};
 
 /// A solid in its own frame, centred on the origin, with axis z.
@@ -32,42 +33,101 @@ pub enum Shape {
         height: f64,
         wall: f64,
     },
-    /// A closed convex mesh.
+    /// A closed convex mesh. Like any mesh, it need not be centred.
     Hull(Arc<Mesh>),
     Mesh(Arc<Mesh>),
-}
-
-/// The mass of a shape at a density of 1, and how it is spread.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct MassProperties {
-    pub volume: f64,
-    pub center: DVec3,
-    /// About `center`, in the shape's axes.
-    pub inertia: DMat3,
 }
 
 impl Shape {
     /// The tightest axis-aligned box around the shape at `pose`.
     pub fn bounds(&self, pose: Pose) -> Bounds {
-        unimplemented!()
+        let axes = DVec3::AXES.map(|axis| pose.rotation.conjugate() * axis);
+        let reach = |side: f64| DVec3::from(axes.map(|axis| self.support(side * axis).dot(axis)));
+        Bounds { min: pose.position + reach(-1.0), max: pose.position + reach(1.0) }
     }
 
     /// The radius of the smallest sphere about the origin that holds the shape.
     pub fn bounding_radius(&self) -> f64 {
-        unimplemented!()
+        let to_rim = |radius: f64, height: f64| DVec2::new(radius, 0.5 * height).length();
+        match *self {
+            Self::Sphere { radius } => radius,
+            Self::Box { size } => 0.5 * size.length(),
+            Self::Capsule { radius, height } => radius + 0.5 * height,
+            Self::Cylinder { radius_bottom, radius_top, height } => to_rim(radius_bottom.max(radius_top), height),
+            Self::Tube { radius_bottom, radius_top, height, wall } => {
+                to_rim(radius_bottom.max(radius_top) + wall, height)
+            }
+            Self::Hull(ref mesh) | Self::Mesh(ref mesh) => mesh.radius,
+        }
     }
 
     /// The point of the shape's convex hull that lies furthest along a local direction.
     pub fn support(&self, direction: DVec3) -> DVec3 {
-        unimplemented!()
+        match *self {
+            Self::Sphere { radius } => radius * direction.normalize_or(DVec3::X),
+            Self::Box { size } => 0.5 * size.copysign(direction),
+            Self::Capsule { radius, height } => {
+                radius * direction.normalize_or(DVec3::X) + 0.5 * height.copysign(direction.z) * DVec3::Z
+            }
+            Self::Cylinder { radius_bottom, radius_top, height } => {
+                Frustum { radius_bottom, radius_top, height }.support(direction)
+            }
+            Self::Tube { radius_bottom, radius_top, height, wall } => {
+                Frustum { radius_bottom, radius_top, height }.widened(wall).support(direction)
+            }
+            Self::Hull(ref mesh) | Self::Mesh(ref mesh) => mesh.support(direction),
+        }
     }
 
     /// From a local point to the surface; negative inside.
     pub fn signed_distance(&self, point: DVec3) -> f64 {
-        unimplemented!()
+        match *self {
+            Self::Sphere { radius } => point.length() - radius,
+            Self::Box { size } => nearest::from_box(0.5 * size, point).distance,
+            Self::Capsule { radius, height } => point.with_z((point.z.abs() - 0.5 * height).max(0.0)).length() - radius,
+            Self::Cylinder { radius_bottom, radius_top, height } => {
+                Frustum { radius_bottom, radius_top, height }.offset(point).distance
+            }
+            Self::Tube { radius_bottom, radius_top, height, wall } => {
+                Frustum { radius_bottom, radius_top, height }.offset_from_wall(wall, point).distance
+            }
+            Self::Hull(ref mesh) | Self::Mesh(ref mesh) => mesh.offset(point).distance,
+        }
+    }
+}
+
+/// A tapered cylinder, or the bore of a tube.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Frustum {
+    pub radius_bottom: f64,
+    pub radius_top: f64,
+    pub height: f64,
+}
+
+impl Frustum {
+    pub fn widened(self, by: f64) -> Self {
+        Self { radius_bottom: self.radius_bottom + by, radius_top: self.radius_top + by, ..self }
     }
 
-    pub fn mass_properties(&self) -> MassProperties {
-        unimplemented!()
+    /// The radius and z of the bottom and the top rim.
+    pub fn rims(self) -> [DVec2; 2] {
+        [DVec2::new(self.radius_bottom, -0.5 * self.height), DVec2::new(self.radius_top, 0.5 * self.height)]
+    }
+
+    pub fn support(self, direction: DVec3) -> DVec3 {
+        let outward = direction.truncate().normalize_or(DVec2::X);
+        let [bottom, top] = self.rims().map(|rim| (rim.x * outward).extend(rim.y));
+        if (top - bottom).dot(direction) > 0.0 { top } else { bottom }
+    }
+
+    pub fn offset(self, point: DVec3) -> Offset {
+        let ([bottom, top], mirror) = (self.rims(), DVec2::new(-1.0, 1.0));
+        nearest::from_revolved([bottom * mirror, bottom, top, top * mirror], point)
+    }
+
+    /// From the tube that has this bore.
+    pub fn offset_from_wall(self, wall: f64, point: DVec3) -> Offset {
+        let ([inner_bottom, inner_top], [bottom, top]) = (self.rims(), self.widened(wall).rims());
+        nearest::from_revolved([inner_bottom, bottom, top, inner_top], point)
     }
 }
