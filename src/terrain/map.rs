@@ -31,9 +31,26 @@ pub struct Georeference {
     pub south_west: DVec2,
     /// From one sample to the next, eastward and northward, in map units.
     pub step: DVec2,
+    pub system: System,
+}
+
+/// What is known of a map's coordinate system.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct System {
     pub unit: Option<Unit>,
-    /// The coordinate system, such as "EPSG:32717".
-    pub crs: Option<String>,
+    /// Such as "EPSG:32717".
+    pub name: Option<String>,
+}
+
+impl System {
+    pub fn names_web_mercator(text: &str) -> bool {
+        ["Pseudo-Mercator", "Pseudo_Mercator", "Web_Mercator"].iter().any(|name| text.contains(name))
+    }
+
+    /// Completes a sentence that starts with a file's name.
+    pub fn unknown_unit(unit: &str) -> String {
+        format!("has coordinates in {unit}, but Scree knows metres, feet and degrees. Reproject it with `gdalwarp`")
+    }
 }
 
 /// Takes results back to the map: a scene's x and y lie at `origin + [x, y] / metres_per_unit`.
@@ -46,6 +63,21 @@ pub struct MapPlace {
 }
 
 impl Unit {
+    /// A unit of length, as other programs spell it.
+    pub fn from_name(name: &str) -> Option<Self> {
+        match name.to_lowercase().replace(['_', '-', ' '], "").as_str() {
+            "m" | "metre" | "metres" | "meter" | "meters" => Some(Self::M),
+            "ft" | "foot" | "feet" => Some(Self::Ft),
+            "usft" | "ftus" | "footus" | "ussurveyfoot" | "ussurveyfeet" => Some(Self::UsFt),
+            _ => None,
+        }
+    }
+
+    pub fn from_metres(length: f64) -> Option<Self> {
+        let matches = |unit: &Self| unit.metres().is_some_and(|metres| (metres - length).abs() < 2e-7);
+        [Self::M, Self::Ft, Self::UsFt].into_iter().find(matches)
+    }
+
     /// Its length in metres, if that is the same everywhere.
     pub fn metres(self) -> Option<f64> {
         match self {

@@ -6,8 +6,8 @@ mod map;
 mod noise;
 mod raster;
 
-pub use formats::{ByteOrder, Encoding, ReadOptions, SampleType, read};
+pub use formats::{ByteOrder, Encoding, ReadOptions, SampleType, read, sidecars_of};
 pub use heightmap::Heightmap;
-pub use map::{Georeference, MapPlace, Unit};
+pub use map::{Georeference, MapPlace, System, Unit};
 pub use noise::Hills;
 pub use raster::{Raster, Values, check_samples};

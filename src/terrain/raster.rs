@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Georeference, Unit};
+use glam::{DAffine2, DVec2};
+
+use super::{Georeference, System, Unit};
 
 /// The most samples in a file, which may then be cropped or downsampled: 16,385 by 16,385.
 const MOST_FILE_SAMPLES: u64 = 16_385 * 16_385;
@@ -41,12 +43,30 @@ impl Raster {
         Self { columns, rows: samples.len() / columns, samples, values, georeference: None }
     }
 
+    /// Places the raster by the transform from a sample's column and row to the map, and puts north and west first.
+    pub fn locate(&mut self, transform: DAffine2, system: System) -> Result<(), String> {
+        let [east, skew_y, skew_x, north] = transform.matrix2.to_cols_array();
+        if !transform.is_finite() || skew_x.abs() + skew_y.abs() >= 1e-9 * east.abs().min(north.abs()) {
+            return Err("is turned on its map, or has cells of no size. Make it north-up with `gdalwarp`".to_owned());
+        }
+        if east < 0.0 {
+            self.reverse_columns();
+        }
+        if north > 0.0 {
+            self.reverse_rows();
+        }
+        let last = transform.transform_point2(DVec2::new(self.columns as f64, self.rows as f64) - 1.0);
+        let (south_west, step) = (transform.translation.min(last), DVec2::new(east, north).abs());
+        self.georeference = Some(Georeference { south_west, step, system });
+        Ok(())
+    }
+
     pub fn reverse_rows(&mut self) {
         self.samples.reverse();
         self.reverse_columns();
     }
 
-    pub fn reverse_columns(&mut self) {
+    fn reverse_columns(&mut self) {
         self.samples.chunks_mut(self.columns).for_each(<[f32]>::reverse);
     }
 

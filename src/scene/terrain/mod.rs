@@ -54,6 +54,8 @@ pub struct TerrainSpec {
     height_range: Option<[f64; 2]>,
     /// How a colour image holds heights. Default: it is grey.
     encoding: Option<Encoding>,
+    /// Which band or channel holds the heights, from 1, where a file has several that differ.
+    band: Option<u32>,
     /// The columns and rows of `noise` or of a RAW file. Default: 256 cells along the longer side of `noise`; a RAW
     /// file is square.
     samples: Option<[u32; 2]>,
@@ -172,14 +174,15 @@ impl TerrainSpec {
             (Some(heights), None, None) => inline_raster(heights).within("heights")?,
             (None, None, Some(noise)) => noise.raster(self, context, size.ok_or_else(scale::missing_size)?)?,
             (None, Some(file), None) => {
-                let Self { encoding, samples, sample_type, byte_order, .. } = *self;
-                let options = ReadOptions { encoding, samples, sample_type, byte_order };
+                let Self { encoding, band, samples, sample_type, byte_order, .. } = *self;
+                let options = ReadOptions { encoding, band, samples, sample_type, byte_order };
                 terrain::read(&context.folder.join(file), options).map_err(|why| Fault::at("file", why))?
             }
             _ => return Err(Fault::new("needs exactly one of `heights`, `file` and `noise`")),
         };
         let for_files = [
             ("encoding", self.encoding.is_some()),
+            ("band", self.band.is_some()),
             ("sample_type", self.sample_type.is_some()),
             ("byte_order", self.byte_order.is_some()),
             ("samples", self.samples.is_some() && self.noise.is_none()),

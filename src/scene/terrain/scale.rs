@@ -78,9 +78,7 @@ impl TerrainSpec {
     pub(super) fn scale_heights(&self, raster: &mut Raster, warnings: &mut Vec<String>) -> Checked<()> {
         let name = self.name();
         if let Some(no_data) = self.no_data {
-            // Nobody types every digit of the lowest float.
-            let tolerance = if no_data.abs() > 1e30 { no_data.abs() * 1e-2 } else { 0.0 };
-            raster.make_holes(|sample| sample == no_data as f32 || (f64::from(sample) - no_data).abs() < tolerance);
+            raster.make_holes(|sample| sample == no_data as f32);
         }
         let lowest = raster.samples.iter().fold(f32::INFINITY, |lowest, &sample| lowest.min(sample));
         if matches!(raster.values, Values::Heights(_)) && self.no_data.is_none() && USUAL_NO_DATA.contains(&lowest) {
@@ -120,7 +118,7 @@ impl TerrainSpec {
 
     fn metres_per_height_unit(&self, raster: &Raster) -> Checked<f64> {
         let stated = if let Values::Heights(unit) = raster.values { unit } else { None };
-        let map_unit = self.map_units.or(raster.georeference.as_ref().and_then(|place| place.unit));
+        let map_unit = self.map_units.or(raster.georeference.as_ref().and_then(|place| place.system.unit));
         let message = match (self.height_units.or(stated).map(Unit::metres), map_unit) {
             (Some(Some(metres)), _) => return Ok(metres),
             (Some(None), _) => "must be \"m\", \"ft\" or \"us-ft\"".to_owned(),
@@ -150,7 +148,7 @@ impl TerrainSpec {
         };
         let unit = self.map_unit(place, cells, warnings)?;
         let extent = place.step * cells.max(DVec2::ONE);
-        Ok(Grid { south_west: place.south_west, cells, extent, size, map: Some((unit, place.crs.clone())) })
+        Ok(Grid { south_west: place.south_west, cells, extent, size, map: Some((unit, place.system.name.clone())) })
     }
 
     fn map_unit(&self, place: &Georeference, cells: DVec2, warnings: &mut Vec<String>) -> Checked<Unit> {
@@ -160,7 +158,7 @@ impl TerrainSpec {
         let tenths = cell * 36_000.0;
         let is_arc = [1.0, 0.9].iter().any(|share| (tenths * share / (tenths * share).round() - 1.0).abs() < 1e-4);
         let is_round = (cell * 1e5 - (cell * 1e5).round()).abs() < 1e-6;
-        match self.map_units.or(place.unit) {
+        match self.map_units.or(place.system.unit) {
             Some(Unit::Degrees) if !place.fits_degrees(cells) => {
                 let message = format!("{name} starts at {corner}, which is no longitude and latitude. Set its unit");
                 Err(Fault::at("map_units", message))

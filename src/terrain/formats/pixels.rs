@@ -1,9 +1,9 @@
 //! From the pixels of any image to one sample each.
 
-use super::Encoding;
+use super::{Encoding, ReadOptions};
 use crate::terrain::{Raster, Unit, Values};
 
-/// The layout of interleaved pixels: grey or three colours, then perhaps alpha.
+/// The layout of interleaved pixels. Alpha comes last.
 #[derive(Debug, Clone, Copy)]
 pub struct Pixels {
     pub columns: usize,
@@ -17,29 +17,33 @@ impl Pixels {
         self,
         data: &[T],
         values: Values,
-        encoding: Option<Encoding>,
+        ReadOptions { encoding, band, .. }: ReadOptions,
     ) -> Result<Raster, String> {
-        let is_colour = self.channels >= 3;
-        if encoding.is_some() && !(is_colour && values == Values::Levels { low: 0.0, high: 255.0 }) {
-            return Err("is not an 8-bit colour image, so `encoding` does not apply. Remove it".to_owned());
+        let bands = self.channels - usize::from(self.has_alpha);
+        if encoding.is_some() && !(bands >= 3 && band.is_none() && values == Values::Levels { low: 0.0, high: 255.0 }) {
+            return Err("is not read as 8-bit colour, so `encoding` does not apply. Remove it".to_owned());
+        }
+        if band.is_some_and(|band| !(1..=bands).contains(&(band as usize))) {
+            return Err(format!("has no such band. Set `band` from 1 to {bands}"));
         }
         let mut samples = Vec::with_capacity(data.len() / self.channels);
         for (index, pixel) in data.chunks_exact(self.channels).enumerate() {
-            let channel = |channel: usize| pixel[channel].into();
+            let channel = |channel: usize| -> f32 { pixel[channel].into() };
             let packed = || f64::from(65_536.0 * channel(0) + 256.0 * channel(1) + channel(2));
-            samples.push(match encoding {
-                _ if self.has_alpha && channel(self.channels - 1) == 0.0 => f32::NAN,
-                Some(Encoding::TerrainRgb) => (packed() / 10.0 - 10_000.0) as f32,
-                Some(Encoding::Terrarium) => (packed() / 256.0 - 32_768.0) as f32,
-                None if is_colour && (channel(0) != channel(1) || channel(0) != channel(2)) => {
+            samples.push(match (encoding, band) {
+                _ if self.has_alpha && channel(bands) == 0.0 => f32::NAN,
+                (Some(Encoding::TerrainRgb), _) => (packed() / 10.0 - 10_000.0) as f32,
+                (Some(Encoding::Terrarium), _) => (packed() / 256.0 - 32_768.0) as f32,
+                (None, Some(band)) => channel(band as usize - 1),
+                (None, None) if (1..bands).all(|other| channel(other).to_bits() == channel(0).to_bits()) => channel(0),
+                (None, None) => {
                     return Err(format!(
-                        "is in colour, first at column {} and row {}. If its colours encode heights, set `encoding` \
-                         to \"terrain-rgb\" or \"terrarium\"; otherwise export it in grey",
+                        "has {bands} bands or colours that differ, first at column {} and row {}. Set `encoding` to \
+                         \"terrain-rgb\" or \"terrarium\" if they hold heights together, or `band` to the one that does",
                         index % self.columns,
                         index / self.columns
                     ));
                 }
-                None => channel(0),
             });
         }
         Ok(Raster::new(self.columns, samples, if encoding.is_some() { Values::Heights(Some(Unit::M)) } else { values }))

@@ -1,0 +1,110 @@
+//! The tags and keys that place a TIFF on a map.
+
+use glam::{DAffine2, DVec2};
+use tiff::TiffResult;
+use tiff::tags::Tag;
+
+use super::Tiff;
+use super::epsg::unit_of_system;
+use crate::terrain::{System, Unit};
+
+const MODEL_TYPE: u16 = 1024;
+const RASTER_TYPE: u16 = 1025;
+const GEOGRAPHIC_SYSTEM: u16 = 2048;
+const ANGULAR_UNIT: u16 = 2054;
+const PROJECTED_SYSTEM: u16 = 3072;
+const LINEAR_UNIT: u16 = 3076;
+const LINEAR_UNIT_SIZE: u16 = 3077;
+const VERTICAL_SYSTEM: u16 = 4096;
+const VERTICAL_UNIT: u16 = 4099;
+
+const GEOGRAPHIC_MODEL: u16 = 2;
+const PIXEL_IS_POINT: u16 = 2;
+const USER_DEFINED: u16 = 32_767;
+
+pub struct GeoKeys {
+    /// Each key's id, the tag that holds its value (0 for the entry itself), a count, and the value or its index.
+    entries: Vec<[u16; 4]>,
+    numbers: Vec<f64>,
+    citations: String,
+}
+
+/// Empty if the tag is missing or, as older programs wrote it, not UTF-8.
+pub fn text(tiff: &mut Tiff, tag: Tag) -> TiffResult<String> {
+    match tiff.find_tag(tag) {
+        Err(error @ tiff::TiffError::IoError(_)) => Err(error),
+        found => Ok(found.ok().flatten().and_then(|value| value.into_string().ok()).unwrap_or_default()),
+    }
+}
+
+fn numbers(tiff: &mut Tiff, tag: Tag) -> TiffResult<Vec<f64>> {
+    tiff.find_tag(tag)?.map_or(Ok(Vec::new()), tiff::decoder::ifd::Value::into_f64_vec)
+}
+
+impl GeoKeys {
+    pub fn read(tiff: &mut Tiff) -> TiffResult<Self> {
+        let directory: Vec<u16> = tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?.unwrap_or_default();
+        Ok(Self {
+            entries: directory.as_chunks().0.iter().skip(1).copied().collect(),
+            numbers: numbers(tiff, Tag::GeoDoubleParamsTag)?,
+            citations: text(tiff, Tag::GeoAsciiParamsTag)?,
+        })
+    }
+
+    fn value(&self, key: u16) -> Option<u16> {
+        self.entries.iter().find(|entry| entry[0] == key).map(|entry| entry[3])
+    }
+
+    fn code(&self, key: u16) -> Option<u16> {
+        self.value(key).filter(|code| (1..USER_DEFINED).contains(code))
+    }
+
+    /// From a sample's column and row to its place on the map.
+    pub fn transform(&self, tiff: &mut Tiff) -> TiffResult<Option<DAffine2>> {
+        let (scale, ties) = (numbers(tiff, Tag::ModelPixelScaleTag)?, numbers(tiff, Tag::ModelTiepointTag)?);
+        let from_raster = match (&scale[..], &ties[..], &numbers(tiff, Tag::ModelTransformationTag)?[..]) {
+            (&[east, south, ..], &[column, row, _, x, y, ..], _) => {
+                DAffine2::from_cols_array(&[east, 0.0, 0.0, -south, x - column * east, y + row * south])
+            }
+            (_, _, &[a, b, _, x, c, d, _, y, ..]) => DAffine2::from_cols_array(&[a, c, b, d, x, y]),
+            _ => return Ok(None),
+        };
+        // Raster coordinates count from the first cell's corner, unless samples are points.
+        let centre = if self.code(RASTER_TYPE) == Some(PIXEL_IS_POINT) { 0.0 } else { 0.5 };
+        Ok(Some(from_raster * DAffine2::from_translation(DVec2::splat(centre))))
+    }
+
+    pub fn system(&self) -> Result<System, String> {
+        let is_geographic = match self.value(MODEL_TYPE) {
+            Some(model) => model == GEOGRAPHIC_MODEL,
+            None => self.value(GEOGRAPHIC_SYSTEM).is_some() && self.value(PROJECTED_SYSTEM).is_none(),
+        };
+        let code = self.code(if is_geographic { GEOGRAPHIC_SYSTEM } else { PROJECTED_SYSTEM });
+        let by_code = code.map(unit_of_system);
+        let unit = match self.value(if is_geographic { ANGULAR_UNIT } else { LINEAR_UNIT }) {
+            None | Some(9102 | 9122) if is_geographic => Some(Unit::Degrees),
+            _ if by_code == Some(Unit::WebMercator) || System::names_web_mercator(&self.citations) => {
+                Some(Unit::WebMercator)
+            }
+            None | Some(0) => by_code,
+            Some(unit) => Some(self.length_unit(unit).ok_or_else(|| System::unknown_unit(&format!("EPSG:{unit}")))?),
+        };
+        let citation = self.citations.split('|').next().filter(|name| !name.is_empty()).map(str::to_owned);
+        Ok(System { unit, name: code.map(|code| format!("EPSG:{code}")).or(citation) })
+    }
+
+    pub fn height_unit(&self) -> Option<Unit> {
+        let stated = self.code(VERTICAL_UNIT).and_then(|unit| self.length_unit(unit));
+        stated.or(self.code(VERTICAL_SYSTEM).map(unit_of_system))
+    }
+
+    fn length_unit(&self, code: u16) -> Option<Unit> {
+        match code {
+            9001 => Some(Unit::M),
+            9002 => Some(Unit::Ft),
+            9003 => Some(Unit::UsFt),
+            USER_DEFINED => Unit::from_metres(*self.numbers.get(usize::from(self.value(LINEAR_UNIT_SIZE)?))?),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! TIFF, with or without georeferencing.
+
+mod epsg;
+mod keys;
+mod samples;
+
+use std::io::Cursor;
+
+use tiff::decoder::{Decoder, Limits};
+use tiff::tags::Tag;
+use tiff::{TiffError, TiffUnsupportedError};
+
+use super::pixels::Pixels;
+use super::sidecar::Sidecars;
+use super::{MOST_FILE_BYTES, ReadOptions, damaged};
+use crate::terrain::{Raster, Unit, Values, check_samples};
+use keys::GeoKeys;
+
+type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
+
+/// Beyond a file's overviews and masks, so that a chain of images that loops still ends.
+const MOST_IMAGES: usize = 64;
+
+const OVERVIEW: u32 = 1;
+const MASK: u32 = 4;
+
+const UNSIGNED: u16 = 1;
+const FLOAT: u16 = 3;
+
+pub fn read(mut bytes: Vec<u8>, options: ReadOptions, sidecars: &Sidecars) -> Result<Raster, String> {
+    show_plain_samples(&mut bytes);
+    let mut limits = Limits::default();
+    (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (MOST_FILE_BYTES as usize, bytes.len());
+    let mut tiff = Decoder::new(Cursor::new(&bytes[..])).map_err(explain)?.with_limits(limits);
+    let images = list_images(&mut tiff).map_err(explain)?;
+    let full_size = |kind| images.iter().position(|&found| found & (OVERVIEW | MASK) == kind);
+    tiff.seek_to_image(full_size(0).unwrap_or(0)).map_err(explain)?;
+
+    let keys = GeoKeys::read(&mut tiff).map_err(explain)?;
+    let transform = keys.transform(&mut tiff).map_err(explain)?.or(sidecars.transform);
+    let metadata = Metadata::read(&mut tiff, options.band.unwrap_or(1)).map_err(explain)?;
+    let (pixels, kind) = layout(&mut tiff)?;
+    let values = match kind {
+        _ if options.encoding.is_some() && kind == (UNSIGNED, 8) => Values::Levels { low: 0.0, high: 255.0 },
+        _ if transform.is_some() => Values::Heights(metadata.unit.or(keys.height_unit()).or(sidecars.height_unit)),
+        (UNSIGNED, bits @ (8 | 16)) => Values::Levels { low: 0.0, high: f64::from((1 << bits) - 1) },
+        (FLOAT, _) => Values::Floats,
+        _ => Values::Heights(metadata.unit),
+    };
+    let data = samples::read(&mut tiff, pixels, metadata.no_data.unwrap_or(0.0)).map_err(explain)?;
+    let mut raster = pixels.to_raster(&data, values, options)?;
+    drop(data);
+    if options.encoding.is_none() {
+        raster.make_holes(|sample| Some(sample) == metadata.no_data);
+    }
+    if let Some(mask) = full_size(MASK) {
+        tiff.seek_to_image(mask).and_then(|()| samples::apply_mask(&mut tiff, &mut raster)).map_err(explain)?;
+    }
+    if !matches!(values, Values::Levels { .. }) {
+        raster.rescale(metadata.scale, metadata.offset);
+    }
+    if let Some(transform) = transform {
+        let system = keys.system()?;
+        raster.locate(transform, if system.unit.is_some() { system } else { sidecars.system.clone() })?;
+    }
+    Ok(raster)
+}
+
+fn explain(error: TiffError) -> String {
+    const CONVERT: &str = "Convert it with `gdal_translate -co COMPRESS=DEFLATE`";
+    match error {
+        TiffError::UnsupportedError(TiffUnsupportedError::UnsupportedCompressionMethod(method)) => {
+            format!("uses the compression {method:?}, but Scree reads LZW, Deflate, ZSTD and PackBits. {CONVERT}")
+        }
+        TiffError::UnsupportedError(what) => format!("is a kind of TIFF that Scree cannot read ({what}). {CONVERT}"),
+        other => damaged(other),
+    }
+}
+
+/// Marks masks, and images with a colour table or inverted greys, as plain grey. The tiff crate refuses or alters
+/// their samples, but heights are the stored values however a viewer would show them.
+fn show_plain_samples(bytes: &mut [u8]) -> Option<()> {
+    let big_endian = bytes.starts_with(b"MM");
+    let number = |bytes: &[u8], at: usize, size: usize| {
+        let digits = bytes.get(at..at.checked_add(size)?)?.iter();
+        let push = |number: usize, &byte: &u8| number << 8 | usize::from(byte);
+        Some(if big_endian { digits.fold(0, push) } else { digits.rev().fold(0, push) })
+    };
+    let (word, count_size) = if number(bytes, 2, 2)? == 43 { (8, 8) } else { (4, 2) };
+    let (entry_size, mut pointer) = (4 + 2 * word, word);
+    for _ in 0..MOST_IMAGES {
+        let directory = number(bytes, pointer, word).filter(|&directory| directory != 0)?;
+        let count = number(bytes, directory, count_size)?.min(u16::MAX.into());
+        pointer = directory + count_size + count * entry_size;
+        for entry in (directory + count_size..pointer).step_by(entry_size) {
+            let is_photometric = number(bytes, entry, 2)? == usize::from(Tag::PhotometricInterpretation.to_u16());
+            let value = entry + 4 + word;
+            if is_photometric && matches!(number(bytes, value, 2)?, 0 | 3 | 4) {
+                bytes[value..value + 2].copy_from_slice(if big_endian { &[0, 1] } else { &[1, 0] });
+            }
+        }
+    }
+    Some(())
+}
+
+/// Each image's subfile flags.
+fn list_images(tiff: &mut Tiff) -> Result<Vec<u32>, TiffError> {
+    let (mut images, mut next) = (Vec::new(), tiff.ifd_pointer());
+    while let Some(pointer) = next.filter(|_| images.len() < MOST_IMAGES) {
+        let directory = tiff.read_directory(pointer)?;
+        let flags = tiff.read_directory_tags(&directory).find_tag_unsigned(Tag::NewSubfileType)?;
+        images.push(flags.unwrap_or(0));
+        next = directory.next();
+    }
+    Ok(images)
+}
+
+/// The pixels' layout, and the format and bits of a sample, once they are known to be within the limits.
+fn layout(tiff: &mut Tiff) -> Result<(Pixels, (u16, u16)), String> {
+    let (columns, rows) = tiff.dimensions().map_err(explain)?;
+    let mut first = |tag| -> Result<Option<u16>, String> {
+        Ok(tiff.find_tag_unsigned_vec(tag).map_err(explain)?.and_then(|list| list.first().copied()))
+    };
+    let channels = first(Tag::SamplesPerPixel)?.unwrap_or(1);
+    let kind = (first(Tag::SampleFormat)?.unwrap_or(UNSIGNED), first(Tag::BitsPerSample)?.unwrap_or(1));
+    let has_alpha = matches!(channels, 2 | 4) && matches!(first(Tag::ExtraSamples)?, Some(1 | 2));
+    if !matches!(kind, (1 | 2, 8 | 16 | 32 | 64) | (FLOAT, 16 | 32 | 64)) {
+        return Err(format!("has samples of {} bits in format {}. Convert it to 16 or 32 bits", kind.1, kind.0));
+    }
+    check_samples(columns.into(), rows.into())?;
+    check_samples(u64::from(columns) * u64::from(channels), rows.into())
+        .map_err(|_| format!("has {channels} bands, too many for its size. Export the heights alone"))?;
+    Ok((Pixels { columns: columns as usize, channels: channels.into(), has_alpha }, kind))
+}
+
+/// What GDAL's own tags say of a band.
+struct Metadata {
+    no_data: Option<f32>,
+    scale: f64,
+    offset: f64,
+    unit: Option<Unit>,
+}
+
+impl Metadata {
+    fn read(tiff: &mut Tiff, band: u32) -> Result<Self, TiffError> {
+        let (no_data, xml) = (keys::text(tiff, Tag::GdalNodata)?, keys::text(tiff, Tag::Unknown(42_112))?);
+        let sample = format!("sample=\"{}\"", band.saturating_sub(1));
+        let item = |role: &str| {
+            let mut items = xml.split("<Item ").filter_map(|item| item.split_once('>'));
+            let (_, rest) =
+                items.find(|(tag, _)| tag.contains(&format!("role=\"{role}\"")) && tag.contains(&sample))?;
+            rest.split('<').next().map(str::trim)
+        };
+        let number = |role| item(role).and_then(|text| text.parse().ok());
+        Ok(Self {
+            no_data: no_data.trim().replace(',', ".").parse::<f64>().ok().map(|value| value as f32),
+            scale: number("scale").unwrap_or(1.0),
+            offset: number("offset").unwrap_or(0.0),
+            unit: item("unittype").and_then(Unit::from_name),
+        })
+    }
+}

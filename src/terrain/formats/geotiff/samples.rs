@@ -1,0 +1,111 @@
+//! Putting a TIFF's strips or tiles together.
+
+use tiff::decoder::DecodingResult;
+use tiff::tags::Tag;
+use tiff::{TiffError, TiffFormatError, TiffResult};
+
+use super::{Pixels, Tiff};
+use crate::terrain::Raster;
+
+/// The widest tile that is wider than its image.
+const MOST_TILE_SIDE: usize = 1 << 14;
+
+/// One strip or tile of one plane.
+struct Chunk {
+    index: u32,
+    plane: usize,
+    column: usize,
+    row: usize,
+    columns: usize,
+    rows: usize,
+}
+
+/// The interleaved samples of the current image. Chunks that the file leaves out are filled with `absent`.
+pub fn read(tiff: &mut Tiff, pixels: Pixels, absent: f32) -> TiffResult<Vec<f32>> {
+    let is_planar = tiff.find_tag_unsigned::<u16>(Tag::PlanarConfiguration)? == Some(2);
+    let (planes, together) = if is_planar { (pixels.channels, 1) } else { (1, pixels.channels) };
+    let chunks = stored_chunks(tiff, planes)?;
+    let mut data = vec![absent; pixels.columns * tiff.dimensions()?.1 as usize * pixels.channels];
+    for chunk in chunks {
+        let samples = to_floats(tiff.read_chunk(chunk.index)?);
+        let stride = tiff.chunk_data_dimensions(chunk.index).0 as usize * together;
+        if stride == 0 || samples.len() < stride * chunk.rows {
+            return Err(inconsistent());
+        }
+        for (source, row) in samples.chunks(stride).zip(chunk.row..chunk.row + chunk.rows) {
+            let start = (row * pixels.columns + chunk.column) * pixels.channels + chunk.plane;
+            let targets = data[start..].iter_mut().step_by(planes);
+            targets.zip(source).take(chunk.columns * together).for_each(|(target, &sample)| *target = sample);
+        }
+    }
+    Ok(data)
+}
+
+/// Makes holes where the current image, a mask of one bit per sample, is clear.
+pub fn apply_mask(tiff: &mut Tiff, raster: &mut Raster) -> TiffResult<()> {
+    let fits = tiff.dimensions()? == (raster.columns as u32, raster.rows as u32);
+    if !fits || tiff.colortype()? != tiff::ColorType::Gray(1) {
+        return Err(inconsistent());
+    }
+    let mut is_valid = vec![false; raster.samples.len()];
+    for chunk in stored_chunks(tiff, 1)? {
+        let DecodingResult::U8(bits) = tiff.read_chunk(chunk.index)? else { return Err(inconsistent()) };
+        for (bits, row) in bits.chunks_exact(chunk.columns.div_ceil(8)).zip(chunk.row..chunk.row + chunk.rows) {
+            let flags = &mut is_valid[row * raster.columns + chunk.column..][..chunk.columns];
+            flags.iter_mut().enumerate().for_each(|(at, flag)| *flag = bits[at / 8] & (0x80 >> (at % 8)) != 0);
+        }
+    }
+    raster.samples.iter_mut().zip(is_valid).filter(|(_, valid)| !valid).for_each(|(sample, _)| *sample = f32::NAN);
+    Ok(())
+}
+
+/// The chunks that hold data, once all are known to lie within the file.
+fn stored_chunks(tiff: &mut Tiff, planes: usize) -> TiffResult<Vec<Chunk>> {
+    let sizes = |(columns, rows): (u32, u32)| (columns as usize, rows as usize);
+    let ((columns, rows), (width, height)) = (sizes(tiff.dimensions()?), sizes(tiff.chunk_dimensions()));
+    let (starts, lengths) = match tiff.get_chunk_type() {
+        tiff::decoder::ChunkType::Strip => (Tag::StripOffsets, Tag::StripByteCounts),
+        tiff::decoder::ChunkType::Tile if height > rows.max(MOST_TILE_SIDE) => return Err(inconsistent()),
+        tiff::decoder::ChunkType::Tile => (Tag::TileOffsets, Tag::TileByteCounts),
+    };
+    let (starts, lengths) = (tiff.get_tag_u64_vec(starts)?, tiff.get_tag_u64_vec(lengths)?);
+    if width == 0 || height == 0 || width > columns.max(MOST_TILE_SIDE) {
+        return Err(inconsistent());
+    }
+    let (across, down, file_length) = (columns.div_ceil(width), rows.div_ceil(height), tiff.inner().get_ref().len());
+    if lengths.len() != across * down * planes {
+        return Err(inconsistent());
+    }
+    if starts.iter().zip(&lengths).any(|(start, length)| start.saturating_add(*length) > file_length as u64) {
+        return Err(std::io::Error::other("its data runs past its end").into());
+    }
+    let chunk = |index: usize| {
+        let (column, row, plane) = (index % across * width, index / across % down * height, index / across / down);
+        let (columns, rows) = (width.min(columns - column), height.min(rows - row));
+        Chunk { index: index as u32, plane, column, row, columns, rows }
+    };
+    Ok((0..lengths.len()).filter(|&index| lengths[index] > 0).map(chunk).collect())
+}
+
+fn inconsistent() -> TiffError {
+    TiffFormatError::InconsistentSizesEncountered.into()
+}
+
+fn to_floats(samples: DecodingResult) -> Vec<f32> {
+    fn convert<T>(samples: Vec<T>, to_float: impl Fn(T) -> f32) -> Vec<f32> {
+        samples.into_iter().map(to_float).collect()
+    }
+    match samples {
+        DecodingResult::U8(samples) => convert(samples, f32::from),
+        DecodingResult::I8(samples) => convert(samples, f32::from),
+        DecodingResult::U16(samples) => convert(samples, f32::from),
+        DecodingResult::I16(samples) => convert(samples, f32::from),
+        DecodingResult::F16(samples) => convert(samples, f32::from),
+        DecodingResult::U32(samples) => convert(samples, |sample| sample as f32),
+        DecodingResult::I32(samples) => convert(samples, |sample| sample as f32),
+        DecodingResult::U64(samples) => convert(samples, |sample| sample as f32),
+        DecodingResult::I64(samples) => convert(samples, |sample| sample as f32),
+        DecodingResult::F64(samples) => convert(samples, |sample| sample as f32),
+        DecodingResult::F32(samples) => samples,
+    }
+}
