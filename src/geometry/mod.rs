@@ -15,5 +15,5 @@ pub use bounds::Bounds;
 pub use mass::MassProperties;
 pub use mesh::{Mesh, Node};
 pub use pose::Pose;
-pub use tessellate::{Tessellation, tessellate};
 pub use shape::Shape;
+pub use tessellate::{Tessellation, tessellate};

@@ -4,8 +4,14 @@ use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::fault::Checked;
-use super::values::{Color, Context};
+use super::fault::{Checked, Fault, Within, not_negative, positive};
+use super::path::{Path, PathSpec};
+use super::values::{Context, Dimensions, Vector};
+use super::window::Window;
+use crate::geometry::Pose;
+
+/// Every particle reads every field in every substep.
+const MOST_FIELDS: usize = 32;
 
 /// An acceleration that fades linearly from full at the field's centre to nothing at `radius`.
 #[derive(Debug, Clone, PartialEq)]
@@ -13,6 +19,11 @@ pub struct Field {
     pub kind: FieldKind,
     /// None for a field that is the same everywhere.
     pub radius: Option<f64>,
+    /// The centre, unless it follows `path`.
+    pub position: DVec3,
+    pub path: Option<Path>,
+    looped: bool,
+    window: Window,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,13 +39,122 @@ pub enum FieldKind {
 impl Field {
     /// Where its centre is, unless it is switched off at this time.
     pub fn center_at(&self, time: f64) -> Option<DVec3> {
-        unimplemented!()
+        self.window.holds(time).then(|| self.path.as_ref().map_or(self.position, |path| path.pose_at(time).position))
+    }
+
+    /// The time after which it neither moves nor switches; infinite if there is none.
+    pub fn last_change(&self) -> f64 {
+        let keys = std::iter::successors(Some(0.0), |&time| self.path.as_ref()?.next_key_after(time));
+        let moves_until = if self.looped { f64::INFINITY } else { keys.last().unwrap_or_default() };
+        if self.window.until.is_finite() { self.window.until } else { self.window.from.max(moves_until) }
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct FieldSpec {}
+/// An acceleration of every particle within reach, whatever its mass.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FieldSpec {
+    /// A name, by which `--set` can find it.
+    name: Option<String>,
+    /// What it does.
+    #[serde(rename = "type")]
+    kind: KindSpec,
+    /// For attract, repel and swirl: the acceleration at the centre, in m/s².
+    strength: Option<f64>,
+    /// For wind and drag: how fast a particle takes on the wind's velocity, in 1/s. Default 1.
+    rate: Option<f64>,
+    /// For wind: the velocity of the air, in m/s.
+    velocity: Option<Vector>,
+    /// For swirl in 3D: the direction that it turns about, counter-clockwise. Default [0, 0, 1].
+    axis: Option<Vector>,
+    /// The centre, in m.
+    position: Option<Vector>,
+    /// Moves the centre, as an object's path does.
+    path: Option<PathSpec>,
+    /// Whether the path starts again after its last key. Default false.
+    #[serde(default, rename = "loop")]
+    looped: bool,
+    /// The distance from the centre at which it has faded to nothing, in m. Default: it does not fade.
+    radius: Option<f64>,
+    /// When it switches on, in s. Default 0.
+    from: Option<f64>,
+    /// When it switches off, in s. Default: never.
+    until: Option<f64>,
+}
+
+/// The kinds of force field.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum KindSpec {
+    /// Pulls towards the centre.
+    Attract,
+    /// Pushes away from the centre.
+    Repel,
+    /// Pushes round the centre: counter-clockwise, or clockwise for a negative strength.
+    Swirl,
+    /// Brings particles to a velocity.
+    Wind,
+    /// Brings particles to rest.
+    Drag,
+}
 
 pub fn resolve(specs: &[FieldSpec], context: &Context) -> Checked<Vec<Field>> {
-    unimplemented!()
+    if specs.len() > MOST_FIELDS {
+        return Err(Fault::new(format!("has {} fields, but the limit is {MOST_FIELDS}", specs.len())));
+    }
+    specs.iter().enumerate().map(|(index, spec)| spec.resolve(context).within(index)).collect()
+}
+
+impl FieldSpec {
+    fn resolve(&self, context: &Context) -> Checked<Field> {
+        let kind = self.kind(context.dimensions)?;
+        let radius = self.radius.map(|radius| positive("radius", radius)).transpose()?;
+        let needs_center = radius.is_some() || !matches!(kind, FieldKind::Wind { .. });
+        match (needs_center, self.position.is_some() || self.path.is_some()) {
+            (true, false) => return Err(Fault::new("needs a `position` or a `path` for its centre")),
+            (false, true) => return Err(Fault::new("acts everywhere alike. Give it a `radius`, or no centre")),
+            _ => {}
+        }
+        let position = self.position.as_ref().map(|position| position.resolve(context.dimensions));
+        let position = position.transpose().within("position")?.unwrap_or_default();
+        let path =
+            self.path.as_ref().map(|path| path.resolve(context, Pose::at(position))).transpose().within("path")?;
+        let path = match (path, self.looped) {
+            (Some(path), true) => Some(path.looped().within("loop")?),
+            (None, true) => return Err(Fault::at("loop", "needs a `path`")),
+            (path, false) => path,
+        };
+        Ok(Field { kind, radius, position, path, looped: self.looped, window: Window::new(self.from, self.until)? })
+    }
+
+    fn kind(&self, dimensions: Dimensions) -> Checked<FieldKind> {
+        let blows = matches!(self.kind, KindSpec::Wind | KindSpec::Drag);
+        let swirls_in_3d = self.kind == KindSpec::Swirl && dimensions == Dimensions::Three;
+        for (key, given, allowed, users) in [
+            ("strength", self.strength.is_some(), !blows, "attract, repel and swirl. Use `rate`"),
+            ("rate", self.rate.is_some(), blows, "wind and drag. Use `strength`"),
+            ("velocity", self.velocity.is_some(), self.kind == KindSpec::Wind, "wind. Remove it"),
+            ("axis", self.axis.is_some(), swirls_in_3d, "a swirl in 3D. Remove it"),
+        ] {
+            if given && !allowed {
+                return Err(Fault::at(key, format!("is only for {users}")));
+            }
+        }
+        let strength = || self.strength.ok_or_else(|| Fault::new("needs a `strength`, in m/s²"));
+        let rate = not_negative("rate", self.rate.unwrap_or(1.0))?;
+        Ok(match self.kind {
+            KindSpec::Attract => FieldKind::Attract { strength: not_negative("strength", strength()?)? },
+            KindSpec::Repel => FieldKind::Attract { strength: -not_negative("strength", strength()?)? },
+            KindSpec::Swirl => {
+                let axis = self.axis.as_ref().map_or(Ok(DVec3::Z), |axis| axis.resolve(dimensions)).within("axis")?;
+                let axis = axis.try_normalize().ok_or_else(|| Fault::at("axis", "has no length. Give a direction"))?;
+                FieldKind::Swirl { strength: strength()?, axis }
+            }
+            KindSpec::Wind => {
+                let velocity = self.velocity.as_ref().ok_or_else(|| Fault::new("needs a `velocity`, in m/s"))?;
+                FieldKind::Wind { rate, velocity: velocity.resolve(dimensions).within("velocity")? }
+            }
+            KindSpec::Drag => FieldKind::Wind { rate, velocity: DVec3::ZERO },
+        })
+    }
 }

@@ -1,19 +1,199 @@
 //! The `materials` and `contact` sections.
 
-use glam::DVec3;
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::fault::Checked;
-use super::values::{Color, Context};
-use crate::material::{ContactLaw, Materials};
+use super::fault::{Checked, Fault, Within, between, not_negative, positive};
+use crate::material::{ContactLaw, ContactModel, Material, MaterialId, Materials, Surface};
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct MaterialsSpec {}
+/// The device holds a table of every pair.
+const MOST_MATERIALS: usize = 64;
 
+/// Materials by name, 64 at most. `default` serves whatever names no material, walls and terrain included, and fills
+/// the gaps in the others.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct ContactSpec {}
+#[serde(transparent)]
+pub struct MaterialsSpec(BTreeMap<String, MaterialSpec>);
+
+/// What a particle, an object or the ground is made of.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct MaterialSpec {
+    /// In kg/m³. Default 2500.
+    density: Option<f64>,
+    /// The stiffness in a Hertz contact, in Pa. Run time grows with its square root. Default 1e7.
+    youngs_modulus: Option<f64>,
+    /// From 0 to 0.5. Default 0.3.
+    poisson_ratio: Option<f64>,
+    /// The coefficient of sliding friction. Default 0.5.
+    friction: Option<f64>,
+    /// The share of its closing speed that a head-on collision gives back, from 0 to 1. Default 0.3.
+    restitution: Option<f64>,
+    /// The largest rolling torque is this times the effective radius times the normal force. Default 0.
+    rolling_friction: Option<f64>,
+    /// The pull between touching particles, in Pa over the contact's area. Default 0.
+    cohesion: Option<f64>,
+}
+
+/// The force law between particles and whatever they touch.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ContactSpec {
+    /// Default "hertz".
+    #[serde(default)]
+    model: ModelSpec,
+    /// The normal stiffness of the linear model, in N/m. The tangential stiffness is 2/7 of it.
+    stiffness: Option<f64>,
+    /// Scales the tangential damping. Default 1.
+    tangential_damping: Option<f64>,
+    /// Values for chosen pairs of materials, in place of those that the mixing rule gives.
+    #[serde(default)]
+    pairs: Vec<PairSpec>,
+}
+
+/// How the force grows with overlap.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum ModelSpec {
+    /// Hertz-Mindlin, from the materials' Young's moduli and Poisson's ratios.
+    #[default]
+    Hertz,
+    /// A linear spring of the given `stiffness`.
+    Linear,
+}
+
+/// The contact between two materials. What is left out follows the mixing rule.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct PairSpec {
+    /// The names of the two materials, in either order.
+    materials: [String; 2],
+    /// The coefficient of sliding friction. Default: the geometric mean of the two.
+    friction: Option<f64>,
+    /// From 0 to 1. Default: the geometric mean of the two.
+    restitution: Option<f64>,
+    /// The coefficient of rolling resistance. Default: the larger of the two.
+    rolling_friction: Option<f64>,
+    /// In Pa over the contact's area. Default: the smaller of the two.
+    cohesion: Option<f64>,
+}
 
 pub fn resolve(materials: &MaterialsSpec, contact: &ContactSpec) -> Checked<(Materials, ContactLaw)> {
-    unimplemented!()
+    let mut materials = Materials { list: materials.resolve().within("materials")?, overrides: BTreeMap::new() };
+    for (index, pair) in contact.pairs.iter().enumerate() {
+        pair.add_to(&mut materials).within(index).within("pairs").within("contact")?;
+    }
+    Ok((materials, contact.law().within("contact")?))
+}
+
+impl MaterialsSpec {
+    fn resolve(&self) -> Checked<Vec<Material>> {
+        let mut default = Material::default();
+        if let Some(spec) = self.0.get(&default.name) {
+            default = spec.resolve(&default.name, &default).within(&default.name)?;
+        }
+        let mut list = vec![default.clone()];
+        for (name, spec) in self.0.iter().filter(|(name, _)| **name != default.name) {
+            list.push(spec.resolve(name, &default).within(name)?);
+        }
+        match list.len() {
+            ..=MOST_MATERIALS => Ok(list),
+            count => {
+                Err(Fault::new(format!("has {count} materials with `default`, but the limit is {MOST_MATERIALS}")))
+            }
+        }
+    }
+}
+
+impl MaterialSpec {
+    fn resolve(&self, name: &str, base: &Material) -> Checked<Material> {
+        Ok(Material {
+            name: name.to_owned(),
+            density: positive("density", self.density.unwrap_or(base.density))?,
+            youngs_modulus: positive("youngs_modulus", self.youngs_modulus.unwrap_or(base.youngs_modulus))?,
+            poisson_ratio: between("poisson_ratio", self.poisson_ratio.unwrap_or(base.poisson_ratio), 0.0, 0.5)?,
+            surface: surface([self.friction, self.restitution, self.rolling_friction, self.cohesion], base.surface)?,
+        })
+    }
+}
+
+fn surface([friction, restitution, rolling_friction, cohesion]: [Option<f64>; 4], base: Surface) -> Checked<Surface> {
+    Ok(Surface {
+        friction: not_negative("friction", friction.unwrap_or(base.friction))?,
+        restitution: between("restitution", restitution.unwrap_or(base.restitution), 0.0, 1.0)?,
+        rolling_friction: not_negative("rolling_friction", rolling_friction.unwrap_or(base.rolling_friction))?,
+        cohesion: not_negative("cohesion", cohesion.unwrap_or(base.cohesion))?,
+    })
+}
+
+impl ContactSpec {
+    fn law(&self) -> Checked<ContactLaw> {
+        let model = match (self.model, self.stiffness) {
+            (ModelSpec::Hertz, None) => ContactModel::Hertz,
+            (ModelSpec::Linear, Some(stiffness)) => {
+                ContactModel::Linear { stiffness: positive("stiffness", stiffness)? }
+            }
+            (ModelSpec::Hertz, Some(_)) => {
+                let mend = "Add \"model\": \"linear\", or set the materials' `youngs_modulus` instead";
+                return Err(Fault::at("stiffness", format!("belongs to the linear model. {mend}")));
+            }
+            (ModelSpec::Linear, None) => return Err(Fault::at("model", "is linear, which needs a `stiffness` in N/m")),
+        };
+        let tangential_damping = not_negative("tangential_damping", self.tangential_damping.unwrap_or(1.0))?;
+        Ok(ContactLaw { model, tangential_damping })
+    }
+}
+
+impl PairSpec {
+    fn add_to(&self, materials: &mut Materials) -> Checked<()> {
+        let id = |name: &String| -> Checked<MaterialId> {
+            materials.list.iter().position(|material| material.name == *name).ok_or_else(|| {
+                Fault::at("materials", format!("no material is called \"{name}\". Add it to the scene's `materials`"))
+            })
+        };
+        let (a, b) = (id(&self.materials[0])?, id(&self.materials[1])?);
+        let given = [self.friction, self.restitution, self.rolling_friction, self.cohesion];
+        match materials.overrides.insert((a.min(b), a.max(b)), surface(given, materials.surface(a, b))?) {
+            None => Ok(()),
+            Some(_) => Err(Fault::at("materials", "names a pair that is already listed. Merge the two entries")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, from_value, json};
+
+    use super::*;
+
+    fn resolved(materials: Value, contact: Value) -> Checked<Materials> {
+        Ok(resolve(&from_value(materials).unwrap(), &from_value(contact).unwrap())?.0)
+    }
+
+    #[test]
+    fn default_comes_first_and_fills_the_gaps() {
+        let list = resolved(json!({"cork": {"density": 200}, "default": {"friction": 0.1}}), json!({})).unwrap().list;
+        assert_eq!((list[0].name.as_str(), list[0].density), ("default", 2500.0));
+        assert_eq!((list[1].density, list[1].surface.friction, list[1].surface.restitution), (200.0, 0.1, 0.3));
+    }
+
+    #[test]
+    fn a_pair_replaces_only_what_it_names() {
+        let pairs = json!({"pairs": [{"materials": ["ice", "default"], "friction": 0.02}]});
+        let materials = resolved(json!({"ice": {"restitution": 0.9}}), pairs).unwrap();
+        assert_eq!(materials.surface(0, 1).friction, 0.02);
+        assert_eq!(materials.surface(1, 0).restitution, (0.9f64 * 0.3).sqrt());
+        assert_eq!(materials.surface(1, 1).friction, 0.5);
+    }
+
+    #[test]
+    fn mistakes_name_their_key() {
+        let keys = |materials, contact| resolved(materials, contact).unwrap_err().keys.join(".");
+        assert_eq!(keys(json!({"a": {"restitution": 1.2}}), json!({})), "materials.a.restitution");
+        assert_eq!(keys(json!({}), json!({"stiffness": 1e5})), "contact.stiffness");
+        assert_eq!(keys(json!({}), json!({"model": "linear"})), "contact.model");
+        assert_eq!(keys(json!({}), json!({"pairs": [{"materials": ["a", "b"]}]})), "contact.pairs.0.materials");
+    }
 }

@@ -18,6 +18,7 @@ mod spec;
 mod stability;
 mod terrain;
 mod values;
+mod window;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -28,7 +29,7 @@ pub use domain::{Domain, Side};
 pub use fields::{Field, FieldKind};
 pub use load::{parse_value, schema};
 pub use objects::{Axes, Body, Detection, Filters, Lifetime, Motion, Object, Role};
-pub use particles::{Emitter, Group, Seed};
+pub use particles::{Emitter, Group, MOST_PARTICLES, Seed};
 pub use path::{Path, turn_between};
 pub use render::{ColorBy, ColorMap, Overlay, Quality, RenderSettings, frame_size};
 pub use render_camera::{Camera, Cut, find_object};

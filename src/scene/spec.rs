@@ -96,7 +96,8 @@ impl SceneSpec {
         let terrain = self.terrain.as_ref().map(|terrain| terrain.resolve(&context)).transpose().within("terrain")?;
         context.terrain = terrain.as_ref().map(|terrain| &*terrain.heightmap);
         let (objects, bodies) = objects::resolve(&self.objects, &context).within("objects")?;
-        let groups = particles::resolve(&self.particles, &context, &objects).within("particles")?;
+        let setting = particles::Setting { objects: &objects, bodies: &bodies, terrain: terrain.as_ref() };
+        let (groups, warnings) = particles::resolve(&self.particles, &context, setting).within("particles")?;
         let fields = fields::resolve(&self.fields, &context).within("fields")?;
         let render = self.render.resolve(&context, &objects).within("render")?;
         let report = self.report.resolve().within("report")?;
@@ -120,7 +121,7 @@ impl SceneSpec {
             fields,
             render,
             report,
-            warnings: Vec::new(),
+            warnings,
         };
         scene.warnings.extend(scene.terrain.iter().flat_map(|terrain| terrain.warnings.clone()));
         stability::choose_stepping(&self.substeps, &mut scene).within("substeps")?;

@@ -1,0 +1,157 @@
+//! The objects and the ground that new particles must keep clear of.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, UVec3};
+
+use crate::geometry::{Bounds, Pose, Shape};
+use crate::scene::{Body, Object, Role, Terrain};
+use crate::terrain::Heightmap;
+
+/// Cells along each axis of the index of shapes.
+const CELLS: u32 = 12;
+
+/// What is in the scene before its particles are.
+#[derive(Debug, Clone, Copy)]
+pub struct Setting<'a> {
+    pub objects: &'a [Object],
+    pub bodies: &'a [Body],
+    pub terrain: Option<&'a Terrain>,
+}
+
+impl<'a> Setting<'a> {
+    /// The objects that stop particles, each with its body.
+    pub fn obstacles(self) -> impl Iterator<Item = (&'a Object, &'a Body)> {
+        let solid = self.objects.iter().filter(|object| object.role == Role::Solid && object.meets_particles);
+        solid.map(move |object| (object, &self.bodies[object.body]))
+    }
+}
+
+/// The solids that reach into one region.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Solids {
+    bounds: Bounds,
+    shapes: Vec<(Shape, Pose, Bounds)>,
+    /// The shapes that reach into each cell of `bounds`.
+    cells: Vec<Vec<u32>>,
+    /// With the height of its highest sample.
+    ground: Option<(Arc<Heightmap>, f64)>,
+}
+
+/// The nearest part of a solid's surface.
+#[derive(Debug, Clone, Copy)]
+pub struct Face {
+    /// Negative inside the solid.
+    pub distance: f64,
+    /// Out of the solid.
+    pub normal: DVec3,
+}
+
+impl Solids {
+    /// The ground, and the chosen objects as they stand at the start.
+    pub fn new(setting: Setting, bounds: Bounds, chosen: impl Fn(&Object, &Body) -> bool) -> Self {
+        // A particle may straddle a periodic side of the region.
+        let reach = bounds.grown(0.25 * bounds.size().max_element());
+        let objects = setting.obstacles().filter(|(object, body)| chosen(object, body));
+        let placed = objects.map(|(object, _)| (object.shape.clone(), object.start, object.shape.bounds(object.start)));
+        let shapes: Vec<_> = placed.filter(|(_, _, around)| around.overlaps(reach)).collect();
+        let ground = setting.terrain.map(|terrain| (terrain.heightmap.clone(), terrain.heightmap.height_range().1));
+        let mut cells = vec![Vec::new(); (CELLS * CELLS * CELLS) as usize];
+        for ((_, _, around), index) in shapes.iter().zip(0..) {
+            cells_under(bounds, *around).for_each(|cell| cells[cell].push(index));
+        }
+        Self { bounds, shapes, cells, ground }
+    }
+
+    /// Whether a sphere here touches no solid.
+    pub fn leave_room(&self, point: DVec3, radius: f64) -> bool {
+        self.shapes_near(point, radius).all(|(shape, pose)| shape.signed_distance(pose.to_local(point)) >= radius)
+            && self.ground_face(point, radius).is_none()
+    }
+
+    /// One face for each solid within `reach`.
+    pub fn faces(&self, point: DVec3, reach: f64) -> impl Iterator<Item = Face> {
+        let of_shapes = self.shapes_near(point, reach).filter_map(move |(shape, pose)| {
+            let distance_at = |offset: DVec3| shape.signed_distance(pose.to_local(point + offset));
+            let distance = distance_at(DVec3::ZERO);
+            (distance < reach).then(|| {
+                let slope = DVec3::AXES.map(|axis| distance_at(1e-4 * reach * axis) - distance);
+                Face { distance, normal: DVec3::from(slope).normalize_or(DVec3::Y) }
+            })
+        });
+        of_shapes.chain(self.ground_face(point, reach))
+    }
+
+    fn shapes_near(&self, point: DVec3, reach: f64) -> impl Iterator<Item = (&Shape, Pose)> {
+        let around = Bounds::around(point, DVec3::splat(reach));
+        let mut near = Vec::new();
+        if !self.shapes.is_empty() {
+            let listed = cells_under(self.bounds, around).flat_map(|cell| &self.cells[cell]);
+            near.extend(listed.map(|&index| index as usize).filter(|&index| self.shapes[index].2.overlaps(around)));
+            near.sort_unstable();
+            near.dedup();
+        }
+        near.into_iter().map(|index| (&self.shapes[index].0, self.shapes[index].1))
+    }
+
+    fn ground_face(&self, point: DVec3, reach: f64) -> Option<Face> {
+        let (ground, top) = self.ground.as_ref()?;
+        let up = if ground.is_profile() { DVec3::Y } else { DVec3::Z };
+        if point.dot(up) - reach >= *top {
+            return None;
+        }
+        if let Some(height) = ground.height_under(point).filter(|&height| height >= point.dot(up)) {
+            return Some(Face { distance: point.dot(up) - height, normal: up });
+        }
+        let outward = ground_offset(ground, point, reach, up);
+        let distance = outward.length();
+        (distance < reach).then(|| Face { distance, normal: outward.normalize_or(up) })
+    }
+}
+
+/// The cells of `bounds` that a box reaches. The outermost ones stand for everything beyond them too.
+fn cells_under(bounds: Bounds, around: Bounds) -> impl Iterator<Item = usize> {
+    let scale = f64::from(CELLS) / bounds.size().max(DVec3::splat(1e-300));
+    let flat = UVec3::new(1, 1, u32::from(bounds.size().z > 0.0));
+    let cell = |point: DVec3| ((point - bounds.min) * scale).as_uvec3().min(flat * (CELLS - 1));
+    let (low, high) = (cell(around.min), cell(around.max));
+    let rows = (low.z..=high.z).flat_map(move |z| (low.y..=high.y).map(move |y| (z * CELLS + y) * CELLS));
+    rows.flat_map(move |row| (low.x..=high.x).map(move |x| (row + x) as usize))
+}
+
+/// From the nearest point of the ground to a point above it. It is only sure to be the nearest within `reach`.
+fn ground_offset(ground: &Heightmap, point: DVec3, reach: f64, up: DVec3) -> DVec3 {
+    let last = DVec2::new((ground.columns - 2) as f64, ground.rows.saturating_sub(2) as f64);
+    let cell = |offset: f64| ((point.truncate() + offset - ground.origin) / ground.spacing()).min(last).as_uvec2();
+    let (low, high) = (cell(-reach), cell(reach));
+    let mut nearest = DVec3::INFINITY;
+    let mut consider = |found: DVec3| {
+        if (point - found).length_squared() < nearest.length_squared() {
+            nearest = point - found;
+        }
+    };
+    for column in low.x as usize..=high.x as usize {
+        if ground.is_profile() {
+            if let Some((a, b)) = ground.vertex(column, 0).zip(ground.vertex(column + 1, 0)) {
+                consider(nearest_on_triangle(point, [a, b, b]));
+            }
+            continue;
+        }
+        let triangles = (low.y as usize..=high.y as usize).flat_map(|row| ground.triangles(column, row)).flatten();
+        let high_enough = triangles.filter(|corners| corners.iter().any(|&corner| (point - corner).dot(up) < reach));
+        high_enough.for_each(|corners| consider(nearest_on_triangle(point, corners)));
+    }
+    nearest
+}
+
+fn nearest_on_triangle(point: DVec3, [a, b, c]: [DVec3; 3]) -> DVec3 {
+    let (normal, edges) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
+    if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) {
+        return point - (point - a).project_onto(normal);
+    }
+    let on_edge = |(from, to): (DVec3, DVec3)| {
+        from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to).max(1e-300)).clamp(0.0, 1.0))
+    };
+    let nearer = |x: DVec3, y: DVec3| if point.distance_squared(y) < point.distance_squared(x) { y } else { x };
+    edges.map(on_edge).into_iter().fold(a, nearer)
+}
