@@ -141,6 +141,16 @@ impl Orientation {
         }
     }
 
+    /// The rate of turning per whole way, at a share of it.
+    fn spin_towards(self, end: Self, share: f64) -> DVec3 {
+        let (Self::Angles(from), Self::Angles(to)) = (self, end) else {
+            return turn_between(self.rotation(), end.rotation());
+        };
+        let (now, rates) = (from + (to - from) * share, (to - from).map(f64::to_radians));
+        let turned = |later_angles: DVec3, rate: DVec3| Self::Angles(now * later_angles).rotation() * rate;
+        turned(DVec3::Y + DVec3::Z, rates.x * DVec3::X) + turned(DVec3::Z, rates.y * DVec3::Y) + rates.z * DVec3::Z
+    }
+
     /// At least the angle turned through on the way, in radians.
     fn angle_to(self, end: Self) -> f64 {
         match (self, end) {
@@ -198,21 +208,53 @@ impl Path {
     }
 
     pub fn pose_at(&self, time: f64) -> Pose {
-        let key_time = self.key_time(time);
-        let next = self.keys.partition_point(|key| key.time <= key_time);
-        let from = self.keys[next.saturating_sub(1)];
-        let mut pose = match self.keys.get(next).filter(|_| next > 0) {
-            None => Pose { position: from.position, rotation: from.orientation.rotation() },
-            Some(to) => {
-                let share = (key_time - from.time) / (to.time - from.time);
-                let position = from.position + (to.position - from.position) * share;
-                Pose { position, rotation: from.orientation.towards(to.orientation, share) }
-            }
+        let mut pose = match self.leg_at(time) {
+            (key, None) => Pose { position: key.position, rotation: key.orientation.rotation() },
+            (from, Some((to, share))) => Pose {
+                position: from.position + (to.position - from.position) * share,
+                rotation: from.orientation.towards(to.orientation, share),
+            },
         };
         pose.position += self.velocity * time;
         pose.rotation = DQuat::from_scaled_axis(self.spin * time) * pose.rotation;
         let pose = self.frame * pose;
         self.carrier.as_ref().map_or(pose, |carrier| carrier.pose_at(time) * pose)
+    }
+
+    /// The velocity of the position, and the spin. At a key they are those of the leg that starts there.
+    pub fn velocity_at(&self, time: f64) -> (DVec3, DVec3) {
+        let (mut velocity, mut spin) = (self.velocity, self.spin);
+        if let (from, Some((to, share))) = self.leg_at(time) {
+            let turning = from.orientation.spin_towards(to.orientation, share) / (to.time - from.time);
+            velocity += (to.position - from.position) / (to.time - from.time);
+            spin += DQuat::from_scaled_axis(self.spin * time) * turning;
+        }
+        let (velocity, spin) = (self.frame.rotation * velocity, self.frame.rotation * spin);
+        let Some(carrier) = &self.carrier else { return (velocity, spin) };
+        let (frame, (frame_velocity, frame_spin)) = (carrier.pose_at(time), carrier.velocity_at(time));
+        let swing = frame_spin.cross(self.pose_at(time).position - frame.position);
+        (frame_velocity + swing + frame.rotation * velocity, frame_spin + frame.rotation * spin)
+    }
+
+    /// The key that holds at a time, and if it is on its way to another, that one and the share of the way gone.
+    fn leg_at(&self, time: f64) -> (Key, Option<(Key, f64)>) {
+        let key_time = self.key_time(time);
+        let next = self.keys.partition_point(|key| key.time <= key_time);
+        let from = self.keys[next.saturating_sub(1)];
+        let to = self.keys.get(next).filter(|_| next > 0);
+        (from, to.map(|&to| (to, (key_time - from.time) / (to.time - from.time))))
+    }
+
+    /// When it stops for good; infinite if it never does.
+    pub fn end_time(&self) -> f64 {
+        let endless = self.looped || self.velocity != DVec3::ZERO || self.spin != DVec3::ZERO;
+        let own = if endless { f64::INFINITY } else { self.keys[self.keys.len() - 1].time };
+        own.max(self.carrier.as_ref().map_or(0.0, |carrier| carrier.end_time()))
+    }
+
+    /// Whether its position goes straight from each key to the next, as it does unless it rides on something.
+    pub fn is_straight(&self) -> bool {
+        self.carrier.is_none()
     }
 
     /// The time among the keys that a time of the run stands for.
