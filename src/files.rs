@@ -2,17 +2,12 @@
 
 use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 
 /// Unfinished files start with this, so that a later run can tell what a killed one left behind.
 pub const PARTIAL_PREFIX: &str = ".scree-partial-";
-
-/// The whole of a file that the user named.
-pub fn read(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).map_err(|error| Error::Input(format!("cannot read {}: {error}", path.display())))
-}
 
 /// Writes `path` through a temporary file beside it, creating its folder if need be.
 pub fn write_whole(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -24,6 +19,20 @@ pub fn write_whole(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<
 /// [`write_whole`] for bytes that are already in memory.
 pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
     write_whole(path, |file| file.write_all(bytes))
+}
+
+/// What a folder holds, in order. Nothing if it is not a folder that can be read.
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+pub fn remove(path: &Path) -> Result<()> {
+    fs::remove_file(path).map_err(|error| {
+        Error::Run(format!("cannot remove {}: {error}. Check the folder's permissions", path.display()))
+    })
 }
 
 fn write_and_rename(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

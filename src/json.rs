@@ -12,6 +12,10 @@ pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
     files::write_bytes(path, readable(value).as_bytes())
 }
 
+pub fn value(value: &impl Serialize) -> serde_json::Value {
+    serde_json::to_value(value).expect("Scree's maps have strings for keys")
+}
+
 /// Indented JSON in which anything that holds no further `{…}`, such as a vector or an event, takes one line.
 pub fn readable(value: &impl Serialize) -> String {
     let compact = serde_json::to_string(value).expect("Scree's maps have strings for keys");

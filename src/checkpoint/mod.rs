@@ -12,8 +12,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::files;
 use crate::state::State;
+use crate::{files, text};
 use sections::Sections;
 
 pub const EXTENSION: &str = "scree";
@@ -40,8 +40,6 @@ pub struct Header {
     /// The names of the scene's objects and particle groups, in order.
     pub objects: Vec<String>,
     pub groups: Vec<String>,
-    /// The step of each frame in the run's folder.
-    pub frame_steps: Vec<u64>,
     /// The step since which everything has been at rest, in a scene that watches for that.
     pub resting_since: Option<u64>,
 }
@@ -57,7 +55,8 @@ impl Checkpoint {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        Self::decode(&files::read(path)?).map_err(|problem| Error::Input(format!("{} {problem}", path.display())))
+        Self::decode(&text::read_bytes(path, u64::MAX).map_err(Error::Input)?)
+            .map_err(|problem| Error::Input(format!("{} {problem}", path.display())))
     }
 
     /// An error completes a sentence that starts with the file's name.

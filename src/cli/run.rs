@@ -5,15 +5,32 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
+use clap::value_parser;
+use indicatif::{HumanBytes, HumanCount};
+
 use super::progress::Progress;
-use super::terminal;
+use super::{FAILED, INTERRUPTED, terminal};
 use crate::error::Result;
+use crate::export::Format;
 use crate::gpu::Gpu;
-use crate::run::{self, Options};
-use crate::scene::Scene;
+use crate::render::PictureArgs;
+use crate::report::Stopped;
+use crate::report::words::{count, short};
+use crate::run::{self, Figures, Options, Outcome, interrupt};
+use crate::scene::{MAX_STEPS, Scene};
+use crate::viewer;
+
+const EXAMPLES: &str = "\
+Examples:
+  scree run hill.json
+  scree run hill.json --steps 100 --no-frames --export csv
+  scree run hill.json --set materials.default.friction=0.3 --out out/slippery
+  scree run hill.json --checkpoint-every 100
+  scree run hill.json --resume out/hill/checkpoints/000100.scree --steps 300";
 
 /// Simulate a scene, and write its frames and its report
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The scene's JSON file
     scene: PathBuf,
@@ -21,28 +38,128 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Run up to this step instead of the scene's last
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=MAX_STEPS))]
     steps: Option<u64>,
     /// Replace a value in the scene; list items go by name or index. May be repeated
     #[arg(long = "set", value_name = "PATH=VALUE")]
     settings: Vec<String>,
     /// Draw nothing
-    #[arg(long)]
+    #[arg(long, conflicts_with = "video")]
     no_frames: bool,
+    /// Also write each sample in this format. May be repeated
+    #[arg(long, value_enum, value_name = "FORMAT", value_delimiter = ',')]
+    export: Vec<Format>,
     /// The Vulkan device, by part of its name or its index in `scree devices`
     #[arg(long, value_name = "NAME|INDEX")]
     device: Option<String>,
+    /// Write a checkpoint every N steps, and at the last
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_STEPS))]
+    checkpoint_every: Option<u64>,
+    /// Go on from a checkpoint of this scene
+    #[arg(long, value_name = "CHECKPOINT")]
+    resume: Option<PathBuf>,
+    /// Print the device's time in each stage of the particle pipeline
+    #[arg(long)]
+    profile: bool,
+    #[command(flatten)]
+    pictures: PictureArgs,
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
     let started = Instant::now();
-    let mut scene = Scene::load_with(&args.scene, &args.settings)?;
+    // Starting the driver and reading the scene each take a while, and neither needs the other.
+    let (scene, gpu) = std::thread::scope(|scope| {
+        let gpu = scope.spawn(|| Gpu::open(args.device.as_deref()));
+        (Scene::load_with(&args.scene, &args.settings), gpu.join())
+    });
+    let mut scene = scene?;
     scene.steps = args.steps.unwrap_or(scene.steps);
-    let scene = Arc::new(scene);
-    let gpu = Gpu::open(args.device.as_deref())?;
-    let out = args.out.unwrap_or_else(|| Path::new("out").join(&scene.name));
-    let options = Options { frames: !args.no_frames, started, ..Options::report_only(out) };
+    args.pictures.check(&scene)?;
+    let (scene, gpu) = (Arc::new(scene), gpu.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+    let options = Options {
+        frames: !args.no_frames,
+        pictures: args.pictures,
+        exports: args.export,
+        checkpoint_every: args.checkpoint_every,
+        resume: args.resume,
+        profile: args.profile,
+        started,
+        ..Options::report_only(args.out.unwrap_or_else(|| Path::new("out").join(&scene.name)))
+    };
+    interrupt::catch_signals();
     let outcome = run::run(&gpu, &scene, &options, &mut Progress::new(&scene.name, scene.steps))?;
-    terminal::print(format_args!("{}: {} steps into {}", scene.name, outcome.report.end.step, options.out.display()))?;
-    Ok(ExitCode::SUCCESS)
+    if outcome.was_interrupted() {
+        let step = outcome.report.end.step;
+        let checkpoint = run::checkpoint_path(&options.out, step);
+        terminal::note(format_args!(
+            "{}: interrupted at step {step} of {}. To go on, repeat the command with --resume {}",
+            scene.name,
+            scene.steps,
+            checkpoint.display()
+        ));
+        return Ok(INTERRUPTED.into());
+    }
+    terminal::print(summary(&scene, &options, &outcome).join("\n  "))?;
+    if options.profile {
+        terminal::print(profile(&outcome.figures).join("\n"))?;
+    }
+    for failure in &outcome.verdict.failures {
+        terminal::print(format_args!("FAILED: {failure}"))?;
+    }
+    Ok(if outcome.verdict.failures.is_empty() { ExitCode::SUCCESS } else { FAILED.into() })
+}
+
+fn summary(scene: &Scene, options: &Options, Outcome { report, figures, verdict, .. }: &Outcome) -> Vec<String> {
+    let end = &report.end;
+    let at_rest = if report.heading.stopped == Some(Stopped::AtRest) { "at rest after " } else { "" };
+    let mut lines = vec![format!(
+        "{}: {at_rest}{} ({} s) in {:.1} s on {}",
+        scene.name,
+        count(end.step, "step"),
+        short(end.time),
+        figures.wall_seconds,
+        figures.device
+    )];
+    let mut contents = Vec::new();
+    if !scene.groups.is_empty() {
+        let removed: u64 = end.particles.values().map(|group| group.removed).sum();
+        let removed = if removed > 0 { format!(" ({removed} removed)") } else { String::new() };
+        contents.push(count(end.particle_count(), "particle") + &removed);
+    }
+    contents.extend([count(end.objects.len() as u64, "object"), count(report.events.len() as u64, "event")]);
+    lines.push(contents.join(", "));
+    if !scene.expect.list.is_empty() {
+        let undecided = match verdict.undecided {
+            0 => String::new(),
+            undecided => format!(", {undecided} left open by the shorter run"),
+        };
+        lines.push(format!(
+            "{} of {} met{undecided}",
+            verdict.met,
+            count(scene.expect.list.len() as u64, "expectation")
+        ));
+    }
+    lines.push(format!("report: {}", options.out.join(run::REPORT).display()));
+    lines.push(format!("page:   {}", options.out.join(viewer::PAGE).display()));
+    lines.extend(options.pictures.video.iter().map(|video| format!("video:  {}", video.display())));
+    lines
+}
+
+fn profile(figures: &Figures) -> Vec<String> {
+    let total: f64 = figures.profile.values().sum();
+    let width = figures.profile.keys().map(|stage| stage.len()).fold("device".len(), usize::max);
+    let row = |stage: &str, seconds: f64| {
+        format!("{stage:width$}  {seconds:9.3}  {:5.1}%", 100.0 * seconds / total.max(f64::MIN_POSITIVE))
+    };
+    let mut lines = vec![format!("\n{:width$}  {:>9}  {:>6}", "stage", "seconds", "share")];
+    lines.extend(figures.profile.iter().map(|(stage, &seconds)| row(stage, seconds)));
+    lines.push(row("device", total));
+    lines.push(format!(
+        "\nsimulating {:.3} s, drawing {:.3} s, {} particle steps a second, {} on the device",
+        figures.simulate_seconds,
+        figures.render_seconds,
+        HumanCount(figures.particle_steps_per_second as u64),
+        HumanBytes(figures.device_bytes)
+    ));
+    lines
 }

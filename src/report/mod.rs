@@ -2,20 +2,27 @@
 //!
 //! These types are a file format: keys may be added, with a default, but never renamed or removed.
 
+mod expect;
 mod hash;
 mod numbers;
 mod snapshot;
+mod values;
+pub mod words;
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+pub use expect::Verdict;
 pub use numbers::Numbers;
 pub use snapshot::Snapshot;
+pub use values::{Values, length, numbers_of};
 
 use crate::error::{Error, Result};
 use crate::scene::{Dimensions, Scene};
 use crate::state::{Event, EventKind, State};
+use crate::terrain::MapPlace;
+use crate::text;
 
 /// The version of the format.
 pub const VERSION: u32 = 1;
@@ -43,6 +50,9 @@ pub struct Heading {
     pub dt: f64,
     pub steps: u64,
     pub substeps: u32,
+    /// Where a georeferenced terrain lies on its map.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub map: Option<MapPlace>,
 }
 
 /// Why a run ended before its last step.
@@ -68,10 +78,10 @@ pub struct EventRecord {
     pub speed: f64,
 }
 
-impl Report {
-    /// The report of a run that stands at `state` and has not been sampled yet.
-    pub(crate) fn begin(scene: &Scene, solver: u32, state: &State) -> Self {
-        let heading = Heading {
+impl Heading {
+    /// Of a run that has not ended yet.
+    pub fn of(scene: &Scene, solver: u32) -> Self {
+        Self {
             version: VERSION,
             solver,
             finished: false,
@@ -80,42 +90,56 @@ impl Report {
             dt: scene.dt,
             steps: scene.steps,
             substeps: scene.stepping.substeps,
-        };
-        Self { heading, events: Vec::new(), samples: Vec::new(), end: Snapshot::of(scene, state) }
+            map: scene.terrain.as_ref().and_then(|terrain| terrain.map.clone()),
+        }
+    }
+}
+
+impl Report {
+    /// Reads a `report.json`, from this release or an earlier one.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        parse(text::read_text(path).map_err(Error::Input)?.as_bytes(), path, "report")
+    }
+
+    /// The report of a run that stands at `state` and has not been sampled yet.
+    pub(crate) fn begin(scene: &Scene, solver: u32, state: &State) -> Self {
+        Self {
+            heading: Heading::of(scene, solver),
+            events: Vec::new(),
+            samples: Vec::new(),
+            end: Snapshot::of(scene, state),
+        }
     }
 
     /// Brings the final state and the events up to `state`. `events` holds all since the start.
-    pub(crate) fn advance(&mut self, scene: &Scene, state: &State, events: &[Event]) {
+    pub(crate) fn advance(&mut self, scene: &Scene, state: &State, events: &[Event], is_sample: bool) {
         if self.end.step != state.step {
             self.end = Snapshot::of(scene, state);
+        }
+        if is_sample && self.samples.last().is_none_or(|last| last.step < state.step) {
+            self.samples.push(self.end.clone());
         }
         let new = events.iter().skip(self.events.len());
         self.events.extend(new.map(|event| EventRecord::of(event, scene.dimensions)));
     }
-
-    /// Reads a `report.json`, from this release or an earlier one.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        parse(&crate::files::read(path)?, path, "report")
-    }
 }
 
 /// Reads a report or a baseline, which share their `version`.
-pub fn parse<T: serde::de::DeserializeOwned>(bytes: &[u8], path: &Path, what: &str) -> Result<T> {
+pub fn parse<T: serde::de::DeserializeOwned>(json: &[u8], path: &Path, what: &str) -> Result<T> {
     #[derive(Deserialize)]
     struct Versioned {
         version: u32,
     }
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let malformed = |error| Error::Input(format!("{} is not a Scree {what}: {error}", path.display()));
-    let Versioned { version } = serde_json::from_slice(bytes).map_err(malformed)?;
+    let Versioned { version } = serde_json::from_slice(json).map_err(malformed)?;
     if version > VERSION {
         return Err(Error::Input(format!(
             "{} is a {what} of version {version}, and this release reads up to version {VERSION}. Update Scree",
             path.display()
         )));
     }
-    serde_json::from_slice(bytes).map_err(malformed)
+    serde_json::from_slice(json).map_err(malformed)
 }
 
 impl EventRecord {

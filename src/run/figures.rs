@@ -1,5 +1,7 @@
 //! How a run went on this device, as `run.json` holds it.
 
+use std::time::Instant;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -31,4 +33,12 @@ impl Figures {
             ..Self::default()
         }
     }
+}
+
+/// Does `work`, and adds the time that it takes to `seconds`.
+pub(super) fn timed<T>(seconds: &mut f64, work: impl FnOnce() -> T) -> T {
+    let started = Instant::now();
+    let result = work();
+    *seconds += started.elapsed().as_secs_f64();
+    result
 }

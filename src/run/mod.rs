@@ -1,26 +1,45 @@
 //! One run of a scene into a folder. It prints nothing: `run`, `check`, `accept` and `sweep` each do that their way.
 
 mod figures;
+mod folder;
 pub mod interrupt;
+mod outputs;
+mod rest;
+mod start;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use figures::Figures;
+use image::RgbImage;
 
-use crate::error::Result;
+pub use figures::Figures;
+pub use folder::{REPORT, checkpoint_path};
+pub use outputs::picture_at;
+
+use crate::error::{Error, Result};
+use crate::export::Format;
 use crate::gpu::Gpu;
-use crate::json;
-use crate::report::{Report, Stopped};
+use crate::render::PictureArgs;
+use crate::report::{Report, Stopped, Verdict};
 use crate::scene::Scene;
-use crate::simulation::{SOLVER_REVISION, Simulation};
+use crate::simulation::Simulation;
+use crate::state::State;
+use figures::timed;
+use outputs::Outputs;
+use rest::RestWatch;
+use start::Start;
 
 /// What a run writes. Start from [`Options::report_only`] and set what differs.
 #[derive(Debug, Clone)]
 pub struct Options {
     pub out: PathBuf,
     pub frames: bool,
+    pub pictures: PictureArgs,
+    /// Steps whose pictures go into the [`Outcome`] rather than the folder.
+    pub stills: BTreeSet<u64>,
+    pub exports: Vec<Format>,
     pub checkpoint_every: Option<u64>,
     pub resume: Option<PathBuf>,
     pub profile: bool,
@@ -30,7 +49,17 @@ pub struct Options {
 
 impl Options {
     pub fn report_only(out: PathBuf) -> Self {
-        Self { out, frames: false, checkpoint_every: None, resume: None, profile: false, started: Instant::now() }
+        Self {
+            out,
+            frames: false,
+            pictures: PictureArgs::default(),
+            stills: BTreeSet::new(),
+            exports: Vec::new(),
+            checkpoint_every: None,
+            resume: None,
+            profile: false,
+            started: Instant::now(),
+        }
     }
 }
 
@@ -55,8 +84,10 @@ impl Watcher for Vec<String> {
 pub struct Outcome {
     pub report: Report,
     pub figures: Figures,
-    /// What the scene's `expect` asks for and did not happen, one sentence each.
-    pub failed_expectations: Vec<String>,
+    /// On the scene's `expect`.
+    pub verdict: Verdict,
+    /// The step and the picture of each of [`Options::stills`] that the run reached.
+    pub stills: Vec<(u64, RgbImage)>,
 }
 
 impl Outcome {
@@ -68,25 +99,100 @@ impl Outcome {
 /// Runs `scene`. If it fails on the way, the folder keeps the output so far, with a report marked unfinished.
 pub fn run(gpu: &Gpu, scene: &Arc<Scene>, options: &Options, watcher: &mut dyn Watcher) -> Result<Outcome> {
     scene.warnings.iter().for_each(|warning| watcher.warning(warning.clone()));
-    let mut simulation = Simulation::on(gpu, scene.clone())?;
-    let mut report = Report::begin(scene, SOLVER_REVISION, &simulation.state()?);
-    report.samples.push(report.end.clone());
-    for step in 1..=scene.steps {
-        simulation.step()?;
-        let sample = step.is_multiple_of(scene.report.every);
-        if sample || step == scene.steps {
-            report.advance(scene, &simulation.state()?, simulation.events());
-        }
-        if sample {
-            report.samples.push(report.end.clone());
-        }
-        simulation.take_warnings().into_iter().for_each(|warning| watcher.warning(warning));
-        watcher.progress(step);
+    let Start { mut simulation, state, report, resting_since } = Start::of(gpu, scene, options, watcher)?;
+    if options.profile {
+        simulation.start_profile()?;
     }
-    report.heading.finished = true;
-    json::write(&options.out.join("report.json"), &report)?;
-    let mut figures = Figures::new(&gpu.info);
-    figures.wall_seconds = options.started.elapsed().as_secs_f64();
-    json::write(&options.out.join("run.json"), &figures)?;
-    Ok(Outcome { report, figures, failed_expectations: Vec::new() })
+    let figures = Figures::new(&gpu.info);
+    let outputs = Outputs::open(gpu, scene, options, state.step, &figures, watcher)?;
+    let rest = RestWatch::new(scene, resting_since);
+    let mut run = Run { scene, options, simulation, report, figures, outputs, rest, particle_steps: 0.0 };
+    let ending = run.proceed(state, watcher);
+    run.pass_on_warnings(watcher);
+    run.finish(ending)
+}
+
+struct Run<'a> {
+    scene: &'a Scene,
+    options: &'a Options,
+    simulation: Simulation,
+    report: Report,
+    figures: Figures,
+    outputs: Outputs<'a>,
+    rest: RestWatch<'a>,
+    particle_steps: f64,
+}
+
+impl Run<'_> {
+    /// Steps to the end, and says why if that is not the scene's last step.
+    fn proceed(&mut self, first: State, watcher: &mut dyn Watcher) -> Result<Option<Stopped>> {
+        let first_step = first.step;
+        let mut state = Some(first);
+        loop {
+            let step = self.simulation.steps_taken();
+            let interrupted = interrupt::is_requested() && step < self.scene.steps;
+            let sample = step.is_multiple_of(self.scene.report.every);
+            let checkpoint = step > first_step && self.options.checkpoint_every.is_some_and(|n| step.is_multiple_of(n));
+            let last = interrupted || step == self.scene.steps;
+            // Reading the state waits for the device, so it is left there unless something needs it.
+            if state.is_none() && (last || sample || checkpoint || self.outputs.draws(step) || self.rest.looks(step)) {
+                state = Some(self.read_state()?);
+            }
+            if let Some(state) = state.take() {
+                let at_rest = self.rest.is_reached(&state) && step < self.scene.steps;
+                let (interrupted, last) = (interrupted && !at_rest, last || at_rest);
+                let checkpoint = checkpoint || interrupted || (last && self.options.checkpoint_every.is_some());
+                if last || sample || checkpoint {
+                    self.report.advance(self.scene, &state, self.simulation.events(), sample);
+                }
+                timed(&mut self.figures.render_seconds, || self.outputs.draw(&mut self.simulation, &state))?;
+                if sample || (last && !interrupted) {
+                    self.outputs.export(&mut self.simulation, &state)?;
+                }
+                if checkpoint {
+                    self.outputs.checkpoint(&mut self.simulation, state, &self.report, self.rest.since())?;
+                }
+                if last {
+                    return Ok(at_rest.then_some(Stopped::AtRest).or(interrupted.then_some(Stopped::Interrupted)));
+                }
+            }
+            self.pass_on_warnings(watcher);
+            watcher.progress(step);
+            timed(&mut self.figures.simulate_seconds, || self.simulation.step())?;
+            self.particle_steps += self.report.end.particle_count() as f64 * f64::from(self.scene.stepping.substeps);
+        }
+    }
+
+    fn read_state(&mut self) -> Result<State> {
+        timed(&mut self.figures.simulate_seconds, || self.simulation.state())
+    }
+
+    fn pass_on_warnings(&mut self, watcher: &mut dyn Watcher) {
+        self.simulation.take_warnings().into_iter().for_each(|warning| watcher.warning(warning));
+    }
+
+    fn finish(mut self, ending: Result<Option<Stopped>>) -> Result<Outcome> {
+        // A run is not finished until its frames are on disk.
+        let flushed = timed(&mut self.figures.render_seconds, || self.outputs.flush());
+        let ending = ending.and_then(|stopped| flushed.map(|()| stopped));
+        let stopped = *ending.as_ref().unwrap_or(&Some(Stopped::Failed));
+        self.report.heading.stopped = stopped;
+        self.report.heading.finished = matches!(stopped, None | Some(Stopped::AtRest));
+        if self.options.profile && ending.is_ok() {
+            self.figures.profile = self.simulation.profile()?.iter().map(|time| (time.stage, time.seconds)).collect();
+        }
+        self.figures.device_bytes = self.simulation.device_bytes();
+        self.figures.particle_steps_per_second =
+            (self.particle_steps / self.figures.simulate_seconds.max(1e-9)).round();
+        let stills = match (ending, self.outputs.close(&self.report, &mut self.figures)) {
+            (Ok(_), closed) => closed?,
+            (Err(error), Err(_)) => return Err(error),
+            (Err(error), Ok(_)) => {
+                let (step, out) = (self.report.end.step, self.options.out.display());
+                return Err(Error::Run(format!("{error}\nThe output up to step {step} is kept in {out}")));
+            }
+        };
+        let verdict = Verdict::of(self.scene, &self.report);
+        Ok(Outcome { report: self.report, figures: self.figures, verdict, stills })
+    }
 }

@@ -2,7 +2,9 @@
 //!
 //! Each section has a `…Spec`, which mirrors the file, and a plain resolved type that the rest of Scree uses.
 
+mod check;
 mod domain;
+mod expect;
 mod fault;
 mod fields;
 mod load;
@@ -10,9 +12,11 @@ mod materials;
 mod objects;
 mod particles;
 mod path;
+mod quantity;
 mod render;
 mod render_camera;
 mod report;
+mod rest;
 mod shape;
 mod spec;
 mod stability;
@@ -25,15 +29,19 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+pub use check::{CheckSettings, ImageSettings, Tolerance, Tolerances};
 pub use domain::{Domain, Side};
+pub use expect::{Expectation, Expectations, Meeting, Window};
 pub use fields::{Field, FieldKind};
 pub use load::{parse_value, schema};
 pub use objects::{Axes, Body, Detection, Filters, Lifetime, Motion, Object, Role};
 pub use particles::{Emitter, Group, MOST_PARTICLES, Seed};
 pub use path::{Path, turn_between};
+pub use quantity::Quantity;
 pub use render::{ColorBy, ColorMap, Overlay, Quality, RenderSettings, frame_size};
 pub use render_camera::{Camera, Cut, find_object};
 pub use report::ReportSettings;
+pub use rest::Rest;
 pub use spec::MAX_STEPS;
 pub use stability::Stepping;
 pub use terrain::Terrain;
@@ -66,6 +74,9 @@ pub struct Scene {
     pub(crate) fields: Vec<Field>,
     pub(crate) render: RenderSettings,
     pub(crate) report: ReportSettings,
+    pub(crate) stop_at_rest: Option<Rest>,
+    pub(crate) expect: Expectations,
+    pub(crate) check: CheckSettings,
     /// Things that are allowed but probably not meant.
     pub(crate) warnings: Vec<String>,
 }

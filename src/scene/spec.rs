@@ -5,7 +5,9 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::check::CheckSpec;
 use super::domain::DomainSpec;
+use super::expect::ExpectSpec;
 use super::fault::{Checked, Fault, Within, between, positive};
 use super::fields::{self, FieldSpec};
 use super::materials::{self, ContactSpec, MaterialsSpec};
@@ -13,6 +15,7 @@ use super::objects::{self, ObjectSpec};
 use super::particles::{self, GroupSpec};
 use super::render::RenderSpec;
 use super::report::ReportSpec;
+use super::rest::RestSpec;
 use super::stability::{self, SubstepsSpec};
 use super::terrain::TerrainSpec;
 use super::values::{Context, Dimensions, Vector};
@@ -38,6 +41,7 @@ pub struct SceneSpec {
     dt: Option<f64>,
     /// How many steps to run. Default 600.
     steps: Option<u64>,
+    stop_at_rest: Option<RestSpec>,
     /// How many smaller steps particles take within a step. Default "auto".
     #[serde(default)]
     substeps: SubstepsSpec,
@@ -65,6 +69,10 @@ pub struct SceneSpec {
     render: RenderSpec,
     #[serde(default)]
     report: ReportSpec,
+    #[serde(default)]
+    expect: ExpectSpec,
+    #[serde(default)]
+    check: CheckSpec,
 }
 
 impl SceneSpec {
@@ -121,10 +129,15 @@ impl SceneSpec {
             fields,
             render,
             report,
+            stop_at_rest: self.stop_at_rest.map_or(Ok(None), RestSpec::resolve).within("stop_at_rest")?,
+            expect: Default::default(),
+            check: Default::default(),
             warnings,
         };
         scene.warnings.extend(scene.terrain.iter().flat_map(|terrain| terrain.warnings.clone()));
         stability::choose_stepping(&self.substeps, &mut scene).within("substeps")?;
+        scene.expect = self.expect.resolve(&scene).within("expect")?;
+        scene.check = self.check.resolve(&scene).within("check")?;
         Ok(scene)
     }
 }

@@ -1,0 +1,242 @@
+//! Judging a scene's expectations by its report.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::words::{contrast, count, short, some_of};
+use super::{EventRecord, Report, Snapshot, Stopped, length};
+use crate::scene::{Expectation, Meeting, Quantity, Role, Scene, Window};
+use crate::state::EventKind;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Verdict {
+    /// One sentence each.
+    pub failures: Vec<String>,
+    /// The step that the first of them is about.
+    pub step: Option<u64>,
+    pub met: u64,
+    /// Those that a run shorter than the scene's own could not settle.
+    pub undecided: u64,
+}
+
+enum Finding {
+    Met,
+    Undecided,
+    Failed { step: u64, sentence: String },
+}
+
+struct Judge<'a> {
+    scene: &'a Scene,
+    report: &'a Report,
+}
+
+impl Verdict {
+    pub fn of(scene: &Scene, report: &Report) -> Self {
+        let (judge, mut verdict) = (Judge { scene, report }, Self::default());
+        for expectation in &scene.expect.list {
+            let finding = match expectation {
+                Expectation::Touches(meeting) => judge.touches(meeting),
+                Expectation::NeverTouches(meeting) => judge.never_touches(meeting),
+                Expectation::Collects(meeting) => judge.collects(meeting),
+                Expectation::AllCollected => judge.all_collected(),
+                Expectation::NothingBelowGround => judge.nothing_below_ground(),
+                Expectation::Value { quantity, min, max, window } => judge.value(quantity, *min, *max, *window),
+            };
+            match finding {
+                Finding::Met => verdict.met += 1,
+                Finding::Undecided => verdict.undecided += 1,
+                Finding::Failed { step, sentence } => {
+                    verdict.step.get_or_insert(step);
+                    verdict.failures.push(sentence);
+                }
+            }
+        }
+        verdict
+    }
+}
+
+const WHOLE_RUN: Window = Window { from: 0.0, until: f64::INFINITY };
+
+impl Judge<'_> {
+    fn touches(&self, meeting: &Meeting) -> Finding {
+        let Meeting { a, b, window } = meeting;
+        let spans = self.spans(meeting);
+        if spans.iter().any(|&(begin, end)| window.overlaps(begin.time, end)) {
+            return Finding::Met;
+        }
+        let instead = spans.first().map_or("never does".to_owned(), |(begin, _)| format!("does {}", at(begin.time)));
+        self.missing(*window, format!("{} should touch {}{}, but {instead}", a.word, b.word, during(*window)))
+    }
+
+    fn never_touches(&self, meeting: &Meeting) -> Finding {
+        let Meeting { a, b, window } = meeting;
+        let spans = self.spans(meeting);
+        let Some((begin, _)) = spans.iter().find(|(begin, end)| window.overlaps(begin.time, *end)) else {
+            return self.unbroken(*window);
+        };
+        let (one, other) = if a.names.contains(&begin.a) { (&begin.a, &begin.b) } else { (&begin.b, &begin.a) };
+        let who = if (one, other) == (&a.word, &b.word) { "does".to_owned() } else { format!("{one} touches {other}") };
+        let when = at(begin.time.max(window.from));
+        let sentence = format!("{} should never touch {}{}, but {who} {when}", a.word, b.word, during(*window));
+        Finding::Failed { step: begin.step, sentence }
+    }
+
+    fn collects(&self, Meeting { a, b, window }: &Meeting) -> Finding {
+        let pickups = self.pickups();
+        let should = |item: &str| format!("{} should collect {item}{}", a.word, during(*window));
+        let wrong = |event: &&&EventRecord| !(a.names.contains(&event.b) && window.holds(event.time));
+        if let Some(event) = b.names.iter().filter_map(|item| pickups.get(item.as_str())).find(wrong) {
+            let who = if event.b == a.word { String::new() } else { format!("{} ", event.b) };
+            let sentence = format!("{}, but {who}does {}", should(&event.a), at(event.time));
+            return Finding::Failed { step: event.step, sentence };
+        }
+        let left: Vec<&str> = b.names.iter().map(String::as_str).filter(|item| !pickups.contains_key(item)).collect();
+        if left.is_empty() {
+            return Finding::Met;
+        }
+        self.missing(*window, format!("{}, but never does", should(&some_of(&left))))
+    }
+
+    fn all_collected(&self) -> Finding {
+        let (pickups, end) = (self.pickups(), &self.report.end);
+        let items = self.scene.objects.iter().filter(|object| object.role == Role::Collectable);
+        // One that is gone in its own lifetime was collected, even if a filter hides the event.
+        let left = items.filter(|item| {
+            let gone = item.lifetime.covers(end.step) && !end.objects.contains_key(&item.name);
+            !gone && !pickups.contains_key(item.name.as_str())
+        });
+        match left.map(|item| item.name.as_str()).collect::<Vec<_>>().as_slice() {
+            [] => Finding::Met,
+            left => self
+                .missing(WHOLE_RUN, format!("everything should be collected, but nothing collects {}", some_of(left))),
+        }
+    }
+
+    fn nothing_below_ground(&self) -> Finding {
+        for sample in self.snapshots() {
+            let objects = sample.objects.iter().filter(|(_, object)| object.below_ground).map(|(name, _)| name.clone());
+            let particles = sample.particles.iter().filter_map(|(name, group)| {
+                group
+                    .below_ground
+                    .filter(|&below| below > 0)
+                    .map(|below| format!("{} of {name}", count(below, "particle")))
+            });
+            let buried: Vec<String> = objects.chain(particles).collect();
+            if !buried.is_empty() {
+                let buried = some_of(&buried.iter().map(String::as_str).collect::<Vec<_>>());
+                let sentence =
+                    format!("nothing should be below ground, but {} the terrain covers {buried}", at(sample.time));
+                return Finding::Failed { step: sample.step, sentence };
+            }
+        }
+        self.unbroken(WHOLE_RUN)
+    }
+
+    fn value(&self, quantity: &Quantity, min: f64, max: f64, window: Option<Window>) -> Finding {
+        let samples: Vec<&Snapshot> = match window {
+            Some(window) => self.snapshots().filter(|sample| window.holds(sample.time)).collect(),
+            None if self.has_seen(WHOLE_RUN) => vec![&self.report.end],
+            None => return Finding::Undecided,
+        };
+        let range = match (min.is_finite(), max.is_finite()) {
+            _ if min == max => min.to_string(),
+            (true, true) => format!("from {min} to {max}"),
+            (true, false) => format!("at least {min}"),
+            (false, _) => format!("at most {max}"),
+        };
+        let index = quantity.component.map(|index| format!(".{index}")).unwrap_or_default();
+        let should = format!("{}{index} should be {range}", quantity.path);
+        for sample in &samples {
+            let value = sample.values().get(&quantity.path).map(|numbers| match (quantity.component, &numbers[..]) {
+                (Some(index), _) => numbers[index],
+                (None, &[number]) => number,
+                (None, _) => length(numbers.iter().copied()),
+            });
+            let instead = match value {
+                Some(value) if (min..=max).contains(&value) => continue,
+                Some(value) => contrast(&[value.clamp(min, max)], &[value]).1,
+                None => "not in the report".to_owned(),
+            };
+            return Finding::Failed {
+                step: sample.step,
+                sentence: format!("{should}, but is {instead} {}", at(sample.time)),
+            };
+        }
+        let window = window.unwrap_or(WHOLE_RUN);
+        if samples.is_empty() {
+            return self.missing(window, format!("{should}{}, but no sample falls in that time", during(window)));
+        }
+        self.unbroken(window)
+    }
+
+    /// Each contact between the two sides: the event that began it, and when it ended.
+    fn spans(&self, Meeting { a, b, .. }: &Meeting) -> Vec<(&EventRecord, f64)> {
+        let between = |a: &BTreeSet<String>, b: &BTreeSet<String>, event: &EventRecord| {
+            a.contains(&event.a) && b.contains(&event.b)
+        };
+        // A contact that is open when the run comes to rest stays so.
+        let last = if self.came_to_rest() { f64::INFINITY } else { self.report.end.time };
+        let (mut spans, mut open) = (Vec::new(), BTreeMap::new());
+        for event in &self.report.events {
+            if !between(&a.names, &b.names, event) && !between(&b.names, &a.names, event) {
+                continue;
+            }
+            match event.kind {
+                EventKind::Collect => spans.push((event, event.time)),
+                EventKind::Begin | EventKind::Enter => {
+                    open.insert((&event.a, &event.b), spans.len());
+                    spans.push((event, last));
+                }
+                EventKind::End | EventKind::Exit => {
+                    if let Some(index) = open.remove(&(&event.a, &event.b)) {
+                        spans[index].1 = event.time;
+                    }
+                }
+            }
+        }
+        spans
+    }
+
+    /// The `collect` events, by the name of what was collected.
+    fn pickups(&self) -> BTreeMap<&str, &EventRecord> {
+        let pickups = self.report.events.iter().filter(|event| event.kind == EventKind::Collect);
+        pickups.map(|event| (event.a.as_str(), event)).collect()
+    }
+
+    fn snapshots(&self) -> impl Iterator<Item = &Snapshot> {
+        self.report.samples.iter().chain([&self.report.end])
+    }
+
+    fn came_to_rest(&self) -> bool {
+        self.report.heading.stopped == Some(Stopped::AtRest)
+    }
+
+    /// Whether the run has covered as much of the window as the scene's own run would.
+    fn has_seen(&self, window: Window) -> bool {
+        self.came_to_rest() || self.report.end.step >= self.scene.expect.steps || self.report.end.time >= window.until
+    }
+
+    /// What should happen in the window has not so far.
+    fn missing(&self, window: Window, sentence: String) -> Finding {
+        let step = ((window.until / self.scene.dt) as u64).min(self.report.end.step);
+        if self.has_seen(window) { Finding::Failed { step, sentence } } else { Finding::Undecided }
+    }
+
+    /// What should hold throughout the window has so far.
+    fn unbroken(&self, window: Window) -> Finding {
+        if self.has_seen(window) { Finding::Met } else { Finding::Undecided }
+    }
+}
+
+fn at(time: f64) -> String {
+    format!("at {} s", short(time))
+}
+
+/// With a leading space, unless the window is the whole run.
+fn during(window: Window) -> String {
+    match (window.from > 0.0, window.until.is_finite()) {
+        (true, true) => format!(" between {} s and {} s", window.from, window.until),
+        (true, false) => format!(" after {} s", window.from),
+        (false, true) => format!(" by {} s", window.until),
+        (false, false) => String::new(),
+    }
+}

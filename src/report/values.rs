@@ -1,0 +1,39 @@
+//! A snapshot's figures by path, such as `particles.sand.count`.
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::Snapshot;
+use crate::json;
+
+/// A number is a list of one.
+pub type Values = IndexMap<String, Vec<f64>>;
+
+impl Snapshot {
+    /// Every number and vector of its objects, particles, sensors and contacts.
+    pub fn values(&self) -> Values {
+        let mut values = Values::new();
+        let tree = json::value(self);
+        for section in ["objects", "particles", "sensors", "contacts"] {
+            collect(section.to_owned(), &tree[section], &mut values);
+        }
+        values
+    }
+}
+
+fn collect(path: String, value: &Value, values: &mut Values) {
+    if let Value::Object(entries) = value {
+        entries.iter().for_each(|(key, value)| collect(format!("{path}.{key}"), value, values));
+    } else if let Some(numbers) = numbers_of(value) {
+        values.insert(path, numbers);
+    }
+}
+
+/// None unless it is a number or a list of numbers.
+pub fn numbers_of(value: &Value) -> Option<Vec<f64>> {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().map(Value::as_f64).collect()
+}
+
+pub fn length(numbers: impl IntoIterator<Item = f64>) -> f64 {
+    numbers.into_iter().map(|number| number * number).sum::<f64>().sqrt()
+}

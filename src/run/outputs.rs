@@ -1,0 +1,157 @@
+//! Everything that a run writes.
+
+use std::sync::Arc;
+
+use image::RgbImage;
+
+use super::figures::timed;
+use super::folder::{self, FIGURES, REPORT};
+use super::{Figures, Options, Watcher, start};
+use crate::checkpoint::{Checkpoint, Header};
+use crate::error::Result;
+use crate::export::Exporter;
+use crate::gpu::Gpu;
+use crate::render::{self, Moment, PictureArgs, Recorder, Renderer};
+use crate::report::{EventRecord, Report};
+use crate::scene::Scene;
+use crate::simulation::Simulation;
+use crate::state::State;
+use crate::{json, viewer};
+
+pub struct Outputs<'a> {
+    scene: &'a Scene,
+    options: &'a Options,
+    recorder: Option<Recorder>,
+    /// The step of the last frame that a resumed run found in its folder.
+    drawn_until: Option<u64>,
+    still_renderer: Option<Renderer>,
+    stills: Vec<(u64, RgbImage)>,
+    exporter: Exporter,
+    header: Header,
+}
+
+impl<'a> Outputs<'a> {
+    /// Makes the folder ready for a run that starts at `first_step`.
+    pub fn open(
+        gpu: &Gpu,
+        scene: &'a Arc<Scene>,
+        options: &'a Options,
+        first_step: u64,
+        figures: &Figures,
+        watcher: &mut dyn Watcher,
+    ) -> Result<Self> {
+        let header = start::header_of(scene)?;
+        folder::clear(scene, options, first_step, watcher)?;
+        // This marks the folder as Scree's even if the run is killed, and finds one that cannot be written early.
+        json::write(&options.out.join(FIGURES), figures)?;
+        let kept = render::frames_in(&options.out).pop().filter(|frame| frame.step <= first_step);
+        let first_number = kept.map_or(0, |frame| frame.number + 1);
+        let recorder = options.frames.then(|| Recorder::new(gpu, scene, &options.out, &options.pictures, first_number));
+        let still_renderer = (!options.stills.is_empty()).then(|| Renderer::new(gpu, scene, &options.pictures));
+        Ok(Self {
+            scene,
+            options,
+            recorder: recorder.transpose()?,
+            drawn_until: kept.map(|frame| frame.step),
+            still_renderer: still_renderer.transpose()?,
+            stills: Vec::new(),
+            exporter: Exporter::new(&options.out, &options.exports),
+            header,
+        })
+    }
+
+    pub fn draws(&self, step: u64) -> bool {
+        self.has_frame_at(step) || self.options.stills.contains(&step)
+    }
+
+    fn has_frame_at(&self, step: u64) -> bool {
+        self.options.frames && step.is_multiple_of(self.scene.render.every) && Some(step) > self.drawn_until
+    }
+
+    /// Draws whatever is due at this state's step.
+    pub fn draw(&mut self, simulation: &mut Simulation, state: &State) -> Result<()> {
+        let has_frame = self.has_frame_at(state.step);
+        if let Some(recorder) = self.recorder.as_mut().filter(|_| has_frame) {
+            with_moment(simulation, state, recorder.wants_particle_contacts(), |moment| recorder.record(moment))?;
+        }
+        if let Some(renderer) = self.still_renderer.as_mut().filter(|_| self.options.stills.contains(&state.step)) {
+            self.stills.push((state.step, draw_still(renderer, simulation, state)?));
+        }
+        Ok(())
+    }
+
+    pub fn export(&self, simulation: &mut Simulation, state: &State) -> Result<()> {
+        let contacts = if self.exporter.wants_contacts() { simulation.particle_contacts()? } else { Vec::new() };
+        self.exporter.sample(self.scene, state, &contacts)
+    }
+
+    pub fn checkpoint(
+        &mut self,
+        simulation: &mut Simulation,
+        state: State,
+        report: &Report,
+        resting_since: Option<u64>,
+    ) -> Result<()> {
+        // Resuming numbers on from the frames that it finds, so none may be missing when a checkpoint appears.
+        self.flush()?;
+        let path = folder::checkpoint_path(&self.options.out, state.step);
+        folder::refuse_if_input(self.scene, &path)?;
+        let solver = simulation.solver_state()?;
+        let checkpoint = Checkpoint {
+            header: Header { resting_since, ..self.header.clone() },
+            state,
+            report: serde_json::to_vec(report).expect("a report's keys are strings"),
+            object_solver: solver.objects,
+            particle_solver: solver.particles,
+        };
+        checkpoint.write(&path)
+    }
+
+    /// Waits until every frame so far is on disk.
+    pub fn flush(&mut self) -> Result<()> {
+        self.recorder.as_mut().map_or(Ok(()), Recorder::flush)
+    }
+
+    /// Writes the files that cover the whole run, the one that matters most first, and gives up the stills.
+    pub fn close(self, report: &Report, figures: &mut Figures) -> Result<Vec<(u64, RgbImage)>> {
+        let out = &self.options.out;
+        json::write(&out.join(REPORT), report)?;
+        if !self.options.exports.is_empty() {
+            let samples: Vec<_> = report.samples.iter().map(json::value).collect();
+            let events: Vec<_> = report.events.iter().map(EventRecord::to_event).collect();
+            self.exporter.finish(self.scene, &samples, &events)?;
+        }
+        viewer::write_run_page(out, report)?;
+        let video = timed(&mut figures.render_seconds, || self.recorder.map_or(Ok(()), Recorder::finish));
+        figures.wall_seconds = self.options.started.elapsed().as_secs_f64();
+        json::write(&out.join(FIGURES), figures)?;
+        video.map(|()| self.stills)
+    }
+}
+
+/// Simulates a scene up to a step and draws it there. Gives up with None if interrupted.
+pub fn picture_at(gpu: &Gpu, scene: &Arc<Scene>, step: u64) -> Result<Option<RgbImage>> {
+    let mut simulation = Simulation::on(gpu, scene.clone())?;
+    while simulation.steps_taken() < step {
+        if super::interrupt::is_requested() {
+            return Ok(None);
+        }
+        simulation.step()?;
+    }
+    let state = simulation.state()?;
+    draw_still(&mut Renderer::new(gpu, scene, &PictureArgs::default())?, &mut simulation, &state).map(Some)
+}
+
+fn draw_still(renderer: &mut Renderer, simulation: &mut Simulation, state: &State) -> Result<RgbImage> {
+    with_moment(simulation, state, renderer.wants_particle_contacts(), |moment| renderer.draw(moment))
+}
+
+fn with_moment<T>(
+    simulation: &mut Simulation,
+    state: &State,
+    wants_particle_contacts: bool,
+    draw: impl FnOnce(Moment) -> Result<T>,
+) -> Result<T> {
+    let particle_contacts = if wants_particle_contacts { simulation.particle_contacts()? } else { Vec::new() };
+    draw(Moment { state, object_contacts: &simulation.object_contacts(), particle_contacts: &particle_contacts })
+}

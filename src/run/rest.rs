@@ -1,0 +1,74 @@
+//! Noticing that everything has come to rest, on a schedule that no output has a say in.
+
+use crate::geometry::Shape;
+use crate::scene::{Lifetime, Motion, Rest, Scene};
+use crate::state::State;
+
+/// One look would take the top of a throw for rest, so there are about this many within the duration.
+const LOOKS: f64 = 5.0;
+
+pub struct RestWatch<'a> {
+    scene: &'a Scene,
+    since: Option<u64>,
+}
+
+impl<'a> RestWatch<'a> {
+    pub fn new(scene: &'a Scene, since: Option<u64>) -> Self {
+        Self { scene, since: scene.stop_at_rest.and(since) }
+    }
+
+    /// The step since which every look has found rest.
+    pub fn since(&self) -> Option<u64> {
+        self.since
+    }
+
+    /// Whether it needs the state at this step.
+    pub fn looks(&self, step: u64) -> bool {
+        self.scene.stop_at_rest.is_some_and(|rest| step.is_multiple_of((self.steps_in(rest.duration / LOOKS)).max(1)))
+    }
+
+    pub fn is_reached(&mut self, state: &State) -> bool {
+        let Some(rest) = self.scene.stop_at_rest.filter(|_| self.looks(state.step)) else { return false };
+        let resting = is_still(self.scene, state, rest) && !has_more_to_come(self.scene, state);
+        self.since = resting.then(|| self.since.unwrap_or(state.step));
+        self.since.is_some_and(|since| state.step.saturating_sub(since) >= self.steps_in(rest.duration).max(1))
+    }
+
+    fn steps_in(&self, seconds: f64) -> u64 {
+        (seconds / self.scene.dt).round() as u64
+    }
+}
+
+/// A sphere's spin is left out, since nothing slows one that spins in place.
+fn is_still(scene: &Scene, state: &State, rest: Rest) -> bool {
+    let mut objects = scene.objects.iter().zip(&state.objects).filter(|(_, state)| state.present);
+    state.particles.iter().all(|particle| particle.velocity.length() <= rest.speed)
+        && objects.all(|(object, state)| {
+            let is_ball = matches!(object.shape, Shape::Sphere { .. }) && scene.bodies[object.body].is_dynamic();
+            let reach = if is_ball { 0.0 } else { object.shape.bounding_radius() };
+            state.velocity.length() + reach * state.spin.length() <= rest.speed
+        })
+}
+
+/// Whether the scene still has something to emit, move, switch or stage.
+fn has_more_to_come(scene: &Scene, state: &State) -> bool {
+    let is_ahead = |step: u64| step > state.step && step != Lifetime::ALWAYS.vanishes;
+    let staged =
+        scene.objects.iter().any(|object| is_ahead(object.lifetime.appears) || is_ahead(object.lifetime.vanishes));
+    let moved = scene.bodies.iter().any(|body| match &body.motion {
+        Motion::Path(path) => {
+            let drifts = path.pose_at(state.time) != path.pose_at(state.time + scene.dt);
+            state.objects[body.root].present && (drifts || path.next_key_after(state.time).is_some())
+        }
+        Motion::Dynamic { .. } => {
+            let mut speeds = body.axes.velocity.iter().chain(&body.axes.spin).flatten();
+            state.objects[body.root].present && speeds.any(|&speed| speed != 0.0)
+        }
+        Motion::Fixed => false,
+    });
+    let mut emitters = scene.groups.iter().filter_map(|group| group.emitter.as_ref());
+    staged
+        || moved
+        || emitters.any(|emitter| emitter.last_change() > state.time)
+        || scene.fields.iter().any(|field| field.last_change() > state.time)
+}

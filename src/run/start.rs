@@ -1,0 +1,79 @@
+//! Where a run starts: at step 0, or at a checkpoint.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Options, Watcher};
+use crate::checkpoint::{Checkpoint, Header};
+use crate::error::{Error, Result};
+use crate::gpu::Gpu;
+use crate::report::{self, EventRecord, Heading, Report};
+use crate::scene::Scene;
+use crate::simulation::{SOLVER_REVISION, Simulation, SolverState};
+use crate::state::State;
+
+pub struct Start {
+    pub simulation: Simulation,
+    pub state: State,
+    pub report: Report,
+    pub resting_since: Option<u64>,
+}
+
+impl Start {
+    pub fn of(gpu: &Gpu, scene: &Arc<Scene>, options: &Options, watcher: &mut dyn Watcher) -> Result<Self> {
+        if let Some(path) = &options.resume {
+            return Self::resume(gpu, scene, path, watcher);
+        }
+        let mut simulation = Simulation::on(gpu, scene.clone())?;
+        let state = simulation.state()?;
+        Ok(Self { report: Report::begin(scene, SOLVER_REVISION, &state), simulation, state, resting_since: None })
+    }
+
+    fn resume(gpu: &Gpu, scene: &Arc<Scene>, path: &Path, watcher: &mut dyn Watcher) -> Result<Self> {
+        let Checkpoint { header, state, report, object_solver, particle_solver } = Checkpoint::read(path)?;
+        let file = path.display();
+        let own = header_of(scene)?;
+        if (&header.fingerprint, &header.objects, &header.groups) != (&own.fingerprint, &own.objects, &own.groups) {
+            let origin = match header.scene == scene.name {
+                true => format!("{} has changed since, or is run with other --set values", scene.file.display()),
+                false => format!("it was written by \"{}\", and this is \"{}\"", header.scene, scene.name),
+            };
+            return Err(Error::Input(format!(
+                "{file} is a checkpoint of another scene: {origin}. Only `steps` and the outputs may differ. To start \
+                 a new scene from its particles, name it as a group's `file`"
+            )));
+        }
+        if state.step > scene.steps {
+            return Err(Error::Input(format!(
+                "{file} is at step {}, past the run's last step, {}. Raise --steps, or use an earlier checkpoint",
+                state.step, scene.steps
+            )));
+        }
+        let exact = header.solver == SOLVER_REVISION;
+        if !exact {
+            watcher.warning(format!(
+                "{file} was written by solver revision {}, and this is revision {SOLVER_REVISION}. The run goes on \
+                 from its positions and velocities without the contact history, so the resume is not exact",
+                header.solver
+            ));
+        }
+        let solver = exact.then_some(SolverState { objects: object_solver, particles: particle_solver });
+        let report = Report { heading: Heading::of(scene, SOLVER_REVISION), ..report::parse(&report, path, "report")? };
+        let events = report.events.iter().map(EventRecord::to_event).collect();
+        let simulation = Simulation::resume(gpu, scene.clone(), &state, events, solver.as_ref())?;
+        Ok(Self { simulation, state, report, resting_since: header.resting_since })
+    }
+}
+
+/// What every checkpoint of this scene says about it.
+pub fn header_of(scene: &Scene) -> Result<Header> {
+    Ok(Header {
+        scene: scene.name.clone(),
+        fingerprint: scene.fingerprint()?,
+        solver: SOLVER_REVISION,
+        dimensions: scene.dimensions.count(),
+        objects: scene.objects.iter().map(|object| object.name.clone()).collect(),
+        groups: scene.groups.iter().map(|group| group.name.clone()).collect(),
+        resting_since: None,
+    })
+}

@@ -1,0 +1,177 @@
+//! The `check` section: how a run is compared with its baseline.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Scene;
+use super::fault::{Checked, Fault, Within, between, not_negative};
+use super::quantity::{self, unknown};
+
+const MOST_IMAGES: usize = 64;
+const DEFAULT: &str = "default";
+const EVENT_TIME: &str = "event_time";
+const EVENT_PATHS: [&str; 4] = ["events.point", "events.normal", "events.depth", "events.speed"];
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct CheckSettings {
+    pub without_baseline: bool,
+    pub tolerances: Tolerances,
+    pub images: ImageSettings,
+}
+
+/// How far each quantity may move. With none at all, hashes must match as well.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Tolerances(BTreeMap<String, Tolerance>);
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Tolerance {
+    pub absolute: f64,
+    pub relative: f64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ImageSettings {
+    pub steps: BTreeSet<u64>,
+    pub color_tolerance: u8,
+    pub pixel_share: f64,
+}
+
+/// How `scree check` compares a run with its baseline.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CheckSpec {
+    /// False keeps no baseline, so that only `expect` is checked. Default true.
+    baseline: Option<bool>,
+    /// How far quantities may move, by key ("position"), thing ("objects.boat") or whole path; "event_time", in s; and
+    /// "default" for the rest. Default none, so that comparison is exact.
+    #[serde(default)]
+    tolerances: BTreeMap<String, ToleranceSpec>,
+    images: Option<ImagesSpec>,
+}
+
+/// An amount in the report's unit, an amount and a share, or "ignore".
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "a number, {\"absolute\": …, \"relative\": …} or \"ignore\"")]
+enum ToleranceSpec {
+    Absolute(f64),
+    Parts(PartsSpec),
+    Named(Ignore),
+}
+
+/// The two allowances add up.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+struct PartsSpec {
+    /// In the report's unit. Default 0.
+    absolute: f64,
+    /// A share of the baseline's value: 0.05 is 5%. Default 0.
+    relative: f64,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Ignore {
+    /// The quantity is not compared.
+    Ignore,
+}
+
+/// Frames that are kept with the baseline and compared too.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ImagesSpec {
+    /// The steps to draw, 64 at most.
+    steps: Vec<u64>,
+    /// A pixel has changed if one of its channels has moved by more than this, out of 255. Default 16.
+    color_tolerance: Option<u8>,
+    /// The share of the pixels that may change, from 0 to 1. Default 0.002.
+    pixel_share: Option<f64>,
+}
+
+impl CheckSpec {
+    pub fn resolve(&self, scene: &Scene) -> Checked<CheckSettings> {
+        let mut tolerances = BTreeMap::new();
+        for (key, spec) in &self.tolerances {
+            let tolerance = check_key(key, scene).and_then(|()| spec.resolve());
+            tolerances.insert(key.clone(), tolerance.within(key).within("tolerances")?);
+        }
+        let without_baseline = self.baseline == Some(false);
+        if without_baseline && scene.expect.list.is_empty() {
+            return Err(Fault::at("baseline", "is false and `expect` is empty, which leaves nothing to check"));
+        }
+        if without_baseline && (self.images.is_some() || !tolerances.is_empty()) {
+            return Err(Fault::at("baseline", "is false, but `tolerances` and `images` need one"));
+        }
+        let images = self.images.as_ref().map(|images| images.resolve(scene)).transpose().within("images")?;
+        Ok(CheckSettings { without_baseline, tolerances: Tolerances(tolerances), images: images.unwrap_or_default() })
+    }
+}
+
+fn check_key(key: &str, scene: &Scene) -> Checked<()> {
+    let mut known = BTreeSet::from([DEFAULT, EVENT_TIME].map(str::to_owned));
+    for path in quantity::paths(scene).chain(EVENT_PATHS.map(str::to_owned)) {
+        known.extend(keys_of(&path).map(str::to_owned));
+    }
+    if known.contains(key) { Ok(()) } else { Err(unknown("reported value", key, known.iter())) }
+}
+
+/// The keys that can give a quantity its tolerance, the one that wins first: its path, the thing that it belongs to,
+/// its own key, and its section.
+fn keys_of(path: &str) -> impl Iterator<Item = &str> {
+    let (thing, key) = path.rsplit_once('.').unwrap_or((path, path));
+    let (section, thing) = thing.split_once('.').map_or((thing, None), |(section, _)| (section, Some(thing)));
+    [Some(path), thing, Some(key), Some(section)].into_iter().flatten()
+}
+
+impl ToleranceSpec {
+    fn resolve(self) -> Checked<Tolerance> {
+        Ok(match self {
+            Self::Absolute(absolute) if absolute < 0.0 => return Err(Fault::new("must be 0 or more")),
+            Self::Absolute(absolute) => Tolerance { absolute, relative: 0.0 },
+            Self::Parts(PartsSpec { absolute, relative }) => Tolerance {
+                absolute: not_negative("absolute", absolute)?,
+                relative: not_negative("relative", relative)?,
+            },
+            Self::Named(Ignore::Ignore) => Tolerance { absolute: f64::INFINITY, relative: 0.0 },
+        })
+    }
+}
+
+impl ImagesSpec {
+    fn resolve(&self, scene: &Scene) -> Checked<ImageSettings> {
+        if self.steps.len() > MOST_IMAGES {
+            return Err(Fault::at("steps", format!("lists {} steps, but may list {MOST_IMAGES}", self.steps.len())));
+        }
+        if let Some(index) = self.steps.iter().position(|&step| step > scene.steps) {
+            return Err(Fault::at(index, format!("lies beyond the last step, which is {}", scene.steps)))
+                .within("steps");
+        }
+        Ok(ImageSettings {
+            steps: self.steps.iter().copied().collect(),
+            color_tolerance: self.color_tolerance.unwrap_or(16),
+            pixel_share: between("pixel_share", self.pixel_share.unwrap_or(0.002), 0.0, 1.0)?,
+        })
+    }
+}
+
+impl Tolerances {
+    pub fn are_exact(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn of(&self, path: &str) -> Tolerance {
+        keys_of(path).chain([DEFAULT]).find_map(|key| self.0.get(key)).copied().unwrap_or_default()
+    }
+
+    pub fn of_event_times(&self) -> Tolerance {
+        self.of(EVENT_TIME)
+    }
+}
+
+impl Tolerance {
+    /// Whether a quantity of this size may move this far.
+    pub fn allows(self, size: f64, distance: f64) -> bool {
+        distance <= self.absolute + self.relative * size
+    }
+}

@@ -1,0 +1,97 @@
+//! The names of reported values, such as `particles.sand.count`, which expectations and tolerances use.
+
+use super::fault::{Checked, Fault};
+use super::{Dimensions, Role, Scene};
+
+/// How many numbers a value has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Number,
+    Vector,
+    Turn,
+    Quaternion,
+}
+
+type Keys = &'static [(&'static str, Kind)];
+
+const OBJECT_KEYS: Keys = &[
+    ("position", Kind::Vector),
+    ("quaternion", Kind::Quaternion),
+    ("rotation", Kind::Number),
+    ("velocity", Kind::Vector),
+    ("spin", Kind::Turn),
+    ("particle_force", Kind::Vector),
+    ("particle_torque", Kind::Turn),
+    ("mass", Kind::Number),
+];
+const GROUP_KEYS: Keys = &[
+    ("count", Kind::Number),
+    ("emitted", Kind::Number),
+    ("removed", Kind::Number),
+    ("mass", Kind::Number),
+    ("kinetic_energy", Kind::Number),
+    ("rotational_energy", Kind::Number),
+    ("max_speed", Kind::Number),
+    ("center_of_mass", Kind::Vector),
+    ("mean_velocity", Kind::Vector),
+    ("mean_spin", Kind::Turn),
+    ("below_ground", Kind::Number),
+];
+const SENSOR_KEYS: Keys =
+    &[("inside", Kind::Number), ("inside_mass", Kind::Number), ("passed", Kind::Number), ("passed_mass", Kind::Number)];
+const CONTACT_KEYS: Keys = &[
+    ("particle_particle", Kind::Number),
+    ("particle_terrain", Kind::Number),
+    ("particle_object", Kind::Number),
+    ("particle_wall", Kind::Number),
+    ("max_overlap", Kind::Number),
+];
+
+/// One number of a sample.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Quantity {
+    pub path: String,
+    /// None for a single number, and for the length of a vector.
+    pub component: Option<usize>,
+}
+
+impl Quantity {
+    pub(super) fn parse(text: &str, scene: &Scene) -> Checked<Self> {
+        let indexed = text.rsplit_once('.').and_then(|(path, last)| Some((path, Some(last.parse::<usize>().ok()?))));
+        let (path, component) = indexed.unwrap_or((text, None));
+        let Some((_, kind)) = all(scene).find(|(known, _)| known == path) else {
+            return Err(unknown("reported value", path, all(scene).map(|(known, _)| known)));
+        };
+        let count = match (kind, scene.dimensions) {
+            (Kind::Number, _) | (Kind::Turn, Dimensions::Two) => 0,
+            (Kind::Vector | Kind::Turn, dimensions) => dimensions.count(),
+            (Kind::Quaternion, _) => 4,
+        };
+        match component {
+            Some(_) if count == 0 => Err(Fault::new(format!("{path} is a single number. Remove the index"))),
+            Some(index) if index >= count => Err(Fault::new(format!("{path} has the indices 0 to {}", count - 1))),
+            _ => Ok(Self { path: path.to_owned(), component }),
+        }
+    }
+}
+
+/// Every value that a sample of this scene may hold.
+pub(super) fn paths(scene: &Scene) -> impl Iterator<Item = String> {
+    all(scene).map(|(path, _)| path)
+}
+
+fn all(scene: &Scene) -> impl Iterator<Item = (String, Kind)> {
+    let sensors = scene.objects.iter().filter(|object| matches!(object.role, Role::Sensor | Role::Sink));
+    let things = (scene.objects.iter().map(|object| (format!("objects.{}", object.name), OBJECT_KEYS)))
+        .chain(scene.groups.iter().map(|group| (format!("particles.{}", group.name), GROUP_KEYS)))
+        .chain(sensors.map(|sensor| (format!("sensors.{}", sensor.name), SENSOR_KEYS)))
+        .chain([("contacts".to_owned(), CONTACT_KEYS)]);
+    things.flat_map(|(thing, keys)| keys.iter().map(move |&(key, kind)| (format!("{thing}.{key}"), kind)))
+}
+
+/// Says that `word` is no `what`, and suggests the nearest that is.
+pub(super) fn unknown(what: &str, word: &str, known: impl Iterator<Item = impl AsRef<str>>) -> Fault {
+    let nearest = known.min_by_key(|known| strsim::levenshtein(known.as_ref(), word));
+    let mend = nearest.map(|nearest| format!(". Did you mean \"{}\"?", nearest.as_ref())).unwrap_or_default();
+    Fault::new(format!("the scene has no {what} \"{word}\"{mend}"))
+}
