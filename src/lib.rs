@@ -18,6 +18,7 @@ mod report;
 mod run;
 mod scene;
 mod simulation;
+mod solids;
 mod state;
 mod table;
 mod terrain;

@@ -7,11 +7,16 @@ use super::{Commands, Gpu, VulkanResult};
 use crate::error::Result;
 
 impl Gpu {
+    /// The size of the largest storage buffer that a shader can see.
+    pub fn most_bound_bytes(&self) -> u64 {
+        self.device.physical_device().properties().max_storage_buffer_range.into()
+    }
+
     /// A working buffer in device memory, with undefined contents. Vulkan has no empty buffers, so it holds at least one.
     pub fn buffer<T: BufferContents>(&self, length: usize) -> Result<Subbuffer<[T]>> {
         let usage = BufferUsage::STORAGE_BUFFER
             | BufferUsage::UNIFORM_BUFFER
-            | BufferUsage::UNIFORM_TEXEL_BUFFER
+            | BufferUsage::STORAGE_TEXEL_BUFFER
             | BufferUsage::INDIRECT_BUFFER
             | BufferUsage::TRANSFER_SRC
             | BufferUsage::TRANSFER_DST;

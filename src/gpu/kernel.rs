@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use vulkano::buffer::Subbuffer;
+use vulkano::buffer::view::{BufferView, BufferViewCreateInfo};
+use vulkano::descriptor_set::layout::DescriptorType;
 use vulkano::descriptor_set::{DescriptorSet, WriteDescriptorSet};
 use vulkano::device::Device;
+use vulkano::format::Format;
 use vulkano::pipeline::compute::ComputePipelineCreateInfo;
 use vulkano::pipeline::layout::PipelineDescriptorSetLayoutCreateInfo;
 use vulkano::pipeline::{ComputePipeline, Pipeline, PipelineLayout, PipelineShaderStageCreateInfo};
@@ -12,7 +15,9 @@ use vulkano::shader::{ShaderModule, SpecializationConstant};
 use vulkano::{Validated, VulkanError};
 
 use super::{Gpu, VulkanResult};
-use crate::error::Result;
+use crate::error::{Error, Result};
+
+const BIND: &str = "bind buffers";
 
 /// The `load` function that vulkano-shaders generates.
 pub type LoadShader = fn(Arc<Device>) -> Result<Arc<ShaderModule>, Validated<VulkanError>>;
@@ -24,7 +29,10 @@ pub struct Kernel {
 
 /// A buffer with its binding number in set 0.
 #[derive(Clone)]
-pub struct Binding(WriteDescriptorSet);
+pub struct Binding {
+    number: u32,
+    buffer: Subbuffer<[u8]>,
+}
 
 /// A kernel with its buffers, ready to dispatch.
 #[derive(Clone)]
@@ -35,7 +43,29 @@ pub struct Pass {
 
 impl Binding {
     pub fn buffer<T: ?Sized>(number: u32, buffer: &Subbuffer<T>) -> Self {
-        Self(WriteDescriptorSet::buffer(number, buffer.as_bytes().clone()))
+        Self { number, buffer: buffer.as_bytes().clone() }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.buffer.size()
+    }
+
+    /// Binds the buffer as whichever type the shader declares.
+    fn write(&self, gpu: &Gpu, wanted: DescriptorType) -> Result<WriteDescriptorSet> {
+        if wanted == DescriptorType::StorageTexelBuffer {
+            let create_info = BufferViewCreateInfo { format: Format::R32G32B32A32_UINT, ..Default::default() };
+            let view = BufferView::new(self.buffer.clone(), create_info).failed_to(BIND)?;
+            return Ok(WriteDescriptorSet::buffer_view(self.number, view));
+        }
+        if self.bytes() > gpu.most_bound_bytes() {
+            return Err(Error::Run(format!(
+                "the scene needs a buffer of {} MiB, but {} binds at most {} MiB. Make it smaller, or choose another --device",
+                self.bytes() >> 20,
+                gpu.info.name,
+                gpu.most_bound_bytes() >> 20
+            )));
+        }
+        Ok(WriteDescriptorSet::buffer(self.number, self.buffer.clone()))
     }
 }
 
@@ -58,15 +88,12 @@ impl Kernel {
     /// Binds those of `bindings` that the shader uses, so that kernels can share one list.
     pub fn bind(&self, gpu: &Gpu, bindings: &[Binding]) -> Result<Pass> {
         let layout = self.pipeline.layout().set_layouts()[0].clone();
-        let find = |number: &u32| {
-            bindings
-                .iter()
-                .find(|binding| binding.0.binding() == *number)
-                .map(|binding| binding.0.clone())
-                .ok_or(format!("nothing for binding {number}"))
-        };
-        let writes = layout.bindings().keys().map(find).collect::<Result<Vec<_>, _>>().failed_to("bind buffers")?;
-        let set = DescriptorSet::new(gpu.descriptor_sets.clone(), layout, writes, []).failed_to("bind buffers")?;
+        let writes = layout.bindings().iter().map(|(&number, wanted)| {
+            let binding = bindings.iter().find(|binding| binding.number == number);
+            binding.ok_or(format!("nothing for binding {number}")).failed_to(BIND)?.write(gpu, wanted.descriptor_type)
+        });
+        let writes = writes.collect::<Result<Vec<_>>>()?;
+        let set = DescriptorSet::new(gpu.descriptor_sets.clone(), layout, writes, []).failed_to(BIND)?;
         Ok(Pass { pipeline: self.pipeline.clone(), set })
     }
 }

@@ -1,0 +1,36 @@
+// Finds the touches of given points on a shape or the terrain. It tests that code, and gives the host its types.
+#version 450
+
+#include "common/shapes.glsl"
+#include "common/terrain.glsl"
+
+layout(local_size_x = 64) in;
+
+struct Probe {
+    // w: the reach.
+    vec4 point;
+    vec4 found[MOST_TOUCHES];
+    // An index into the shapes, or -1 for the terrain.
+    int target;
+    uint inside;
+    uvec2 unused;
+};
+
+layout(binding = 0) buffer Probes { Probe probes[]; };
+
+void main() {
+    uint i = gl_GlobalInvocationID.x;
+    if (i >= probes.length()) return;
+    vec4 point = probes[i].point;
+    if (probes[i].target < 0) {
+        MapPoint place = map_point(point.xyz, vec3(0.0));
+        vec4 plane;
+        probes[i].inside = uint(ground_plane(place, plane) && plane.w <= 0.0);
+        find_terrain_touches(place, point.w);
+    } else {
+        Shape shape = load_shape(uint(probes[i].target));
+        probes[i].inside = uint(shape_contains(shape, point.xyz));
+        find_shape_touches(shape, point.xyz, point.w);
+    }
+    for (uint k = 0u; k < MOST_TOUCHES; k++) probes[i].found[k] = touches[k];
+}

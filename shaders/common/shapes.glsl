@@ -1,0 +1,154 @@
+// Where a point is nearest to a shape, in the shape's own frame. Takes bindings 20 to 22.
+#ifndef SHAPES_GLSL
+#define SHAPES_GLSL
+
+#include "common/tables.glsl"
+#include "common/touches.glsl"
+
+// Kinds that a scene lacks are compiled out.
+layout(constant_id = 20) const bool HAS_CAPSULES = true;
+layout(constant_id = 21) const bool HAS_BOXES = true;
+layout(constant_id = 22) const bool HAS_LATHED = true;
+layout(constant_id = 23) const bool HAS_MESHES = true;
+
+// A sphere is a capsule of no height, and a hull is a mesh.
+const float CAPSULE = 0.0, BOX = 1.0, CYLINDER = 2.0, TUBE = 3.0, MESH = 4.0;
+
+struct Shape {
+    // A capsule: radius, half height. A box: half sizes. A cylinder or tube: bottom radius, top radius, half height,
+    // wall. A mesh: its first node, the node after its last, and 1 if it is closed.
+    vec4 size;
+    // x: the kind.
+    vec4 kind;
+};
+
+// A box of a bounding-volume tree that is stored depth first.
+struct Node {
+    // w: the node that follows this one's subtree.
+    vec4 low;
+    // w: a leaf's item, else -1.
+    vec4 high;
+};
+
+// The three w components are the unit normal.
+struct Triangle {
+    vec4 a;
+    vec4 b;
+    vec4 c;
+};
+
+TABLE(20, Shape, shapes)
+TABLE(21, Node, mesh_nodes)
+TABLE(22, Triangle, mesh_triangles)
+
+Shape load_shape(uint index) { return RECORD_2(Shape, shapes, index); }
+Node load_mesh_node(uint index) { return RECORD_2(Node, mesh_nodes, index); }
+Triangle load_triangle(uint index) { return RECORD_3(Triangle, mesh_triangles, index); }
+vec3 triangle_normal(Triangle triangle) { return vec3(triangle.a.w, triangle.b.w, triangle.c.w); }
+
+bool node_is_within(Node node, vec3 point, float reach) {
+    vec3 outside = max(max(node.low.xyz - point, point - node.high.xyz), 0.0);
+    return dot3(outside, outside) <= reach * reach;
+}
+
+vec4 capsule_touch(vec4 size, vec3 point) {
+    vec4 touch = touch_from(vec3(point.xy, point.z - clamp(point.z, -size.y, size.y)), vec3(1.0, 0.0, 0.0));
+    return vec4(touch.xyz, touch.w - size.x);
+}
+
+vec4 box_touch(vec4 size, vec3 point) {
+    vec3 side = mix(vec3(1.0), vec3(-1.0), lessThan(point, vec3(0.0)));
+    vec3 beyond = abs(point) - size.xyz;
+    float most = max(beyond.x, max(beyond.y, beyond.z));
+    vec3 face = side * (beyond.x == most ? vec3(1, 0, 0) : beyond.y == most ? vec3(0, 1, 0) : vec3(0, 0, 1));
+    return most <= 0.0 ? vec4(face, most) : touch_from(side * max(beyond, 0.0), face);
+}
+
+// The touch of a trapezium in the x-z plane that spans `bottom` at -half_height and `top` at +half_height.
+vec4 trapezium_touch(vec2 bottom, vec2 top, float half_height, vec3 point) {
+    vec3 a = vec3(bottom.x, 0.0, -half_height) - point, b = vec3(bottom.y, 0.0, -half_height) - point;
+    vec3 c = vec3(top.y, 0.0, half_height) - point, d = vec3(top.x, 0.0, half_height) - point;
+    vec3 right = touch_from(vec3(c.z - b.z, 0.0, b.x - c.x), vec3(1.0, 0.0, 0.0)).xyz;
+    vec3 left = touch_from(vec3(a.z - d.z, 0.0, d.x - a.x), vec3(-1.0, 0.0, 0.0)).xyz;
+    vec4 face = vec4(0.0, 0.0, point.z < 0.0 ? -1.0 : 1.0, abs(point.z) - half_height);
+    if (-dot3(b, right) > face.w) face = vec4(right, -dot3(b, right));
+    if (-dot3(a, left) > face.w) face = vec4(left, -dot3(a, left));
+    if (face.w <= 0.0) return face;
+    vec2 span = point.z < 0.0 ? bottom : top;
+    vec3 from_end = vec3(point.x - clamp(point.x, span.x, span.y), 0.0, point.z < 0.0 ? -a.z : -c.z);
+    return touch_from(shorter(from_end, shorter(offset_from_segment(b, c), offset_from_segment(a, d))), face.xyz);
+}
+
+// A cylinder's or a tube's touch in the plane through its axis; with `side` -1, that of a tube's far wall.
+vec4 lathed_touch(Shape shape, vec3 point, float side) {
+    vec4 radial = side * touch_from(vec3(point.xy, 0.0), vec3(1.0, 0.0, 0.0));
+    vec4 size = shape.size;
+    bool hollow = shape.kind.x == TUBE;
+    vec2 bottom = hollow ? vec2(size.x, size.x + size.w) : vec2(-size.x, size.x);
+    vec2 top = hollow ? vec2(size.y, size.y + size.w) : vec2(-size.y, size.y);
+    vec4 touch = trapezium_touch(bottom, top, size.z, vec3(radial.w, 0.0, point.z));
+    return vec4(radial.xy * touch.x, touch.zw);
+}
+
+void add_mesh_touches(Shape shape, vec3 point) {
+    uint at = uint(shape.size.x), end = uint(shape.size.y);
+    while (at < end) {
+        Node node = load_mesh_node(at);
+        bool near = node_is_within(node, point, touch_reach);
+        if (near && node.high.w >= 0.0) {
+            Triangle t = load_triangle(uint(node.high.w));
+            add_touch(triangle_touch(t.a.xyz - point, t.b.xyz - point, t.c.xyz - point, triangle_normal(t)));
+        }
+        at = near ? at + 1u : uint(node.low.w);
+    }
+    search_was_cut = search_was_cut || at < end;
+}
+
+// Whether a point is inside a closed mesh: it is if the nearest triangle faces away from it.
+bool mesh_contains(Shape shape, vec3 point) {
+    uint at = uint(shape.size.x), end = uint(shape.size.y);
+    if (shape.size.z == 0.0 || !node_is_within(load_mesh_node(at), point, 0.0)) return false;
+    float nearest = 1e18, facing = 1.0, reach = touch_reach;
+    while (at < end) {
+        Node node = load_mesh_node(at);
+        touch_reach = 1.0001 * nearest;
+        bool near = node_is_within(node, point, touch_reach);
+        if (near && node.high.w >= 0.0) {
+            Triangle t = load_triangle(uint(node.high.w));
+            vec4 touch = triangle_touch(t.a.xyz - point, t.b.xyz - point, t.c.xyz - point, triangle_normal(t));
+            float alignment = dot3(touch.xyz, triangle_normal(t));
+            // Of the triangles that share the nearest edge or corner, the one seen most squarely is right.
+            if (touch.w < 0.9999 * nearest || (touch.w < touch_reach && abs(alignment) > abs(facing))) {
+                facing = alignment;
+                nearest = min(nearest, touch.w);
+            }
+        }
+        at = near ? at + 1u : uint(node.low.w);
+    }
+    search_was_cut = search_was_cut || at < end;
+    touch_reach = reach;
+    return facing < 0.0;
+}
+
+// Fills `touches` with the places on a shape within `reach` of a point. Only a mesh's distances are never negative.
+void find_shape_touches(Shape shape, vec3 point, float reach) {
+    clear_touches(reach);
+    float kind = shape.kind.x;
+    if (HAS_CAPSULES && kind == CAPSULE) touches[0] = capsule_touch(shape.size, point);
+    if (HAS_BOXES && kind == BOX) touches[0] = box_touch(shape.size, point);
+    if (HAS_LATHED && (kind == CYLINDER || kind == TUBE)) {
+        float last_side = kind == TUBE && min(shape.size.x, shape.size.y) < reach ? -1.0 : 1.0;
+        for (float side = 1.0; side >= last_side; side -= 2.0) add_touch(lathed_touch(shape, point, side));
+    }
+    if (HAS_MESHES && kind == MESH) add_mesh_touches(shape, point);
+    if (HAS_LATHED || HAS_MESHES) sort_touches();
+}
+
+// Whether a point is inside a shape or on its surface. Overwrites `touches`.
+bool shape_contains(Shape shape, vec3 point) {
+    if (HAS_MESHES && shape.kind.x == MESH) return mesh_contains(shape, point);
+    find_shape_touches(shape, point, TINY);
+    return touches[0].w <= 0.0;
+}
+
+#endif

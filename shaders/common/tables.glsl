@@ -1,0 +1,26 @@
+// Read-only tables of records made of vec4s. Whole numbers in them are stored as floats.
+//
+// Lavapipe loads a storage buffer one component of one lane at a time, but a texel whole, which is 3 to 30 times
+// faster. So with SOFTWARE defined, a table is a texel buffer.
+#ifndef TABLES_GLSL
+#define TABLES_GLSL
+
+#ifdef SOFTWARE
+#define TABLE(number, Type, name) layout(binding = number, rgba32ui) uniform readonly uimageBuffer name;
+#define RECORD_1(name, i) uintBitsToFloat(imageLoad(name, int(i)))
+#define FIELDS_2(name, at) RECORD_1(name, at), RECORD_1(name, (at) + 1u)
+#define RECORD_2(Type, name, i) Type(FIELDS_2(name, 2u * (i)))
+#define RECORD_3(Type, name, i) Type(FIELDS_2(name, 3u * (i)), RECORD_1(name, 3u * (i) + 2u))
+#define RECORD_4(Type, name, i) Type(FIELDS_2(name, 4u * (i)), FIELDS_2(name, 4u * (i) + 2u))
+#else
+#define TABLE(number, Type, name) layout(binding = number) readonly buffer name##_table { Type name[]; };
+#define RECORD_1(name, i) name[i]
+#define RECORD_2(Type, name, i) name[i]
+#define RECORD_3(Type, name, i) name[i]
+#define RECORD_4(Type, name, i) name[i]
+#endif
+
+// Indexing a vector by a variable goes through memory on some drivers.
+#define COMPONENT(v, k) (((k) & 2u) == 0u ? (((k) & 1u) == 0u ? (v).x : (v).y) : (((k) & 1u) == 0u ? (v).z : (v).w))
+
+#endif

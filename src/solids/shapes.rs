@@ -1,0 +1,116 @@
+//! The tables of `shapes.glsl`.
+
+use std::sync::Arc;
+
+use glam::{DVec3, DVec4};
+use vulkano::shader::SpecializationConstant;
+
+use super::{DeviceNode, probe};
+use crate::error::Result;
+use crate::geometry::{Mesh, Node, Shape};
+use crate::gpu::{Binding, Gpu};
+
+/// A rect's size along z, since nothing may leave it that way.
+const ENDLESS: f64 = 1e9;
+
+/// A list of shapes on the device.
+pub struct DeviceShapes {
+    pub bindings: Vec<Binding>,
+    /// Compiles out the kinds of shape that the list lacks.
+    pub constants: Vec<(u32, SpecializationConstant)>,
+    pub bytes: u64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Capsule,
+    Box,
+    Cylinder,
+    Tube,
+    Mesh,
+}
+
+#[derive(Default)]
+struct MeshTables<'a> {
+    nodes: Vec<DeviceNode>,
+    triangles: Vec<probe::Triangle>,
+    /// Objects that share a mesh share its records.
+    packed: Vec<(&'a Arc<Mesh>, DVec4)>,
+}
+
+impl DeviceShapes {
+    /// `planar` is for a 2D scene.
+    pub fn new<'a>(gpu: &Gpu, shapes: impl IntoIterator<Item = &'a Shape>, planar: bool) -> Result<Self> {
+        let mut meshes = MeshTables::default();
+        let described: Vec<(Kind, DVec4)> =
+            shapes.into_iter().map(|shape| describe(shape, planar, &mut meshes)).collect();
+        let records: Vec<probe::Shape> = (described.iter())
+            .map(|&(kind, size)| probe::Shape {
+                size: size.as_vec4().into(),
+                kind: [f32::from(kind as u8), 0.0, 0.0, 0.0],
+            })
+            .collect();
+        let bindings = vec![
+            Binding::buffer(20, &gpu.upload(&records)?),
+            Binding::buffer(21, &gpu.upload(&meshes.nodes)?),
+            Binding::buffer(22, &gpu.upload(&meshes.triangles)?),
+        ];
+        let has = |kinds: &[Kind]| described.iter().any(|(kind, _)| kinds.contains(kind)).into();
+        Ok(Self {
+            bytes: bindings.iter().map(Binding::bytes).sum(),
+            bindings,
+            constants: vec![
+                (20, has(&[Kind::Capsule])),
+                (21, has(&[Kind::Box])),
+                (22, has(&[Kind::Cylinder, Kind::Tube])),
+                (23, has(&[Kind::Mesh])),
+            ],
+        })
+    }
+}
+
+fn describe<'a>(shape: &'a Shape, planar: bool, meshes: &mut MeshTables<'a>) -> (Kind, DVec4) {
+    match *shape {
+        Shape::Sphere { radius } => (Kind::Capsule, DVec4::new(radius, 0.0, 0.0, 0.0)),
+        Shape::Capsule { radius, height } => (Kind::Capsule, DVec4::new(radius, 0.5 * height, 0.0, 0.0)),
+        Shape::Box { size } => {
+            (Kind::Box, DVec4::new(0.5 * size.x, 0.5 * size.y, if planar { ENDLESS } else { 0.5 * size.z }, 0.0))
+        }
+        Shape::Cylinder { radius_bottom, radius_top, height } => {
+            (Kind::Cylinder, DVec4::new(radius_bottom, radius_top, 0.5 * height, 0.0))
+        }
+        Shape::Tube { radius_bottom, radius_top, height, wall } => {
+            (Kind::Tube, DVec4::new(radius_bottom, radius_top, 0.5 * height, wall))
+        }
+        Shape::Hull(ref mesh) | Shape::Mesh(ref mesh) => (Kind::Mesh, meshes.add(mesh)),
+    }
+}
+
+impl<'a> MeshTables<'a> {
+    fn add(&mut self, mesh: &'a Arc<Mesh>) -> DVec4 {
+        if let Some(&(_, size)) = self.packed.iter().find(|(known, _)| Arc::ptr_eq(known, mesh)) {
+            return size;
+        }
+        let (first_node, first_triangle) = (self.nodes.len() as u32, self.triangles.len() as u32);
+        self.nodes.extend(mesh.nodes.iter().map(|node| pack_node(node, first_node, first_triangle)));
+        self.triangles.extend(mesh.triangles.iter().map(|corners| {
+            let [a, b, c] = corners.map(|corner| mesh.vertices[corner as usize]);
+            let normal = (b - a).cross(c - a).normalize_or(DVec3::Z);
+            let record = |corner: DVec3, extra: f64| corner.extend(extra).as_vec4().into();
+            probe::Triangle { a: record(a, normal.x), b: record(b, normal.y), c: record(c, normal.z) }
+        }));
+        let size = DVec4::new(first_node.into(), self.nodes.len() as f64, f64::from(u8::from(mesh.closed)), 0.0);
+        self.packed.push((mesh, size));
+        size
+    }
+}
+
+/// A node of a tree whose nodes and items start at these places in their tables. Its box is rounded outward.
+pub fn pack_node(node: &Node, first_node: u32, first_item: u32) -> DeviceNode {
+    let low = node.bounds.min.as_vec3().map(|side| side.next_down().min(side - 1e-12));
+    let high = node.bounds.max.as_vec3().map(|side| side.next_up().max(side + 1e-12));
+    DeviceNode {
+        low: low.extend((first_node + node.skip) as f32).into(),
+        high: high.extend(node.triangle.map_or(-1.0, |item| (first_item + item) as f32)).into(),
+    }
+}
