@@ -8,12 +8,18 @@ mod nearest;
 mod polytope;
 mod pose;
 mod predicates;
+mod queue;
+mod separation;
 mod shape;
 mod tessellate;
+#[cfg(test)]
+pub mod testing;
 
 pub use bounds::Bounds;
 pub use mass::MassProperties;
 pub use mesh::{Mesh, Node};
 pub use pose::Pose;
+pub use queue::Queue;
+pub use separation::{Separation, Solid, planar_separation, separation};
 pub use shape::Shape;
 pub use tessellate::{Tessellation, tessellate};

@@ -1,5 +1,7 @@
 //! Rigid objects against each other, the terrain and the walls. Only this module names Rapier.
 
+pub mod proximity;
+
 use std::sync::Arc;
 
 use crate::error::Result;

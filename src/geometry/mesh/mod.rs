@@ -24,8 +24,6 @@ pub struct Mesh {
     pub nodes: Vec<Node>,
     /// Whether it encloses a volume. An open mesh is a two-sided sheet.
     pub closed: bool,
-    /// One vertex of each connected part.
-    pub(super) parts: Vec<u32>,
     /// From the origin to the furthest vertex.
     pub(super) radius: f64,
 }
@@ -43,12 +41,10 @@ impl Mesh {
         }
         let vertices = repair::drop_unused(&vertices, &mut triangles);
         let nodes = tree::build(&vertices, &mut triangles);
-        let part_of = repair::parts(vertices.len(), &triangles);
-        let parts = (0..vertices.len() as u32).filter(|&vertex| part_of[vertex as usize] == vertex).collect();
         let radius = vertices.iter().map(|vertex| vertex.length()).fold(0.0, f64::max);
-        let mut mesh = Self { vertices, triangles, nodes, closed, parts, radius };
+        let mut mesh = Self { vertices, triangles, nodes, closed, radius };
         if closed {
-            repair::face_outward(&mut mesh, &part_of);
+            repair::face_outward(&mut mesh);
         }
         Some(mesh)
     }

@@ -128,7 +128,7 @@ pub fn drop_unused(vertices: &[DVec3], triangles: &mut [Triangle]) -> Vec<DVec3>
 }
 
 /// For each vertex, the lowest vertex that triangles connect it to.
-pub fn parts(vertex_count: usize, triangles: &[Triangle]) -> Vec<u32> {
+fn parts(vertex_count: usize, triangles: &[Triangle]) -> Vec<u32> {
     fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
         while parents[vertex as usize] != vertex {
             parents[vertex as usize] = parents[parents[vertex as usize] as usize];
@@ -158,7 +158,8 @@ fn volumes(vertices: &[DVec3], triangles: &[Triangle], part_of: &[u32]) -> Vec<f
 }
 
 /// Turns each part of a closed mesh outward. One that is wound against the largest and lies within others is a cavity.
-pub fn face_outward(mesh: &mut Mesh, part_of: &[u32]) {
+pub fn face_outward(mesh: &mut Mesh) {
+    let part_of = &parts(mesh.vertices.len(), &mesh.triangles);
     let volumes = volumes(&mesh.vertices, &mesh.triangles, part_of);
     let largest = volumes.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(1.0);
     let part = |triangle: &Triangle| part_of[triangle[0] as usize] as usize;

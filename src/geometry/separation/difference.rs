@@ -1,0 +1,101 @@
+//! The Minkowski difference a − b of two convex forms.
+//!
+//! Its signed distance from the origin is the pair's. That equals the widest gap between the two along any direction,
+//! so every direction tried gives a lower bound, and every point found inside the difference an upper one.
+
+use glam::DVec3;
+
+use super::solid::{Form, Solid};
+use super::{Separation, epa, gjk, precision};
+
+/// A point of the difference, and the point of a that it comes from, measured from a's position.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Vertex {
+    pub point: DVec3,
+    pub on_a: DVec3,
+}
+
+impl Vertex {
+    pub fn blend(vertices: &[Self], weights: &[f64]) -> Self {
+        vertices.iter().zip(weights).fold(Self::default(), |sum, (vertex, &weight)| Self {
+            point: sum.point + weight * vertex.point,
+            on_a: sum.on_a + weight * vertex.on_a,
+        })
+    }
+}
+
+pub struct Difference<'a> {
+    a: &'a Solid<'a>,
+    b: &'a Solid<'a>,
+    /// From a's position to b's. Working relative to a keeps the precision far from the origin.
+    pub between: DVec3,
+    pub tolerance: f64,
+    /// The widest gap so far, and its direction.
+    pub gap: f64,
+    pub normal: DVec3,
+}
+
+impl<'a> Difference<'a> {
+    pub fn new(a: &'a Solid, b: &'a Solid) -> Self {
+        let between = a.flatten(b.position - a.position);
+        Self { a, b, between, tolerance: precision(a, b), gap: f64::NEG_INFINITY, normal: DVec3::X }
+    }
+
+    pub fn separation(mut self, limit: f64) -> Option<Separation> {
+        let margins = self.a.margin + self.b.margin;
+        let simplex = gjk::approach(&mut self, limit + margins)?;
+        let (distance, witness) = if simplex.distance > self.tolerance {
+            self.snap_normal();
+            (simplex.distance, simplex.nearest)
+        } else {
+            let inside = epa::expand(&mut self, simplex.vertices(), limit + margins)?;
+            self.snap_normal();
+            (self.gap, inside.map_or(simplex.nearest, |inside| inside.nearest(-self.gap * self.normal)))
+        };
+        // The witnesses go onto the two planes that bound the gap, opposite each other.
+        let middle = witness.on_a - 0.5 * witness.point;
+        let on_a = middle + (self.a.support(self.normal) - middle).dot(self.normal) * self.normal;
+        let point_a = self.a.position + on_a + self.a.margin * self.normal;
+        Some(Separation::new(distance - margins, self.normal, self.a.flatten(point_a)))
+    }
+
+    /// The furthest point along a unit direction, whose gap is noted.
+    pub fn probe(&mut self, direction: DVec3) -> Vertex {
+        self.probe_favouring(direction, 0.0)
+    }
+
+    /// The same on a difference that has an inside: a planar one is drawn out so far along z that no way out leads there.
+    pub fn probe_solid(&mut self, direction: DVec3) -> Vertex {
+        let mut vertex = self.probe(direction);
+        if self.a.planar {
+            vertex.point.z = (2.0 * (self.a.radius + self.b.radius)).copysign(direction.z);
+        }
+        vertex
+    }
+
+    fn probe_favouring(&mut self, direction: DVec3, favour: f64) -> Vertex {
+        let direction = if self.a.planar { direction.with_z(0.0).normalize_or(DVec3::X) } else { direction };
+        let on_a = self.a.support(direction);
+        let point = on_a - self.b.support(-direction) - self.between;
+        let gap = -point.dot(direction);
+        if gap > self.gap - favour {
+            (self.gap, self.normal) = (gap, direction);
+        }
+        Vertex { point, on_a }
+    }
+
+    /// On a curved difference the searches end near the best direction, not on it. Where a face or an edge gives a
+    /// direction that is as good, that is the exact one.
+    fn snap_normal(&mut self) {
+        let (a, b) = (self.a, self.b);
+        if ![a, b].iter().any(|solid| matches!(solid.form, Form::Frustum(_) | Form::Stave { .. })) {
+            return;
+        }
+        let (of_a, of_b) = (a.feature_normals(self.normal, b.position), b.feature_normals(-self.normal, a.position));
+        for (of_a, of_b) in of_a.into_iter().zip(of_b) {
+            for direction in [of_a, of_b.map(|normal| -normal)].into_iter().flatten().filter_map(DVec3::try_normalize) {
+                self.probe_favouring(direction, 4.0 * f64::EPSILON * (a.radius + b.radius));
+            }
+        }
+    }
+}
