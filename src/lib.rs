@@ -1,6 +1,7 @@
 //! Scree, a terminal lab for collisions.
 #![allow(dead_code, unused_variables, unused_imports, unused_macros)]
 
+mod check;
 mod checkpoint;
 mod cli;
 mod error;

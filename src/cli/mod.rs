@@ -1,8 +1,12 @@
 //! The command line: one file per command, and the exit status.
 
+mod accept;
+mod check;
 mod devices;
+mod diff;
 mod progress;
 mod run;
+mod suite;
 mod terminal;
 
 use std::process::ExitCode;
@@ -40,6 +44,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Accept(accept::Args),
+    Check(check::Args),
+    Diff(diff::Args),
     Devices(devices::Args),
 }
 
@@ -47,6 +54,9 @@ enum Command {
 pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(args) => run::execute(args),
+        Command::Accept(args) => accept::execute(args),
+        Command::Check(args) => check::execute(args),
+        Command::Diff(args) => diff::execute(args),
         Command::Devices(args) => devices::execute(args),
     };
     result.unwrap_or_else(|error| {

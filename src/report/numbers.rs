@@ -36,6 +36,14 @@ impl Numbers {
         }
     }
 
+    pub fn as_slice(&self) -> &[f64] {
+        match self {
+            Self::Three(numbers) => numbers,
+            Self::Two(numbers) => numbers,
+            Self::One(number) => std::slice::from_ref(number),
+        }
+    }
+
     pub fn to_vector(self) -> DVec3 {
         match self {
             Self::Three(vector) => vector.into(),

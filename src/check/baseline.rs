@@ -1,0 +1,148 @@
+//! The baseline file: a report with its samples cut down to a line each.
+//!
+//! These types are a file format: keys may be added, with a default, but never renamed or removed.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::compare::{Record, Sample};
+use crate::error::{Error, Result};
+use crate::report::{self, EventRecord, Heading, Report, Snapshot, numbers_of};
+use crate::{json, text};
+
+pub const FOLDER: &str = "baselines";
+
+/// How many moving objects have their position kept at each sample.
+const FOLLOWED_OBJECTS: usize = 3;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Baseline {
+    #[serde(flatten)]
+    pub heading: Heading,
+    /// Of the scene's physics. It only helps to name the cause of a failure.
+    pub fingerprint: String,
+    /// Whether it was accepted with `--steps`, so that a check runs that many too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shortened: bool,
+    events: Vec<EventRecord>,
+    samples: Vec<Digest>,
+    #[serde(rename = "final")]
+    end: Snapshot,
+}
+
+/// A sample's hash, and a few of its values by path.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Digest {
+    step: u64,
+    time: f64,
+    hash: String,
+    #[serde(flatten)]
+    values: IndexMap<String, Value>,
+}
+
+/// Where a scene's baseline lies.
+pub fn path_of(scene: &Path) -> PathBuf {
+    let mut name = scene.file_stem().unwrap_or_default().to_owned();
+    name.push(".json");
+    scene.with_file_name(FOLDER).join(name)
+}
+
+pub fn read_report_or_baseline(path: &Path) -> Result<Record> {
+    #[derive(Deserialize)]
+    struct Kind {
+        fingerprint: Option<IgnoredAny>,
+    }
+    let text = text::read_text(path).map_err(Error::Input)?;
+    match report::parse::<Kind>(text.as_bytes(), path, "report")?.fingerprint {
+        Some(_) => Ok(report::parse::<Baseline>(text.as_bytes(), path, "baseline")?.record()),
+        None => Ok(Record::of(&report::parse(text.as_bytes(), path, "report")?)),
+    }
+}
+
+impl Baseline {
+    pub fn of(report: &Report, fingerprint: String, shortened: bool) -> Self {
+        let first = report.samples.first().unwrap_or(&report.end);
+        let moves = |name: &&String| {
+            let place = |sample: &Snapshot| sample.objects.get(*name).map(|object| object.position);
+            let mut places = report.samples.iter().chain([&report.end]).filter_map(place);
+            places.any(|position| Some(position) != place(first))
+        };
+        let followed: Vec<&String> = report.end.objects.keys().filter(moves).take(FOLLOWED_OBJECTS).collect();
+        Self {
+            heading: report.heading.clone(),
+            fingerprint,
+            shortened,
+            events: report.events.clone(),
+            samples: report.samples.iter().map(|sample| Digest::of(sample, &followed)).collect(),
+            end: report.end.clone(),
+        }
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = text::read_text(path).map_err(Error::Input)?;
+        if text.lines().any(|line| line.starts_with("<<<<<<<")) {
+            return Err(Error::Input(format!("{} holds a merge conflict. Run `scree accept` again", path.display())));
+        }
+        report::parse(text.as_bytes(), path, "baseline")
+    }
+
+    pub fn record(&self) -> Record {
+        let samples = self.samples.iter().map(|digest| Sample {
+            step: digest.step,
+            time: digest.time,
+            hash: digest.hash.clone(),
+            values: digest.values.iter().filter_map(|(path, value)| Some((path.clone(), numbers_of(value)?))).collect(),
+        });
+        Record {
+            heading: self.heading.clone(),
+            events: self.events.clone(),
+            samples: samples.collect(),
+            end: self.end.clone(),
+        }
+    }
+
+    /// As much of a report as it holds, in a report's shape.
+    pub fn as_report(&self) -> Value {
+        let mut report = json::value(self);
+        report["samples"] = self.samples.iter().map(Digest::nested).collect();
+        report
+    }
+}
+
+impl Digest {
+    fn of(sample: &Snapshot, followed: &[&String]) -> Self {
+        let mut values = IndexMap::new();
+        for (name, group) in &sample.particles {
+            values.insert(format!("particles.{name}.count"), group.count.into());
+            values.insert(format!("particles.{name}.kinetic_energy"), group.kinetic_energy.into());
+        }
+        if !sample.particles.is_empty() {
+            values.insert("contacts.particle_particle".to_owned(), sample.contacts.particle_particle.into());
+            values.insert("contacts.particle_terrain".to_owned(), sample.contacts.particle_terrain.into());
+            values.insert("contacts.particle_object".to_owned(), sample.contacts.particle_object.into());
+        }
+        for (name, object) in followed.iter().filter_map(|name| sample.objects.get_key_value(*name)) {
+            values.insert(format!("objects.{name}.position"), json::value(&object.position));
+        }
+        Self { step: sample.step, time: sample.time, hash: sample.hash.clone(), values }
+    }
+
+    fn nested(&self) -> Value {
+        let mut sample = json!({"step": self.step, "time": self.time, "objects": {}, "particles": {}, "contacts": {}});
+        for (path, value) in &self.values {
+            // A name may hold dots, but neither a section nor a key does.
+            match path.split_once('.').map(|(section, rest)| (section, rest, rest.rsplit_once('.'))) {
+                Some((section @ ("objects" | "particles"), _, Some((name, key)))) => {
+                    sample[section][name][key] = value.clone();
+                }
+                Some(("contacts", key, None)) => sample["contacts"][key] = value.clone(),
+                _ => {}
+            }
+        }
+        sample
+    }
+}

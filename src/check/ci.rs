@@ -1,0 +1,84 @@
+//! The results of a check, for CI services and scripts.
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use super::{Case, Status, Suite};
+
+pub fn junit(suite: &Suite, cases: &[Case]) -> String {
+    let count = |word: &str| cases.iter().filter(|case| case.status.word() == word).count();
+    let totals = format!(
+        "name=\"scree\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.3}\"",
+        cases.len(),
+        count("failed"),
+        count("error"),
+        count("interrupted"),
+        cases.iter().map(|case| case.seconds).sum::<f64>()
+    );
+    let mut lines = vec!["<?xml version=\"1.0\" encoding=\"UTF-8\"?>".to_owned(), "<testsuites>".to_owned()];
+    lines.push(format!("  <testsuite {totals}>"));
+    for case in cases {
+        let file = escape(&case.scene.to_string_lossy());
+        lines.push(format!(
+            "    <testcase name=\"{file}\" classname=\"scree\" file=\"{file}\" time=\"{:.3}\">",
+            case.seconds
+        ));
+        let account = case.account();
+        let (message, account) = (escape(account.lines().next().unwrap_or_default()), escape(&account));
+        match case.status {
+            Status::Failed => lines.push(format!("      <failure message=\"{message}\">{account}</failure>")),
+            Status::Error(_) => lines.push(format!("      <error message=\"{message}\">{account}</error>")),
+            Status::Interrupted => lines.push("      <skipped message=\"interrupted\"/>".to_owned()),
+            _ => {}
+        }
+        // GitLab and Jenkins show a file that is named this way beside the failure.
+        if let Some((_, frame)) = case.kept.iter().find(|(what, _)| *what == "frame") {
+            lines.push(format!("      <system-out>[[ATTACHMENT|{}]]</system-out>", escape(&frame.to_string_lossy())));
+        }
+        if !case.warnings.is_empty() {
+            lines.push(format!("      <system-err>{}</system-err>", escape(&case.warnings.join("\n"))));
+        }
+        lines.push("    </testcase>".to_owned());
+    }
+    if !suite.orphans.is_empty() {
+        let orphans: Vec<String> = suite.orphans.iter().map(|path| format!("orphaned {}", path.display())).collect();
+        lines.push(format!("    <system-out>{}</system-out>", escape(&orphans.join("\n"))));
+    }
+    lines.join("\n") + "\n  </testsuite>\n</testsuites>\n"
+}
+
+/// Text for an attribute or an element. XML cannot hold most control characters at all.
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in text.chars() {
+        match character {
+            '<' | '>' | '&' | '"' | '\r' => write!(escaped, "&#{};", u32::from(character)).expect("a string takes it"),
+            '\n' | '\t' => escaped.push(character),
+            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => escaped.push(char::REPLACEMENT_CHARACTER),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+pub fn json_summary(suite: &Suite, cases: &[Case]) -> Value {
+    let scenes = cases.iter().map(|case| {
+        let error = if let Status::Error(error) = &case.status { Some(error.to_string()) } else { None };
+        json!({
+            "scene": case.scene.to_string_lossy(),
+            "status": case.status.word(),
+            "seconds": case.seconds,
+            "messages": case.sentences().cloned().chain(error).collect::<Vec<_>>(),
+            "warnings": case.warnings,
+            "comparison": case.comparison,
+            "kept": case.kept.iter().map(|(_, path)| path.to_string_lossy()).collect::<Vec<_>>(),
+        })
+    });
+    json!({
+        "version": 1,
+        "passed": cases.len() == suite.targets.len() && cases.iter().all(|case| case.status == Status::Passed),
+        "scenes": scenes.collect::<Vec<_>>(),
+        "orphans": suite.orphans.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
+    })
+}

@@ -1,0 +1,182 @@
+//! Comparing two results, and putting the difference into words.
+
+mod events;
+mod states;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::report::words::{contrast, short};
+use crate::report::{EventRecord, Heading, Report, Snapshot, Stopped, Values};
+use crate::scene::Tolerances;
+use states::Difference;
+
+/// How many sentences, and how many quantities of a state, are printed.
+const SHOWN: usize = 6;
+
+/// What reports and baselines have in common.
+#[derive(Debug, Clone)]
+pub struct Record {
+    pub heading: Heading,
+    pub events: Vec<EventRecord>,
+    pub samples: Vec<Sample>,
+    pub end: Snapshot,
+}
+
+#[derive(Debug, Clone)]
+pub struct Sample {
+    pub step: u64,
+    pub time: f64,
+    pub hash: String,
+    /// A baseline has only a few of them.
+    pub values: Values,
+}
+
+/// How a new result differs from an old one. Its [`Display`](fmt::Display) form is what `scree diff` prints.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Comparison {
+    findings: Vec<String>,
+    step: Option<u64>,
+    first_event: Option<String>,
+    first_sample: Option<Difference>,
+    #[serde(rename = "final")]
+    end: Option<Difference>,
+}
+
+/// A change that a person would remark on.
+#[derive(Debug, Clone)]
+struct Finding {
+    rank: Rank,
+    step: u64,
+    sentence: String,
+}
+
+/// The most telling first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Setting,
+    Pickup,
+    Presence,
+    Meeting,
+    MeetingCount,
+    EventTime,
+    State,
+    EventDetail,
+}
+
+/// Compares two reports exactly. Samples that only one of them has are left out, since they do not change a result.
+pub fn compare(old: &Report, new: &Report) -> Comparison {
+    compare_records(&Record::of(old), &Record::of(new), &Tolerances::default())
+}
+
+pub fn compare_records(old: &Record, new: &Record, tolerances: &Tolerances) -> Comparison {
+    let (mut findings, first_event) = events::compare(&old.events, &new.events, tolerances);
+    let first_sample = states::first_difference(&old.samples, &new.samples, tolerances);
+    let end = Difference::between(&Sample::of(&old.end), &Sample::of(&new.end), tolerances);
+    findings.extend(settings(old, new, tolerances));
+    findings.extend(states::presence(old, new));
+    findings.extend(states::meaning(first_sample.as_ref(), end.as_ref()));
+    findings.sort_by_key(|finding| (finding.rank, finding.step));
+    let (was, is) = (old.heading.solver, new.heading.solver);
+    let cause = (was != is && !findings.is_empty())
+        .then(|| format!("Scree's solver has gone from revision {was} to {is}, which changes results on purpose"));
+    Comparison {
+        step: findings.first().map(|finding| finding.step),
+        findings: cause.into_iter().chain(findings.into_iter().map(|finding| finding.sentence)).collect(),
+        first_event,
+        first_sample,
+        end,
+    }
+}
+
+fn settings(old: &Record, new: &Record, tolerances: &Tolerances) -> Vec<Finding> {
+    let (was, is) = (&old.heading, &new.heading);
+    let mut sentences = Vec::new();
+    if was.finished != is.finished {
+        let (which, end) = if is.finished { ("old", &old.end) } else { ("new", &new.end) };
+        sentences.push(format!("the {which} run is unfinished: it ends at step {}", end.step));
+    } else if !tolerances.of_event_times().allows(old.end.time, (new.end.time - old.end.time).abs()) {
+        let (before, now) = contrast(&[old.end.time], &[new.end.time]);
+        sentences.push(format!("the run ends at {now} s instead of {before} s"));
+    }
+    if tolerances.are_exact() && was.dt != is.dt {
+        sentences.push(format!("dt is {} instead of {}", is.dt, was.dt));
+    }
+    if was.map != is.map {
+        sentences.push("the terrain lies at another place on its map".to_owned());
+    }
+    let step = old.end.step.min(new.end.step);
+    // When a run comes to rest is a result, not a setting.
+    let rank = if [was.stopped, is.stopped].contains(&Some(Stopped::AtRest)) { Rank::State } else { Rank::Setting };
+    sentences.into_iter().map(|sentence| Finding { rank, step, sentence }).collect()
+}
+
+impl Record {
+    pub fn of(report: &Report) -> Self {
+        Self {
+            heading: report.heading.clone(),
+            events: report.events.clone(),
+            samples: report.samples.iter().map(Sample::of).collect(),
+            end: report.end.clone(),
+        }
+    }
+}
+
+impl Sample {
+    fn of(snapshot: &Snapshot) -> Self {
+        Self { step: snapshot.step, time: snapshot.time, hash: snapshot.hash.clone(), values: snapshot.values() }
+    }
+}
+
+impl Comparison {
+    /// Whether the two results are the same.
+    pub fn is_same(&self) -> bool {
+        self.findings.is_empty()
+    }
+
+    /// What has changed, in sentences, the most telling first.
+    pub fn findings(&self) -> &[String] {
+        &self.findings
+    }
+
+    /// The step at which the most telling change happens.
+    pub fn step(&self) -> Option<u64> {
+        self.step
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_same() {
+            return writeln!(out, "the results are the same");
+        }
+        for finding in self.findings.iter().take(SHOWN) {
+            writeln!(out, "{finding}")?;
+        }
+        if self.findings.len() > SHOWN {
+            writeln!(out, "… and {} more", self.findings.len() - SHOWN)?;
+        }
+        if let Some(event) = &self.first_event {
+            writeln!(out, "first event that differs: {event}")?;
+        }
+        let end = self.end.as_ref().filter(|&end| Some(end) != self.first_sample.as_ref());
+        for (title, difference) in [("first sample that differs", self.first_sample.as_ref()), ("final state", end)] {
+            let Some(Difference { step, time, changes }) = difference else { continue };
+            let note = if changes.is_empty() { ", in its hash" } else { "" };
+            writeln!(out, "{title}: step {step} ({} s){note}", short(*time))?;
+            let shown = &changes[..changes.len().min(SHOWN)];
+            let width = shown.iter().map(|change| change.path.chars().count()).max().unwrap_or_default();
+            for change in shown {
+                let (old, new) = contrast(&change.old, &change.new);
+                writeln!(out, "  {:width$}  {old} → {new}", change.path)?;
+            }
+            if changes.len() > SHOWN {
+                writeln!(out, "  … and {} more", changes.len() - SHOWN)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! Differences between samples.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::{Finding, Rank, Record, Sample};
+use crate::report::length;
+use crate::report::words::{contrast, short, some_of};
+use crate::scene::Tolerances;
+use crate::state::EventKind;
+
+/// A state that differs. It has no changes if only its hash does.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Difference {
+    pub step: u64,
+    pub time: f64,
+    /// The largest for its size first.
+    pub changes: Vec<Change>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Change {
+    pub path: String,
+    pub old: Vec<f64>,
+    pub new: Vec<f64>,
+}
+
+impl Change {
+    /// None if the quantity is within its tolerance.
+    pub fn between(path: &str, old: &[f64], new: &[f64], tolerances: &Tolerances) -> Option<Self> {
+        if old == new {
+            return None;
+        }
+        let change = Self { path: path.to_owned(), old: old.to_vec(), new: new.to_vec() };
+        let size = length(old.iter().copied());
+        (tolerances.are_exact() || !tolerances.of(path).allows(size, change.distance())).then_some(change)
+    }
+
+    fn distance(&self) -> f64 {
+        let apart = |sign: f64| length(self.old.iter().zip(&self.new).map(|(old, new)| old - sign * new));
+        match self.old.len() {
+            count if count != self.new.len() => f64::INFINITY,
+            // A quaternion and its negative are the same rotation.
+            4 => apart(1.0).min(apart(-1.0)),
+            _ => apart(1.0),
+        }
+    }
+
+    /// Its distance for its size, from 0 to 1. Noise about 0, such as the speed of a thing at rest, gets little.
+    fn weight(&self) -> f64 {
+        const NOISE: f64 = 0.01;
+        self.distance() / (length(self.old.iter().copied()) + length(self.new.iter().copied()) + NOISE)
+    }
+}
+
+impl Difference {
+    pub fn between(old: &Sample, new: &Sample, tolerances: &Tolerances) -> Option<Self> {
+        let changes =
+            old.values.iter().filter_map(|(path, was)| Change::between(path, was, new.values.get(path)?, tolerances));
+        let mut changes: Vec<Change> = changes.collect();
+        changes.sort_by(|a, b| b.weight().total_cmp(&a.weight()));
+        let differs = !changes.is_empty() || (tolerances.are_exact() && old.hash != new.hash);
+        differs.then_some(Self { step: new.step, time: new.time, changes })
+    }
+}
+
+/// Among the samples that both took at the same time.
+pub fn first_difference(old: &[Sample], new: &[Sample], tolerances: &Tolerances) -> Option<Difference> {
+    old.iter().find_map(|old| {
+        let slack = 1e-12 * old.time;
+        let new = new.get(new.partition_point(|new| new.time < old.time - slack))?;
+        Difference::between(old, new, tolerances).filter(|_| new.time <= old.time + slack)
+    })
+}
+
+/// The objects, groups and counting sensors that only one of the final states has.
+pub fn presence(old: &Record, new: &Record) -> Vec<Finding> {
+    // Where a pickup explains it, the events have said so already.
+    let pickups = old.events.iter().chain(&new.events).filter(|event| event.kind == EventKind::Collect);
+    let collected: BTreeSet<&str> = pickups.map(|event| event.a.as_str()).collect();
+    let names = |record: &'_ Record| -> BTreeSet<String> {
+        let objects = record.end.objects.keys().filter(|name| !collected.contains(name.as_str())).cloned();
+        objects.chain(record.end.particles.keys().map(|name| format!("the particle group {name}"))).collect()
+    };
+    let (was, is) = (names(old), names(new));
+    let remark = |one: &BTreeSet<String>, other: &BTreeSet<String>, words: &str| {
+        let only: Vec<&str> = one.difference(other).map(String::as_str).collect();
+        let sentence = format!("the final state {words} {}", some_of(&only));
+        (!only.is_empty()).then_some(Finding { rank: Rank::Presence, step: new.end.step, sentence })
+    };
+    remark(&was, &is, "no longer holds").into_iter().chain(remark(&is, &was, "now holds")).collect()
+}
+
+/// What the differences between states amount to. There is at least one finding if there is a difference.
+pub fn meaning(first: Option<&Difference>, end: Option<&Difference>) -> Vec<Finding> {
+    let Some(first) = first.or(end) else { return Vec::new() };
+    let changes = end.map_or(&[][..], |end| &end.changes);
+    let of = |section: &'static str, key: &'static str| {
+        changes.iter().filter_map(move |change| Some((change.path.strip_prefix(section)?.strip_suffix(key)?, change)))
+    };
+    let counted = |name: &str, change: &Change, words: [&str; 2]| {
+        let (old, new) = contrast(&change.old, &change.new);
+        format!("{name} {} {new} {} instead of {old}", words[0], words[1])
+    };
+    let furthest = |section, key| of(section, key).max_by(|(_, a), (_, b)| a.distance().total_cmp(&b.distance()));
+    let moved = |name: &str, change: &Change| format!("{name} ends {} m from where it did", short(change.distance()));
+    let mut sentences = Vec::new();
+    sentences
+        .extend(of("particles.", ".count").map(|(name, change)| counted(name, change, ["ends with", "particles"])));
+    sentences
+        .extend(of("sensors.", ".passed").map(|(name, change)| counted(name, change, ["has passed", "particles"])));
+    sentences.extend(furthest("objects.", ".position").map(|(name, change)| moved(name, change)));
+    let center = furthest("particles.", ".center_of_mass");
+    sentences.extend(center.map(|(name, change)| moved(&format!("the centre of {name}"), change)));
+    if sentences.is_empty() {
+        sentences.push(match first.changes.first() {
+            Some(change) => {
+                let (old, new) = contrast(&change.old, &change.new);
+                format!("{} is {new} instead of {old} at {} s", change.path, short(first.time))
+            }
+            None => format!("the state differs at {} s", short(first.time)),
+        });
+    }
+    sentences.into_iter().map(|sentence| Finding { rank: Rank::State, step: first.step, sentence }).collect()
+}

@@ -1,0 +1,120 @@
+//! Frames that are kept beside a baseline.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use image::{Rgb, RgbImage};
+
+use crate::error::Result;
+use crate::report::words::short;
+use crate::scene::{ImageSettings, Scene};
+use crate::viewer::ImagePair;
+use crate::{files, render};
+
+/// Where a failed check keeps its images, inside its output folder.
+const FOLDER: &str = "images";
+const ROLES: [&str; 3] = ["baseline", "new", "difference"];
+const CHANGED: Rgb<u8> = Rgb([230, 0, 126]);
+
+/// A frame that does not match its baseline.
+pub struct Mismatch {
+    pub step: u64,
+    pub sentence: String,
+    /// In the order of `ROLES`.
+    images: [Option<RgbImage>; 3],
+}
+
+/// `baselines/hill.json` keeps its frame of step 40 as `baselines/hill.000040.png`.
+fn path_of(baseline: &Path, step: u64) -> PathBuf {
+    baseline.with_extension(format!("{step:06}.png"))
+}
+
+/// The baseline and the step that a kept frame belongs to.
+pub fn owner_of(image: &Path) -> Option<(PathBuf, u64)> {
+    let stem = image.with_extension("");
+    let (baseline, step) = (stem.with_extension("json"), stem.extension()?.to_str()?.parse().ok()?);
+    (path_of(&baseline, step) == image).then_some((baseline, step))
+}
+
+/// The frames that lie beside a baseline, with their steps.
+pub fn kept_with(baseline: &Path) -> impl Iterator<Item = (PathBuf, u64)> {
+    let beside = files::list(baseline.parent().unwrap_or(baseline)).into_iter();
+    beside.filter_map(move |path| owner_of(&path).filter(|(owner, _)| owner == baseline).map(|(_, step)| (path, step)))
+}
+
+pub fn compare(scene: &Scene, baseline: &Path, step: u64, new: &RgbImage) -> Option<Mismatch> {
+    let (path, frame) = (path_of(baseline, step), format!("the frame at step {step}"));
+    let (sentence, old, difference) = match image::open(&path).map(|old| old.into_rgb8()) {
+        Err(_) if !path.exists() => (format!("{frame} has no baseline. `scree accept` stores one"), None, None),
+        Err(error) => (format!("{frame} has a baseline that cannot be read, {}: {error}", path.display()), None, None),
+        Ok(old) if old.dimensions() != new.dimensions() => {
+            let size = |image: &RgbImage| format!("{}×{}", image.width(), image.height());
+            (format!("{frame} is {} instead of {}", size(new), size(&old)), Some(old), None)
+        }
+        Ok(old) => {
+            let settings = &scene.check.images;
+            let (share, difference) = difference(&old, new, settings);
+            if share <= settings.pixel_share {
+                return None;
+            }
+            let (share, allowed) = (short(100.0 * share), short(100.0 * settings.pixel_share));
+            (format!("{frame} has changed in {share}% of its pixels, and {allowed}% may"), Some(old), Some(difference))
+        }
+    };
+    Some(Mismatch { step, sentence, images: [old, Some(new.clone()), difference] })
+}
+
+/// The share of pixels that have changed, and a pale copy of the old image with those marked.
+fn difference(old: &RgbImage, new: &RgbImage, settings: &ImageSettings) -> (f64, RgbImage) {
+    let mut changed = 0_u32;
+    let marked = RgbImage::from_fn(old.width(), old.height(), |x, y| {
+        let (Rgb(was), Rgb(is)) = (old[(x, y)], new[(x, y)]);
+        if was.iter().zip(is).any(|(was, is)| was.abs_diff(is) > settings.color_tolerance) {
+            changed += 1;
+            return CHANGED;
+        }
+        Rgb([192 + was.iter().map(|channel| channel / 12).sum::<u8>(); 3])
+    });
+    (f64::from(changed) / f64::from(old.width() * old.height()), marked)
+}
+
+/// Stores the frames that no longer match and removes those no longer asked for. Says whether there were any.
+pub fn accept(scene: &Scene, baseline: &Path, stills: &[(u64, RgbImage)]) -> Result<bool> {
+    let mut changed = false;
+    // One that is within its tolerance stays, so that another driver's rounding does not show up in version control.
+    for (step, image) in stills.iter().filter(|(step, image)| compare(scene, baseline, *step, image).is_some()) {
+        files::write_bytes(&path_of(baseline, *step), &render::encode_png(image, *step))?;
+        changed = true;
+    }
+    for (path, _) in kept_with(baseline).filter(|(_, kept)| stills.iter().all(|(step, _)| step != kept)) {
+        files::remove(&path)?;
+        changed = true;
+    }
+    Ok(changed)
+}
+
+impl Mismatch {
+    /// Writes its images into a check's output folder.
+    pub fn keep(&self, out: &Path) -> Result<ImagePair> {
+        let mut names = [None, None, None];
+        for ((role, image), name) in ROLES.iter().zip(&self.images).zip(&mut names) {
+            if let Some(image) = image {
+                let name = name.insert(format!("{FOLDER}/{role}.{:06}.png", self.step));
+                files::write_bytes(&out.join(name), &render::encode_png(image, self.step))?;
+            }
+        }
+        let [baseline, new, difference] = names;
+        Ok(ImagePair { title: format!("Step {}", self.step), baseline, new, difference })
+    }
+}
+
+/// Removes what [`Mismatch::keep`] wrote in an earlier check.
+pub fn clear(out: &Path) -> Result<()> {
+    let folder = out.join(FOLDER);
+    for role in ROLES {
+        kept_with(&folder.join(role).with_extension("json")).try_for_each(|(path, _)| files::remove(&path))?;
+    }
+    // This fails, as it should, if it still holds something.
+    let _ = fs::remove_dir(folder);
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! Finding the scenes that a command names, and working through them on all cores.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::thread;
+
+use super::{Case, baseline, images};
+use crate::error::{Error, Result};
+use crate::gpu::Gpu;
+use crate::run::{REPORT, interrupt};
+use crate::{files, scene, text};
+
+/// Folders that hold results or other programs' files, and are searched only if they are named.
+const SKIPPED_FOLDERS: [&str; 4] = [baseline::FOLDER, "out", "target", "node_modules"];
+
+#[derive(Debug, Clone)]
+pub struct Target {
+    pub scene: PathBuf,
+    pub baseline: PathBuf,
+    /// The folder that its run writes.
+    pub out: PathBuf,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Suite {
+    pub targets: Vec<Target>,
+    /// Baselines and their frames that have no scene any more.
+    pub orphans: Vec<PathBuf>,
+    /// JSON files that are not scenes.
+    pub skipped: Vec<PathBuf>,
+}
+
+impl Suite {
+    /// Each of `paths` is a scene, or a folder to search.
+    pub fn find(paths: &[PathBuf], out: &Path) -> Result<Self> {
+        let mut suite = Self::default();
+        let (mut scenes, mut visited) = (Vec::new(), BTreeSet::new());
+        for path in paths {
+            let before = (scenes.len(), visited.len());
+            if !path.is_dir() {
+                text::open(path).map_err(Error::Input)?;
+                scenes.push(path.clone());
+                continue;
+            }
+            suite.search(path, &mut scenes, &mut visited);
+            if scenes.len() == before.0 && visited.len() > before.1 {
+                return Err(Error::Input(format!(
+                    "{} holds no scene: a .json file with a \"version\"",
+                    path.display()
+                )));
+            }
+        }
+        let (mut owners, mut folders) = (BTreeMap::new(), BTreeSet::new());
+        for scene in scenes {
+            let folder = fs::canonicalize(scene.with_file_name(".")).unwrap_or_default();
+            let real = folder.join(scene.file_name().unwrap_or_default());
+            match owners.insert(baseline::path_of(&real), real.clone()) {
+                Some(other) if other == real => continue,
+                Some(other) => {
+                    let (scene, other) = (scene.display(), other.display());
+                    return Err(Error::Input(format!("{scene} and {other} would share a baseline. Rename one")));
+                }
+                None => {}
+            }
+            // Scenes of one name in different folders get a number.
+            let name = scene.file_stem().unwrap_or_default().to_string_lossy();
+            let mut names = std::iter::once(name.to_string()).chain((2..).map(|number| format!("{name}-{number}")));
+            let name = names.find(|name| folders.insert(name.to_lowercase())).unwrap_or_default();
+            suite.targets.push(Target { baseline: baseline::path_of(&scene), out: out.join(name), scene });
+        }
+        Ok(suite)
+    }
+
+    fn search(&mut self, folder: &Path, scenes: &mut Vec<PathBuf>, visited: &mut BTreeSet<PathBuf>) {
+        // Links may lead round in a circle.
+        if !fs::canonicalize(folder).is_ok_and(|real| visited.insert(real)) {
+            return;
+        }
+        let is_hidden = |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let (folders, plain): (Vec<_>, Vec<_>) =
+            files::list(folder).into_iter().filter(|path| !is_hidden(path)).partition(|path| path.is_dir());
+        let json = plain.into_iter().filter(|path| has_extension(path, "json") || has_extension(path, "jsonc"));
+        let (own, others): (Vec<_>, Vec<_>) =
+            json.partition(|path| baseline::path_of(path).exists() || may_be_scene(path));
+        let baselines: BTreeSet<PathBuf> = own.iter().map(|scene| baseline::path_of(scene)).collect();
+        self.orphans.extend(files::list(&folder.join(baseline::FOLDER)).into_iter().filter(|path| {
+            let owner = images::owner_of(path).map_or(path.clone(), |(baseline, _)| baseline);
+            has_extension(&owner, "json") && !baselines.contains(&owner)
+        }));
+        self.skipped.extend(others);
+        scenes.extend(own);
+        for inner in folders {
+            let is_output = inner.join(REPORT).exists() && !may_be_scene(&inner.join(REPORT));
+            if !is_output && !SKIPPED_FOLDERS.iter().any(|name| inner.ends_with(name)) {
+                self.search(&inner, scenes, visited);
+            }
+        }
+    }
+
+    /// Does `work` for `jobs` targets at a time, and shows each case in order as soon as it can. An interrupt leaves
+    /// out those not yet begun.
+    pub fn work_through(
+        &self,
+        device: Option<&str>,
+        jobs: usize,
+        work: impl Fn(&Gpu, &Target) -> Case + Sync,
+        mut show: impl FnMut(&Case),
+    ) -> Result<Vec<Case>> {
+        // A device has one queue, so runs that shared one would wait for each other. A driver may open only so many.
+        let mut gpus = vec![Gpu::open(device)?];
+        gpus.extend((1..jobs.min(self.targets.len())).map_while(|_| Gpu::open(device).ok()));
+        let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::channel());
+        let (next, work) = (&next, &work);
+        let mut cases = Vec::new();
+        thread::scope(|scope| {
+            for (gpu, sender) in gpus.iter().zip(std::iter::repeat(sender)) {
+                let take_turns = move || {
+                    while !interrupt::is_requested() {
+                        let index = next.fetch_add(1, Ordering::Relaxed);
+                        let Some(target) = self.targets.get(index) else { break };
+                        sender.send((index, work(gpu, target))).expect("the receiver outlives the scope");
+                    }
+                };
+                thread::Builder::new()
+                    .stack_size(STACK_BYTES)
+                    .spawn_scoped(scope, take_turns)
+                    .expect("a thread starts");
+            }
+            let mut waiting = BTreeMap::new();
+            for (index, case) in &receiver {
+                waiting.insert(index, case);
+                while let Some(case) = waiting.remove(&cases.len()) {
+                    show(&case);
+                    cases.push(case);
+                }
+            }
+        });
+        Ok(cases)
+    }
+}
+
+/// As much as the main thread has, so that whatever `scree run` can do works here too.
+const STACK_BYTES: usize = 8 << 20;
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// False only for a file that is plainly something else. A broken scene must fail, not be skipped.
+fn may_be_scene(path: &Path) -> bool {
+    const SECTIONS: [&str; 4] = ["objects", "particles", "terrain", "domain"];
+    // Text that is not JSON comes back as a string.
+    let document = text::read_text(path).and_then(|text| scene::parse_value(&text));
+    let Some(document) = document.ok().filter(|document| !document.is_string()) else { return true };
+    let has = |key: &str| document.get(key).is_some();
+    let is_result = has("solver") && has("final");
+    !is_result && (document.get("version").is_some_and(|version| version.is_number()) || SECTIONS.into_iter().any(has))
+}
