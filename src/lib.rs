@@ -21,6 +21,7 @@ mod scene;
 mod simulation;
 mod solids;
 mod state;
+mod sweep;
 mod table;
 mod terrain;
 mod text;

@@ -7,6 +7,11 @@ mod diff;
 mod progress;
 mod run;
 mod suite;
+mod completions;
+mod init;
+mod inspect;
+mod schema;
+mod sweep;
 mod terminal;
 
 use std::process::ExitCode;
@@ -47,7 +52,12 @@ enum Command {
     Accept(accept::Args),
     Check(check::Args),
     Diff(diff::Args),
+    Sweep(sweep::Args),
+    Inspect(inspect::Args),
+    Init(init::Args),
     Devices(devices::Args),
+    Schema(schema::Args),
+    Completions(completions::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -57,7 +67,12 @@ pub fn main() -> ExitCode {
         Command::Accept(args) => accept::execute(args),
         Command::Check(args) => check::execute(args),
         Command::Diff(args) => diff::execute(args),
+        Command::Sweep(args) => sweep::execute(args),
+        Command::Inspect(args) => inspect::execute(args),
+        Command::Init(args) => init::execute(args),
         Command::Devices(args) => devices::execute(args),
+        Command::Schema(args) => schema::execute(args),
+        Command::Completions(args) => completions::execute(args),
     };
     result.unwrap_or_else(|error| {
         terminal::note(format_args!("error: {error}"));

@@ -74,6 +74,11 @@ impl Heightmap {
         (low.into(), high.into())
     }
 
+    /// How many samples are holes.
+    pub fn holes(&self) -> usize {
+        self.heights.iter().filter(|height| height.is_nan()).count()
+    }
+
     pub fn bounds(&self) -> Bounds {
         let ((low, high), far) = (self.height_range(), self.origin + self.size);
         match self.is_profile() {

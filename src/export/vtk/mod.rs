@@ -6,10 +6,22 @@ use std::io::{self, Write};
 
 use glam::DVec3;
 
-use crate::scene::Scene;
+use crate::geometry::tessellate;
+use crate::scene::{Role, Scene};
 use crate::state::State;
 use crate::terrain::Heightmap;
 use poly_data::{Array, Cell, PolyData};
+
+/// The sides of a round shape.
+const SEGMENTS: u32 = 32;
+
+struct SurfacePoint {
+    position: DVec3,
+    normal: DVec3,
+    velocity: DVec3,
+    object: u32,
+    sensor: bool,
+}
 
 pub fn write_particles(file: &mut dyn Write, scene: &Scene, state: &State) -> io::Result<()> {
     let particles = || state.particles.iter();
@@ -30,8 +42,38 @@ pub fn write_particles(file: &mut dyn Write, scene: &Scene, state: &State) -> io
     data.write(file)
 }
 
+/// The surfaces of the objects that are present, in world coordinates.
 pub fn write_objects(file: &mut dyn Write, scene: &Scene, state: &State) -> io::Result<()> {
-    Ok(())
+    let (mut points, mut connectivity) = (Vec::new(), Vec::new());
+    for ((object, state), index) in scene.objects.iter().zip(&state.objects).zip(0u32..) {
+        if state.present {
+            let (surface, first) = (tessellate(&object.shape, SEGMENTS), points.len() as u32);
+            connectivity.extend(surface.triangles.as_flattened().iter().map(|corner| first + corner));
+            points.extend(surface.vertices.iter().zip(surface.normals).map(|(&vertex, normal)| {
+                let arm = state.pose.rotation * vertex;
+                SurfacePoint {
+                    position: state.pose.position + arm,
+                    normal: state.pose.rotation * normal,
+                    velocity: state.velocity + state.spin.cross(arm),
+                    object: index,
+                    sensor: object.role != Role::Solid,
+                }
+            }));
+        }
+    }
+    let data = PolyData {
+        names: scene.objects.iter().map(|object| object.name.as_str()).collect(),
+        points: Array::new("position", points.iter().map(|point| point.position)),
+        cell: Cell::Triangle,
+        connectivity: Array::new("connectivity", connectivity.iter().copied()),
+        point_data: vec![
+            Array::new("object", points.iter().map(|point| point.object)),
+            Array::new("sensor", points.iter().map(|point| u32::from(point.sensor))),
+            Array::new("velocity", points.iter().map(|point| point.velocity)),
+            Array::new("Normals", points.iter().map(|point| point.normal)),
+        ],
+    };
+    data.write(file)
 }
 
 /// The triangles that collide, or the lines of a profile. The points of holes are left out.

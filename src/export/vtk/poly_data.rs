@@ -93,7 +93,9 @@ impl PolyData<'_> {
         writeln!(file, r#"<Piece NumberOfPoints="{point_count}" NumberOf{kind}="{cell_count}">"#)?;
         let mut offset = 0;
         for (section, arrays) in &sections {
-            writeln!(file, "<{section}>")?;
+            // Viewers shade by normals only if the section points them out.
+            let has_normals = arrays.iter().any(|array| array.attributes.contains(r#"Name="Normals""#));
+            writeln!(file, "<{section}{}>", if has_normals { r#" Normals="Normals""# } else { "" })?;
             for array in arrays {
                 writeln!(file, r#"<DataArray {} format="appended" offset="{offset}"/>"#, array.attributes)?;
                 offset += size_of::<u64>() + array.bytes;

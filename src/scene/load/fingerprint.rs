@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::Draft;
 use crate::error::{Error, Result};
 use crate::scene::Scene;
-use crate::text;
+use crate::{terrain, text};
 
 /// Top-level keys that cannot change the state after a given step.
 const NOT_PHYSICS: [&str; 8] =
@@ -18,33 +19,52 @@ impl Scene {
     /// A hash of all that decides the state after each step: the document without its length, looks and checks, and
     /// the contents of the files that it names.
     pub(crate) fn fingerprint(&self) -> Result<String> {
-        let mut hasher = Hasher { state: Xxh3::new(), folder: self.folder() };
-        hasher.add(&self.document, &NOT_PHYSICS).map_err(Error::Input)?;
-        Ok(format!("{:032x}", hasher.state.digest128()))
+        Hasher::new(&self.file, &["paint"]).digest(&self.document, &NOT_PHYSICS)
     }
 
     /// The scene's own file, and every file that it names.
     pub(crate) fn inputs(&self) -> Vec<PathBuf> {
         let (mut files, mut pending) = (vec![self.file.clone()], vec![&*self.document]);
         while let Some(value) = pending.pop() {
-            files.extend(value.get("file").and_then(Value::as_str).map(|name| self.folder().join(name)));
+            let named = value.get("file").and_then(Value::as_str);
+            files.extend(named.into_iter().flat_map(|name| with_sidecars(&self.file, name)));
             pending.extend(value.as_array().into_iter().flatten());
             pending.extend(value.as_object().into_iter().flat_map(|entries| entries.values()));
         }
         files
     }
+}
 
-    fn folder(&self) -> &Path {
-        self.file.parent().unwrap_or(Path::new(""))
+impl Draft {
+    /// A hash of the whole document, and of the contents of the files that it names.
+    pub fn digest(&self) -> Result<String> {
+        Hasher::new(&self.file, &[]).digest(&self.document, &[])
     }
+}
+
+/// A file that a scene names, and those beside it that say where it lies on a map.
+fn with_sidecars(scene: &Path, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    let path = scene.parent().unwrap_or(Path::new("")).join(name);
+    let sidecars = terrain::sidecars_of(&path);
+    [path].into_iter().chain(sidecars.into_iter().flatten())
 }
 
 struct Hasher<'a> {
     state: Xxh3,
-    folder: &'a Path,
+    scene: &'a Path,
+    skipped_below: &'a [&'a str],
 }
 
-impl Hasher<'_> {
+impl<'a> Hasher<'a> {
+    fn new(scene: &'a Path, skipped_below: &'a [&'a str]) -> Self {
+        Self { state: Xxh3::new(), scene, skipped_below }
+    }
+
+    fn digest(mut self, document: &Value, skipped: &[&str]) -> Result<String> {
+        self.add(document, skipped).map_err(Error::Input)?;
+        Ok(format!("{:032x}", self.state.digest128()))
+    }
+
     fn add(&mut self, value: &Value, skipped: &[&str]) -> Result<(), String> {
         match value {
             Value::Object(entries) => {
@@ -54,10 +74,12 @@ impl Hasher<'_> {
                 for (key, entry) in entries {
                     self.add(&key.as_str().into(), &[])?;
                     match (key.as_str(), entry) {
-                        ("file", Value::String(name)) => self.add_file(name)?,
+                        ("file", Value::String(name)) => {
+                            with_sidecars(self.scene, name).try_for_each(|path| self.add_file(&path))?
+                        }
                         // The keys of `materials` are the user's names, and one may be "paint".
                         ("materials", _) => self.add(entry, &[])?,
-                        _ => self.add(entry, &["paint"])?,
+                        _ => self.add(entry, self.skipped_below)?,
                     }
                 }
                 self.state.update(b"}");
@@ -85,9 +107,8 @@ impl Hasher<'_> {
         self.state.update(bytes);
     }
 
-    fn add_file(&mut self, name: &str) -> Result<(), String> {
-        let path = self.folder.join(name);
-        let (file, length) = text::open(&path)?;
+    fn add_file(&mut self, path: &Path) -> Result<(), String> {
+        let (file, length) = text::open(path)?;
         self.add_tagged(b"c", &length.to_le_bytes());
         let mut reader = BufReader::new(file);
         loop {

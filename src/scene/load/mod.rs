@@ -7,7 +7,7 @@ mod source;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -17,33 +17,91 @@ use super::fault::{Checked, Fault};
 use super::spec::SceneSpec;
 use crate::error::{Error, Result};
 use crate::text::{self, MIB};
-pub use settings::{Setting, parse_value};
+use settings::Setting;
+pub use settings::parse_value;
 
 /// The version of the scene format that this release writes and reads.
-pub const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 
 const MOST_SCENE_BYTES: u64 = 128 * MIB;
 
 impl Scene {
     /// Reads and checks a scene file. Each of `settings` is a `PATH=VALUE` that replaces a value in it.
     pub fn load_with(file: &Path, settings: &[String]) -> Result<Self> {
-        let text = text::read_text_up_to(file, MOST_SCENE_BYTES).map_err(Error::Input)?;
-        Self::from_text(&text, file, settings)
+        Draft::read(file)?.with(settings)?.resolve()
     }
 
     /// [`Self::load_with`] for text that stands for `file`, which need not exist.
+    #[cfg(test)]
     pub(crate) fn from_text(text: &str, file: &Path, settings: &[String]) -> Result<Self> {
-        let mut document = source::parse(text).map_err(|why| Error::Input(format!("{}, {why}", file.display())))?;
-        let explain = |fault, document: &Value, applied: &[_]| explain(&fault, file, text, document, applied);
-        let mut applied = Vec::new();
+        Draft::parse(text, file)?.with(settings)?.resolve()
+    }
+}
+
+/// A scene's document, before it is checked and anything is placed.
+#[derive(Debug, Clone)]
+pub struct Draft {
+    file: PathBuf,
+    text: Arc<str>,
+    document: Value,
+    /// Each `PATH=VALUE` so far, with the keys that it wrote.
+    applied: Vec<(String, Vec<String>)>,
+}
+
+impl Draft {
+    pub fn read(file: &Path) -> Result<Self> {
+        Self::parse(&text::read_text_up_to(file, MOST_SCENE_BYTES).map_err(Error::Input)?, file)
+    }
+
+    fn parse(text: &str, file: &Path) -> Result<Self> {
+        let document = source::parse(text).map_err(|why| Error::Input(format!("{}, {why}", file.display())))?;
+        Ok(Self { file: file.to_owned(), text: text.into(), document, applied: Vec::new() })
+    }
+
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
+    /// Applies each `PATH=VALUE`.
+    pub fn with(mut self, settings: &[String]) -> Result<Self> {
         for setting in settings {
-            let refuse = |why| Error::Input(format!("{}, --set {}: {why}", file.display(), text::excerpt(setting)));
-            let keys = Setting::parse(setting).and_then(|setting| setting.apply(&mut document)).map_err(refuse)?;
-            applied.push((setting.as_str(), keys));
+            let keys = Setting::parse(setting).and_then(|setting| setting.apply(&mut self.document));
+            let refuse =
+                |why| Error::Input(format!("{}, --set {}: {why}", self.file.display(), text::excerpt(setting)));
+            self.applied.push((setting.clone(), keys.map_err(refuse)?));
         }
-        let resolved = check_version(&document).and_then(|()| read_spec(&document)).and_then(|spec| spec.resolve(file));
-        let scene = resolved.map_err(|fault| explain(fault, &document, &applied))?;
-        Ok(Self { document: Arc::new(document), ..scene })
+        Ok(self)
+    }
+
+    /// Checks the keys and the types of their values, which is quick.
+    pub fn check_form(&self) -> Result<()> {
+        self.spec().map(drop).map_err(|fault| self.explain(&fault))
+    }
+
+    pub fn resolve(self) -> Result<Scene> {
+        let scene = self.spec().and_then(|spec| spec.resolve(&self.file)).map_err(|fault| self.explain(&fault))?;
+        Ok(Scene { document: Arc::new(self.document), ..scene })
+    }
+
+    fn spec(&self) -> Checked<SceneSpec> {
+        check_version(&self.document)?;
+        let spec = serde_path_to_error::deserialize(&self.document);
+        spec.map_err(|error| diagnose::diagnose(&schema(), &self.document, &error))
+    }
+
+    /// Places a fault on its line, or on the last `--set` that wrote its value.
+    fn explain(&self, fault: &Fault) -> Error {
+        let (line, found_keys) = source::locate(&self.text, &fault.keys);
+        let is_cause = |keys: &[String]| {
+            fault.keys.starts_with(keys) || (found_keys < fault.keys.len() && keys.starts_with(&fault.keys))
+        };
+        let place = match self.applied.iter().rfind(|(_, keys)| is_cause(keys)) {
+            Some((setting, _)) => format!("--set {}", text::excerpt(setting)),
+            None => format!("line {line}"),
+        };
+        let key = settings::path_of(&self.document, &fault.keys);
+        let colon = if key.is_empty() { "" } else { ": " };
+        Error::Input(format!("{}, {place}: {key}{colon}{}", self.file.display(), fault.message))
     }
 }
 
@@ -64,23 +122,4 @@ fn check_version(document: &Value) -> Checked<()> {
         None => format!("is missing. Start the scene with \"version\": {VERSION}"),
     };
     Err(Fault::at("version", message))
-}
-
-fn read_spec(document: &Value) -> Checked<SceneSpec> {
-    serde_path_to_error::deserialize(document).map_err(|error| diagnose::diagnose(&schema(), document, &error))
-}
-
-/// Places a fault on its line, or on the last `--set` that wrote its value. `applied` has the keys that each wrote.
-fn explain(fault: &Fault, file: &Path, text: &str, document: &Value, applied: &[(&str, Vec<String>)]) -> Error {
-    let (line, found_keys) = source::locate(text, &fault.keys);
-    let is_cause = |keys: &[String]| {
-        fault.keys.starts_with(keys) || (found_keys < fault.keys.len() && keys.starts_with(&fault.keys))
-    };
-    let place = match applied.iter().rfind(|(_, keys)| is_cause(keys)) {
-        Some((setting, _)) => format!("--set {}", text::excerpt(setting)),
-        None => format!("line {line}"),
-    };
-    let key = settings::path_of(document, &fault.keys);
-    let colon = if key.is_empty() { "" } else { ": " };
-    Error::Input(format!("{}, {place}: {key}{colon}{}", file.display(), fault.message))
 }

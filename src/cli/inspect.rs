@@ -1,0 +1,221 @@
+//! `scree inspect`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use glam::DVec3;
+use serde_json::{Map, Value, json};
+
+use super::terminal;
+use crate::error::Result;
+use crate::material::{ContactModel, Material};
+use crate::particles::estimate_device_bytes;
+use crate::report::Numbers;
+use crate::report::words::{count, short, some_of};
+use crate::scene::{Dimensions, Group, Motion, Object, Role, Scene, Terrain};
+use crate::text::MIB;
+
+const EXAMPLES: &str = "\
+Examples:
+  scree inspect hill.json                          Check it, and see its size
+  scree inspect hill.json --set dt=0.01 --json     See what another step leads to";
+
+/// Check a scene and print what it resolves to, without a device
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The scene's JSON file
+    scene: PathBuf,
+    /// Replace a value in the scene; list items go by name or index. May be repeated
+    #[arg(long = "set", value_name = "PATH=VALUE")]
+    settings: Vec<String>,
+    /// Print everything, as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn execute(args: Args) -> Result<ExitCode> {
+    let scene = Scene::load_with(&args.scene, &args.settings)?;
+    scene.warnings.iter().for_each(terminal::warn);
+    terminal::print(if args.json { crate::json::readable(&describe(&scene)) } else { summarise(&scene) })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(scene: &Scene) -> Value {
+    let vector = |vector| Numbers::vector(vector, scene.dimensions);
+    let domain = scene.domain.as_ref().map(|domain| {
+        let sides = ["x", "y", "z"].into_iter().zip(domain.sides).take(scene.dimensions.count());
+        let sides: Map<_, _> = sides.map(|(axis, pair)| (axis.to_owned(), json!(pair))).collect();
+        json!({"min": vector(domain.bounds.min), "max": vector(domain.bounds.max), "sides": sides})
+    });
+    let contact = match scene.contact.model {
+        ContactModel::Hertz => json!({"model": "hertz"}),
+        ContactModel::Linear { stiffness } => json!({"model": "linear", "stiffness": stiffness}),
+    };
+    json!({
+        "scene": scene.name,
+        "dimensions": scene.dimensions.count(),
+        "dt": scene.dt,
+        "steps": scene.steps,
+        "substeps": scene.stepping.substeps,
+        "expected_speed": scene.stepping.expected_speed,
+        "allowed_speed": scene.stepping.allowed_speed,
+        "seed": scene.seed,
+        "gravity": vector(scene.gravity),
+        "domain": domain,
+        "materials": scene.materials.list.iter().map(describe_material).collect::<Map<_, _>>(),
+        "contact": contact,
+        "terrain": scene.terrain.as_ref().map(describe_terrain),
+        "objects": scene.objects.iter().map(|object| describe_object(scene, object)).collect::<Map<_, _>>(),
+        "particles": scene.groups.iter().map(|group| describe_group(scene, group)).collect::<Map<_, _>>(),
+        "fields": scene.fields.len(),
+        "samples": scene.steps / scene.report.every + 1,
+        "frames": scene.steps / scene.render.every + 1,
+        "device_bytes": estimate_device_bytes(scene),
+        "warnings": scene.warnings,
+    })
+}
+
+fn describe_material(material: &Material) -> (String, Value) {
+    let figures = json!({
+        "density": material.density,
+        "youngs_modulus": material.youngs_modulus,
+        "poisson_ratio": material.poisson_ratio,
+        "friction": material.surface.friction,
+        "restitution": material.surface.restitution,
+        "rolling_friction": material.surface.rolling_friction,
+        "cohesion": material.surface.cohesion,
+    });
+    (material.name.clone(), figures)
+}
+
+fn describe_terrain(terrain: &Terrain) -> Value {
+    let map = &terrain.heightmap;
+    let ((low, high), axes) = (map.height_range(), if map.is_profile() { 1 } else { 2 });
+    json!({
+        "columns": map.columns,
+        "rows": map.rows,
+        "size": map.size.to_array()[..axes],
+        "origin": map.origin.to_array()[..axes],
+        "cell_size": map.spacing().to_array()[..axes],
+        "min_height": low,
+        "max_height": high,
+        "holes": map.holes(),
+        "map": terrain.map,
+    })
+}
+
+fn describe_object(scene: &Scene, object: &Object) -> (String, Value) {
+    let body = &scene.bodies[object.body];
+    let figures = json!({
+        "kind": kind_of(scene, object),
+        "material": scene.materials.list[object.material].name,
+        "position": Numbers::vector(object.start.position, scene.dimensions),
+        "quaternion": object.start.rotation,
+        "mass": body.is_dynamic().then_some(body.mass),
+    });
+    (object.name.clone(), figures)
+}
+
+fn kind_of(scene: &Scene, object: &Object) -> &'static str {
+    match (object.role, &scene.bodies[object.body].motion) {
+        (Role::Sensor, _) => "sensor",
+        (Role::Collectable, _) => "collectable",
+        (Role::Sink, _) => "sink",
+        (Role::Solid, Motion::Fixed) => "fixed",
+        (Role::Solid, Motion::Path(_)) => "path",
+        (Role::Solid, Motion::Dynamic { .. }) => "dynamic",
+    }
+}
+
+fn describe_group(scene: &Scene, group: &Group) -> (String, Value) {
+    let figures = json!({
+        "count": group.placed.len(),
+        "to_emit": to_emit(scene, group),
+        "radius": group.radius_range,
+        "mass": placed_mass(scene, group),
+        "material": scene.materials.list[group.material].name,
+        "fixed": group.fixed,
+    });
+    (group.name.clone(), figures)
+}
+
+fn to_emit(scene: &Scene, group: &Group) -> u64 {
+    group.emitter.as_ref().map_or(0, |emitter| emitter.due_by(scene.time_at(scene.steps)))
+}
+
+fn placed_mass(scene: &Scene, group: &Group) -> f64 {
+    let material = &scene.materials.list[group.material];
+    group.placed.iter().fold(0.0, |mass, seed| mass + material.particle_mass(seed.radius))
+}
+
+fn summarise(scene: &Scene) -> String {
+    let mut lines = vec![format!("{}: a valid {}D scene", scene.name, scene.dimensions.count())];
+    let mut add = |label: &str, text: String| lines.push(format!("  {label:<10} {text}"));
+    add(
+        "time",
+        format!(
+            "{} of {} s, {} s in all",
+            count(scene.steps, "step"),
+            short(scene.dt),
+            short(scene.time_at(scene.steps))
+        ),
+    );
+    if !scene.groups.is_empty() {
+        let (substeps, speed) = (scene.stepping.substeps, short(scene.stepping.allowed_speed));
+        add("substeps", format!("{substeps} in each step, for particle speeds up to {speed} m/s"));
+    }
+    let corner = |corner| show_vector(corner, scene.dimensions);
+    let bounds = scene.domain.as_ref().map(|domain| domain.bounds);
+    add("domain", bounds.map_or("unbounded".to_owned(), |it| format!("{} to {} m", corner(it.min), corner(it.max))));
+    if let Some(terrain) = &scene.terrain {
+        add("terrain", summarise_terrain(terrain));
+    }
+    if let Some(map) = scene.terrain.as_ref().and_then(|terrain| terrain.map.as_ref()) {
+        let system = map.crs.as_ref().map_or(String::new(), |crs| format!(" of {crs}"));
+        add("map", format!("x = y = 0 lies at {:?} in {}{system}", map.origin, json!(map.units)));
+    }
+    for kind in ["fixed", "path", "dynamic", "sensor", "collectable", "sink"] {
+        let objects = scene.objects.iter().filter(|object| kind_of(scene, object) == kind);
+        let names: Vec<&str> = objects.map(|object| object.name.as_str()).collect();
+        if !names.is_empty() {
+            add("objects", format!("{} {kind}: {}", names.len(), some_of(&names)));
+        }
+    }
+    scene.groups.iter().for_each(|group| add("particles", summarise_group(scene, group)));
+    let ([width, height], frames) = (scene.render.size, count(scene.steps / scene.render.every + 1, "frame"));
+    add(
+        "output",
+        format!("{}, {frames} of {width} by {height}", count(scene.steps / scene.report.every + 1, "sample")),
+    );
+    if !scene.groups.is_empty() {
+        add("memory", format!("about {} MiB on the device", estimate_device_bytes(scene).div_ceil(MIB)));
+    }
+    lines.join("\n")
+}
+
+fn show_vector(vector: DVec3, dimensions: Dimensions) -> String {
+    format!("[{}]", vector.to_array().map(short)[..dimensions.count()].join(", "))
+}
+
+fn summarise_terrain(terrain: &Terrain) -> String {
+    let map = &terrain.heightmap;
+    let extent = match map.is_profile() {
+        true => format!("{} samples over {} m", map.columns, short(map.size.x)),
+        false => {
+            format!("{} by {} samples over {} by {} m", map.columns, map.rows, short(map.size.x), short(map.size.y))
+        }
+    };
+    let (low, high) = map.height_range();
+    format!("{extent}, heights {} to {} m, {}", short(low), short(high), count(map.holes() as u64, "hole"))
+}
+
+fn summarise_group(scene: &Scene, group: &Group) -> String {
+    let amount = match group.emitter {
+        Some(_) => format!("{} to emit", to_emit(scene, group)),
+        None => format!("{} placed, {} kg", group.placed.len(), short(placed_mass(scene, group))),
+    };
+    let (low, high) = group.radius_range;
+    let radius = if low == high { short(low) } else { format!("{} to {}", short(low), short(high)) };
+    format!("{}: {amount}, radius {radius} m{}", group.name, if group.fixed { ", fixed" } else { "" })
+}

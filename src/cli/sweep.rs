@@ -1,0 +1,168 @@
+//! `scree sweep`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use super::progress::Progress;
+use super::{BAD_INPUT, COULD_NOT_RUN, FAILED, INTERRUPTED, terminal};
+use crate::error::{Error, Result};
+use crate::export::Format;
+use crate::gpu::Gpu;
+use crate::report::words::count;
+use crate::run::interrupt;
+use crate::scene::Draft;
+use crate::sweep::{self, Axis, Choice, Shard, Status, Sweep};
+
+const EXAMPLES: &str = "\
+Examples:
+  scree sweep hill.json --vary materials.sand.friction=0.2,0.4,0.6 --seeds 1..5 \\
+      --value particles.sand.center_of_mass
+  mpirun -n 4 scree sweep hill.json --seeds 1..100
+  scree sweep hill.json --seeds 1..100 --shard 2/4
+  scree sweep hill.json --seeds 1..100 --merge";
+
+/// Run a scene over lists of values and seeds, into one table
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("varied").required(true).multiple(true))]
+pub struct Args {
+    /// The scene's JSON file
+    scene: PathBuf,
+    /// Run with each of these values, or of a range of whole numbers such as 1..5. May be repeated
+    #[arg(long, value_name = "PATH=A,B,…", value_parser = Axis::parse, group = "varied")]
+    vary: Vec<Axis>,
+    /// Run with each of these seeds; a range includes both ends
+    #[arg(long, value_name = "A..B,…", value_parser = Axis::seeds, group = "varied")]
+    seeds: Option<Axis>,
+    /// Step through the --vary lists together, rather than trying every combination
+    #[arg(long)]
+    zip: bool,
+    /// Replace a value in the scene for every member. May be repeated
+    #[arg(long = "set", value_name = "PATH=VALUE")]
+    settings: Vec<String>,
+    /// Run up to this step instead of the scene's last
+    #[arg(long, value_name = "N")]
+    steps: Option<u64>,
+    /// Put this reported value in the table, at the end or at a time. May be repeated [default: all, at the end]
+    #[arg(long = "value", value_name = "PATH[@SECONDS]")]
+    values: Vec<Choice>,
+    /// The output folder [default: out/<scene name>-sweep]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Draw each member's frames
+    #[arg(long)]
+    frames: bool,
+    /// Export each member's results. May be repeated
+    #[arg(long = "export", value_name = "FORMAT", value_delimiter = ',')]
+    exports: Vec<Format>,
+    /// The Vulkan device, by part of its name or its index in `scree devices`
+    #[arg(long, value_name = "NAME|INDEX")]
+    device: Option<String>,
+    /// Run the Ith of N shares, from 1 [default: by MPI rank and Slurm array task, or else all]
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Run nothing, and make the table from the members that are in the folder
+    #[arg(long, conflicts_with_all = ["shard", "dry_run"])]
+    merge: bool,
+    /// Run nothing, and list the members that would run
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn execute(args: Args) -> Result<ExitCode> {
+    let sweep = plan(&args)?;
+    if args.merge {
+        return Ok(exit_status(summarise(&sweep, &args.values)?));
+    }
+    let launched = Shard::from_environment(|name| std::env::var(name).ok());
+    let is_rank = launched.as_ref().is_ok_and(|shard| shard.is_rank);
+    let shard = args.shard.map_or(launched, Ok).map_err(Error::Input)?;
+    let Some(worst) = run_share(&sweep, shard, &args)? else {
+        terminal::note("Interrupted. The same command goes on from the members that are finished");
+        return Ok(INTERRUPTED.into());
+    };
+    if args.dry_run {
+        return Ok(ExitCode::SUCCESS);
+    }
+    if sweep.is_complete() {
+        summarise(&sweep, &args.values)?;
+    } else {
+        terminal::note(format_args!("Shard {shard} is done. The last shard to end, or --merge, makes the table"));
+    }
+    // A launcher ends every rank when one fails, which would cut the other shares short.
+    Ok(if is_rank { ExitCode::SUCCESS } else { exit_status(worst) })
+}
+
+fn plan(args: &Args) -> Result<Sweep> {
+    let steps = args.steps.map(|steps| format!("steps={steps}"));
+    let mut usual_name = args.scene.file_stem().unwrap_or_default().to_owned();
+    usual_name.push("-sweep");
+    let sweep = Sweep {
+        draft: Draft::read(&args.scene)?.with(&args.settings)?.with(steps.as_slice())?,
+        members: sweep::members(&args.vary, args.zip, args.seeds.as_ref()).map_err(Error::Input)?,
+        out: args.out.clone().unwrap_or_else(|| Path::new("out").join(usual_name)),
+        frames: args.frames,
+        exports: args.exports.clone(),
+    };
+    sweep.check()?;
+    Ok(sweep)
+}
+
+/// Runs what is not finished of this process's share, and gives the worst status in it; none if interrupted.
+fn run_share(sweep: &Sweep, shard: Shard, args: &Args) -> Result<Option<Status>> {
+    interrupt::catch_signals();
+    let (mut gpu, mut worst) = (None, Status::Ok);
+    for (index, member) in sweep.members.iter().enumerate().filter(|&(index, _)| shard.holds(index)) {
+        let label = format!("[{}/{}] {}", index + 1, sweep.members.len(), member.settings().join(" "));
+        if interrupt::is_requested() {
+            return Ok(None);
+        } else if let Some(record) = sweep.finished(member) {
+            terminal::note(format_args!("{label}: already done"));
+            worst = worst.max(record.status);
+            continue;
+        } else if args.dry_run {
+            terminal::print(label)?;
+            continue;
+        }
+        let device = gpu.take().map_or_else(|| Gpu::open(args.device.as_deref()), Ok)?;
+        let Some(record) = sweep.run(member, &device, |scene| Progress::new(&label, scene.steps))? else {
+            return Ok(None);
+        };
+        match record.status {
+            Status::Ok => terminal::note(format_args!("{label}: done")),
+            _ => terminal::note(format_args!("{label}: failed: {}", record.message)),
+        }
+        worst = worst.max(record.status);
+        // An error may have lost the device, so the next member opens it anew.
+        gpu = (record.status != Status::Error).then_some(device);
+    }
+    Ok(Some(worst))
+}
+
+/// Writes the table, prints it if its columns were chosen, and gives the worst status.
+fn summarise(sweep: &Sweep, choices: &[Choice]) -> Result<Status> {
+    let (table, statuses) = sweep.summarise(choices)?;
+    let with = |wanted| statuses.iter().filter(|&&status| status == wanted).count();
+    let (ok, missing) = (with(Status::Ok), with(Status::Missing));
+    let ending = format!(
+        "{}: {ok} ok, {} failed, {missing} missing. The table is in {}",
+        count(statuses.len() as u64, "member"),
+        statuses.len() - ok - missing,
+        sweep.summary_file().display()
+    );
+    if choices.is_empty() {
+        terminal::print(ending)?;
+    } else {
+        terminal::print(table)?;
+        terminal::note(ending);
+    }
+    Ok(statuses.into_iter().max().unwrap_or(Status::Ok))
+}
+
+fn exit_status(worst: Status) -> ExitCode {
+    match worst {
+        Status::Ok => ExitCode::SUCCESS,
+        Status::Failed | Status::Missing => FAILED.into(),
+        Status::Refused => BAD_INPUT.into(),
+        Status::Error => COULD_NOT_RUN.into(),
+    }
+}

@@ -1,0 +1,177 @@
+//! One scene, run over lists of values into one table.
+//!
+//! Processes share nothing but the output folder. A member is done once its folder holds a record with the stamp of
+//! its present inputs, and the table is made from those folders alone, so any process can make it.
+
+mod plan;
+mod shard;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+pub use plan::{Axis, Member, members};
+pub use shard::Shard;
+pub use summary::Choice;
+
+use crate::error::{Error, Result};
+use crate::export::{Format, write_records};
+use crate::gpu::Gpu;
+use crate::report::Report;
+use crate::run::{self, Options, Watcher};
+use crate::scene::{Draft, Scene};
+use crate::simulation::SOLVER_REVISION;
+use crate::{files, json};
+use summary::Summary;
+
+const RECORD: &str = "member.json";
+const REPORT: &str = "report.json";
+
+#[derive(Debug)]
+pub struct Sweep {
+    /// The scene, with the settings that all members share.
+    pub draft: Draft,
+    pub members: Vec<Member>,
+    pub out: PathBuf,
+    pub frames: bool,
+    pub exports: Vec<Format>,
+}
+
+/// How a member ended.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    settings: Vec<String>,
+    /// A hash of the member's scene, its files and the solver's revision.
+    stamp: String,
+    /// What it wrote beside its report: "frames", and the export formats.
+    outputs: Vec<String>,
+    pub status: Status,
+    pub message: String,
+}
+
+/// From the best to the worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Ok,
+    /// It ran, and an expectation failed.
+    Failed,
+    /// It has not been run with its present inputs.
+    Missing,
+    /// Its scene was refused.
+    Refused,
+    /// Its run could not be carried out.
+    Error,
+}
+
+impl Status {
+    fn has_report(self) -> bool {
+        self <= Self::Failed
+    }
+}
+
+impl Sweep {
+    /// Refuses a sweep in which every member has a wrong key, since that is a slip rather than a result.
+    pub fn check(&self) -> Result<()> {
+        let check = |member| self.draft_of(member)?.check_form();
+        match self.members.iter().any(|member| check(member).is_ok()) {
+            true => Ok(()),
+            false => self.members.first().map_or(Ok(()), check),
+        }
+    }
+
+    fn draft_of(&self, member: &Member) -> Result<Draft> {
+        self.draft.clone().with(&member.settings())
+    }
+
+    fn stamp(&self, member: &Member) -> String {
+        let inputs = self.draft_of(member).and_then(|draft| draft.digest()).unwrap_or_else(|error| error.to_string());
+        format!("{:032x}", xxh3_128(format!("{SOLVER_REVISION} {inputs}").as_bytes()))
+    }
+
+    fn outputs(&self) -> Vec<String> {
+        let exports = self.exports.iter().map(|format| format!("{format:?}").to_lowercase());
+        exports.chain(self.frames.then(|| "frames".to_owned())).collect()
+    }
+
+    fn file(&self, member: &Member, name: &str) -> PathBuf {
+        self.out.join(&member.name).join(name)
+    }
+
+    pub fn summary_file(&self) -> PathBuf {
+        self.out.join("summary.csv")
+    }
+
+    /// How a member last ended, unless its inputs have changed since.
+    fn record(&self, member: &Member) -> Option<Record> {
+        let record: Record = serde_json::from_slice(&fs::read(self.file(member, RECORD)).ok()?).ok()?;
+        let is_whole = !record.status.has_report() || self.file(member, REPORT).is_file();
+        (is_whole && record.stamp == self.stamp(member)).then_some(record)
+    }
+
+    /// The record of a member that need not run again. One that ended in an error does, as the cause may have passed.
+    pub fn finished(&self, member: &Member) -> Option<Record> {
+        let has_outputs = |record: &Record| self.outputs().iter().all(|output| record.outputs.contains(output));
+        self.record(member).filter(|record| record.status.has_report() && has_outputs(record))
+    }
+
+    /// Whether every member has ended, in whichever way.
+    pub fn is_complete(&self) -> bool {
+        self.members.iter().all(|member| self.file(member, RECORD).is_file())
+            && self.members.iter().all(|member| self.record(member).is_some())
+    }
+
+    /// Runs a member and records how it ended; none if it was interrupted. `watch` makes the watcher of its run.
+    pub fn run<W: Watcher>(
+        &self,
+        member: &Member,
+        gpu: &Gpu,
+        watch: impl FnOnce(&Scene) -> W,
+    ) -> Result<Option<Record>> {
+        // Neither may outlive the results that it speaks of. If one cannot be removed, writing will fail and say why.
+        let _ = fs::remove_file(self.file(member, RECORD));
+        let _ = fs::remove_file(self.summary_file());
+        let stamp = self.stamp(member);
+        let out = self.out.join(&member.name);
+        let options = Options { frames: self.frames, exports: self.exports.clone(), ..Options::report_only(out) };
+        let scene = self.draft_of(member).and_then(Draft::resolve).map(Arc::new);
+        let (status, message) = match scene.and_then(|scene| run::run(gpu, &scene, &options, &mut watch(&scene))) {
+            Ok(outcome) if outcome.was_interrupted() => return Ok(None),
+            Ok(outcome) if outcome.failed_expectations.is_empty() => (Status::Ok, String::new()),
+            Ok(outcome) => (Status::Failed, outcome.failed_expectations.join("; ")),
+            Err(Error::Input(message)) => (Status::Refused, message),
+            Err(Error::Run(message)) => (Status::Error, message),
+        };
+        // The table must not depend on where a machine keeps the scene or the results.
+        let message = message.replace(&options.out.display().to_string(), &member.name);
+        let message = match self.draft.file().parent().filter(|folder| !folder.as_os_str().is_empty()) {
+            Some(folder) => message.replace(&folder.join("").display().to_string(), ""),
+            None => message,
+        };
+        let record = Record { settings: member.settings(), stamp, outputs: self.outputs(), status, message };
+        json::write(&self.file(member, RECORD), &record)?;
+        Ok(Some(record))
+    }
+
+    /// Writes the table, and gives its text and each member's status.
+    pub fn summarise(&self, choices: &[Choice]) -> Result<(String, Vec<Status>)> {
+        let (mut summary, mut statuses) = (Summary::new(choices), Vec::new());
+        for member in &self.members {
+            let record = self.record(member);
+            let status = record.as_ref().map_or(Status::Missing, |record| record.status);
+            let report = status.has_report().then(|| Report::read(self.file(member, REPORT))).transpose()?;
+            summary.add(member, record.as_ref(), report);
+            statuses.push(status);
+        }
+        let mut table = Vec::new();
+        write_records(&mut table, &summary.finish().map_err(Error::Input)?).expect("memory takes any write");
+        files::write_bytes(&self.summary_file(), &table)?;
+        Ok((String::from_utf8_lossy(&table).into_owned(), statuses))
+    }
+}

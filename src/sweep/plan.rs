@@ -1,0 +1,134 @@
+//! The members of a sweep: every combination of the values that it varies.
+
+use serde_json::Value;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::scene::parse_value;
+
+pub const MOST_MEMBERS: usize = 100_000;
+
+/// One path, and the values that it takes.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Axis {
+    pub path: String,
+    pub values: Vec<Value>,
+}
+
+/// One run of a sweep.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Member {
+    /// Its folder. It depends on its values alone, so a longer list of values finds the runs of a shorter one.
+    pub name: String,
+    /// Each varied path, with its value.
+    pub values: Vec<(String, Value)>,
+}
+
+impl Axis {
+    /// `PATH=LIST`.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let (path, list) = text.split_once('=').ok_or("write it as PATH=A,B,C, such as dt=0.01,0.02")?;
+        Self::of(path.trim(), list)
+    }
+
+    /// A list of seeds.
+    pub fn seeds(list: &str) -> Result<Self, String> {
+        let axis = Self::of("seed", list)?;
+        match axis.values.iter().find(|seed| !seed.is_u64()) {
+            Some(seed) => Err(format!("{seed} is no seed. Write whole numbers and ranges, such as 1..20")),
+            None => Ok(axis),
+        }
+    }
+
+    fn of(path: &str, list: &str) -> Result<Self, String> {
+        let mut values = Vec::new();
+        for item in split_list(list) {
+            match whole_range(item) {
+                _ if item.is_empty() => return Err("a value is empty. Put one comma between values".to_owned()),
+                Some((first, last)) if first > last => return Err(format!("{item} must give its lower end first")),
+                Some((first, last)) => values.extend((first..=last).take(MOST_MEMBERS + 1).map(Value::from)),
+                None if item.split_once("..").is_some_and(|(first, _)| first.parse::<f64>().is_ok()) => {
+                    return Err(format!("{item} is no range of whole numbers. List the values, with commas"));
+                }
+                None => values.push(parse_value(item)?),
+            }
+            if values.len() > MOST_MEMBERS {
+                return Err(too_many());
+            }
+        }
+        Ok(Self { path: path.to_owned(), values })
+    }
+}
+
+fn too_many() -> String {
+    format!("the sweep has more members than the limit of {MOST_MEMBERS}. Split it")
+}
+
+fn whole_range(item: &str) -> Option<(i64, i64)> {
+    let (first, last) = item.split_once("..")?;
+    Some((first.parse().ok()?, last.parse().ok()?))
+}
+
+/// Splits at the commas that lie outside brackets and quotes.
+fn split_list(list: &str) -> impl Iterator<Item = &str> {
+    let (mut depth, mut quoted, mut escaped) = (0, false, false);
+    let separates = move |c| {
+        quoted ^= c == '"' && !escaped;
+        escaped = c == '\\' && !escaped;
+        match c {
+            '[' | '{' if !quoted => depth += 1,
+            ']' | '}' if !quoted => depth -= 1,
+            _ => {}
+        }
+        c == ',' && depth == 0 && !quoted
+    };
+    list.split(separates).map(str::trim)
+}
+
+/// Every combination, with the last axis changing fastest and the seeds after all. With `zip`, the axes change together.
+pub fn members(axes: &[Axis], zip: bool, seeds: Option<&Axis>) -> Result<Vec<Member>, String> {
+    let all: Vec<&Axis> = axes.iter().chain(seeds).collect();
+    if let Some(twice) = (1..all.len()).find(|&at| all[..at].iter().any(|other| other.path == all[at].path)) {
+        return Err(format!("{} is varied twice. Put its values in one list", all[twice].path));
+    }
+    let together = if zip { axes.len().max(1) } else { 1 };
+    let mut rows = vec![Vec::new()];
+    for group in axes.chunks(together).chain(seeds.map(std::slice::from_ref)) {
+        let length = group[0].values.len();
+        if let Some(other) = group.iter().find(|axis| axis.values.len() != length) {
+            return Err(format!("--zip needs lists of one length, but {} and {} differ", group[0].path, other.path));
+        }
+        if rows.len() * length > MOST_MEMBERS {
+            return Err(too_many());
+        }
+        let extend = |row: &Vec<_>, at: usize| {
+            row.iter().cloned().chain(group.iter().map(|axis| (axis.path.clone(), axis.values[at].clone()))).collect()
+        };
+        rows = rows.iter().flat_map(|row| (0..length).map(move |at| extend(row, at))).collect();
+    }
+    let members: Vec<Member> = rows.into_iter().map(Member::new).collect();
+    let mut names = std::collections::BTreeSet::new();
+    match members.iter().find(|member| !names.insert(&member.name)) {
+        Some(twin) => Err(format!("{} comes up twice. Remove the repeated value", twin.settings().join(" "))),
+        None => Ok(members),
+    }
+}
+
+impl Member {
+    fn new(values: Vec<(String, Value)>) -> Self {
+        let label = |(path, value): &(String, Value)| {
+            let key = path.rsplit('.').find(|key| key.parse::<usize>().is_err()).unwrap_or(path);
+            format!("{key}-{}_", value.to_string().trim_matches(['"', '[', ']']))
+        };
+        let safe = |c: char| if c.is_ascii_alphanumeric() || "-_.".contains(c) { c } else { '_' };
+        let readable: String = values.iter().map(label).collect::<String>().chars().map(safe).take(80).collect();
+        let member = Self { name: String::new(), values };
+        // The hash tells apart what the readable part has cut or replaced.
+        let hash = xxh3_64(member.settings().join("\n").as_bytes()) >> 24;
+        Self { name: format!("{}{hash:010x}", readable.trim_start_matches(['-', '.'])), ..member }
+    }
+
+    /// Its values as `PATH=VALUE`.
+    pub fn settings(&self) -> Vec<String> {
+        self.values.iter().map(|(path, value)| format!("{path}={value}")).collect()
+    }
+}
