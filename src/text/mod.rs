@@ -1,5 +1,7 @@
 //! Reading users' files, in whichever way their programs saved them.
 
+#[cfg(test)]
+pub mod damage;
 mod numbers;
 #[cfg(test)]
 mod tests;
