@@ -18,6 +18,6 @@ An editor then completes and checks a scene that holds \"$schema\": \"./scene.sc
 pub struct Args {}
 
 pub fn execute(Args {}: Args) -> Result<ExitCode> {
-    terminal::print(json::readable(&scene::schema()))?;
+    terminal::print(json::readable(&*scene::SCHEMA))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -34,7 +34,7 @@ pub use domain::{Domain, Side};
 pub use expect::{Expectation, Expectations, Meeting, Window};
 pub use fault::advise;
 pub use fields::{Field, FieldKind};
-pub use load::{Draft, parse_value, schema};
+pub use load::{Draft, SCHEMA, parse_value};
 pub use objects::{Axes, Body, Detection, Filters, Lifetime, Motion, Object, Role};
 pub use particles::{Emitter, Group, MOST_PARTICLES, Seed};
 pub use path::{Path, turn_between};

@@ -27,6 +27,7 @@ pub const MAX_STEPS: u64 = 1_000_000_000;
 /// A Scree scene. Units are SI, angles are in degrees, and z is up (y in 2D).
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(title = "Scree scene")]
 pub struct SceneSpec {
     /// The version of the scene format: 1.
     pub version: u32,

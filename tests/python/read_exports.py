@@ -13,7 +13,8 @@ from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
 
 
 def columns(table: Any) -> dict[str, Any]:
-    return {name: np.atleast_1d(table[name]).tolist() for name in table.dtype.names}
+    """A blank or a word is 0, since JSON has no NaN."""
+    return {name: np.nan_to_num(np.atleast_1d(table[name])).tolist() for name in table.dtype.names}
 
 
 def poly_data(path: Path) -> dict[str, Any]:

@@ -6,7 +6,7 @@
 use serde_json::Value;
 use serde_path_to_error::Segment;
 
-use crate::scene::fault::{Checked, Fault, Within, advise};
+use crate::scene::fault::{Checked, Fault, Within, advise, nearest};
 use crate::text::excerpt;
 
 pub fn diagnose(schema: &Value, document: &Value, error: &serde_path_to_error::Error<serde_json::Error>) -> Fault {
@@ -19,6 +19,11 @@ pub fn diagnose(schema: &Value, document: &Value, error: &serde_path_to_error::E
         .collect();
     let found = Walker { root: schema }.check(schema, document, &keys).err();
     found.unwrap_or_else(|| Fault { keys, message: error.inner().to_string() })
+}
+
+/// Refuses what serde lets through and the schema does not, such as a list in place of an object.
+pub fn validate(schema: &Value, document: &Value) -> Checked<()> {
+    Walker { root: schema }.check(schema, document, &[])
 }
 
 /// A value as a message quotes it.
@@ -38,9 +43,13 @@ impl<'a> Walker<'a> {
     fn check(&self, schema: &'a Value, value: &Value, route: &[String]) -> Checked<()> {
         let mut forms = Vec::new();
         self.gather_forms(schema, &mut forms);
+        self.check_forms(&forms, value, route)
+    }
+
+    fn check_forms(&self, forms: &[&'a Value], value: &Value, route: &[String]) -> Checked<()> {
         let fitting: Vec<&Value> = forms.iter().copied().filter(|form| fits(form, value)).collect();
         if fitting.is_empty() {
-            return Err(Fault::new(explain_misfit(&forms, value)));
+            return Err(Fault::new(explain_misfit(forms, value)));
         }
         let mut faults = Vec::new();
         for form in narrow_by_tag(fitting, value)? {
@@ -70,9 +79,17 @@ impl<'a> Walker<'a> {
         let on_route = |key: &str| route.first().is_none_or(|next| next == key);
         let onward = route.get(1..).unwrap_or_default();
         if let Value::Array(items) = value {
-            for (index, item) in items.iter().enumerate().filter(|(index, _)| on_route(&index.to_string())) {
-                let schema = form["prefixItems"].get(index).unwrap_or(&form["items"]);
-                self.check(schema, item, onward).within(index)?;
+            let mut forms = Vec::new();
+            self.gather_forms(&form["items"], &mut forms);
+            // Lists of heights and positions can be long.
+            let takes_numbers = forms.iter().any(|form| is_any_number(form));
+            for (index, item) in items.iter().enumerate() {
+                match form["prefixItems"].get(index) {
+                    _ if !route.is_empty() && !on_route(&index.to_string()) => {}
+                    Some(schema) => self.check(schema, item, onward).within(index)?,
+                    None if takes_numbers && item.is_number() => {}
+                    None => self.check_forms(&forms, item, onward).within(index)?,
+                }
             }
         }
         let Value::Object(entries) = value else { return Ok(()) };
@@ -125,6 +142,10 @@ fn fits(form: &Value, value: &Value) -> bool {
         && value.as_f64().is_none_or(|number| within(number, "minimum", "maximum") && number <= largest(form))
 }
 
+fn is_any_number(form: &Value) -> bool {
+    [f64::MIN, 0.5, f64::MAX].into_iter().all(|number| fits(form, &number.into()))
+}
+
 fn largest(form: &Value) -> f64 {
     if form["format"] == "uint32" { u32::MAX.into() } else { f64::INFINITY }
 }
@@ -146,7 +167,7 @@ fn explain_misfit(forms: &[&Value], value: &Value) -> String {
     if let Some(text) = value.as_str() {
         let words = forms.iter().flat_map(|form| choices(form)).filter_map(Value::as_str);
         let unquoted = super::source::parse(text).ok().filter(|inner| forms.iter().any(|form| fits(form, inner)));
-        match crate::scene::fault::nearest(text, words) {
+        match nearest(text, words) {
             Some(word) => message += &format!(". Did you mean \"{word}\"?"),
             None if unquoted.is_some() => message += ". Remove the quotes",
             None => {}

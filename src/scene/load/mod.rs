@@ -8,7 +8,7 @@ mod source;
 mod tests;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 
@@ -80,13 +80,15 @@ impl Draft {
 
     pub fn resolve(self) -> Result<Scene> {
         let scene = self.spec().and_then(|spec| spec.resolve(&self.file)).map_err(|fault| self.explain(&fault))?;
+        // Last, since a section says more about its own limits than the schema can.
+        diagnose::validate(&SCHEMA, &self.document).map_err(|fault| self.explain(&fault))?;
         Ok(Scene { document: Arc::new(self.document), ..scene })
     }
 
     fn spec(&self) -> Checked<SceneSpec> {
         check_version(&self.document)?;
         let spec = serde_path_to_error::deserialize(&self.document);
-        spec.map_err(|error| diagnose::diagnose(&schema(), &self.document, &error))
+        spec.map_err(|error| diagnose::diagnose(&SCHEMA, &self.document, &error))
     }
 
     /// Places a fault on its line, or on the last `--set` that wrote its value.
@@ -106,9 +108,7 @@ impl Draft {
 }
 
 /// The JSON Schema of a scene file.
-pub fn schema() -> Value {
-    schemars::schema_for!(SceneSpec).to_value()
-}
+pub static SCHEMA: LazyLock<Value> = LazyLock::new(|| schemars::schema_for!(SceneSpec).to_value());
 
 /// Comes first, since a later format's keys would only give misleading errors.
 fn check_version(document: &Value) -> Checked<()> {

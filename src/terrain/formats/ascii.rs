@@ -19,10 +19,13 @@ type Header = BTreeMap<&'static str, f64>;
 
 /// Whether a file starts as a grid does.
 pub fn is_grid(text: &str) -> bool {
-    text.lines().take(20).any(|line| words(line).next().and_then(key_of).is_some())
+    text.lines().take(20).any(|line| line.split(',').flat_map(words).next().and_then(key_of).is_some())
 }
 
 pub fn read(text: &str, sidecars: &Sidecars) -> Result<Raster, String> {
+    // Saved as CSV, it has a comma straight after each key too.
+    let is_csv = text.lines().take(20).any(|line| line.split_once(',').is_some_and(|(key, _)| key_of(key).is_some()));
+    let text = if is_csv { &text.replace(',', " ") } else { text };
     let at_line = |why: String| format!("cannot be read at {why}");
     let mut lines = text.lines().zip(1..).filter(|(text, _)| is_content(text)).peekable();
     let (mut header, mut header_numbers) = (Header::new(), Numbers::with_decimal_commas());
