@@ -2,15 +2,15 @@
 
 mod accept;
 mod check;
+mod completions;
 mod devices;
 mod diff;
-mod progress;
-mod run;
-mod suite;
-mod completions;
 mod init;
 mod inspect;
+mod progress;
+mod run;
 mod schema;
+mod suite;
 mod sweep;
 mod terminal;
 

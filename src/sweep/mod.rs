@@ -143,8 +143,8 @@ impl Sweep {
         let scene = self.draft_of(member).and_then(Draft::resolve).map(Arc::new);
         let (status, message) = match scene.and_then(|scene| run::run(gpu, &scene, &options, &mut watch(&scene))) {
             Ok(outcome) if outcome.was_interrupted() => return Ok(None),
-            Ok(outcome) if outcome.failed_expectations.is_empty() => (Status::Ok, String::new()),
-            Ok(outcome) => (Status::Failed, outcome.failed_expectations.join("; ")),
+            Ok(outcome) if outcome.verdict.failures.is_empty() => (Status::Ok, String::new()),
+            Ok(outcome) => (Status::Failed, outcome.verdict.failures.join("; ")),
             Err(Error::Input(message)) => (Status::Refused, message),
             Err(Error::Run(message)) => (Status::Error, message),
         };

@@ -7,8 +7,28 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 /// What is likeliest to upset a parser.
 const FRAGMENTS: [&[u8]; 22] = [
-    b"", b"0", b"-1", b"1e999", b"1e-320", b"nan", b"4294967296", b"null", b"\"", b",", b";", b".", b"\n", b" ", b"[",
-    b"}", b"\xc3\xa9", b"\0", b"\x01", b"\0\0\0\0", b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f",
+    b"",
+    b"0",
+    b"-1",
+    b"1e999",
+    b"1e-320",
+    b"nan",
+    b"4294967296",
+    b"null",
+    b"\"",
+    b",",
+    b";",
+    b".",
+    b"\n",
+    b" ",
+    b"[",
+    b"}",
+    b"\xc3\xa9",
+    b"\0",
+    b"\x01",
+    b"\0\0\0\0",
+    b"\xff\xff\xff\xff",
+    b"\xff\xff\xff\x7f",
 ];
 
 #[derive(Debug, Clone)]

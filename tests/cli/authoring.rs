@@ -37,7 +37,10 @@ fn inspect_needs_no_device() {
     let seen = inspect(&["--json"]).json();
     assert_near(&seen["particles"]["sand"]["mass"], &[10.0 * std::f64::consts::PI], 1e-9);
     assert!(seen["device_bytes"].as_u64().unwrap() > 0);
-    assert_eq!(seen["substeps"], lab.run(&lab.json("a.json"), &["--set", "particles.sand.count=3", "--steps", "0"])["substeps"]);
+    assert_eq!(
+        seen["substeps"],
+        lab.run(&lab.json("a.json"), &["--set", "particles.sand.count=3", "--steps", "0"])["substeps"]
+    );
 }
 
 #[test]
@@ -61,12 +64,17 @@ fn scenes_under(folder: &Path) -> Vec<PathBuf> {
 fn a_schema_validator_accepts_every_scene_of_the_project_and_refuses_a_slip() {
     let (lab, root) = (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
     lab.write("schema.json", lab.call(&["schema"]).exits(0).stdout);
-    let mut scenes = vec![json!({"version": 1, "objects": [{"name": "a", "shape": {"type": "box", "sise": [1, 1, 1]}}]})];
+    let mut scenes =
+        vec![json!({"version": 1, "objects": [{"name": "a", "shape": {"type": "box", "sise": [1, 1, 1]}}]})];
     for file in [scenes_under(&root.join("scenes")), scenes_under(&root.join("src/cli/templates"))].concat() {
-        scenes.push(jsonc_parser::parse_to_serde_value(&fs::read_to_string(file).unwrap(), &Default::default()).unwrap());
+        scenes
+            .push(jsonc_parser::parse_to_serde_value(&fs::read_to_string(file).unwrap(), &Default::default()).unwrap());
     }
     lab.write("scenes.json", json!(scenes).to_string());
     let errors = python::script(&lab, "validate_scenes.py", &["schema.json", "scenes.json"]);
     let (slip, others) = errors.as_array().unwrap().split_first().unwrap();
-    assert!(slip.is_string() && others.len() > TEMPLATES.len() && others.iter().all(|error| error.is_null()), "{errors:#}");
+    assert!(
+        slip.is_string() && others.len() > TEMPLATES.len() && others.iter().all(|error| error.is_null()),
+        "{errors:#}"
+    );
 }

@@ -30,7 +30,8 @@ fn read(lab: &Lab, files: &[&str]) -> Value {
 fn numpy_and_vtk_read_the_same_particles_as_the_report_sums_up() {
     let lab = Lab::new();
     let report = lab.run(&scene(), &["--export", "csv", "--export", "npy", "--export", "vtk"]);
-    let files = ["particles/000025.csv", "particles/000025.npy", "vtk/particles.pvd", "vtk/objects.pvd", "vtk/terrain.vtp"];
+    let files =
+        ["particles/000025.csv", "particles/000025.npy", "vtk/particles.pvd", "vtk/objects.pvd", "vtk/terrain.vtp"];
     let seen = read(&lab, &files.map(|file| format!("out/{file}")).each_ref().map(String::as_str));
     let [csv, npy, particles, objects, terrain] = [0, 1, 2, 3, 4].map(|index| &seen[index]);
 
@@ -91,7 +92,8 @@ fn an_exported_table_starts_another_scene_exactly() {
     assert!(table.starts_with("id,x,y,z,radius,vx,vy,vz,wx,wy,wz,group\n0,"));
     lab.write("bed.csv", &table);
     let mut again = scene();
-    again["particles"] = json!([{"name": "a", "file": "bed.csv", "file_group": 0}, {"name": "b", "file": "bed.csv", "file_group": 1}]);
+    again["particles"] =
+        json!([{"name": "a", "file": "bed.csv", "file_group": 0}, {"name": "b", "file": "bed.csv", "file_group": 1}]);
     lab.run(&again, &["--export", "csv", "--steps", "0"]);
     assert_eq!(lab.text("out/particles/000000.csv"), table);
 }

@@ -1,4 +1,9 @@
 //! End-to-end tests of the `scree` binary. They are one program, so that it is linked once.
 
+mod authoring;
 mod commands;
+mod exports;
+mod python;
 mod support;
+mod sweeps;
+mod terrain;

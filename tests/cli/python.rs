@@ -12,7 +12,8 @@ use crate::support::{Done, Lab};
 pub fn script(lab: &Lab, name: &str, args: &[&str]) -> Value {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let python = std::env::var_os("SCREE_PYTHON").map_or(root.join("target/python/bin/python"), PathBuf::from);
-    let output = Command::new(&python).arg(root.join("tests/python").join(name)).args(args).current_dir(lab.path("")).output();
+    let output =
+        Command::new(&python).arg(root.join("tests/python").join(name)).args(args).current_dir(lab.path("")).output();
     let output = output.unwrap_or_else(|error| panic!("{}: {error}. scripts/test installs it", python.display()));
     Done::of(output).exits(0).json()
 }

@@ -11,8 +11,10 @@ use crate::support::{Done, Lab};
 fn lab() -> Lab {
     let lab = Lab::new();
     lab.write("ground.asc", "ncols 2\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize 9\n0 0\n0 0\n");
-    let ball = json!({"name": "ball", "shape": {"type": "sphere", "radius": 1}, "position": [4, 4, 9], "motion": "dynamic"});
-    let scene = json!({"dt": 0.01, "steps": 50, "gravity": [0, 0, -1], "terrain": {"file": "ground.asc"}, "objects": [ball]});
+    let ball =
+        json!({"name": "ball", "shape": {"type": "sphere", "radius": 1}, "position": [4, 4, 9], "motion": "dynamic"});
+    let scene =
+        json!({"dt": 0.01, "steps": 50, "gravity": [0, 0, -1], "terrain": {"file": "ground.asc"}, "objects": [ball]});
     lab.scene("drop.json", &scene);
     lab
 }
@@ -34,7 +36,8 @@ fn column(lab: &Lab, out: &str, name: &str) -> Vec<String> {
 fn the_table_holds_the_chosen_values_of_every_member() {
     let lab = lab();
     let speed = "objects.ball.velocity.2";
-    let done = sweep(&lab, &format!("--vary gravity.2=-2,-4 --seeds 1..2 --value {speed} --value {speed}@0.2")).exits(0);
+    let done =
+        sweep(&lab, &format!("--vary gravity.2=-2,-4 --seeds 1..2 --value {speed} --value {speed}@0.2")).exits(0);
     assert_eq!(done.stdout, lab.text("out/drop-sweep/summary.csv"));
     assert_eq!(column(&lab, "out/drop-sweep", "set.seed"), ["1", "2", "1", "2"]);
     for (name, time) in [(speed, 0.5), (&format!("{speed}@0.2"), 0.2)] {

@@ -55,12 +55,18 @@ fn mistakes_name_file_line_key_and_mend() {
 
 #[test]
 fn a_list_does_not_pass_for_an_object() {
-    assert_refused(edited("{\"z\": [\"wall\", \"open\"]}", "[\"open\", \"open\", \"open\"]"), &["domain.sides", "an object"]);
+    assert_refused(
+        edited("{\"z\": [\"wall\", \"open\"]}", "[\"open\", \"open\", \"open\"]"),
+        &["domain.sides", "an object"],
+    );
 }
 
 #[test]
 fn broken_json_is_placed() {
-    assert_refused(edited("\"steps\": 20.0,", "\"steps\": 1,\n\"steps\": 2,"), &["line 5: duplicate key \"steps\"", "line 4"]);
+    assert_refused(
+        edited("\"steps\": 20.0,", "\"steps\": 1,\n\"steps\": 2,"),
+        &["line 5: duplicate key \"steps\"", "line 4"],
+    );
     assert_refused(edited("[4, 4]", "[4 4]"), &["line 6, column", "comma"]);
     assert_refused(edited("20.0", "1e999"), &["line 4", "too large"]);
     assert_refused(load(" // nothing\n", &[]), &["empty"]);

@@ -22,7 +22,8 @@ fn load(terrain: Value) -> Result<Terrain> {
 fn grid(mut terrain: Value, place: &str, projection: Option<&str>) -> Result<Terrain> {
     let text = format!("ncols 5\nnrows 3\n{place}\n0 1 2 3 4\n10 11 12 13 14\n20 21 22 23 24\n");
     terrain["file"] = "dem.asc".into();
-    let files: Vec<_> = [("dem.asc", text.as_str())].into_iter().chain(projection.map(|text| ("dem.prj", text))).collect();
+    let files: Vec<_> =
+        [("dem.asc", text.as_str())].into_iter().chain(projection.map(|text| ("dem.prj", text))).collect();
     load_beside(json!({"terrain": terrain}), &files)
 }
 
@@ -55,7 +56,8 @@ fn a_profile_is_one_row_however_it_is_written() {
 
 #[test]
 fn noise_is_seeded_and_spans_its_range() {
-    let hills = |seed| load(json!({"noise": {"seed": seed}, "size": [8, 4], "height_range": [-1, 3]})).unwrap().heightmap;
+    let hills =
+        |seed| load(json!({"noise": {"seed": seed}, "size": [8, 4], "height_range": [-1, 3]})).unwrap().heightmap;
     let map = hills(1);
     assert_eq!((map.columns, map.rows, map.height_range()), (257, 129, (-1.0, 3.0)));
     assert!(map == hills(1) && map != hills(2));

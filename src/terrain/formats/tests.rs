@@ -34,7 +34,8 @@ fn png(picture: impl Into<DynamicImage>) -> Vec<u8> {
 }
 
 fn exr(channels: &[(&str, [f32; 6])]) -> Vec<u8> {
-    let channel = |&(name, values): &(&str, [f32; 6])| openexr::AnyChannel::new(name, openexr::FlatSamples::F32(values.into()));
+    let channel =
+        |&(name, values): &(&str, [f32; 6])| openexr::AnyChannel::new(name, openexr::FlatSamples::F32(values.into()));
     let channels = openexr::AnyChannels::sort(channels.iter().map(channel).collect());
     let mut bytes = Cursor::new(Vec::new());
     openexr::Image::from_channels((3, 2), channels).write().non_parallel().to_buffered(&mut bytes).unwrap();
@@ -96,7 +97,9 @@ fn png_keeps_all_sixteen_bits_and_decodes_colours() {
     assert_eq!(samples(&plain("a.png", pair([7, 7, 7, 255])).unwrap()), [Some(7.0), None]);
     assert_refused(plain("a.png", pair([1, 2, 3, 255])), &["`encoding`", "`band`"]);
     let decoded = |pixel, encoding| {
-        read_as("a.png", pair(pixel), ReadOptions { encoding: Some(encoding), ..ReadOptions::default() }).unwrap().samples[0]
+        read_as("a.png", pair(pixel), ReadOptions { encoding: Some(encoding), ..ReadOptions::default() })
+            .unwrap()
+            .samples[0]
     };
     assert_eq!(decoded([1, 134, 161, 255], Encoding::TerrainRgb), 0.1);
     assert_eq!(decoded([127, 255, 64, 255], Encoding::Terrarium), -0.75);
