@@ -56,10 +56,7 @@ fn has_more_to_come(scene: &Scene, state: &State) -> bool {
     let staged =
         scene.objects.iter().any(|object| is_ahead(object.lifetime.appears) || is_ahead(object.lifetime.vanishes));
     let moved = scene.bodies.iter().any(|body| match &body.motion {
-        Motion::Path(path) => {
-            let drifts = path.pose_at(state.time) != path.pose_at(state.time + scene.dt);
-            state.objects[body.root].present && (drifts || path.next_key_after(state.time).is_some())
-        }
+        Motion::Path(path) => state.objects[body.root].present && path.end_time() > state.time,
         Motion::Dynamic { .. } => {
             let mut speeds = body.axes.velocity.iter().chain(&body.axes.spin).flatten();
             state.objects[body.root].present && speeds.any(|&speed| speed != 0.0)
