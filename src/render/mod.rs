@@ -1,10 +1,24 @@
 //! Pictures of a state, drawn offscreen by Vulkan. Nothing here changes the result.
 
 mod args;
+mod device;
+mod forecast;
+mod framing;
+mod glass;
 mod output;
+mod overlay;
+mod paints;
+mod pen;
 mod recorder;
 mod renderer;
+mod rig;
+mod scale;
+mod scenery;
+mod shot;
+mod sprites;
+mod tint;
 mod video;
+mod view;
 
 pub use args::PictureArgs;
 pub use output::{FOLDERS, Frame, encode_png, frame_number, frames_in};

@@ -1,0 +1,166 @@
+//! Recording and submitting the drawing of one frame.
+
+use std::sync::Arc;
+
+use vulkano::buffer::{Buffer, BufferContents, BufferCreateInfo, BufferUsage, Subbuffer};
+use vulkano::command_buffer::{
+    AutoCommandBufferBuilder, CommandBufferUsage, CopyImageInfo, CopyImageToBufferInfo, PrimaryAutoCommandBuffer,
+    PrimaryCommandBufferAbstract, RenderPassBeginInfo,
+};
+use vulkano::descriptor_set::{DescriptorSet, WriteDescriptorSet};
+use vulkano::format::ClearValue;
+use vulkano::image::view::ImageView;
+use vulkano::memory::allocator::{AllocationCreateInfo, MemoryTypeFilter};
+use vulkano::pipeline::graphics::viewport::Viewport;
+use vulkano::pipeline::{GraphicsPipeline, Pipeline, PipelineBindPoint};
+use vulkano::render_pass::Framebuffer;
+use vulkano::sync::GpuFuture;
+
+use super::shaders::Lens;
+use crate::error::Result;
+use crate::gpu::{Gpu, VulkanResult};
+use crate::render::scenery::{Batch, Vertex};
+use crate::render::sprites::Sprite;
+
+const DRAW: &str = "draw a frame";
+/// Well within the 128 MiB that any device can bind.
+const SPRITES_PER_DRAW: usize = 1 << 20;
+
+pub struct Job {
+    gpu: Gpu,
+    commands: AutoCommandBufferBuilder<PrimaryAutoCommandBuffer>,
+}
+
+/// A batch on the device; None if it is empty.
+#[derive(Clone, Default)]
+pub struct Triangles(Option<(Subbuffer<[Vertex]>, Subbuffer<[u32]>)>);
+
+impl Triangles {
+    pub fn upload(gpu: &Gpu, batch: &Batch) -> Result<Self> {
+        if batch.indices.is_empty() {
+            return Ok(Self(None));
+        }
+        let vertices = upload(gpu, &batch.vertices, BufferUsage::VERTEX_BUFFER)?;
+        Ok(Self(Some((vertices, upload(gpu, &batch.indices, BufferUsage::INDEX_BUFFER)?))))
+    }
+}
+
+fn upload<T: BufferContents + Copy>(gpu: &Gpu, data: &[T], usage: BufferUsage) -> Result<Subbuffer<[T]>> {
+    let buffer = allocate(gpu, data.len() as u64, usage, MemoryTypeFilter::HOST_SEQUENTIAL_WRITE)?;
+    buffer.write().failed_to(DRAW)?.copy_from_slice(data);
+    Ok(buffer)
+}
+
+fn allocate<T: BufferContents>(
+    gpu: &Gpu,
+    length: u64,
+    usage: BufferUsage,
+    access: MemoryTypeFilter,
+) -> Result<Subbuffer<[T]>> {
+    let allocation =
+        AllocationCreateInfo { memory_type_filter: MemoryTypeFilter::PREFER_HOST | access, ..Default::default() };
+    Buffer::new_slice(gpu.memory.clone(), BufferCreateInfo { usage, ..Default::default() }, allocation, length)
+        .failed_to(DRAW)
+}
+
+impl Job {
+    pub fn begin(gpu: &Gpu) -> Result<Self> {
+        let (allocator, family) = (gpu.command_buffers.clone(), gpu.queue.queue_family_index());
+        let commands = AutoCommandBufferBuilder::primary(allocator, family, CommandBufferUsage::OneTimeSubmit);
+        Ok(Self { gpu: gpu.clone(), commands: commands.failed_to(DRAW)? })
+    }
+
+    pub fn uniform<T: BufferContents + Copy>(&self, binding: u32, block: T) -> Result<WriteDescriptorSet> {
+        Ok(WriteDescriptorSet::buffer(binding, upload(&self.gpu, &[block], BufferUsage::UNIFORM_BUFFER)?))
+    }
+
+    /// Records a render pass, with a clear value for each attachment that it clears.
+    pub fn pass(
+        &mut self,
+        framebuffer: &Arc<Framebuffer>,
+        clear_values: Vec<Option<ClearValue>>,
+        draw: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let begin = RenderPassBeginInfo { clear_values, ..RenderPassBeginInfo::framebuffer(framebuffer.clone()) };
+        let viewport = Viewport { extent: framebuffer.extent().map(|side| side as f32), ..Default::default() };
+        self.commands.begin_render_pass(begin, Default::default()).failed_to(DRAW)?;
+        self.commands.set_viewport(0, [viewport].into_iter().collect()).failed_to(DRAW)?;
+        draw(self)?;
+        self.commands.end_render_pass(Default::default()).failed_to(DRAW).map(drop)
+    }
+
+    pub fn triangles(&mut self, pipeline: &Arc<GraphicsPipeline>, lens: Lens, triangles: &Triangles) -> Result<()> {
+        let Some((vertices, indices)) = &triangles.0 else { return Ok(()) };
+        self.bind(pipeline, lens, Vec::new())?;
+        self.commands.bind_vertex_buffers(0, vertices.clone()).failed_to(DRAW)?;
+        self.commands.bind_index_buffer(indices.clone()).failed_to(DRAW)?;
+        // SAFETY: a batch's indices name its own vertices, and the shaders index nothing else.
+        unsafe { self.commands.draw_indexed(indices.len() as u32, 1, 0, 0, 0) }.failed_to(DRAW).map(drop)
+    }
+
+    pub fn sprites(&mut self, pipeline: &Arc<GraphicsPipeline>, lens: Lens, sprites: &[Sprite]) -> Result<()> {
+        sprites.chunks(SPRITES_PER_DRAW).try_for_each(|sprites| {
+            let buffer = upload(&self.gpu, sprites, BufferUsage::STORAGE_BUFFER)?;
+            self.generate(pipeline, lens, vec![WriteDescriptorSet::buffer(1, buffer)], sprites.len() as u32)
+        })
+    }
+
+    /// A render pass that computes each pixel of its one attachment from `inputs`.
+    pub fn screen(
+        &mut self,
+        framebuffer: &Arc<Framebuffer>,
+        pipeline: &Arc<GraphicsPipeline>,
+        lens: Lens,
+        inputs: Vec<WriteDescriptorSet>,
+    ) -> Result<()> {
+        self.pass(framebuffer, vec![None], |job| job.generate(pipeline, lens, inputs, 1))
+    }
+
+    /// Draws triangles that the vertex shader makes from their index.
+    fn generate(
+        &mut self,
+        pipeline: &Arc<GraphicsPipeline>,
+        lens: Lens,
+        inputs: Vec<WriteDescriptorSet>,
+        triangles: u32,
+    ) -> Result<()> {
+        self.bind(pipeline, lens, inputs)?;
+        // SAFETY: there is a sprite for each triangle, and the screen passes fetch only within their images.
+        unsafe { self.commands.draw(3 * triangles, 1, 0, 0) }.failed_to(DRAW).map(drop)
+    }
+
+    fn bind(
+        &mut self,
+        pipeline: &Arc<GraphicsPipeline>,
+        lens: Lens,
+        mut inputs: Vec<WriteDescriptorSet>,
+    ) -> Result<()> {
+        inputs.push(self.uniform(0, lens)?);
+        let layout = pipeline.layout().clone();
+        let set = DescriptorSet::new(self.gpu.descriptor_sets.clone(), layout.set_layouts()[0].clone(), inputs, []);
+        self.commands.bind_pipeline_graphics(pipeline.clone()).failed_to(DRAW)?;
+        self.commands
+            .bind_descriptor_sets(PipelineBindPoint::Graphics, layout, 0, set.failed_to(DRAW)?)
+            .failed_to(DRAW)
+            .map(drop)
+    }
+
+    pub fn copy(&mut self, from: &ImageView, to: &ImageView) -> Result<()> {
+        self.commands
+            .copy_image(CopyImageInfo::images(from.image().clone(), to.image().clone()))
+            .failed_to(DRAW)
+            .map(drop)
+    }
+
+    /// Does the work, and hands `read` the texels of `image`, row by row from the top.
+    pub fn finish<T: BufferContents, R>(mut self, image: &ImageView, read: impl FnOnce(&[T]) -> R) -> Result<R> {
+        let [width, height, _] = image.image().extent().map(u64::from);
+        let texels =
+            allocate::<T>(&self.gpu, width * height, BufferUsage::TRANSFER_DST, MemoryTypeFilter::HOST_RANDOM_ACCESS)?;
+        let copy = CopyImageToBufferInfo::image_buffer(image.image().clone(), texels.clone());
+        self.commands.copy_image_to_buffer(copy).failed_to(DRAW)?;
+        let work = self.commands.build().failed_to(DRAW)?.execute(self.gpu.queue.clone()).failed_to(DRAW)?;
+        work.then_signal_fence_and_flush().failed_to(DRAW)?.wait(None).failed_to(DRAW)?;
+        Ok(read(&texels.read().failed_to(DRAW)?))
+    }
+}

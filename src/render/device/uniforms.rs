@@ -1,0 +1,56 @@
+//! Views in the form that the shaders take. The sums are done in double precision.
+
+use glam::{DMat4, DVec3, DVec4};
+
+use super::shaders::{Lens, Sky};
+use crate::render::view::View;
+use crate::scene::Cut;
+
+/// How one frame is seen and lit.
+#[derive(Debug, Clone, Copy)]
+pub struct Optics {
+    pub view: View,
+    pub sun: View,
+    pub cut: Option<Cut>,
+    /// That of the batches.
+    pub origin: DVec3,
+}
+
+impl Optics {
+    /// For passes with `samples` × `samples` texels to each pixel of `view`.
+    pub fn lens(&self, view: &View, samples: u32) -> Lens {
+        let rotation = view.view_from_world;
+        let view_from_scene = DMat4::from_mat3_translation(rotation, view.to_view(self.origin));
+        let cut = self.cut.map(|cut| (rotation * cut.normal).extend((view.eye - cut.point).dot(cut.normal)));
+        Lens {
+            view_from_scene: view_from_scene.as_mat4().to_cols_array_2d(),
+            cut: cut.unwrap_or(DVec4::ZERO).as_vec4().into(),
+            sun: (rotation * -self.sun.ahead()).extend(0.0).as_vec4().into(),
+            focal: (2.0 * view.focal / view.extent()).as_vec2().into(),
+            depth: depth_terms(view).map(|term| term as f32),
+            extent: view.subdivided(samples).extent().as_vec2().into(),
+            perspective: view.perspective.into(),
+            samples: samples as f32,
+        }
+    }
+
+    pub fn sky(&self) -> Sky {
+        let (view, sun) = (&self.view, &self.sun);
+        let rotation = sun.view_from_world * view.view_from_world.transpose();
+        let sun_from_view = DMat4::from_mat3_translation(rotation, sun.to_view(view.eye));
+        let [offset, slope] = depth_terms(sun);
+        let shadow_from_sun = DMat4::from_translation(DVec3::new(0.5, 0.5, offset))
+            * DMat4::from_scale((sun.focal / sun.extent()).extend(slope));
+        Sky {
+            shadow_from_view: (shadow_from_sun * sun_from_view).as_mat4().to_cols_array_2d(),
+            up: view.view_from_world.z_axis.extend(0.0).as_vec4().into(),
+            shadow_texel: sun.extent().recip().extend(sun.pixel_size(0.0)).as_vec3().into(),
+        }
+    }
+}
+
+/// Depth runs from 1 at the near plane to 0 far away, where floats are densest.
+fn depth_terms(view: &View) -> [f64; 2] {
+    let range = view.far - view.near;
+    if view.perspective { [view.near, 0.0] } else { [view.far / range, -1.0 / range] }
+}

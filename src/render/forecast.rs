@@ -1,0 +1,256 @@
+//! A rough guess, from the scene alone, of where things will go. It lets a camera stand still for a whole run.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DVec2, DVec3};
+
+use crate::geometry::{Bounds, Pose};
+use crate::scene::{Body, Dimensions, Group, Motion, Role, Scene, Seed, Side};
+
+const TRACES_PER_GROUP: usize = 48;
+const MOST_TRACED_BODIES: usize = 200;
+const MOST_TRACE_STEPS: usize = 500;
+const PATH_SAMPLES: u32 = 48;
+/// Well below real friction, since things roll.
+const PARTICLE_FRICTION: f64 = 0.25;
+const BODY_FRICTION: f64 = 0.15;
+/// The slope of the heap that a group is expected to make.
+const HEAP_SLOPE: f64 = 0.25;
+
+/// A ball that should be in the picture.
+#[derive(Debug, Clone, Copy)]
+pub struct Spot {
+    pub center: DVec3,
+    pub radius: f64,
+}
+
+#[derive(Debug, Default)]
+pub struct Forecast {
+    /// Where particles and moving objects will be.
+    pub spots: Vec<Spot>,
+    /// Some places where particles will be, early and late.
+    pub particle_places: Vec<DVec3>,
+    pub top_speed: f64,
+}
+
+/// Follows single points as they fall and slide, ignoring each other and most objects.
+struct Tracer<'a> {
+    scene: &'a Scene,
+    up: usize,
+    /// Of the solids that do not fall.
+    supports: Vec<Bounds>,
+    /// Of everything at step 0.
+    start: Bounds,
+}
+
+impl Spot {
+    pub fn at(center: DVec3) -> Self {
+        Self { center, radius: 0.0 }
+    }
+
+    pub fn corners(bounds: Bounds) -> impl Iterator<Item = Self> {
+        let high = |corner: u8| glam::BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0);
+        (0..8).map(move |corner| Self::at(DVec3::select(high(corner), bounds.max, bounds.min)))
+    }
+
+    pub fn bounds(spots: &[Self]) -> Bounds {
+        spots.iter().fold(Bounds::EMPTY, |all, spot| all.union(Bounds::around(spot.center, DVec3::splat(spot.radius))))
+    }
+}
+
+impl Forecast {
+    pub fn of(scene: &Scene) -> Self {
+        let seeds: Vec<Vec<Seed>> = scene.groups.iter().map(|group| telling_seeds(scene, group)).collect();
+        let tracer = Tracer::new(scene, &seeds);
+        let mut forecast = Self::default();
+        for (group, seeds) in scene.groups.iter().zip(&seeds) {
+            forecast.add_group(&tracer, group, seeds);
+        }
+        let stride = scene.bodies.iter().filter(|body| body.is_dynamic()).count().div_ceil(MOST_TRACED_BODIES);
+        for body in scene.bodies.iter().filter(|body| body.is_dynamic()).step_by(stride.max(1)) {
+            forecast.add_body(&tracer, body);
+        }
+        for object in &scene.objects {
+            let body = &scene.bodies[object.body];
+            let mut add = |pose: Pose| forecast.spots.extend(Spot::corners(object.shape.bounds(pose * object.local)));
+            match &body.motion {
+                Motion::Fixed => {}
+                Motion::Dynamic { .. } => add(body.start),
+                Motion::Path(path) => {
+                    let share = |sample: u32| f64::from(sample) / f64::from(PATH_SAMPLES);
+                    (0..=PATH_SAMPLES).for_each(|sample| add(path.pose_at(tracer.duration() * share(sample))));
+                    forecast.spots.extend(Spot::corners(path.bounds()));
+                    forecast.top_speed = forecast.top_speed.max(body.top_speed);
+                }
+            }
+        }
+        forecast
+    }
+
+    fn add_group(&mut self, tracer: &Tracer, group: &Group, seeds: &[Seed]) {
+        self.spots.extend(seeds.iter().map(|seed| Spot { center: seed.position, radius: seed.radius }));
+        if group.fixed || seeds.is_empty() {
+            return;
+        }
+        let mut middle = DVec3::ZERO;
+        for seed in seeds {
+            let end = tracer.trace(
+                self,
+                Spot { center: seed.position, radius: seed.radius },
+                seed.velocity,
+                PARTICLE_FRICTION,
+            );
+            self.particle_places.extend([seed.position, seed.position.lerp(end, 0.8)]);
+            middle += end / seeds.len() as f64;
+        }
+        let count = group.placed.len() as u64 + group.emitter.as_ref().map_or(0, |e| e.due_by(tracer.duration()));
+        if count > 1 && tracer.ground_under(middle).is_some() {
+            let grain = 0.5 * (group.radius_range.0 + group.radius_range.1);
+            self.spots.extend(tracer.heap_rim(middle, count as f64, grain).map(Spot::at));
+        }
+    }
+
+    fn add_body(&mut self, tracer: &Tracer, body: &Body) {
+        let Motion::Dynamic { velocity, .. } = body.motion else { return };
+        let start = Spot { center: body.start.to_world(body.center), radius: body.reach };
+        let end = tracer.trace(self, start, velocity, BODY_FRICTION);
+        let driven = DVec3::from(body.axes.velocity.map(Option::unwrap_or_default));
+        self.spots.push(Spot { center: tracer.confine(end + driven * tracer.duration()), ..start });
+    }
+}
+
+/// A spread of a group's particles, with the outermost along each axis.
+fn telling_seeds(scene: &Scene, group: &Group) -> Vec<Seed> {
+    let emitted = group.emitter.as_ref().map(|emitter| {
+        // Emitters that share a region take turns, so a few steps are tried.
+        let opens = first_step_with(|step| emitter.due_by(scene.time_at(step + 1)) > 0);
+        (opens..opens + 8).flat_map(|step| emitter.candidates(step)).collect::<Vec<_>>()
+    });
+    let all = emitted.as_deref().unwrap_or(&group.placed);
+    let mut seeds: Vec<Seed> = all.iter().step_by(all.len().div_ceil(TRACES_PER_GROUP).max(1)).copied().collect();
+    let diagonals = Spot::corners(Bounds::around(DVec3::ZERO, DVec3::ONE)).map(|corner| corner.center);
+    for direction in diagonals.chain(DVec3::AXES).chain(DVec3::AXES.map(|axis| -axis)) {
+        let reach = |seed: &Seed| seed.position.dot(direction) + seed.radius;
+        seeds.extend(all.iter().max_by(|a, b| reach(a).total_cmp(&reach(b))));
+    }
+    seeds
+}
+
+/// Bisects for the step from which something holds.
+fn first_step_with(holds: impl Fn(u64) -> bool) -> u64 {
+    (0..40).rev().fold(0, |step, bit| if holds(step + (1 << bit) - 1) { step } else { step + (1 << bit) })
+}
+
+impl<'a> Tracer<'a> {
+    fn new(scene: &'a Scene, seeds: &[Vec<Seed>]) -> Self {
+        let particles = seeds.iter().flatten().map(|seed| Bounds::around(seed.position, DVec3::splat(seed.radius)));
+        let objects = scene.objects.iter().map(|object| (object, object.shape.bounds(object.start)));
+        let supports =
+            objects.clone().filter(|(object, _)| object.role == Role::Solid && !scene.bodies[object.body].is_dynamic());
+        Self {
+            scene,
+            up: scene.dimensions.count() - 1,
+            supports: supports.map(|(_, bounds)| bounds).collect(),
+            start: particles.chain(objects.map(|(_, bounds)| bounds)).fold(Bounds::EMPTY, Bounds::union),
+        }
+    }
+
+    fn duration(&self) -> f64 {
+        self.scene.time_at(self.scene.steps)
+    }
+
+    /// The terrain, else the bottom of the domain, else that of the lowest solid below.
+    fn ground_under(&self, point: DVec3) -> Option<f64> {
+        let terrain = self.scene.terrain.as_ref().and_then(|terrain| terrain.heightmap.height_under(point));
+        terrain.or(self.scene.domain.as_ref().map(|domain| domain.bounds.min[self.up])).or_else(|| {
+            let is_below = |bounds: &&Bounds| {
+                bounds.min[self.up] < point[self.up]
+                    && (0..self.up).all(|axis| (bounds.min[axis]..=bounds.max[axis]).contains(&point[axis]))
+            };
+            self.supports.iter().filter(is_below).map(|bounds| bounds.min[self.up]).reduce(f64::min)
+        })
+    }
+
+    fn confine(&self, point: DVec3) -> DVec3 {
+        self.scene.domain.as_ref().map_or(point, |domain| point.clamp(domain.bounds.min, domain.bounds.max))
+    }
+
+    /// Adds the way of one ball to `forecast`, and returns its end.
+    fn trace(&self, forecast: &mut Forecast, start: Spot, mut velocity: DVec3, friction: f64) -> DVec3 {
+        let (gravity, mut point) = (self.scene.gravity, start.center);
+        let fall = -gravity[self.up];
+        forecast.top_speed = forecast.top_speed.max(velocity.length());
+        if fall <= 0.0 {
+            let time = self.duration();
+            let end = self.confine(point + velocity * time + 0.5 * gravity * time * time);
+            forecast.spots.push(Spot { center: end, ..start });
+            return end;
+        }
+        let drop = self.ground_under(point).map_or(0.0, |ground| point[self.up] - ground);
+        let scale = self.start.size().length().max(drop) + velocity.length_squared() / fall;
+        let dt = (scale / fall).sqrt() / 16.0;
+        // With nothing to land on, the picture shows the start of the fall.
+        let mut abyss = self.start.min[self.up] - 0.5 * self.start.size().length();
+        for _ in 0..MOST_TRACE_STEPS {
+            velocity += gravity * dt;
+            let free = point + velocity * dt;
+            let (next, ground) = (self.confine(free), self.ground_under(self.confine(free)));
+            let mut reached = next;
+            if let Some(ground) = ground {
+                abyss = ground;
+                reached[self.up] = next[self.up].max(ground);
+            }
+            let lands = ground.is_some_and(|ground| free[self.up] <= ground);
+            if next != free || lands {
+                // The ground pushes along its normal, so a slope turns some of the fall into a slide.
+                let normal = if lands { self.normal_at(reached, scale * 0.02) } else { DVec3::ZERO };
+                let push = (-velocity.dot(normal)).max(0.0);
+                velocity = DVec3::select(next.cmpeq(free), velocity + push * normal, DVec3::ZERO);
+                velocity -= (velocity).clamp_length_max(friction * push);
+            }
+            point = reached;
+            forecast.spots.push(Spot { center: point, ..start });
+            forecast.top_speed = forecast.top_speed.max(velocity.length());
+            if velocity == DVec3::ZERO || point[self.up] < abyss || self.has_left(free) {
+                break;
+            }
+        }
+        point
+    }
+
+    fn has_left(&self, point: DVec3) -> bool {
+        self.scene.domain.as_ref().is_some_and(|domain| {
+            (0..self.up).any(|axis| {
+                let [low, high] = domain.sides[axis].map(|side| side != Side::Wall);
+                (low && point[axis] < domain.bounds.min[axis]) || (high && point[axis] > domain.bounds.max[axis])
+            })
+        })
+    }
+
+    fn normal_at(&self, point: DVec3, reach: f64) -> DVec3 {
+        let mut normal = DVec3::AXES[self.up];
+        let Some(terrain) = &self.scene.terrain else { return normal };
+        for axis in 0..self.up {
+            let height = |sign: f64| terrain.heightmap.height_under(point + sign * reach * DVec3::AXES[axis]);
+            normal[axis] =
+                height(-1.0).zip(height(1.0)).map_or(0.0, |(before, after)| (before - after) / (2.0 * reach));
+        }
+        normal.normalize()
+    }
+
+    /// Points on the foot of a heap of `count` grains.
+    fn heap_rim(&self, middle: DVec3, count: f64, grain: f64) -> impl Iterator<Item = DVec3> {
+        let is_flat = self.scene.dimensions == Dimensions::Two;
+        let reach = match is_flat {
+            true => grain * (count * PI / (0.8 * HEAP_SLOPE)).sqrt(),
+            false => grain * libm::cbrt(count * 4.0 / (0.6 * HEAP_SLOPE)),
+        };
+        (0..8).filter_map(move |eighth| {
+            let (sin, cos) = libm::sincos(TAU * f64::from(eighth) / 8.0);
+            let outward = DVec2::new(cos, if is_flat { 0.0 } else { sin });
+            let mut point = self.confine(middle + reach * outward.extend(0.0) + DVec3::AXES[self.up] * grain);
+            point[self.up] = self.ground_under(point)?;
+            Some(point)
+        })
+    }
+}

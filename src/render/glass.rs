@@ -1,0 +1,67 @@
+//! Which objects can be seen through.
+
+use glam::DVec3;
+
+use super::forecast::Forecast;
+use super::view::View;
+use crate::geometry::Shape;
+use crate::scene::{Dimensions, Object, Role, Scene};
+
+const SENSOR: f64 = 0.25;
+const COLLECTABLE: f64 = 0.85;
+const VESSEL: f64 = 0.2;
+/// A wall that hides this share of the particles becomes glass.
+const HIDDEN_SHARE: f64 = 0.2;
+/// A plate is this much thinner than it is wide.
+const PLATE_RATIO: f64 = 0.2;
+
+/// Each object's opacity for a camera that starts with `view`. One with a cut plane needs no glass walls.
+pub fn opacities(scene: &Scene, forecast: &Forecast, view: &View, has_cut: bool) -> Vec<f64> {
+    let looks_through_walls = scene.dimensions == Dimensions::Three && !has_cut;
+    let automatic = |object: &Object| match object.role {
+        Role::Sensor | Role::Sink => SENSOR,
+        Role::Collectable => COLLECTABLE,
+        Role::Solid if looks_through_walls && hides_particles(scene, object, &forecast.particle_places, view) => VESSEL,
+        Role::Solid => 1.0,
+    };
+    let given = scene.objects.iter().zip(&scene.render.opacity);
+    given.map(|(object, opacity)| opacity.unwrap_or_else(|| automatic(object))).collect()
+}
+
+fn hides_particles(scene: &Scene, object: &Object, places: &[DVec3], view: &View) -> bool {
+    let is_upright = |thin_axis: DVec3| (object.start.rotation * thin_axis).z.abs() < 0.8;
+    let bounds = object.shape.bounds(object.start);
+    let is_around = |place: &DVec3| place.clamp(bounds.min, bounds.max).truncate() == place.truncate();
+    let could_hide = match object.shape {
+        Shape::Tube { .. } => return places.iter().any(is_around),
+        _ if scene.bodies[object.body].is_dynamic() => false,
+        Shape::Box { size } => {
+            let middle = size.element_sum() - size.min_element() - size.max_element();
+            size.min_element() < PLATE_RATIO * middle && is_upright(DVec3::AXES[size.min_position()])
+        }
+        Shape::Cylinder { radius_bottom, radius_top, height } => {
+            height < PLATE_RATIO * (radius_bottom + radius_top) && is_upright(DVec3::Z)
+        }
+        Shape::Mesh(_) => places.iter().any(is_around),
+        Shape::Sphere { .. } | Shape::Capsule { .. } | Shape::Hull(_) => false,
+    };
+    let hidden = || places.iter().filter(|&&place| blocks(object, place, view.towards_eye(place))).count();
+    could_hide && hidden() as f64 > HIDDEN_SHARE * places.len() as f64
+}
+
+/// Whether a ray from outside an object meets it, by stepping as far as is known to be free.
+fn blocks(object: &Object, from: DVec3, direction: DVec3) -> bool {
+    let (radius, mut point) = (object.shape.bounding_radius(), object.start.to_local(from));
+    let direction = object.start.rotation.conjugate() * direction;
+    if point.reject_from_normalized(direction).length() > radius || object.shape.signed_distance(point) < 0.0 {
+        return false;
+    }
+    for _ in 0..48 {
+        let free = object.shape.signed_distance(point);
+        if free < 1e-3 * radius || point.dot(direction) > radius {
+            return free < 1e-3 * radius;
+        }
+        point += free * direction;
+    }
+    false
+}

@@ -1,0 +1,163 @@
+//! Notes on top of a picture. Nothing in the scene hides them.
+
+use glam::{DVec2, DVec3};
+use image::RgbImage;
+
+use super::Moment;
+use super::pen::{Pen, text_width};
+use super::rig::Rig;
+use super::scale::Scale;
+use super::tint::hex;
+use super::view::View;
+use crate::scene::{Color, Cut, Detection, Motion, Overlay, Role, Scene};
+use crate::state::{ObjectContact, ParticleContact, State};
+
+const INK: Color = hex(0x1f2530);
+const PAPER: Color = hex(0xffffff);
+const CONTACT: Color = hex(0xe5174b);
+const FORCE: Color = hex(0x8f1230);
+const SAMPLE: Color = hex(0x14181f);
+const LONGEST_NAME: usize = 40;
+
+struct Notes<'a> {
+    pen: Pen<'a>,
+    view: View,
+    cut: Option<Cut>,
+    /// The height of a line of text, which sizes everything.
+    em: f64,
+}
+
+pub fn draw(image: &mut RgbImage, scene: &Scene, rig: &Rig, moment: Moment, scale: Option<&Scale>) {
+    let (view, state) = (rig.view(moment.state), moment.state);
+    let em = (view.extent().length() / 80.0).max(10.0);
+    let mut notes = Notes { pen: Pen(image), view, cut: rig.camera.cut, em };
+    let wants = |overlay| scene.render.overlays.contains(&overlay);
+    if wants(Overlay::ParticleContacts) {
+        notes.forces(state, moment.particle_contacts);
+    }
+    if wants(Overlay::Vertices) {
+        notes.samples(scene, state);
+    }
+    if wants(Overlay::Contacts) {
+        moment.object_contacts.iter().for_each(|contact| notes.contact(contact));
+    }
+    if wants(Overlay::Names) {
+        notes.names(scene, state);
+    }
+    if wants(Overlay::Time) {
+        // Enough decimals to tell one frame from the next.
+        let decimals = (-libm::log10(scene.time_at(scene.render.every))).ceil().clamp(2.0, 12.0) as usize;
+        notes.label(DVec2::splat(0.8 * em), &format!("{:.decimals$} s   step {}", state.time, state.step), em);
+    }
+    if let Some(scale) = scale.filter(|_| scene.render.legend) {
+        notes.legend(scale);
+    }
+}
+
+impl Notes<'_> {
+    fn place(&self, point: DVec3) -> Option<DVec2> {
+        let is_cut_away = self.cut.is_some_and(|cut| (point - cut.point).dot(cut.normal) > 0.0);
+        self.view.project(point).filter(|_| !is_cut_away)
+    }
+
+    fn dot(&mut self, place: DVec2, width: f64, color: Color) {
+        self.pen.line(place, place, width + 0.1 * self.em, PAPER);
+        self.pen.line(place, place, width, color);
+    }
+
+    fn label(&mut self, corner: DVec2, text: &str, height: f64) {
+        let size = label_size(text, height);
+        self.pen.panel(corner, corner + size, 0.3 * height, 0.82, |_| PAPER);
+        self.pen.text(corner + DVec2::new(0.4, 0.15) * height, text, height, INK);
+    }
+
+    fn contact(&mut self, contact: &ObjectContact) {
+        let length = 1.6 * self.em * self.view.pixel_size(self.view.to_view(contact.point).z);
+        let Some(place) = self.place(contact.point) else { return };
+        if let Some(tip) = self.view.project(contact.point + length * contact.normal) {
+            let back = (place - tip).clamp_length_max(0.35 * self.em);
+            for end in [place, tip + back + 0.5 * back.perp(), tip + back - 0.5 * back.perp()] {
+                self.pen.line(end, tip, 0.09 * self.em, CONTACT);
+            }
+        }
+        self.dot(place, 0.34 * self.em, CONTACT);
+    }
+
+    /// Force chains: a contact with four times the mean force is as wide as its particle's radius.
+    fn forces(&mut self, state: &State, contacts: &[ParticleContact]) {
+        let mean = contacts.iter().map(|contact| contact.force.length()).sum::<f64>() / contacts.len() as f64;
+        for contact in contacts.iter().filter(|_| mean > 0.0) {
+            let Ok(index) = state.particles.binary_search_by_key(&contact.particle, |particle| particle.id) else {
+                continue;
+            };
+            let radius = state.particles[index].radius;
+            let [from, to] = [-radius, radius].map(|reach| self.place(contact.point + reach * contact.normal));
+            let pixels = radius / self.view.pixel_size(self.view.to_view(contact.point).z);
+            if let Some((from, to)) = from.zip(to) {
+                self.pen.line(from, to, pixels * (0.25 * contact.force.length() / mean).min(1.2), FORCE);
+            }
+        }
+    }
+
+    fn samples(&mut self, scene: &Scene, state: &State) {
+        let levels = scene.objects.iter().filter_map(|object| match object.detection {
+            Detection::Vertices(level) => Some(level),
+            Detection::Exact => None,
+        });
+        let level = scene.render.vertex_level.or(levels.max()).unwrap_or(1);
+        for (object, now) in scene.objects.iter().zip(&state.objects) {
+            if now.present && object.role == Role::Solid && !matches!(scene.bodies[object.body].motion, Motion::Fixed) {
+                let places: Vec<DVec2> = Vec::<DVec3>::new()
+                    .into_iter()
+                    .filter_map(|sample| self.place(now.pose.to_world(sample)))
+                    .collect();
+                places.into_iter().for_each(|place| self.dot(place, 0.2 * self.em, SAMPLE));
+            }
+        }
+    }
+
+    /// Each name stands over its object, unless an earlier one is in the way.
+    fn names(&mut self, scene: &Scene, state: &State) {
+        let height = 0.8 * self.em;
+        let mut taken: Vec<(DVec2, DVec2)> = Vec::new();
+        for (object, now) in scene.objects.iter().zip(&state.objects).filter(|(_, now)| now.present) {
+            let upward = -self.view.view_from_world.row(1);
+            let top = (now.pose.rotation * object.shape.support(now.pose.rotation.conjugate() * upward)).dot(upward);
+            let Some(place) = self.place(now.pose.position + top * upward) else { continue };
+            let name: String = object.name.chars().take(LONGEST_NAME).collect();
+            let size = label_size(&name, height);
+            let low = place - DVec2::new(0.5, 1.2) * size;
+            let overlaps = |&(other_low, other_high): &(DVec2, DVec2)| {
+                low.cmplt(other_high).all() && other_low.cmplt(low + size).all()
+            };
+            if overlaps(&(DVec2::ZERO, self.view.extent())) && !taken.iter().any(overlaps) {
+                self.label(low, &name, height);
+                taken.push((low, low + size));
+            }
+        }
+    }
+
+    fn legend(&mut self, scale: &Scale) {
+        let (em, small) = (self.em, 0.75 * self.em);
+        let size = DVec2::new(12.0, 3.5) * em;
+        let corner = DVec2::new(self.view.extent().x - size.x - 0.8 * em, 0.8 * em);
+        self.pen.panel(corner, corner + size, 0.3 * em, 0.82, |_| PAPER);
+        self.pen.text(corner + DVec2::new(0.6, 0.35) * em, scale.title, 0.85 * em, INK);
+        let (low, high) = (corner + DVec2::new(0.6, 1.5) * em, corner + DVec2::new(11.4, 2.2) * em);
+        self.pen.panel(low, high, 0.12 * em, 1.0, |share| scale.color(share));
+        for share in [0.0, 0.5, 1.0] {
+            let text = three_figures(scale.value(share));
+            let left = low.x + share * (high.x - low.x - text_width(&text, small));
+            self.pen.text(DVec2::new(left, high.y + 0.25 * em), &text, small, INK);
+        }
+    }
+}
+
+fn label_size(text: &str, height: f64) -> DVec2 {
+    DVec2::new(text_width(text, height) + 0.8 * height, 1.3 * height)
+}
+
+fn three_figures(value: f64) -> String {
+    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+    if rounded == 0.0 || (1e-4..1e6).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
+}

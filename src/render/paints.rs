@@ -1,0 +1,98 @@
+//! The colour of each object and particle.
+
+use std::sync::Arc;
+
+use super::forecast::Forecast;
+use super::scale::Scale;
+use super::tint::{Finish, Tint, hex};
+use crate::scene::{Color, ColorBy, Dimensions, Motion, Role, Scene};
+use crate::state::Particle;
+
+const BACKGROUND: Color = hex(0xf6f7f9);
+const GROUPS: [Color; 6] = [hex(0xe3aa55), hex(0x4a8bd0), hex(0xcf5b47), hex(0x4fa888), hex(0x9673c4), hex(0x8a6a50)];
+const MOVERS: [Color; 6] = [hex(0xd9482f), hex(0x2f76cc), hex(0x1fa08a), hex(0x8a5cc9), hex(0xe8822a), hex(0xd4508f)];
+const FIXED: Color = hex(0x9aa5b4);
+const SENSOR: Color = hex(0x22a7c9);
+const COLLECTABLE: Color = hex(0xffc21a);
+const SINK: Color = hex(0xd6456b);
+const SPECKLE: f64 = 0.2;
+
+pub struct Paints {
+    scene: Arc<Scene>,
+    pub background: Tint,
+    pub objects: Vec<Tint>,
+    /// Each group's tint and speckle.
+    groups: Vec<(Tint, f64)>,
+    pub scale: Option<Scale>,
+    /// The starting height of each placed particle, by id, when colour shows layers.
+    start_heights: Vec<f32>,
+    /// How many particles the run is due to emit.
+    emitted: u64,
+}
+
+impl Paints {
+    pub fn new(scene: &Arc<Scene>, forecast: &Forecast) -> Self {
+        let settings = &scene.render;
+        let mut palette = settings.palette.iter().copied().cycle();
+        let (mut group_colors, mut mover_colors) = (GROUPS.into_iter().cycle(), MOVERS.into_iter().cycle());
+        let groups = scene.groups.iter().map(|group| {
+            let color = group.paint.or_else(|| palette.next());
+            let is_plain = color.is_some() && scene.dimensions == Dimensions::Two;
+            let color = color.or_else(|| if group.fixed { None } else { group_colors.next() }).unwrap_or(FIXED);
+            (color.into(), settings.speckle.unwrap_or(if is_plain { 0.0 } else { SPECKLE }))
+        });
+        let groups = groups.collect();
+        let mut objects: Vec<Tint> = Vec::new();
+        for object in &scene.objects {
+            let parent = object.parent.filter(|&parent| scene.objects[parent].role == Role::Solid);
+            objects.push(match (object.paint, object.role, parent) {
+                (Some(paint), ..) => paint.into(),
+                (None, Role::Sensor, _) => SENSOR.into(),
+                (None, Role::Collectable, _) => COLLECTABLE.into(),
+                (None, Role::Sink, _) => SINK.into(),
+                (None, Role::Solid, Some(parent)) => objects[parent],
+                (None, Role::Solid, None) => {
+                    let moves = !matches!(scene.bodies[object.body].motion, Motion::Fixed);
+                    palette.next().or_else(|| moves.then(|| mover_colors.next()).flatten()).unwrap_or(FIXED).into()
+                }
+            });
+        }
+        let placed = scene.groups.iter().flat_map(|group| &group.placed);
+        let heights = placed.map(|seed| seed.position.dot(scene.dimensions.up()) as f32);
+        let emitters = scene.groups.iter().filter_map(|group| group.emitter.as_ref());
+        Self {
+            scene: scene.clone(),
+            background: settings.background.unwrap_or(BACKGROUND).into(),
+            objects,
+            groups,
+            scale: Scale::of(scene, forecast),
+            start_heights: if settings.color_by == ColorBy::Layer { heights.collect() } else { Vec::new() },
+            emitted: emitters.map(|emitter| emitter.due_by(scene.time_at(scene.steps))).sum(),
+        }
+    }
+
+    /// A particle's packed tint.
+    pub fn particle(&self, particle: &Particle) -> u32 {
+        let group = particle.group as usize;
+        let mapped = self.scale.as_ref().filter(|_| !self.scene.groups[group].fixed);
+        let tint = mapped.map(|scale| scale.tint(self.share(scale, particle))).unwrap_or_else(|| {
+            let (tint, speckle) = self.groups[group];
+            let noise = xxhash_rust::xxh3::xxh3_64(&particle.id.to_le_bytes()) as u8;
+            tint.scaled(1.0 + speckle * (f64::from(noise) / 255.0 - 0.6))
+        });
+        tint.packed(Finish::Glossy)
+    }
+
+    fn share(&self, scale: &Scale, particle: &Particle) -> f64 {
+        match self.scene.render.color_by {
+            ColorBy::Speed => scale.share(particle.velocity.length()),
+            ColorBy::Load => scale.share(particle.load),
+            ColorBy::Size | ColorBy::Paint => scale.share(particle.radius),
+            ColorBy::Layer => match self.start_heights.get(particle.id as usize) {
+                Some(&height) => scale.share(height.into()),
+                // What is poured later lies higher.
+                None => (particle.id as usize - self.start_heights.len()) as f64 / self.emitted.max(1) as f64,
+            },
+        }
+    }
+}

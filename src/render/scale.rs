@@ -1,0 +1,107 @@
+//! Mapping a particle's speed, size, load or layer to a colour. The range comes from the scene alone, so a colour
+//! means the same in every frame.
+
+use super::forecast::Forecast;
+use super::tint::Tint;
+use crate::geometry::Bounds;
+use crate::scene::{Color, ColorBy, ColorMap, Scene};
+
+const SHADES: usize = 256;
+const LAYERS: usize = 8;
+
+pub struct Scale {
+    pub title: &'static str,
+    low: f64,
+    high: f64,
+    /// Whether shares go by the square root, which tells slow or light particles apart.
+    is_rooted: bool,
+    shades: Vec<(Color, Tint)>,
+}
+
+impl Scale {
+    pub fn of(scene: &Scene, forecast: &Forecast) -> Option<Self> {
+        let settings = &scene.render;
+        let groups = || scene.groups.iter().filter(|group| !group.fixed);
+        groups().next()?;
+        let (title, [low, high]) = match settings.color_by {
+            ColorBy::Paint => return None,
+            ColorBy::Speed => {
+                let speed =
+                    if forecast.top_speed > 0.0 { 0.8 * forecast.top_speed } else { scene.stepping.expected_speed };
+                ("speed, m/s", [0.0, round_up(speed)])
+            }
+            ColorBy::Load => ("load, N", [0.0, round_up(likely_load(scene))]),
+            ColorBy::Size => {
+                let ranges = groups().map(|group| group.radius_range);
+                ("radius, m", ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?.into())
+            }
+            ColorBy::Layer => {
+                let start = Bounds::of_points(groups().flat_map(|group| &group.placed).map(|seed| seed.position));
+                match start.is_empty() {
+                    true => ("share poured before", [0.0, 1.0]),
+                    false => ("starting height, m", [start.min, start.max].map(|end| end.dot(scene.dimensions.up()))),
+                }
+            }
+        };
+        let [low, high] = settings.color_range.unwrap_or([low, high]);
+        let is_rooted = settings.color_range.is_none() && matches!(settings.color_by, ColorBy::Speed | ColorBy::Load);
+        let count = if settings.color_by == ColorBy::Layer { LAYERS } else { SHADES };
+        let shades = (0..count).map(|shade| gradient(settings.color_map).eval_rational(shade, count).into_array());
+        Some(Self { title, low, high, is_rooted, shades: shades.map(|rgb| (Color(rgb), Color(rgb).into())).collect() })
+    }
+
+    /// Where a value lies on the scale, from 0 to 1.
+    pub fn share(&self, value: f64) -> f64 {
+        let share =
+            if self.high > self.low { ((value - self.low) / (self.high - self.low)).clamp(0.0, 1.0) } else { 0.5 };
+        if self.is_rooted { share.sqrt() } else { share }
+    }
+
+    pub fn value(&self, share: f64) -> f64 {
+        self.low + (self.high - self.low) * if self.is_rooted { share * share } else { share }
+    }
+
+    pub fn color(&self, share: f64) -> Color {
+        self.shade(share).0
+    }
+
+    pub fn tint(&self, share: f64) -> Tint {
+        self.shade(share).1
+    }
+
+    fn shade(&self, share: f64) -> &(Color, Tint) {
+        &self.shades[((share * self.shades.len() as f64) as usize).min(self.shades.len() - 1)]
+    }
+}
+
+fn gradient(map: ColorMap) -> colorous::Gradient {
+    match map {
+        ColorMap::Viridis => colorous::VIRIDIS,
+        ColorMap::Plasma => colorous::PLASMA,
+        ColorMap::Inferno => colorous::INFERNO,
+        ColorMap::Magma => colorous::MAGMA,
+        ColorMap::Cividis => colorous::CIVIDIS,
+    }
+}
+
+/// The load on a well-loaded grain at the bottom of a heap of them all.
+fn likely_load(scene: &Scene) -> f64 {
+    let loads = scene.groups.iter().filter(|group| !group.fixed).map(|group| {
+        let (material, radius) = (&scene.materials.list[group.material], group.radius_range.1);
+        let emitted = group.emitter.as_ref().map_or(0, |emitter| emitter.due_by(scene.time_at(scene.steps)));
+        let layers = libm::pow((group.placed.len() as u64 + emitted) as f64, 1.0 / scene.dimensions.count() as f64);
+        let weight = material.particle_mass(radius) * scene.gravity.length();
+        // With no weight, Hertz's force at an overlap of a hundredth of the radius stands in.
+        if weight > 0.0 { 3.0 * layers * weight } else { 1e-3 * material.youngs_modulus * radius * radius }
+    });
+    loads.fold(0.0, f64::max)
+}
+
+/// The next round number: 1, 2, 4, 6 or 8 times a power of ten.
+fn round_up(value: f64) -> f64 {
+    if value <= 0.0 {
+        return 1.0;
+    }
+    let power = libm::exp10(libm::log10(value).floor());
+    [1.0, 2.0, 4.0, 6.0, 8.0].into_iter().find(|digit| digit * power >= value).unwrap_or(10.0) * power
+}

@@ -1,0 +1,107 @@
+//! Objects as triangles, as finely as their size in the picture calls for.
+
+use std::collections::BTreeMap;
+use std::f64::consts::PI;
+
+use glam::DVec3;
+
+use super::batch::{Batch, Style};
+use super::section::Section;
+use super::{FIRST_OBJECT_ID, Level};
+use crate::geometry::{Pose, Shape, Tessellation, tessellate};
+use crate::render::tint::{Finish, Tint};
+use crate::render::view::View;
+use crate::scene::{Cut, Dimensions, Motion, Scene};
+
+/// How far a facet may lie from the true surface, in pixels.
+const FACET_ERROR: f64 = 0.15;
+/// In pixels.
+const OUTLINE_WIDTH: f64 = 1.25;
+const OUTLINE_SHADE: f64 = 0.72;
+
+/// Shapes that have been tessellated already, by object and number of segments.
+#[derive(Default)]
+pub struct Models {
+    solids: BTreeMap<(usize, u32), Tessellation>,
+    sections: BTreeMap<(usize, u32), Section>,
+}
+
+/// One object in one frame.
+#[derive(Debug, Clone, Copy)]
+pub struct Figure {
+    pub object: usize,
+    pub pose: Pose,
+    pub tint: Tint,
+    pub opacity: f64,
+}
+
+impl Models {
+    pub fn add(&mut self, batch: &mut Batch, scene: &Scene, figure: Figure, view: &View, cut: Option<Cut>) {
+        let shape = &scene.objects[figure.object].shape;
+        let key = (figure.object, segments(shape, figure.pose, view));
+        let surface = self.solids.entry(key).or_insert_with(|| tessellate(shape, key.1));
+        let is_solid = !matches!(shape, Shape::Mesh(mesh) if !mesh.closed);
+        let section = |cut: Cut| {
+            let local =
+                Cut { point: figure.pose.to_local(cut.point), normal: figure.pose.rotation.conjugate() * cut.normal };
+            let section = Section::of(&surface.vertices, &surface.triangles, local);
+            if is_solid { section } else { Section { fill: Vec::new(), ..section } }
+        };
+        if scene.dimensions == Dimensions::Two {
+            // In 2D a shape turns only within the plane, so its section never changes.
+            let plane = Cut { point: figure.pose.position, normal: DVec3::Z };
+            return add_flat(batch, scene, figure, self.sections.entry(key).or_insert_with(|| section(plane)), view);
+        }
+        // A sight line passes two faces of a solid.
+        let opacity = if is_solid { 1.0 - (1.0 - figure.opacity).sqrt() } else { figure.opacity };
+        let style = figure.style(figure.tint, Finish::Glossy, opacity);
+        batch.add_surface(surface, figure.pose, style);
+        if let Some(cut) = cut {
+            // A little inside, so that the cut does not hide its own face.
+            let inset = 0.05 * view.pixel_size(view.to_view(figure.pose.position).z) * cut.normal;
+            for trapezoid in section(cut).fill {
+                let style = figure.style(figure.tint.scaled(OUTLINE_SHADE), Finish::Matte, opacity);
+                batch.add_quad(trapezoid.map(|corner| figure.pose.to_world(corner) - inset), style);
+            }
+        }
+    }
+}
+
+impl Figure {
+    fn style(&self, tint: Tint, finish: Finish, opacity: f64) -> Style {
+        Style { tint: tint.packed(finish), opacity: opacity as f32, id: FIRST_OBJECT_ID - self.object as i32 }
+    }
+}
+
+fn segments(shape: &Shape, pose: Pose, view: &View) -> u32 {
+    let radius = match *shape {
+        Shape::Sphere { radius } | Shape::Capsule { radius, .. } => radius,
+        Shape::Cylinder { radius_bottom, radius_top, .. } => radius_bottom.max(radius_top),
+        Shape::Tube { radius_bottom, radius_top, wall, .. } => radius_bottom.max(radius_top) + wall,
+        Shape::Box { .. } | Shape::Hull(_) | Shape::Mesh(_) => return 0,
+    };
+    let pixels = radius / view.pixel_size(view.to_view(pose.position).z.abs());
+    let needed = PI * (pixels / (2.0 * FACET_ERROR)).sqrt();
+    [8, 12, 16, 24, 32, 48, 64, 96].into_iter().find(|&segments| f64::from(segments) >= needed).unwrap_or(128)
+}
+
+/// A filled shape with a darker line just inside its edge.
+fn add_flat(batch: &mut Batch, scene: &Scene, figure: Figure, section: &Section, view: &View) {
+    let object = &scene.objects[figure.object];
+    let is_fixed = matches!(scene.bodies[object.body].motion, Motion::Fixed);
+    let z = if is_fixed && figure.opacity == 1.0 { Level::FixedObjects } else { Level::MovingObjects }.z(view);
+    let place = |local: DVec3| figure.pose.to_world(local).with_z(z);
+    for trapezoid in &section.fill {
+        batch.add_quad(trapezoid.map(place), figure.style(figure.tint, Finish::Unlit, figure.opacity));
+    }
+    let line = figure.style(figure.tint.scaled(OUTLINE_SHADE), Finish::Unlit, figure.opacity.sqrt());
+    let mut stroke = |from: DVec3, to: DVec3| {
+        let inward = DVec3::Z.cross(to - from).normalize_or_zero() * OUTLINE_WIDTH * view.pixel_size(0.0);
+        batch.add_quad([from, to, to + inward, from + inward], line);
+    };
+    section.edges.iter().for_each(|&[from, to]| stroke(place(from), place(to)));
+    // Without a spoke, a circle would not show that it turns.
+    if let (Shape::Sphere { radius }, false) = (&object.shape, is_fixed) {
+        stroke(place(0.45 * radius * DVec3::X), place(0.99 * radius * DVec3::X));
+    }
+}

@@ -1,0 +1,129 @@
+//! The domain: its floor and edges in 3D, and what lies outside it in 2D.
+
+use glam::{DVec2, DVec3};
+
+use super::batch::{Batch, Style};
+use super::{DOMAIN_ID, Level};
+use crate::geometry::Bounds;
+use crate::render::tint::{Finish, Tint};
+use crate::render::view::View;
+use crate::scene::{Dimensions, Domain, Scene, Side};
+
+/// In pixels.
+const EDGE_WIDTH: f64 = 1.1;
+const FLOOR_THICKNESS: f64 = 5.0;
+/// The least distance between the floor's lines, in pixels.
+const LINE_SPACING: f64 = 45.0;
+
+pub fn outlines_domain(scene: &Scene) -> bool {
+    scene.render.outline_domain.unwrap_or(scene.terrain.is_none())
+}
+
+/// The height of the floor, if there is one that the terrain does not hide.
+pub fn floor_height(scene: &Scene) -> Option<f64> {
+    let domain = scene.domain.as_ref().filter(|domain| domain.sides[2][0] == Side::Wall)?;
+    let is_hidden = scene.terrain.as_ref().is_some_and(|terrain| {
+        let (map, ground) = (&terrain.heightmap, terrain.heightmap.bounds());
+        let margin = 0.01 * domain.bounds.size().truncate();
+        ground.min.z >= domain.bounds.min.z
+            && ground.min.truncate().cmple(domain.bounds.min.truncate() + margin).all()
+            && ground.max.truncate().cmpge(domain.bounds.max.truncate() - margin).all()
+            && !map.heights.iter().any(|height| height.is_nan())
+    });
+    (!is_hidden).then_some(domain.bounds.min.z)
+}
+
+/// The next of 1, 2 or 5 times a power of ten that keeps lines well apart where a pixel is this wide.
+pub fn line_spacing(pixel: f64) -> f64 {
+    let least = LINE_SPACING * pixel;
+    let power = libm::exp10(libm::log10(least).floor());
+    [1.0, 2.0, 5.0].into_iter().find(|digit| digit * power >= least).unwrap_or(10.0) * power
+}
+
+/// What is drawn of a scene's domain.
+pub struct Stage {
+    floor: Option<f64>,
+    background: Tint,
+}
+
+impl Stage {
+    pub fn new(scene: &Scene, background: Tint) -> Self {
+        Self { floor: floor_height(scene), background }
+    }
+
+    /// `pixel` is the width of a pixel in the middle of the picture.
+    pub fn add(&self, batch: &mut Batch, scene: &Scene, view: &View, pixel: f64) {
+        match (&scene.domain, scene.dimensions) {
+            (Some(domain), Dimensions::Two) => self.add_outside(batch, scene, domain, view),
+            (Some(domain), Dimensions::Three) if self.floor.is_some() => self.add_floor(batch, domain.bounds, pixel),
+            _ => {}
+        }
+    }
+
+    fn add_floor(&self, batch: &mut Batch, Bounds { min, max }: Bounds, pixel: f64) {
+        let tint = self.background.set_off(0.13);
+        // A hair low, so that level terrain at the same height wins.
+        let top = min.z - 0.02 * pixel;
+        let corners =
+            [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)].map(|(x, y)| DVec3::new(x, y, top));
+        let spacing = line_spacing(pixel);
+        let first_line = (min.truncate() / spacing).floor();
+        let ruling = |corner: DVec3| corner.truncate() / spacing - first_line;
+        batch.add_ruled_quad(corners, ruling, Style::opaque(tint.packed(Finish::Matte), DOMAIN_ID));
+        let down = FLOOR_THICKNESS * pixel * DVec3::NEG_Z;
+        for side in 0..4 {
+            let (from, to) = (corners[side], corners[(side + 1) % 4]);
+            let style = Style::opaque(tint.scaled(0.85).packed(Finish::Matte), DOMAIN_ID);
+            batch.add_quad([from + down, to + down, to, from], style);
+        }
+    }
+
+    /// Shades what a frame of another shape shows beside the domain, unless the scene chose its background.
+    fn add_outside(&self, batch: &mut Batch, scene: &Scene, domain: &Domain, view: &View) {
+        let (min, max, z) = (domain.bounds.min.truncate(), domain.bounds.max.truncate(), Level::Outside.z(view));
+        let reach = view.extent() * view.pixel_size(0.0);
+        let (low, high) = (min.min(view.eye.truncate() - reach), max.max(view.eye.truncate() + reach));
+        let tint = self.background.set_off(if scene.render.background.is_some() { 0.0 } else { 0.13 });
+        let strips = [
+            (low, high.with_x(min.x)),
+            (low.with_x(max.x), high),
+            (low, high.with_y(min.y)),
+            (low.with_y(max.y), high),
+        ];
+        for (low, high) in strips {
+            let corners = [low, DVec2::new(high.x, low.y), high, DVec2::new(low.x, high.y)];
+            batch
+                .add_quad(corners.map(|corner| corner.extend(z)), Style::opaque(tint.packed(Finish::Unlit), DOMAIN_ID));
+        }
+    }
+
+    /// The domain's edges as thin lines. Those that would cross the picture in front of its contents are left out.
+    pub fn add_edges(&self, batch: &mut Batch, scene: &Scene, view: &View) {
+        let Some(domain) = &scene.domain else { return };
+        if scene.dimensions == Dimensions::Two || !outlines_domain(scene) {
+            return;
+        }
+        let Bounds { min, max } = domain.bounds;
+        let style = Style::opaque(self.background.set_off(0.3).packed(Finish::Unlit), DOMAIN_ID);
+        for (along, corner) in (0..3).flat_map(|along| (0..4).map(move |corner| (along, corner))) {
+            let (mut from, mut front_faces) = (min, 0);
+            for (axis, is_high) in [((along + 1) % 3, corner & 1 > 0), ((along + 2) % 3, corner & 2 > 0)] {
+                from[axis] = if is_high { max[axis] } else { min[axis] };
+                front_faces += u32::from((view.towards_eye(from)[axis] > 0.0) == is_high);
+            }
+            let mut to = from;
+            to[along] = max[along];
+            if front_faces < 2 {
+                add_line(batch, view, [from, to], style);
+            }
+        }
+    }
+}
+
+fn add_line(batch: &mut Batch, view: &View, [from, to]: [DVec3; 2], style: Style) {
+    let aside = |end: DVec3| {
+        let half_width = 0.5 * EDGE_WIDTH * view.pixel_size(view.to_view(end).z);
+        (to - from).cross(view.towards_eye(end)).normalize_or_zero() * half_width
+    };
+    batch.add_quad([from + aside(from), to + aside(to), to - aside(to), from - aside(from)], style);
+}

@@ -1,0 +1,199 @@
+//! The terrain as triangles: a block of ground, coloured by height and slope.
+
+use glam::DVec3;
+
+use super::batch::{Batch, Style, UNRULED};
+use super::section::Section;
+use super::stage::{floor_height, line_spacing};
+use super::{Level, TERRAIN_ID};
+use crate::geometry::Bounds;
+use crate::render::forecast::Spot;
+use crate::render::tint::{Finish, Tint, hex};
+use crate::render::view::View;
+use crate::scene::{Color, Cut, Scene, Terrain};
+use crate::terrain::Heightmap;
+
+/// From the lowest ground to the highest.
+const RAMP: [Color; 4] = [hex(0x5f8a5c), hex(0x84a068), hex(0xb0b187), hex(0xd8d5c4)];
+const ROCK: Color = hex(0x8c857e);
+const EARTH: Color = hex(0x8a7763);
+/// A map with no more cells than this shows its triangles as the flat faces that they are.
+const MOST_FACETED_CELLS: usize = 256;
+
+/// The height of the underside of the block.
+pub fn terrain_base(scene: &Scene, map: &Heightmap) -> f64 {
+    let low = map.height_range().0;
+    let base = low - 0.02 * map.size.max_element();
+    floor_height(scene).filter(|&floor| floor <= low).unwrap_or(base)
+}
+
+pub struct Ground {
+    terrain: Terrain,
+    bounds: Bounds,
+    base: f64,
+    ramp: [Tint; 4],
+    rock: Tint,
+    earth: Tint,
+}
+
+/// The samples that are drawn. A hole's vertex is NaN.
+struct Grid {
+    columns: usize,
+    rows: usize,
+    vertices: Vec<DVec3>,
+}
+
+impl Ground {
+    pub fn new(scene: &Scene) -> Option<Self> {
+        let terrain = scene.terrain.clone()?;
+        let paint = terrain.paint.map(Tint::from);
+        Some(Self {
+            bounds: terrain.heightmap.bounds(),
+            base: terrain_base(scene, &terrain.heightmap),
+            ramp: paint.map_or(RAMP.map(Tint::from), |paint| [0.9, 0.97, 1.0, 1.05].map(|shade| paint.scaled(shade))),
+            rock: paint.map_or(ROCK.into(), |paint| paint.scaled(0.82)),
+            earth: paint.map_or(EARTH.into(), |paint| paint.scaled(0.8)),
+            terrain,
+        })
+    }
+
+    /// Draws at most `budget` rows and columns of samples, which lie closest together around `focus`.
+    pub fn add(&self, batch: &mut Batch, view: &View, focus: Spot, budget: usize, cut: Option<Cut>) {
+        let map = &self.terrain.heightmap;
+        if map.is_profile() {
+            return self.add_profile(batch, view);
+        }
+        let (middle, reach) = ((focus.center.truncate() - map.origin) / map.spacing(), focus.radius / map.spacing());
+        let columns = lines(map.columns, budget, middle.x, reach.x);
+        let rows = lines(map.rows, budget, middle.y, reach.y);
+        let vertices = rows.iter().flat_map(|&row| columns.iter().map(move |&column| map.vertex(column, row)));
+        let vertices = vertices.map(|vertex| vertex.unwrap_or(DVec3::NAN)).collect();
+        let mut grid = Grid { columns: columns.len(), rows: rows.len(), vertices };
+        let pixel = 2.0 * focus.radius / view.extent().length();
+        let mut triangles = grid.triangles();
+        self.add_top(batch, &grid, &triangles, pixel);
+        let earth = Style::opaque(self.earth.packed(Finish::Matte), TERRAIN_ID);
+        let sides = grid.sides(self.base);
+        sides.iter().for_each(|&side| batch.add_quad(side, earth));
+        let Some(cut) = cut else { return };
+        let Bounds { min, max } = self.bounds;
+        let underside = [(min.x, min.y), (min.x, max.y), (max.x, max.y), (max.x, min.y)];
+        for quad in sides.into_iter().chain([underside.map(|(x, y)| DVec3::new(x, y, self.base))]) {
+            let first = grid.vertices.len() as u32;
+            grid.vertices.extend(quad);
+            triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
+        }
+        let inside = Cut { point: cut.point - 0.05 * pixel * cut.normal, ..cut };
+        Section::of(&grid.vertices, &triangles, inside).fill.into_iter().for_each(|face| batch.add_quad(face, earth));
+    }
+
+    fn add_top(&self, batch: &mut Batch, grid: &Grid, triangles: &[[u32; 3]], pixel: f64) {
+        let (low, relief, spacing) = (self.bounds.min, self.bounds.size().z, line_spacing(pixel));
+        let is_faceted = (grid.columns - 1) * (grid.rows - 1) <= MOST_FACETED_CELLS;
+        // Level ground has no relief to show its extent, so it gets the floor's lines.
+        let is_plain = is_faceted || relief < 0.01 * self.bounds.size().x;
+        let first_line = (low.truncate() / spacing).floor();
+        let add = |batch: &mut Batch, vertex: DVec3, normal: DVec3| {
+            // Low hills keep to the low colours.
+            let height = (vertex.z - low.z) / relief.max(0.1 * self.bounds.size().truncate().max_element());
+            let place = (0.15 + 0.85 * height).clamp(0.0, 0.999) * 3.0;
+            let tint = self.ramp[place as usize].mixed(self.ramp[place as usize + 1], place.fract());
+            let tint = tint.mixed(self.rock, ((0.9 - normal.z) / 0.2).min(0.85));
+            let ruling = if is_plain { vertex.truncate() / spacing - first_line } else { UNRULED };
+            batch.add_vertex(vertex, normal, ruling, Style::opaque(tint.packed(Finish::Matte), TERRAIN_ID));
+        };
+        if is_faceted {
+            for [a, b, c] in triangles.iter().map(|triangle| triangle.map(|index| grid.vertices[index as usize])) {
+                batch.add_triangles(&[[0, 1, 2]]);
+                [a, b, c].into_iter().for_each(|vertex| add(batch, vertex, (b - a).cross(c - a).normalize()));
+            }
+        } else {
+            batch.add_triangles(triangles);
+            for (index, &vertex) in grid.vertices.iter().enumerate() {
+                add(
+                    batch,
+                    if vertex.is_nan() { low } else { vertex },
+                    grid.normal(index % grid.columns, index / grid.columns),
+                );
+            }
+        }
+    }
+
+    /// In 2D: earth down to the bottom of the picture, under a line of turf.
+    fn add_profile(&self, batch: &mut Batch, view: &View) {
+        let (map, pixel, z) = (&self.terrain.heightmap, view.pixel_size(0.0), Level::Terrain.z(view));
+        let bottom = self.base.min(view.eye.y - view.extent().y * pixel);
+        let earth = self.terrain.paint.map_or(self.earth.mixed(self.ramp[3], 0.5), Tint::from);
+        let turf = self.terrain.paint.map_or(self.ramp[0], |_| self.earth);
+        let stride = ((0.25 * pixel / map.spacing().x) as usize).max(1);
+        for column in (0..map.columns - 1).step_by(stride) {
+            let ends = map.vertex(column, 0).zip(map.vertex((column + stride).min(map.columns - 1), 0));
+            let Some((from, to)) = ends.map(|(from, to)| (from.with_z(z), to.with_z(z))) else { continue };
+            let down = DVec3::NEG_Y * 3.0 * pixel * (from.distance(to) / (to.x - from.x)).min(4.0);
+            let style = |tint: Tint| Style::opaque(tint.packed(Finish::Unlit), TERRAIN_ID);
+            batch.add_quad([from.with_y(bottom), to.with_y(bottom), to, from], style(earth));
+            batch.add_quad([from + down, to + down, to, from], style(turf));
+        }
+    }
+}
+
+/// Up to `budget` of `count` indices, with the first and the last. They thin out beyond `reach` of `middle`.
+/// Leaving out whole rows and columns opens no cracks.
+fn lines(count: usize, budget: usize, middle: f64, reach: f64) -> Vec<usize> {
+    let mut coarseness = 0.0;
+    loop {
+        let next = |&index: &usize| {
+            let remoteness = ((index as f64 - middle).abs() / reach).clamp(1.0, 1e6);
+            let stride = (coarseness * remoteness * remoteness).clamp(1.0, count as f64) as usize;
+            (index + 1 < count).then(|| (index + stride).min(count - 1))
+        };
+        let lines: Vec<usize> = std::iter::successors(Some(0), next).collect();
+        if lines.len() <= budget {
+            return lines;
+        }
+        coarseness = (1.15 * coarseness).max(1e-3);
+    }
+}
+
+impl Grid {
+    fn triangles(&self) -> Vec<[u32; 3]> {
+        let width = self.columns as u32;
+        let cells = (0..self.rows as u32 - 1).flat_map(|row| (0..width - 1).map(move |column| row * width + column));
+        let triangles = cells.flat_map(|at| [[at, at + 1, at + width + 1], [at, at + width + 1, at + width]]);
+        triangles.filter(|triangle| triangle.iter().all(|&index| !self.vertices[index as usize].z.is_nan())).collect()
+    }
+
+    fn normal(&self, column: usize, row: usize) -> DVec3 {
+        let here = self.vertices[row * self.columns + column];
+        let at = |column: usize, row: usize| {
+            let vertex = self.vertices[row.min(self.rows - 1) * self.columns + column.min(self.columns - 1)];
+            if vertex.z.is_nan() { here } else { vertex }
+        };
+        let east = at(column + 1, row) - at(column.saturating_sub(1), row);
+        east.cross(at(column, row + 1) - at(column, row.saturating_sub(1))).normalize_or(DVec3::Z)
+    }
+
+    /// The walls from the map's border down to `base`.
+    fn sides(&self, base: f64) -> Vec<[DVec3; 4]> {
+        let (width, last) = (self.columns, self.vertices.len() - 1);
+        let south_and_east = (0..width).chain((1..self.rows).map(|row| row * width + width - 1));
+        let border: Vec<usize> =
+            south_and_east.clone().chain(south_and_east.skip(1).map(|index| last - index)).collect();
+        let edges = border.array_windows().map(|&[from, to]| (self.vertices[from], self.vertices[to]));
+        let edges = edges.filter(|(from, to)| !from.is_nan() && !to.is_nan());
+        edges.map(|(from, to)| [from.with_z(base), to.with_z(base), to, from]).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_map_keeps_every_sample_near_the_focus_and_a_small_one_everywhere() {
+        assert_eq!(lines(100, 100, 5.0, 1.0), (0..100).collect::<Vec<_>>());
+        let kept = lines(4097, 400, 1000.0, 100.0);
+        assert!(kept.len() <= 400 && kept[0] == 0 && kept.last() == Some(&4096));
+        assert!((920..1080).all(|index| kept.contains(&index)));
+    }
+}

@@ -1,0 +1,205 @@
+//! Choosing the particles that a view can see.
+//!
+//! Most of a pile is hidden, and on a software driver a hidden particle costs as much as any other. So particles are
+//! taken from near to far against a mask of one bit per sample, and one is left out only if nearer ones cover every
+//! sample that it could. The picture is the same as with all of them.
+
+use std::collections::VecDeque;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+
+use super::view::View;
+use crate::scene::Cut;
+use crate::state::Particle;
+
+/// Allows for the rasteriser's rounding, in samples.
+const SLACK: f32 = 0.1;
+
+/// A particle in view space, as shaders/render/particle.vert reads it.
+#[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Sprite {
+    pub center: [f32; 3],
+    pub radius: f32,
+    pub tint: u32,
+    pub id: u32,
+}
+
+/// How particles become sprites.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    /// With a pixel for each sample.
+    pub view: &'a View,
+    pub cut: Option<Cut>,
+    /// Smaller particles are drawn at this radius, in samples.
+    pub least_radius: f64,
+    /// False in 2D, where no particle hides another.
+    pub drops_hidden: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Circle {
+    center: Vec2,
+    radius: f32,
+}
+
+/// One bit for each sample, row by row.
+struct Mask {
+    size: [i32; 2],
+    words_per_row: usize,
+    words: Vec<u64>,
+}
+
+impl Selection<'_> {
+    pub fn sprites(&self, particles: &[Particle], tint: impl Fn(&Particle) -> u32) -> Vec<Sprite> {
+        // Until the end, a sprite's id is its particle's index.
+        let sprites = particles.iter().zip(0..).filter_map(|(particle, index)| self.place(particle, index)).collect();
+        let mut sprites = if self.drops_hidden { self.without_hidden(sprites) } else { sprites };
+        for sprite in &mut sprites {
+            let particle = &particles[sprite.id as usize];
+            (sprite.tint, sprite.id) = (tint(particle), particle.id);
+        }
+        sprites
+    }
+
+    fn place(&self, particle: &Particle, id: u32) -> Option<Sprite> {
+        if self.cut.is_some_and(|cut| (particle.position - cut.point).dot(cut.normal) > 0.0) {
+            return None;
+        }
+        let center = self.view.to_view(particle.position);
+        let radius = particle.radius.max(self.least_radius * self.view.pixel_size(center.z));
+        let sprite = Sprite { center: center.as_vec3().into(), radius: radius as f32, tint: 0, id };
+        let outline = self.outline(&sprite);
+        let half = 0.5 * self.view.extent().as_vec2();
+        let is_in_frame = (outline.center - half).abs().cmple(half + outline.radius).all();
+        (center.z - radius > self.view.near && is_in_frame).then_some(sprite)
+    }
+
+    /// The picture of the disc through a sprite's centre that faces straight back, which lies within the sphere.
+    fn core(&self, sprite: &Sprite) -> Circle {
+        let [x, y, z] = sprite.center;
+        let scale = self.view.focal as f32 / if self.view.perspective { z } else { 1.0 };
+        Circle { center: 0.5 * self.view.extent().as_vec2() + scale * Vec2::new(x, y), radius: scale * sprite.radius }
+    }
+
+    /// Holds a sprite's whole picture, which perspective stretches towards the edges of the frame.
+    fn outline(&self, sprite: &Sprite) -> Circle {
+        let (core, center) = (self.core(sprite), Vec3::from(sprite.center));
+        let stretch = if self.view.perspective { center.length() / (center.z - sprite.radius) } else { 1.0 };
+        Circle { radius: core.radius * stretch + SLACK, ..core }
+    }
+
+    fn without_hidden(&self, sprites: Vec<Sprite>) -> Vec<Sprite> {
+        let front = |sprite: &Sprite| sprite.center[2] - sprite.radius;
+        let nearest = sprites.iter().map(front).fold(f32::INFINITY, f32::min);
+        // Floats that are not negative sort like their bits.
+        let key = |(sprite, index): (&Sprite, u64)| u64::from((front(sprite) - nearest).to_bits()) << 32 | index;
+        let mut order: Vec<u64> = sprites.iter().zip(0..).map(key).collect();
+        order.sort_unstable();
+        let mut mask = Mask::new(self.view.size);
+        let mut seen: Vec<Sprite> = Vec::new();
+        let mut not_yet_passed: VecDeque<Sprite> = VecDeque::new();
+        for sprite in order.into_iter().map(|key| &sprites[key as u32 as usize]) {
+            while let Some(passed) = not_yet_passed.pop_front_if(|other| other.center[2] < front(sprite)) {
+                let core = self.core(&passed);
+                mask.cover(Circle { radius: (core.radius - SLACK).max(0.0), ..core });
+            }
+            if !mask.covers(self.outline(sprite)) {
+                seen.push(*sprite);
+                not_yet_passed.push_back(*sprite);
+            }
+        }
+        seen
+    }
+}
+
+impl Mask {
+    fn new([width, height]: [u32; 2]) -> Self {
+        let words_per_row = width.div_ceil(64) as usize;
+        Self { size: [width as i32, height as i32], words_per_row, words: vec![0; words_per_row * height as usize] }
+    }
+
+    fn cover(&mut self, circle: Circle) {
+        Self::all_words(self.size, self.words_per_row, circle, |word, bits| {
+            self.words[word] |= bits;
+            true
+        });
+    }
+
+    fn covers(&self, circle: Circle) -> bool {
+        Self::all_words(self.size, self.words_per_row, circle, |word, bits| self.words[word] & bits == bits)
+    }
+
+    /// Visits the samples whose centres are in a circle, a word at a time, for as long as `visit` holds.
+    #[inline(always)]
+    fn all_words(
+        size: [i32; 2],
+        words_per_row: usize,
+        circle: Circle,
+        mut visit: impl FnMut(usize, u64) -> bool,
+    ) -> bool {
+        // The first sample whose centre is past a place.
+        let after = |place: f32, limit: i32| ((place + 0.5) as i32).clamp(0, limit) as usize;
+        let Circle { center, radius } = circle;
+        for row in after(center.y - radius, size[1])..after(center.y + radius, size[1]) {
+            let rise = row as i32 as f32 + 0.5 - center.y;
+            let half = (radius * radius - rise * rise).max(0.0).sqrt();
+            let (mut column, end) = (after(center.x - half, size[0]), after(center.x + half, size[0]));
+            while column < end {
+                let count = (end - column).min(64 - column % 64);
+                if !visit(row * words_per_row + column / 64, u64::MAX >> (64 - count) << (column % 64)) {
+                    return false;
+                }
+                column += count;
+            }
+        }
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use glam::{DMat3, DVec3};
+
+    use super::*;
+
+    #[test]
+    fn every_particle_that_a_ray_meets_first_is_kept_and_most_others_are_not() {
+        let noise =
+            |id: u32, axis: u32| f64::from(xxhash_rust::xxh3::xxh3_64(&(4 * id + axis).to_le_bytes()) as u16) / 65535.0;
+        let particles: Vec<Particle> = (0..1500)
+            .map(|id| Particle {
+                id,
+                position: 2.0 * DVec3::new(noise(id, 0), noise(id, 1), noise(id, 2)) - 1.0,
+                radius: 0.05 + 0.15 * noise(id, 3),
+                ..Particle::default()
+            })
+            .collect();
+        let eye = DVec3::new(0.4, 0.0, -2.5);
+        let view = View {
+            eye,
+            view_from_world: DMat3::IDENTITY,
+            size: [100, 70],
+            focal: 50.0,
+            perspective: true,
+            near: 0.1,
+            far: 9.0,
+        };
+        let selection = Selection { view: &view, cut: None, least_radius: 0.0, drops_hidden: true };
+        let kept: BTreeSet<u32> = selection.sprites(&particles, |_| 0).iter().map(|sprite| sprite.id).collect();
+        for (x, y) in (0..100).flat_map(|x| (0..70).map(move |y| (f64::from(x), f64::from(y)))) {
+            let ray = DVec3::new(x - 49.5, y - 34.5, 50.0).normalize();
+            let hits = particles.iter().filter_map(|particle| {
+                let to_center = particle.position - eye;
+                let inside = particle.radius * particle.radius - to_center.reject_from_normalized(ray).length_squared();
+                (inside > 0.0).then(|| (to_center.dot(ray) - inside.sqrt(), particle.id))
+            });
+            let first = hits.min_by(|a, b| a.0.total_cmp(&b.0));
+            assert!(first.is_none_or(|(_, id)| kept.contains(&id)), "{first:?} is seen at {x}, {y}");
+        }
+        assert!(kept.len() < particles.len() / 2, "{} are kept", kept.len());
+    }
+}

@@ -1,0 +1,51 @@
+//! Colours in the form that the shaders take.
+
+use glam::Vec3;
+
+use crate::scene::Color;
+
+/// How a surface answers light. The numbers are those of shaders/render/surface.glsl.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Finish {
+    Background = 0,
+    Matte = 1,
+    Glossy = 2,
+    Unlit = 3,
+}
+
+/// The square root of linear RGB, which blends evenly to the eye and keeps every sRGB colour apart in 10 bits.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Tint(Vec3);
+
+pub const fn hex(rgb: u32) -> Color {
+    Color([(rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8])
+}
+
+impl From<Color> for Tint {
+    fn from(Color(channels): Color) -> Self {
+        Self(Vec3::from(channels.map(|channel| {
+            let value = f32::from(channel) / 255.0;
+            (if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }).sqrt()
+        })))
+    }
+}
+
+impl Tint {
+    pub fn scaled(self, factor: f64) -> Self {
+        Self(self.0 * factor as f32)
+    }
+
+    pub fn mixed(self, other: Self, share: f64) -> Self {
+        Self(self.0.lerp(other.0, share.clamp(0.0, 1.0) as f32))
+    }
+
+    /// A little darker if it is light, and lighter if it is dark.
+    pub fn set_off(self, share: f64) -> Self {
+        self.mixed(Self(if self.0.element_sum() > 1.2 { Vec3::new(0.05, 0.08, 0.14) } else { Vec3::ONE }), share)
+    }
+
+    pub fn packed(self, finish: Finish) -> u32 {
+        let bits = (self.0.clamp(Vec3::ZERO, Vec3::ONE) * 1023.0 + 0.5).as_uvec3();
+        bits.x | bits.y << 10 | bits.z << 20 | (finish as u32) << 30
+    }
+}
