@@ -9,12 +9,12 @@ layout(set = 0, binding = 1) uniform sampler2D rough;
 layout(location = 0) out float occlusion;
 
 void main() {
-    ivec2 cell = ivec2(gl_FragCoord.xy), last = textureSize(rough, 0) - 1;
-    float z = texelFetch(rough, cell, 0).y;
+    ivec2 cell = ivec2(gl_FragCoord.xy);
+    float z = FETCH(rough, cell).y;
     float tolerance = 12.0 * float(STRIDE) * sample_size(z);
     vec2 sum = vec2(0);
     for (int tap = 0; tap < 16; tap++) {
-        vec2 other = texelFetch(rough, clamp(cell + ivec2(tap & 3, tap >> 2) - 2, ivec2(0), last), 0).xy;
+        vec2 other = FETCH(rough, cell + ivec2(tap & 3, tap >> 2) - 2).xy;
         sum += vec2(other.x, 1) * step(abs(other.y - z), tolerance);
     }
     occlusion = sum.x / max(sum.y, 1.0);

@@ -18,6 +18,9 @@ layout(set = 0, binding = 0) uniform Lens {
     float samples;
 } lens;
 
+// Reads one texel through a sampler that takes texel coordinates. vulkano would put no barrier before a texelFetch.
+#define FETCH(image, texel) textureLod(image, vec2(texel) + 0.5, 0.0)
+
 float clip_w(float z) {
     return mix(1.0, z, lens.perspective);
 }

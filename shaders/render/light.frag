@@ -25,17 +25,18 @@ layout(set = 0, binding = 6) uniform sampler2D glass;
 
 layout(location = 0) out vec4 color;
 
-const vec3 SUN = vec3(0.74, 0.69, 0.60);
-const vec3 SKY = vec3(0.44, 0.48, 0.56);
-const vec3 BOUNCE = vec3(0.27, 0.25, 0.22);
+const vec3 SUN = vec3(0.78, 0.73, 0.65);
+const vec3 SKY = vec3(0.47, 0.50, 0.57);
+const vec3 BOUNCE = vec3(0.32, 0.29, 0.25);
 // A weak light at the camera, so that forms still show in shadow.
-const float FILL = 0.13;
+const float FILL = 0.16;
 
 // The share of ambient light that reaches a pixel: wide occlusion, and that of the crevices between grains.
 float openness(ivec2 texel) {
-    vec3 point = to_view(texel, texelFetch(depths, texel, 0).x);
-    vec3 normal = normal_of(texelFetch(surfaces, texel, 0).xy);
-    const ivec2 a = ivec2(SAMPLES * 2 - 1, 1), b = ivec2(-1, SAMPLES * 2 - 1);
+    vec3 point = to_view(texel, FETCH(depths, texel).x);
+    vec3 normal = normal_of(FETCH(surfaces, texel).xy);
+    int reach = SAMPLES * 2 - 1;
+    ivec2 a = ivec2(reach, 1), b = ivec2(-1, reach);
     float near = occlusion_by(texel, point, normal, a) + occlusion_by(texel, point, normal, -a)
         + occlusion_by(texel, point, normal, b) + occlusion_by(texel, point, normal, -b);
     float wide = textureLod(wide_occlusion, (gl_FragCoord.xy + 0.5) * float(SAMPLES) / lens.extent, 0.0).x;
@@ -44,14 +45,14 @@ float openness(ivec2 texel) {
 
 // Each of a pixel's samples looks a little aside in the shadow map, which softens the edge.
 float sunlit(ivec2 texel, ivec2 within, vec3 normal) {
-    vec3 point = to_view(texel, texelFetch(depths, texel, 0).x) + (1.6 * normal + lens.sun.xyz) * sky.shadow_texel.z;
+    vec3 point = to_view(texel, FETCH(depths, texel).x) + (1.6 * normal + lens.sun.xyz) * sky.shadow_texel.z;
     vec3 place = (sky.shadow_from_view * vec4(point, 1)).xyz;
     vec2 aside = (vec2(within) - 0.5 * float(SAMPLES - 1)) * sky.shadow_texel.xy;
     return textureLod(shadows, vec3(place.xy + aside, place.z), 0.0);
 }
 
 vec3 light(ivec2 texel, ivec2 within, float open) {
-    uvec2 surface = texelFetch(surfaces, texel, 0).xy;
+    uvec2 surface = FETCH(surfaces, texel).xy;
     vec3 paint = linear_color(surface.x);
     if (FLAT) return paint;
     vec3 normal = normal_of(surface);
@@ -60,7 +61,7 @@ vec3 light(ivec2 texel, ivec2 within, float open) {
     vec3 ambient = mix(BOUNCE, SKY, 0.5 + 0.5 * dot(normal, sky.up.xyz)) + FILL * max(-normal.z, 0.0);
     float gleam = max(dot(normal, normalize(lens.sun.xyz - vec3(0, 0, 1))), 0.0);
     for (int squaring = 0; squaring < 5; squaring++) gleam *= gleam;
-    vec3 lit = paint * ambient * open + SUN * sun * mix(open, 1.0, 0.6) * (paint + (finish == GLOSSY ? 0.16 * gleam : 0.0));
+    vec3 lit = paint * ambient * open + SUN * sun * mix(open, 1.0, 0.75) * (paint + (finish == GLOSSY ? 0.16 * gleam : 0.0));
     return finish == MATTE || finish == GLOSSY ? min(lit, 1.0) : paint;
 }
 
@@ -72,7 +73,7 @@ void main() {
     for (int index = 0; index < SAMPLES * SAMPLES; index++) {
         ivec2 within = ivec2(index % SAMPLES, index / SAMPLES);
         sum += light(first + within, within, open);
-        if (GLASS) cover += texelFetch(glass, first + within, 0);
+        if (GLASS) cover += FETCH(glass, first + within);
     }
     float share = 1.0 / float(SAMPLES * SAMPLES);
     color = vec4(to_srgb(sum * share) * (1.0 - cover.a * share) + cover.rgb * share, 1);

@@ -6,7 +6,7 @@ layout(set = 0, binding = 2) uniform sampler2D depths;
 // How much of the sky the sample `step` away hides from a point, from 0 to 1.
 float occlusion_by(ivec2 texel, vec3 point, vec3 normal, ivec2 step) {
     ivec2 other = clamp(texel + step, ivec2(0), ivec2(lens.extent) - 1);
-    vec3 towards = to_view(other, texelFetch(depths, other, 0).x) - point;
+    vec3 towards = to_view(other, FETCH(depths, other).x) - point;
     float inverse_length = inversesqrt(dot(towards, towards) + 1e-30);
     // Something far in front of the point only seems to be beside it.
     float nearness = length(vec2(step)) * sample_size(point.z) * inverse_length;

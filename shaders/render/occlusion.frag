@@ -17,8 +17,8 @@ const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
 void main() {
     ivec2 cell = ivec2(gl_FragCoord.xy);
     ivec2 texel = min(cell * STRIDE + STRIDE / 2, ivec2(lens.extent) - 1);
-    vec3 point = to_view(texel, texelFetch(depths, texel, 0).x);
-    vec3 normal = normal_of(texelFetch(surfaces, texel, 0).xy);
+    vec3 point = to_view(texel, FETCH(depths, texel).x);
+    vec3 normal = normal_of(FETCH(surfaces, texel).xy);
     int turn = (cell.x & 3) + 4 * (cell.y & 3);
     float growth = pow(FURTHEST / NEAREST, 1.0 / float(TAPS));
     float angle = float(turn) * (6.2831853 / 16.0);

@@ -39,6 +39,7 @@ impl Framing {
         let is_stirred = !scene.fields.is_empty() && domain.is_some();
         let shows_stage = !stage.is_empty()
             && (is_stirred
+                || spots.is_empty()
                 || width(scene, Spot::bounds(&spots)) >= WHOLE_STAGE_SHARE * width(scene, Spot::bounds(&stage)));
         if shows_stage {
             spots.extend(&stage);

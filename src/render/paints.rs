@@ -9,7 +9,7 @@ use crate::scene::{Color, ColorBy, Dimensions, Motion, Role, Scene};
 use crate::state::Particle;
 
 const BACKGROUND: Color = hex(0xf6f7f9);
-const GROUPS: [Color; 6] = [hex(0xe3aa55), hex(0x4a8bd0), hex(0xcf5b47), hex(0x4fa888), hex(0x9673c4), hex(0x8a6a50)];
+const GROUPS: [Color; 6] = [hex(0xebbb6b), hex(0x4a8bd0), hex(0xcf5b47), hex(0x4fa888), hex(0x9673c4), hex(0x8a6a50)];
 const MOVERS: [Color; 6] = [hex(0xd9482f), hex(0x2f76cc), hex(0x1fa08a), hex(0x8a5cc9), hex(0xe8822a), hex(0xd4508f)];
 const FIXED: Color = hex(0x9aa5b4);
 const SENSOR: Color = hex(0x22a7c9);

@@ -62,7 +62,7 @@ impl Canvas {
             surfaces,
             shading,
             light: Stage::screen(gpu, COLOR_FORMAT, setup.size, shaders::light::load, &constants)?,
-            nearest: sampler(SamplerCreateInfo::default())?,
+            nearest: sampler(SamplerCreateInfo { unnormalized_coordinates: true, ..Default::default() })?,
             linear: sampler(linear.clone())?,
             // Whatever lies off the shadow map is lit.
             comparing: sampler(SamplerCreateInfo {
