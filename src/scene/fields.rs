@@ -71,7 +71,7 @@ pub struct FieldSpec {
     position: Option<Vector>,
     /// Moves the centre, as an object's path does.
     path: Option<PathSpec>,
-    /// Whether the path starts again after its last key. Default false.
+    /// Repeats the path, which must end where it starts. Default false.
     #[serde(default, rename = "loop")]
     looped: bool,
     /// The distance from the centre at which it has faded to nothing, in m. Default: it does not fade.
@@ -156,5 +156,32 @@ impl FieldSpec {
             }
             KindSpec::Drag => FieldKind::Wind { rate, velocity: DVec3::ZERO },
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::scene::testing::{load, refused};
+
+    #[test]
+    fn a_field_follows_its_path_while_it_is_on() {
+        let path = json!([{"time": 1, "position": [0, 0]}, {"time": 3, "position": [4, 2]}]);
+        let fields = json!([{"type": "repel", "strength": 5, "path": path, "from": 0.5, "until": 2.5},
+                            {"type": "swirl", "strength": 5, "path": path}]);
+        let fields = load(json!({"dimensions": 2, "fields": fields})).fields;
+        assert_eq!(fields[0].kind, FieldKind::Attract { strength: -5.0 });
+        let centers = [0.4, 0.5, 2.0, 2.5].map(|time| fields[0].center_at(time));
+        assert_eq!(centers, [None, Some(DVec3::ZERO), Some(DVec3::new(2.0, 1.0, 0.0)), None]);
+        assert_eq!((fields[0].last_change(), fields[1].last_change()), (2.5, 3.0));
+    }
+
+    #[test]
+    fn keys_that_do_not_suit_the_type_are_refused() {
+        refused(json!({"fields": [{"type": "drag", "strength": 1}]}), &["strength", "rate"]);
+        refused(json!({"fields": [{"type": "attract", "strength": 1}]}), &["position"]);
+        refused(json!({"fields": [{"type": "wind", "velocity": [1, 0, 0], "position": [0, 0, 0]}]}), &["radius"]);
     }
 }

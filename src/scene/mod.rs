@@ -21,6 +21,8 @@ mod shape;
 mod spec;
 mod stability;
 mod terrain;
+#[cfg(test)]
+mod testing;
 mod values;
 mod window;
 

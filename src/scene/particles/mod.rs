@@ -10,6 +10,8 @@ mod room;
 mod sizes;
 mod solids;
 mod spec;
+#[cfg(test)]
+mod tests;
 
 use glam::DVec3;
 

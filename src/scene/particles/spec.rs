@@ -186,6 +186,12 @@ impl GroupSpec {
             (Some(count), None) => ("count", count),
             (None, Some(share)) => {
                 let volume = between("volume_fraction", share, 0.0, 1.0)? * room.free_volume(0.0);
+                if share > 0.0 && volume < 0.5 * sizes.mean_volume(context.dimensions) {
+                    return Err(Fault::at(
+                        "fill",
+                        "has so little room clear of solids that no particle would fit. Enlarge it",
+                    ));
+                }
                 ("volume_fraction", (volume / sizes.mean_volume(context.dimensions)).round() as u64)
             }
             _ => return Err(Fault::at("fill", "needs either `count` or `volume_fraction` beside it")),

@@ -3,6 +3,8 @@
 mod demands;
 mod limits;
 mod spring;
+#[cfg(test)]
+mod tests;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
