@@ -129,12 +129,13 @@ struct Capacity {
 fn capacity(fills: &[(usize, Fill)], index: usize, obstacles: &[Ball]) -> Capacity {
     let Fill { room, sizes, .. } = &fills[index].1;
     let (easy, jammed) = match room.dimensions {
-        Dimensions::Two => (0.78, 0.86),
-        Dimensions::Three => (0.58, 0.65),
+        Dimensions::Two => (0.78, 0.84),
+        Dimensions::Three => (0.58, 0.635),
     };
     let (each, (smallest, largest)) = (sizes.mean_volume(room.dimensions), sizes.range());
     // Small particles can fill the gaps between large ones, at best as densely as those fill the room.
-    let densest = jammed * (1.0 + (1.0 - jammed) * (1.0 - smallest / largest));
+    let spread = 1.0 - smallest / largest;
+    let densest = jammed * (1.0 + (1.0 - jammed) * spread * spread);
     let volume =
         |bounds: Bounds| (0..room.dimensions.count()).map(|axis| bounds.size()[axis].max(0.0)).product::<f64>();
     let earlier = fills[..index].iter().map(|(_, Fill { room: other, sizes, count, .. })| {
@@ -147,7 +148,7 @@ fn capacity(fills: &[(usize, Fill)], index: usize, obstacles: &[Ball]) -> Capaci
     let layer = 0.4 * sizes.mean_power(3) / sizes.mean_power(2);
     Capacity {
         sure: ((easy * room.free_volume(layer) - taken) / each) as usize,
-        limit: (densest * room.free_volume(0.0) / each) as usize,
+        limit: (densest * room.free_volume(0.25 * layer) / each) as usize,
     }
 }
 
