@@ -18,6 +18,7 @@ pub mod testing;
 pub use bounds::Bounds;
 pub use mass::MassProperties;
 pub use mesh::{Mesh, Node};
+pub use nearest::{blend, share_of_segment, weights_in_triangle};
 pub use pose::Pose;
 pub use queue::Queue;
 pub use separation::{Separation, Solid, planar_separation, separation};

@@ -22,7 +22,6 @@ pub struct Field {
     /// The centre, unless it follows `path`.
     pub position: DVec3,
     pub path: Option<Path>,
-    looped: bool,
     window: Window,
 }
 
@@ -44,8 +43,7 @@ impl Field {
 
     /// The time after which it neither moves nor switches; infinite if there is none.
     pub fn last_change(&self) -> f64 {
-        let keys = std::iter::successors(Some(0.0), |&time| self.path.as_ref()?.next_key_after(time));
-        let moves_until = if self.looped { f64::INFINITY } else { keys.last().unwrap_or_default() };
+        let moves_until = self.path.as_ref().map_or(0.0, Path::end_time);
         if self.window.until.is_finite() { self.window.until } else { self.window.from.max(moves_until) }
     }
 }
@@ -124,7 +122,7 @@ impl FieldSpec {
             (None, true) => return Err(Fault::at("loop", "needs a `path`")),
             (path, false) => path,
         };
-        Ok(Field { kind, radius, position, path, looped: self.looped, window: Window::new(self.from, self.until)? })
+        Ok(Field { kind, radius, position, path, window: Window::new(self.from, self.until)? })
     }
 
     fn kind(&self, dimensions: Dimensions) -> Checked<FieldKind> {

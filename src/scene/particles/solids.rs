@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, UVec3};
 
-use crate::geometry::{Bounds, Pose, Shape};
+use crate::geometry::{Bounds, Pose, Shape, blend, share_of_segment, weights_in_triangle};
 use crate::scene::{Body, Object, Role, Terrain};
 use crate::terrain::Heightmap;
 
@@ -133,25 +133,13 @@ fn ground_offset(ground: &Heightmap, point: DVec3, reach: f64, up: DVec3) -> DVe
     for column in low.x as usize..=high.x as usize {
         if ground.is_profile() {
             if let Some((a, b)) = ground.vertex(column, 0).zip(ground.vertex(column + 1, 0)) {
-                consider(nearest_on_triangle(point, [a, b, b]));
+                consider(a.lerp(b, share_of_segment(a, b, point)));
             }
             continue;
         }
         let triangles = (low.y as usize..=high.y as usize).flat_map(|row| ground.triangles(column, row)).flatten();
         let high_enough = triangles.filter(|corners| corners.iter().any(|&corner| (point - corner).dot(up) < reach));
-        high_enough.for_each(|corners| consider(nearest_on_triangle(point, corners)));
+        high_enough.for_each(|corners| consider(blend(corners, weights_in_triangle(corners, point))));
     }
     nearest
-}
-
-fn nearest_on_triangle(point: DVec3, [a, b, c]: [DVec3; 3]) -> DVec3 {
-    let (normal, edges) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
-    if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) {
-        return point - (point - a).project_onto(normal);
-    }
-    let on_edge = |(from, to): (DVec3, DVec3)| {
-        from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to).max(1e-300)).clamp(0.0, 1.0))
-    };
-    let nearer = |x: DVec3, y: DVec3| if point.distance_squared(y) < point.distance_squared(x) { y } else { x };
-    edges.map(on_edge).into_iter().fold(a, nearer)
 }

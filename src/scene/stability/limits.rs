@@ -14,10 +14,10 @@ const FEW: u64 = 32;
 
 /// Substeps in the fastest Hertz impact, for "auto" and before a warning. A linear one needs twice as many for the same
 /// error, since its damping sets in at once.
-const PER_IMPACT: (f64, f64) = (12.0, 6.0);
+const PER_IMPACT: (f64, f64) = (12.0, 7.5);
 
 /// How many times stiffer a bed's fastest mode is than one contact: along the normal, in sliding and in rolling.
-const BED: [f64; 3] = [3.0, 10.0, 1.5];
+const BED: [f64; 3] = [3.0, 10.0, 2.0];
 
 /// The same for a lone pair or a particle on a wall. Turning makes sliding 1 + m r² / I times as stiff.
 const PAIR: [f64; 3] = [1.0, 3.5, 1.0];
@@ -84,7 +84,7 @@ impl Limits {
     pub fn allowed_speed(&self, substep: f64) -> f64 {
         let resolved = self.springs.iter().map(|spring| spring.speed_lasting(PER_IMPACT.1 * substep));
         // No scene comes near the speed of light, and a finite number can be written to JSON.
-        resolved.fold(self.smallest_radius / substep, f64::min).min(3e8)
+        resolved.fold(0.75 * self.smallest_radius / substep, f64::min).min(3e8)
     }
 
     fn add(&mut self, [automatic, fair, stable]: [f64; 3], cause: impl Fn() -> String) {
@@ -118,7 +118,7 @@ impl Limits {
         self.add([SAFETY * quiet, 1.2 * quiet, stable], || format!("\"{name}\" at rest under load"));
 
         let crossing = radius / speed;
-        self.add([0.5 * crossing, crossing, f64::INFINITY], || {
+        self.add([0.4 * crossing, 0.75 * crossing, f64::INFINITY], || {
             format!("\"{name}\" at {speed:.1} m/s, which could skip a contact")
         });
         if hertz {

@@ -131,10 +131,11 @@ impl Spring {
         Mode { stiffness: stiffness * self.shear, damping }.times(if self.surface.friction > 0.0 { 1.0 } else { 0.0 })
     }
 
-    /// The rolling of a sphere on a wall, which is the fastest. Its spring is 2.25 kₙ (μᵣ r)², and its inertia 0.4 m r².
+    /// The rolling of a sphere on a wall, which is the fastest. Its spring is 2.25 kₙ (μᵣ r)², damped at 0.3 of what is
+    /// critical for an inertia of 1.4 m r², and the inertia that it turns is 0.4 m r².
     pub fn rolling(&self, overlap: f64) -> Mode {
-        let Mode { stiffness, damping } = self.normal(overlap);
-        let share = 2.25 / 0.4 * self.surface.rolling_friction * self.surface.rolling_friction;
-        Mode { stiffness: stiffness * share, damping: damping * share.sqrt() }
+        let lever = self.surface.rolling_friction;
+        let stiffness = self.normal(overlap).stiffness * 2.25 * lever * lever / 0.4;
+        Mode { stiffness, damping: 2.0 * 0.3 * (stiffness * 1.4 / 0.4).sqrt() }
     }
 }
