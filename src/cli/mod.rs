@@ -3,6 +3,7 @@
 mod accept;
 mod check;
 mod completions;
+mod contacts;
 mod devices;
 mod diff;
 mod init;
@@ -55,6 +56,7 @@ enum Command {
     Sweep(sweep::Args),
     Inspect(inspect::Args),
     Init(init::Args),
+    Contacts(contacts::Args),
     Devices(devices::Args),
     Schema(schema::Args),
     Completions(completions::Args),
@@ -70,6 +72,7 @@ pub fn main() -> ExitCode {
         Command::Sweep(args) => sweep::execute(args),
         Command::Inspect(args) => inspect::execute(args),
         Command::Init(args) => init::execute(args),
+        Command::Contacts(args) => contacts::execute(args),
         Command::Devices(args) => devices::execute(args),
         Command::Schema(args) => schema::execute(args),
         Command::Completions(args) => completions::execute(args),

@@ -1,6 +1,7 @@
 //! Rigid objects against each other, the terrain and the walls. Only this module names Rapier.
 
 pub mod proximity;
+pub mod vertex_test;
 
 use std::sync::Arc;
 

@@ -1,16 +1,14 @@
 //! Triangle meshes with a bounding-volume tree.
 
 mod repair;
-mod tree;
+mod search;
 
 use glam::DVec3;
 
-use super::Bounds;
 use super::hull::highest;
 use super::nearest::{self, Offset, area_normal};
 use super::predicates::{side_of_line, side_of_plane};
-
-pub use tree::Node;
+use super::{Bounds, Node, build_tree};
 
 /// Up to this many vertices, looking at each is quicker than walking the tree.
 const FEW_VERTICES: usize = 200;
@@ -40,7 +38,10 @@ impl Mesh {
             return None;
         }
         let vertices = repair::drop_unused(&vertices, &mut triangles);
-        let nodes = tree::build(&vertices, &mut triangles);
+        let bounds = |corners: &[u32; 3]| Bounds::of_points(corners.map(|corner| vertices[corner as usize]));
+        let mut nodes = build_tree(&triangles.iter().map(bounds).collect::<Vec<_>>());
+        let leaves = nodes.iter_mut().filter_map(|node| node.triangle.as_mut()).zip(0..);
+        let triangles = leaves.map(|(item, place)| triangles[std::mem::replace(item, place) as usize]).collect();
         let radius = vertices.iter().map(|vertex| vertex.length()).fold(0.0, f64::max);
         let mut mesh = Self { vertices, triangles, nodes, closed, radius };
         if closed {
@@ -55,6 +56,18 @@ impl Mesh {
 
     pub fn triangle(&self, index: usize) -> [DVec3; 3] {
         self.triangles[index].map(|corner| self.vertices[corner as usize])
+    }
+
+    /// Where a triangle meets the plane z = 0: a segment, with its first end repeated, unless it lies in the plane.
+    pub fn slice(&self, index: usize) -> Option<[DVec3; 3]> {
+        let corners = self.triangle(index);
+        let mut points = (0..3).filter_map(|edge| {
+            let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
+            let crossing = (from.z * to.z < 0.0).then(|| from.lerp(to, from.z / (from.z - to.z)).with_z(0.0));
+            if from.z == 0.0 { Some(from) } else { crossing }
+        });
+        let first = points.next()?;
+        Some([first, points.next().unwrap_or(first), points.next().unwrap_or(first)])
     }
 
     pub(super) fn support(&self, direction: DVec3) -> DVec3 {

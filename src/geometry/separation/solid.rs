@@ -93,20 +93,10 @@ impl<'a> Solid<'a> {
         }
     }
 
-    /// A triangle of this solid's mesh in the world. If it is planar, only where the triangle meets the plane: mostly
-    /// a segment, with one end given twice.
+    /// A triangle of this solid's mesh in the world, or its slice if the solid is planar.
     pub(super) fn piece(&self, mesh: &Mesh, triangle: usize) -> Option<[DVec3; 3]> {
-        let (corners, place) = (mesh.triangle(triangle), |corner: DVec3| self.position + self.rotation * corner);
-        if !self.planar {
-            return Some(corners.map(place));
-        }
-        let mut points = (0..3).filter_map(|edge| {
-            let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
-            let crossing = (from.z * to.z < 0.0).then(|| from.lerp(to, from.z / (from.z - to.z)).with_z(0.0));
-            if from.z == 0.0 { Some(from) } else { crossing }
-        });
-        let first = points.next()?;
-        Some([first, points.next().unwrap_or(first), points.next().unwrap_or(first)].map(place))
+        let corners = if self.planar { mesh.slice(triangle)? } else { mesh.triangle(triangle) };
+        Some(corners.map(|corner| self.position + self.rotation * corner))
     }
 
     /// How far the solid's surface may be off, from its size and the rounding of its place.

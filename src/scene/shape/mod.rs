@@ -1,6 +1,6 @@
 //! An object's `shape`.
 
-use std::sync::Arc;
+mod meshes;
 
 use glam::DVec3;
 use schemars::JsonSchema;
@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::fault::{Checked, Fault, Within, between, positive};
 use super::values::{Context, Dimensions, Vector};
-use crate::geometry::{Bounds, Mesh, Shape};
+use crate::geometry::Shape;
+use meshes::{Scale, Up};
 
 /// The range of a shape's lengths, in m.
 const SHORTEST: f64 = 1e-6;
 const LONGEST: f64 = 1e6;
-const MOST_HULL_POINTS: usize = 100_000;
 
 /// A solid, centred on the object's position, with axis z. Which keys it takes depends on its `type`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -35,10 +35,18 @@ pub struct ShapeSpec {
     wall: Option<f64>,
     /// Box, rect: the full lengths of the sides, in m.
     size: Option<Vector>,
-    /// Rect, or hull of 2D points: the extent along z, in m. Default: the shorter side.
+    /// Rect, or hull in 2D: the extent along z, in m. Default: the shorter side.
     thickness: Option<f64>,
     /// Hull: the points to wrap, in m from the object's position.
     points: Option<Vec<Vector>>,
+    /// Mesh, or hull in place of `points`: an OBJ or STL file, relative to the scene file.
+    file: Option<String>,
+    /// Mesh, hull: metres to one unit of the model, such as 0.001 for millimetres. It applies after `up`. Default: 1.
+    scale: Option<Scale>,
+    /// Mesh, hull: the model's axis that points up. Default: the same as the scene's.
+    up: Option<Up>,
+    /// Mesh, hull: whether the middle of the model's bounds, not its origin, goes to the position. Default: false.
+    centered: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -54,8 +62,10 @@ enum Kind {
     Cylinder,
     /// A hollow cylinder, open at both ends. Takes a cylinder's keys for its bore, and `wall`.
     Tube,
-    /// The convex hull of `points`.
+    /// The convex hull of `points`, or of the vertices in `file`.
     Hull,
+    /// The triangles in `file`: a solid if they enclose a volume, else a two-sided sheet.
+    Mesh,
     /// The sphere of a 2D scene.
     Circle,
     /// The box of a 2D scene. Takes `size` and `thickness`.
@@ -74,7 +84,8 @@ impl Kind {
             Self::Capsule => &["radius", "height"],
             Self::Cylinder => &["radius", "radius_bottom", "radius_top", "height"],
             Self::Tube => &["radius", "radius_bottom", "radius_top", "height", "wall"],
-            Self::Hull => &["points", "thickness"],
+            Self::Hull => &["points", "file", "scale", "up", "centered", "thickness"],
+            Self::Mesh => &["file", "scale", "up", "centered"],
         }
     }
 }
@@ -98,7 +109,8 @@ impl ShapeSpec {
                 let (radius_bottom, radius_top, height) = self.frustum(dimensions)?;
                 Shape::Tube { radius_bottom, radius_top, height, wall: self.length("wall", self.wall)? }
             }
-            Kind::Hull => Shape::Hull(self.hull_of_points(dimensions)?),
+            Kind::Hull => Shape::Hull(self.mesh(context)?),
+            Kind::Mesh => Shape::Mesh(self.mesh(context)?),
         })
     }
 
@@ -112,6 +124,10 @@ impl ShapeSpec {
             ("size", self.size.is_some()),
             ("thickness", self.thickness.is_some()),
             ("points", self.points.is_some()),
+            ("file", self.file.is_some()),
+            ("scale", self.scale.is_some()),
+            ("up", self.up.is_some()),
+            ("centered", self.centered.is_some()),
         ];
         let spatial = dimensions == Dimensions::Three;
         let twin = match self.kind {
@@ -189,30 +205,5 @@ impl ShapeSpec {
         }
         let diameter = (dimensions == Dimensions::Two).then_some((bottom + top).min(LONGEST));
         Ok((bottom, top, self.length("height", self.height.or(diameter))?))
-    }
-
-    fn hull_of_points(&self, dimensions: Dimensions) -> Checked<Arc<Mesh>> {
-        let written = self.needed("points", self.points.as_ref())?;
-        if written.len() > MOST_HULL_POINTS {
-            let message = format!("has {} points, but a hull may have at most {MOST_HULL_POINTS}", written.len());
-            return Err(Fault::at("points", message));
-        }
-        let point = |(index, point): (usize, &Vector)| {
-            let point = point.resolve(dimensions).within(index)?;
-            between(&index.to_string(), point[point.abs().max_position()], -LONGEST, LONGEST).map(|_| point)
-        };
-        let mut points: Vec<DVec3> = written.iter().enumerate().map(point).collect::<Checked<_>>().within("points")?;
-        let size = Bounds::of_points(points.iter().copied()).size();
-        if dimensions == Dimensions::Two {
-            let half = 0.5 * self.thickness(size)?;
-            points = points.iter().flat_map(|point| [point.with_z(-half), point.with_z(half)]).collect();
-        }
-        Mesh::hull(&points).filter(|_| size.max_element() >= SHORTEST).map(Arc::new).ok_or_else(|| {
-            let wanted = match dimensions {
-                Dimensions::Two => "three points that do not lie on one line",
-                Dimensions::Three => "four points that do not lie in one plane",
-            };
-            Fault::at("points", format!("enclose nothing. A hull needs {wanted}"))
-        })
     }
 }

@@ -1,0 +1,137 @@
+//! The shapes that are made of points: hulls and meshes.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::SystemTime;
+
+use glam::DVec3;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, LONGEST, SHORTEST, ShapeSpec};
+use crate::geometry::{Bounds, Mesh, MeshFile};
+use crate::scene::fault::{Checked, Fault, Within, positive};
+use crate::scene::values::{Context, Dimensions, Vector};
+
+const MOST_HULL_POINTS: usize = 100_000;
+
+/// The meshes that objects hold now, so that a thousand objects of one model read it once and share it on the device.
+static IN_USE: Mutex<Vec<(Source, Weak<Mesh>)>> = Mutex::new(Vec::new());
+
+/// Everything that a mesh depends on.
+#[derive(PartialEq)]
+struct Source {
+    spec: ShapeSpec,
+    dimensions: Dimensions,
+    file: PathBuf,
+    length_and_time: Option<(u64, SystemTime)>,
+}
+
+/// One factor, or one each for x, y and z.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "a number, or three for x, y and z")]
+pub enum Scale {
+    Even(f64),
+    PerAxis([f64; 3]),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Up {
+    /// As most game engines export.
+    Y,
+    /// As most CAD programs export.
+    Z,
+}
+
+impl ShapeSpec {
+    pub(super) fn mesh(&self, context: &Context) -> Checked<Arc<Mesh>> {
+        let dimensions = context.dimensions;
+        let name = match (&self.file, &self.points) {
+            (Some(_), Some(_)) => return Err(Fault::at("points", "stands beside `file`. Give one of the two")),
+            (None, Some(points)) => {
+                let vertices = written_points(points, dimensions).within("points")?;
+                return self.build("points", MeshFile { vertices, triangles: Vec::new() }, dimensions).map(Arc::new);
+            }
+            (file, None) => {
+                self.needed(if self.kind == Kind::Hull { "points` or `file" } else { "file" }, file.as_ref())?
+            }
+        };
+        let file = context.folder.join(name);
+        let length_and_time = fs::metadata(&file).and_then(|about| Ok((about.len(), about.modified()?))).ok();
+        let source = Source { spec: self.clone(), dimensions, file, length_and_time };
+        let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+        in_use.retain(|(_, mesh)| mesh.strong_count() > 0);
+        if let Some(mesh) = in_use.iter().find(|(known, _)| *known == source).and_then(|(_, mesh)| mesh.upgrade()) {
+            return Ok(mesh);
+        }
+        let model = MeshFile::read(&source.file).map_err(|problem| Fault::at("file", problem))?;
+        let mesh = Arc::new(self.build("file", model, dimensions)?);
+        in_use.push((source, Arc::downgrade(&mesh)));
+        Ok(mesh)
+    }
+
+    /// `key` is the one that gave the model.
+    fn build(&self, key: &str, mut model: MeshFile, dimensions: Dimensions) -> Checked<Mesh> {
+        let fault = |problem: &str| Fault::at(key, format!("{} {problem}", self.file.as_deref().unwrap_or("the list")));
+        if model.vertices.is_empty() {
+            return Err(fault("holds no points"));
+        }
+        let bounds = self.place(&mut model.vertices, dimensions)?;
+        let (size, reach) = (bounds.size().max_element(), bounds.min.abs().max(bounds.max.abs()).max_element());
+        if !(reach <= LONGEST && (size >= SHORTEST || size == 0.0)) {
+            return Err(fault(&format!(
+                "is {size:e} m across and reaches {reach:e} m from its origin, but both must be from {SHORTEST:e} to \
+                 {LONGEST:e} m. Set `scale` or `centered`"
+            )));
+        }
+        let planar = dimensions == Dimensions::Two;
+        if self.kind == Kind::Mesh {
+            let mesh = Mesh::new(&model.vertices, &model.triangles);
+            let mesh =
+                mesh.ok_or_else(|| fault("has no face with an area. To wrap its points, use the type \"hull\""))?;
+            return match planar && (0..mesh.triangles.len()).all(|triangle| mesh.slice(triangle).is_none()) {
+                true => Err(fault("does not meet the plane z = 0 of this 2D scene. Set `centered` to true")),
+                false => Ok(mesh),
+            };
+        }
+        if planar {
+            let half = 0.5 * self.thickness(bounds.size())?;
+            let prism = model.vertices.iter().flat_map(|point| [point.with_z(-half), point.with_z(half)]);
+            return Mesh::hull(&prism.collect::<Vec<_>>())
+                .ok_or_else(|| fault("encloses nothing. A hull needs three points that do not lie on one line"));
+        }
+        Mesh::hull(&model.vertices)
+            .ok_or_else(|| fault("encloses nothing. A hull needs four points that do not lie in one plane"))
+    }
+
+    /// Turns the points upright, scales and centres them, and gives their bounds.
+    fn place(&self, points: &mut [DVec3], dimensions: Dimensions) -> Checked<Bounds> {
+        let scale = match self.scale.unwrap_or(Scale::Even(1.0)) {
+            Scale::Even(factor) => DVec3::splat(factor),
+            Scale::PerAxis(factors) => factors.into(),
+        };
+        positive("scale", scale.min_element())?;
+        for point in points.iter_mut() {
+            *point = scale
+                * match (self.up, dimensions) {
+                    (Some(Up::Y), Dimensions::Three) => DVec3::new(point.x, -point.z, point.y),
+                    (Some(Up::Z), Dimensions::Two) => DVec3::new(point.x, point.z, -point.y),
+                    _ => *point,
+                };
+        }
+        if self.centered == Some(true) {
+            let center = Bounds::of_points(points.iter().copied()).center();
+            points.iter_mut().for_each(|point| *point -= center);
+        }
+        Ok(Bounds::of_points(points.iter().copied()))
+    }
+}
+
+fn written_points(points: &[Vector], dimensions: Dimensions) -> Checked<Vec<DVec3>> {
+    if points.len() > MOST_HULL_POINTS {
+        return Err(Fault::new(format!("has {} points, but the limit is {MOST_HULL_POINTS}", points.len())));
+    }
+    points.iter().enumerate().map(|(index, point)| point.resolve(dimensions).within(index)).collect()
+}
