@@ -14,6 +14,7 @@ mod schema;
 mod suite;
 mod sweep;
 mod terminal;
+mod view;
 
 use std::process::ExitCode;
 
@@ -54,6 +55,7 @@ enum Command {
     Check(check::Args),
     Diff(diff::Args),
     Sweep(sweep::Args),
+    View(view::Args),
     Inspect(inspect::Args),
     Init(init::Args),
     Contacts(contacts::Args),
@@ -70,6 +72,7 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::execute(args),
         Command::Diff(args) => diff::execute(args),
         Command::Sweep(args) => sweep::execute(args),
+        Command::View(args) => view::execute(args),
         Command::Inspect(args) => inspect::execute(args),
         Command::Init(args) => init::execute(args),
         Command::Contacts(args) => contacts::execute(args),

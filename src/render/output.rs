@@ -69,15 +69,32 @@ pub fn frame_number(relative: &Path) -> Option<u64> {
 
 /// The first camera's frames in an output folder, in order.
 pub fn frames_in(folder: &Path) -> Vec<Frame> {
-    let frames = Path::new(Kind::Frame.folder());
-    let entries = fs::read_dir(folder.join(frames)).into_iter().flatten().flatten();
-    let mut found: Vec<Frame> = entries
-        .filter_map(|entry| {
-            Some(Frame { number: frame_number(&frames.join(entry.file_name()))?, step: step_of(&entry.path())? })
-        })
-        .collect();
-    found.sort();
-    found
+    let frame = |number| Some(Frame { number, step: step_of(&Kind::Frame.path(folder, None, number))? });
+    let mut frames: Vec<Frame> = numbers_in(folder).filter_map(frame).collect();
+    frames.sort();
+    frames
+}
+
+/// The path of the first camera's last frame within an output folder, with `/` between its parts.
+pub fn last_frame_in(folder: &Path) -> Option<String> {
+    numbers_in(folder).max().map(|number| format!("{}/{}", Kind::Frame.folder(), Kind::Frame.file_name(number)))
+}
+
+/// The names of the cameras after the first that drew a frame, sorted.
+pub fn other_cameras_in(folder: &Path, number: u64) -> Vec<String> {
+    let drew = |name: &String| Camera::is_valid_name(name) && Kind::Frame.path(folder, Some(name), number).is_file();
+    let mut names: Vec<String> = names_in_frames(folder).filter(drew).collect();
+    names.sort();
+    names
+}
+
+fn names_in_frames(folder: &Path) -> impl Iterator<Item = String> + use<> {
+    let entries = fs::read_dir(folder.join(Kind::Frame.folder())).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().into_string().ok())
+}
+
+fn numbers_in(folder: &Path) -> impl Iterator<Item = u64> + use<> {
+    names_in_frames(folder).filter_map(|name| frame_number(&Path::new(Kind::Frame.folder()).join(name)))
 }
 
 fn step_of(file: &Path) -> Option<u64> {

@@ -1,0 +1,60 @@
+
+const CURVE_COLORS = ["#2f76cc", "#e8822a", "#1fa08a", "#8a5cc9", "#d4508f", "#8a6a50"];
+
+// How many pairs of objects touch, and how many are in sensors, as curves that step at each event.
+function pairCurves(run) {
+  const curves = { touching: [[0, 0]], "in sensors": [[0, 0]] };
+  const effects = { begin: ["touching", 1], end: ["touching", -1], enter: ["in sensors", 1], exit: ["in sensors", -1] };
+  for (const event of run.events.toSorted((a, b) => a.time - b.time)) {
+    if (!effects[event.type]) continue;
+    const [name, change] = effects[event.type];
+    const count = curves[name].at(-1)[1];
+    curves[name].push([event.time, count], [event.time, count + change]);
+  }
+  Object.values(curves).forEach((points) => points.push([run.steps * run.dt, points.at(-1)[1]]));
+  return curves;
+}
+
+// A card for each plot that has something to show. A baseline's curves are dashed.
+function plots(clock, runs) {
+  runs.forEach((run) => (run.plots["Pairs of objects"] = pairCurves(run)));
+  const titles = new Set(runs.toReversed().flatMap((run) => Object.keys(run.plots)));
+  return [...titles].flatMap((title) => {
+    const all = runs.flatMap((run) => Object.entries(run.plots[title] ?? {}).map(([name, points]) => ({ run, name, points })));
+    const names = [...new Set(all.filter(({ points }) => points.some(([, value]) => value > 0)).map(({ name }) => name))];
+    const isLevel = all.every(({ points }) => points.every(([, value]) => value === points[0][1]));
+    if (!names.length || (isLevel && title === "Particles")) return [];
+    return [plot(clock, title, names, all.filter(({ name }) => names.includes(name)))];
+  });
+}
+
+function plot(clock, title, names, curves) {
+  const colorOf = (name) => CURVE_COLORS[names.indexOf(name) % CURVE_COLORS.length];
+  const high = 1.05 * curves.flatMap(({ points }) => points).reduce((most, [, value]) => Math.max(most, value), 0);
+
+  function paint({ pen, xOf, text, rule, bottom }) {
+    const yOf = (value) => bottom - ((bottom - 6) * value) / high;
+    for (const value of ticks(high, 4)) {
+      rule(Math.round(yOf(value)));
+      text(short(value), 44, yOf(value), "right");
+    }
+    for (const { run, name, points } of curves) {
+      Object.assign(pen, { strokeStyle: colorOf(name), lineWidth: 1.6, lineJoin: "round" });
+      pen.setLineDash(run.isBaseline ? [4, 4] : []);
+      pen.beginPath();
+      points.forEach(([time, value]) => pen.lineTo(xOf(time), yOf(value)));
+      pen.stroke();
+    }
+  }
+
+  const key = element("div", { className: "key" });
+  const hasBaseline = curves.some(({ run }) => run.isBaseline);
+  clock.listeners.push(() => {
+    const entries = curves.filter(({ run }) => !run.isBaseline).map(({ name, points }) => {
+      const reached = Math.max(firstWhere(points, ([time]) => time > (clock.step + 0.5) * clock.dt) - 1, 0);
+      return element("span", {}, swatch(colorOf(name)), `${name} ${short(points[reached][1], 4)}`);
+    });
+    key.replaceChildren(...entries, hasBaseline ? "dashed: baseline" : "");
+  });
+  return element("section", { className: "card" }, element("h3", {}, title), key, chart(clock, { height: 96, left: 50, paint }));
+}
