@@ -10,8 +10,8 @@ use crate::scene::{Camera, Scene};
 use crate::state::State;
 
 /// The sun stands this far to the camera's left and this high, in degrees.
-const SUN_TURN: f64 = -62.0;
-const SUN_ELEVATION: f64 = 50.0;
+const SUN_TURN: f64 = -72.0;
+const SUN_ELEVATION: f64 = 44.0;
 /// A followed object gets this many times its own reach around it.
 const FOLLOW_ROOM: f64 = 4.0;
 

@@ -3,6 +3,8 @@
 mod authoring;
 mod commands;
 mod exports;
+mod pages;
+mod pictures;
 mod python;
 mod support;
 mod sweeps;

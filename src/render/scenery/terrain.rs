@@ -14,9 +14,11 @@ use crate::scene::{Color, Cut, Scene, Terrain};
 use crate::terrain::Heightmap;
 
 /// From the lowest ground to the highest.
-const RAMP: [Color; 4] = [hex(0x5f8a5c), hex(0x84a068), hex(0xb0b187), hex(0xd8d5c4)];
-const ROCK: Color = hex(0x8c857e);
+const RAMP: [Color; 4] = [hex(0x4f7a57), hex(0x76945f), hex(0x9fa378), hex(0xc2bfae)];
+const ROCK: Color = hex(0x85807a);
 const EARTH: Color = hex(0x8a7763);
+/// Lines of equal height from the lowest ground to the highest.
+const CONTOURS: f64 = 24.0;
 /// A map with no more cells than this shows its triangles as the flat faces that they are.
 const MOST_FACETED_CELLS: usize = 256;
 
@@ -93,13 +95,14 @@ impl Ground {
         // Level ground has no relief to show its extent, so it gets the floor's lines.
         let is_plain = is_faceted || relief < 0.01 * self.bounds.size().x;
         let first_line = (low.truncate() / spacing).floor();
+        let contours = |height: f64| UNRULED.with_x((height - low.z) / relief * CONTOURS + 0.5);
         let add = |batch: &mut Batch, vertex: DVec3, normal: DVec3| {
             // Low hills keep to the low colours.
             let height = (vertex.z - low.z) / relief.max(0.1 * self.bounds.size().truncate().max_element());
             let place = (0.15 + 0.85 * height).clamp(0.0, 0.999) * 3.0;
             let tint = self.ramp[place as usize].mixed(self.ramp[place as usize + 1], place.fract());
             let tint = tint.mixed(self.rock, ((0.9 - normal.z) / 0.2).min(0.85));
-            let ruling = if is_plain { vertex.truncate() / spacing - first_line } else { UNRULED };
+            let ruling = if is_plain { vertex.truncate() / spacing - first_line } else { contours(vertex.z) };
             batch.add_vertex(vertex, normal, ruling, Style::opaque(tint.packed(Finish::Matte), TERRAIN_ID));
         };
         if is_faceted {
