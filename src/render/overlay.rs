@@ -9,7 +9,7 @@ use super::rig::Rig;
 use super::scale::Scale;
 use super::tint::hex;
 use super::view::View;
-use crate::scene::{Color, Cut, Detection, Motion, Overlay, Role, Scene};
+use crate::scene::{Color, Cut, Detection, Dimensions, Motion, Overlay, Role, Scene};
 use crate::state::{ObjectContact, ParticleContact, State};
 
 const INK: Color = hex(0x1f2530);
@@ -106,12 +106,14 @@ impl Notes<'_> {
         });
         let level = scene.render.vertex_level.or(levels.max()).unwrap_or(1);
         for (object, now) in scene.objects.iter().zip(&state.objects) {
-            if now.present && object.role == Role::Solid && !matches!(scene.bodies[object.body].motion, Motion::Fixed) {
-                let places: Vec<DVec2> = Vec::<DVec3>::new()
-                    .into_iter()
-                    .filter_map(|sample| self.place(now.pose.to_world(sample)))
-                    .collect();
-                places.into_iter().for_each(|place| self.dot(place, 0.2 * self.em, SAMPLE));
+            if !now.present || object.role != Role::Solid || matches!(scene.bodies[object.body].motion, Motion::Fixed) {
+                continue;
+            }
+            // A shape with too many samples to list has too many to see.
+            for sample in object.shape.surface_samples(level, scene.dimensions == Dimensions::Two).unwrap_or_default() {
+                if let Some(place) = self.place(now.pose.to_world(sample)) {
+                    self.dot(place, 0.2 * self.em, SAMPLE);
+                }
             }
         }
     }

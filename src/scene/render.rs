@@ -8,6 +8,7 @@ use super::Object;
 use super::fault::{Checked, Fault, Within, between};
 use super::render_camera::{self, Camera, CameraSpec};
 use super::values::{Color, Context};
+use crate::geometry::MAX_SAMPLE_LEVEL;
 
 /// The most pixels along either side of a frame.
 pub const LARGEST_FRAME_SIDE: u32 = 8192;
@@ -137,7 +138,7 @@ pub struct RenderSpec {
     /// What is drawn over the picture. Default: nothing.
     #[serde(default)]
     overlays: Vec<Overlay>,
-    /// The level of the `vertices` overlay, from 0 to 6. Default: the highest that a sensor uses, or 1.
+    /// The level of the `vertices` overlay, from 0 to 8. Default: the highest that a sensor uses, or 1.
     vertex_level: Option<u32>,
     /// Whether each frame comes with a depth image, in m, and the camera's matrices. Default false.
     #[serde(default)]
@@ -170,7 +171,7 @@ impl RenderSpec {
             return Err(Fault::at("color_range", "must be [low, high], with low below high"));
         }
         if let Some(level) = self.vertex_level {
-            between("vertex_level", level.into(), 0.0, 6.0)?;
+            between("vertex_level", level.into(), 0.0, MAX_SAMPLE_LEVEL.into())?;
         }
         let real_time = 1.0 / (context.dt * every as f64);
         Ok(RenderSettings {
