@@ -287,11 +287,10 @@ impl Path {
         own + self.carrier.as_ref().map_or(0.0, |carrier| carrier.top_speed(reach + self.furthest()))
     }
 
-    /// At least the fastest that it turns, in rad/s.
-    pub fn top_spin(&self) -> f64 {
-        let leg = |keys: &[Key]| keys[0].orientation.angle_to(keys[1].orientation) / (keys[1].time - keys[0].time);
-        let own = self.keys.windows(2).map(leg).fold(0.0, f64::max) + self.spin.length();
-        own + self.carrier.as_ref().map_or(0.0, |carrier| carrier.top_spin())
+    /// At least the fastest that it turns against its carrier between the two keys around a time, in rad/s.
+    pub fn top_spin_at(&self, time: f64) -> f64 {
+        let (from, to) = self.leg_at(time);
+        self.spin.length() + to.map_or(0.0, |(to, _)| from.orientation.angle_to(to.orientation) / (to.time - from.time))
     }
 
     /// Holds every position on the path, but for where a steady velocity takes it.

@@ -1,0 +1,279 @@
+//! The points at which one solid, the visitor, touches another, the host, or is about to.
+
+use glam::DVec3;
+
+use super::clip::{Overlap, overlap};
+use super::facets::{Surface, plane_under, triangles_below};
+use super::piece::{Facet, Piece};
+use super::staves::Tube;
+use crate::geometry::{Bounds, Pose, Separation, Shape};
+use crate::objects::stage::swept;
+use crate::terrain::Heightmap;
+
+/// One point of contact.
+#[derive(Debug, Clone, Copy)]
+pub struct Spot {
+    pub point: DVec3,
+    /// From the host to the visitor.
+    pub normal: DVec3,
+    /// Along the normal; negative in an overlap.
+    pub gap: f64,
+}
+
+/// How a visitor will move against its host, and what has been found between them.
+#[derive(Debug)]
+pub struct Probe<'a> {
+    pub shape: &'a Shape,
+    pub pose: Pose,
+    /// How far it will go against the host in the longest substep, if nothing stops it.
+    pub travel: DVec3,
+    /// How much nearer it might come by turning.
+    pub swing: f64,
+    /// Points this near are kept even if nothing moves.
+    pub margin: f64,
+    /// An overlap that is deeper than any at rest.
+    pub skin: f64,
+    /// Whether the two already press on each other.
+    pub is_loaded: bool,
+    /// Whether points are put on the visitor's surface, rather than on the host's.
+    pub anchors: bool,
+    pub spots: Vec<Spot>,
+    /// The true distance between the two, if it is within reach.
+    pub distance: f64,
+}
+
+/// Two pieces at the moment that decides their contact.
+struct Meeting {
+    separation: Separation,
+    /// How far the visitor has gone by then.
+    shift: DVec3,
+    /// Between the two as they are now.
+    distance_now: f64,
+    /// False if the visitor will go by.
+    matters: bool,
+}
+
+impl Probe<'_> {
+    pub fn against_plane(&mut self, origin: DVec3, normal: DVec3) {
+        let (shape, pose, reach) = (self.shape, self.pose, self.reach(normal));
+        let tube = Tube::of(shape, pose);
+        let piece = tube.as_ref().map_or(Piece::Whole(shape, pose), Tube::filled);
+        let (lowest, height) = (piece.support(-normal), |point: DVec3| (point - origin).dot(normal));
+        if height(lowest) > reach {
+            return;
+        }
+        self.distance = self.distance.min(height(lowest));
+        let mut add = |point: DVec3| self.add(point, normal, height(point), DVec3::ZERO);
+        if let Shape::Mesh(mesh) = shape {
+            let region = Bounds::around(pose.position, DVec3::splat(shape.bounding_radius()));
+            let near = triangles_below(mesh, pose, region, origin + reach * normal, normal);
+            near.into_iter().flat_map(|index| mesh.triangle(index)).for_each(|corner| add(pose.to_world(corner)));
+        } else {
+            let corners = piece.feature(-normal).corners;
+            let is_lower = corners.iter().all(|&corner| height(lowest) < height(corner) - 1e-5 * reach);
+            corners.into_iter().chain(is_lower.then_some(lowest)).for_each(add);
+        }
+    }
+
+    pub fn against_ground(&mut self, map: &Heightmap) {
+        match plane_under(map, self.region()) {
+            None => self.against_surface(Surface::Ground(map)),
+            // What has come in under the edge of the map, or through a hole, stays below.
+            Some((origin, normal)) => {
+                if (Piece::Whole(self.shape, self.pose).support(normal) - origin).dot(normal) > 0.0 {
+                    self.against_plane(origin, normal);
+                }
+            }
+        }
+    }
+
+    /// The two must be in the order that [`goes_visiting`] gives.
+    pub fn against_shape(&mut self, shape: &Shape, pose: Pose) {
+        if let Shape::Mesh(mesh) = shape {
+            self.against_surface(Surface::Mesh(mesh, pose));
+        } else if let Some(tube) = Tube::of(shape, pose) {
+            let outside = Tube::of(self.shape, self.pose).expect("only a tube visits a tube");
+            for stave in tube.staves_near(&outside.filled(), self.furthest()) {
+                let first = self.spots.len();
+                self.against_piece(&stave.piece, None);
+                self.smooth_round(first, stave.around);
+            }
+        } else {
+            self.against_piece(&Piece::Whole(shape, pose), None);
+        }
+    }
+
+    fn against_surface(&mut self, surface: Surface) {
+        let whole = Piece::Whole(self.shape, self.pose);
+        let center = whole.bounds().center();
+        for mut facet in surface.facets(self.region()) {
+            if surface.is_sheet() && facet.height_of(center) < 0.0 {
+                facet.flip();
+            }
+            let is_mesh = matches!(self.shape, Shape::Mesh(_));
+            if is_mesh
+                || facet.height_of(whole.support(-facet.normal)) <= self.reach(facet.normal) && self.is_near(&facet)
+            {
+                self.against_piece(&Piece::Facet(facet), Some(surface));
+            }
+        }
+    }
+
+    fn is_near(&self, facet: &Facet) -> bool {
+        let radius = facet.corners.iter().map(|corner| corner.distance(facet.corners[0])).fold(0.0, f64::max);
+        matches!(self.shape, Shape::Hull(_))
+            || self.shape.signed_distance(self.pose.to_local(facet.corners[0])) <= radius + self.furthest()
+    }
+
+    /// Tries each of the visitor's pieces that is near one of the host's.
+    fn against_piece(&mut self, host: &Piece, surface: Option<Surface>) {
+        let (shape, pose) = (self.shape, self.pose);
+        if let (Shape::Mesh(mesh), Piece::Facet(facet)) = (shape, host) {
+            let (region, top) = (host.bounds().grown(self.furthest()), self.reach(facet.normal) * facet.normal);
+            for index in triangles_below(mesh, pose, region, facet.corners[0] + top, facet.normal) {
+                self.touch(host, surface, &Piece::Facet(Facet::of_mesh(mesh, index, pose)));
+            }
+        } else if let Some(tube) = Tube::of(shape, pose) {
+            let Some(Meeting { separation, .. }) = self.meet(host, &tube.filled()) else { return };
+            if tube.is_outside(separation.normal, separation.distance) {
+                return self.touch(host, surface, &tube.filled());
+            }
+            for stave in tube.staves_near(host, self.furthest()) {
+                let first = self.spots.len();
+                self.touch(host, surface, &stave.piece);
+                self.smooth_round(first, stave.around);
+            }
+        } else {
+            self.touch(host, surface, &Piece::Whole(shape, pose));
+        }
+    }
+
+    /// Drops the latest spots if they are on the side of a stave, which the true tube does not have.
+    fn smooth_round(&mut self, first: usize, around: DVec3) {
+        match self.spots.get(first).map(|spot| spot.normal) {
+            Some(normal) if normal.dot(around).abs() > 0.06 => self.spots.truncate(first),
+            _ => {}
+        }
+    }
+
+    fn touch(&mut self, host: &Piece, surface: Option<Surface>, visitor: &Piece) {
+        let Some(Meeting { separation, shift, distance_now, matters }) = self.meet(host, visitor) else { return };
+        self.distance = self.distance.min(distance_now);
+        if !matters {
+            return;
+        }
+        let visitor = visitor.shifted(shift);
+        if let (Piece::Facet(facet), Some(surface)) = (host, surface)
+            && !self.is_real(facet, surface, &visitor, &separation, shift)
+        {
+            return self.touch_face(facet, surface, &visitor, separation.distance, shift);
+        }
+        let Separation { distance, normal, point_b, .. } = separation;
+        let mut shared = overlap(&host.feature(normal), &visitor.feature(-normal), normal);
+        shared.retain(|&mut (_, gap)| gap >= distance - self.skin);
+        let is_deeper = shared.iter().all(|&(_, gap)| distance < gap - 0.01 * self.skin);
+        for (point, gap) in shared.into_iter().chain(is_deeper.then_some((point_b, distance))) {
+            self.add(point, normal, gap, shift);
+        }
+    }
+
+    /// Whether a facet's contact is one of the whole surface, and not of a seam or of its back.
+    fn is_real(&self, facet: &Facet, surface: Surface, visitor: &Piece, found: &Separation, shift: DVec3) -> bool {
+        let (facing, slack) = (found.normal.dot(facet.normal), 1e-3 * self.skin);
+        if facing > 1.0 - 1e-9 {
+            return self.faces(visitor, found.normal);
+        }
+        let is_exposed_on_visitor = || match self.shape {
+            Shape::Mesh(mesh) => Surface::Mesh(mesh, self.pose).is_exposed(found.point_b - shift, -found.normal, slack),
+            _ => true,
+        };
+        facing > -0.9
+            && self.faces(visitor, found.normal)
+            && surface.is_exposed(found.point_a, found.normal, slack)
+            && is_exposed_on_visitor()
+    }
+
+    /// False for a triangle of a closed mesh that has its back to the host.
+    fn faces(&self, visitor: &Piece, normal: DVec3) -> bool {
+        match (visitor, self.shape) {
+            (Piece::Facet(facet), Shape::Mesh(mesh)) => !mesh.closed || facet.normal.dot(normal) < 0.5,
+            _ => true,
+        }
+    }
+
+    /// Where the nearest points are on a seam, the facet still carries whatever lies over its face.
+    fn touch_face(&mut self, facet: &Facet, surface: Surface, visitor: &Piece, distance: f64, shift: DVec3) {
+        let normal = facet.normal;
+        let face = Piece::Facet(facet.clone()).feature(normal);
+        let shared: Overlap = overlap(&face, &visitor.feature(-normal), normal);
+        let is_sunk = distance < -2.0 * self.skin
+            && (matches!(surface, Surface::Ground(_)) || facet.height_of(visitor.center()) > 0.0);
+        // A point that is deeper than the pieces overlap lies behind the surface, not in it.
+        let floor = if distance > self.skin { distance - self.skin } else { -3.0 * self.skin };
+        if self.faces(visitor, normal) && (is_sunk || shared.iter().all(|&(_, gap)| gap >= floor)) {
+            shared.into_iter().for_each(|(point, gap)| self.add(point, normal, gap, shift));
+        }
+    }
+
+    /// The solver takes a contact for a whole plane. So one that is still to come is judged by where the visitor will
+    /// be when it has sunk in a little: a corner that it only passes, or a flush joint in a floor, then stops nothing.
+    fn meet(&self, host: &Piece, visitor: &Piece) -> Option<Meeting> {
+        let now = host.separation(visitor, self.furthest())?;
+        if now.distance > self.reach(now.normal) {
+            return None;
+        }
+        let as_now = Meeting { separation: now, shift: DVec3::ZERO, distance_now: now.distance, matters: true };
+        let arrives = -self.travel.dot(now.normal) > now.distance.max(1e-3 * self.skin);
+        if !arrives || now.distance < -0.5 * self.skin || (self.is_loaded && now.distance <= self.skin) {
+            return Some(as_now);
+        }
+        let (mut share, mut ahead) = (0.0, now);
+        for _ in 0..8 {
+            let closing = -self.travel.dot(ahead.normal);
+            if closing <= 0.0 || ahead.distance <= -0.5 * self.skin || share >= 2.0 {
+                break;
+            }
+            share = f64::min(share + (ahead.distance + self.skin) / closing, 2.0);
+            ahead = host.separation(&visitor.shifted(share * self.travel), f64::INFINITY)?;
+        }
+        let shift = share * self.travel;
+        let has_gone_by = ahead.distance - shift.dot(ahead.normal) < now.distance.min(0.0) - self.skin;
+        Some(match (has_gone_by, ahead.normal.dot(now.normal) > 0.9999 && now.distance <= self.skin) {
+            (true, _) => Meeting { matters: now.distance <= self.swing, ..as_now },
+            (false, true) => as_now,
+            (false, false) => Meeting { separation: ahead, shift, ..as_now },
+        })
+    }
+
+    /// Takes a point of the visitor, and its gap, as they are after a shift.
+    fn add(&mut self, point: DVec3, normal: DVec3, gap: f64, shift: DVec3) {
+        let point = if self.anchors { point - shift } else { point - gap * normal };
+        let gap = gap - shift.dot(normal);
+        if gap <= self.reach(normal) {
+            self.spots.push(Spot { point, normal, gap });
+        }
+    }
+
+    /// The widest gap along a normal that could close within a substep.
+    fn reach(&self, normal: DVec3) -> f64 {
+        self.margin + self.swing + (-self.travel.dot(normal)).max(0.0)
+    }
+
+    fn furthest(&self) -> f64 {
+        self.margin + self.swing + self.travel.length()
+    }
+
+    fn region(&self) -> Bounds {
+        swept(self.shape.bounds(self.pose), self.travel).grown(self.margin + self.swing)
+    }
+}
+
+/// Whether the first of two shapes is the visitor: a tube visits anything, and anything visits a mesh.
+pub fn goes_visiting(first: &Shape, second: &Shape) -> bool {
+    let rank = |shape: &Shape| match shape {
+        Shape::Tube { .. } => (0, 0),
+        Shape::Mesh(mesh) => (2, usize::MAX - mesh.triangles.len()),
+        _ => (1, 0),
+    };
+    rank(first) <= rank(second)
+}
