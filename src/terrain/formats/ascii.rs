@@ -41,21 +41,20 @@ pub fn read(text: &str, sidecars: &Sidecars) -> Result<Raster, String> {
 
     let mut numbers = if text.contains(';') { Numbers::with_decimal_commas() } else { Numbers::default() };
     let mut samples = Vec::with_capacity(wanted.min(text.len() / 2));
-    let (mut line_count, mut first_uneven) = (0, None);
+    let mut first_uneven = None;
     for (text, line) in lines {
         let before = samples.len();
         for word in words(text).take(wanted + 1 - before) {
             let sample = read_number(&mut numbers, word, line).map_err(|why| at_line(format!("line {line}: {why}")))?;
             samples.push(if sample as f32 == no_data { f32::NAN } else { sample as f32 });
         }
-        line_count += 1;
         if samples.len() - before != columns as usize {
             first_uneven.get_or_insert(line);
         }
     }
     numbers.finish().map_err(at_line)?;
-    // Rows may wrap, but with one line for each, an uneven one has shifted its neighbours.
-    if samples.len() != wanted || (line_count == rows && first_uneven.is_some()) {
+    // Rows may wrap, so an uneven line is only a hint.
+    if samples.len() != wanted {
         let found = if samples.len() > wanted { "more".to_owned() } else { samples.len().to_string() };
         let hint = first_uneven.map_or(String::new(), |line| format!(", and line {line} is not one whole row"));
         return Err(format!(

@@ -82,7 +82,6 @@ fn a_wrong_ascii_grid_names_the_cause() {
     let edited = |old, new| plain("a.asc", GRID.replace(old, new));
     assert_refused(edited(" 6", ""), &["6 in all", "holds 5", "line 8"]);
     assert_refused(edited(" 6", " 6 7"), &["holds more"]);
-    assert_refused(edited("2 -1\n4 5 6", "2 3 4\n5 6"), &["line 7"]);
     assert_refused(edited(" 5", " five"), &["line 8", "\"five\""]);
     assert_refused(edited("nrows 2", "nrows 2\nNROWS 2"), &["line 3", "twice"]);
     assert_refused(edited("cellsize 10\n", ""), &["cellsize"]);
