@@ -79,7 +79,7 @@ def layouts() -> None:
     expect(write("inverted.tif", GROUND.astype("int16"), photometric="miniswhite"))
     for interleave in ("pixel", "band"):
         stack = np.stack([GROUND * 0, GROUND]).astype("float32")
-        expect(write(f"{interleave}.tif", stack, None, interleave=interleave, **TILES), {"band": 2})
+        expect(write(f"{interleave}.tif", stack, None, interleave=interleave, compress="lzw", **TILES), {"band": 2})
     rasterio.shutil.copy("float32.tif", "cog.tif", driver="COG", overview_count=2, predictor="yes")
     expect("cog.tif")
     expect(write("scaled.tif", ((GROUND - 50) * 10).astype("uint16"), {"scales": 0.1, "offsets": 50}))

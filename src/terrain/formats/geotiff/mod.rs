@@ -3,8 +3,7 @@
 mod epsg;
 mod keys;
 mod samples;
-
-use std::io::Cursor;
+mod source;
 
 use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
@@ -15,8 +14,9 @@ use super::sidecar::Sidecars;
 use super::{MOST_FILE_BYTES, ReadOptions, damaged};
 use crate::terrain::{Raster, Unit, Values, check_samples};
 use keys::GeoKeys;
+use source::Source;
 
-type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
+type Tiff = Decoder<Source>;
 
 /// Beyond a file's overviews and masks, so that a chain of images that loops still ends.
 const MOST_IMAGES: usize = 64;
@@ -27,11 +27,10 @@ const MASK: u32 = 4;
 const UNSIGNED: u16 = 1;
 const FLOAT: u16 = 3;
 
-pub fn read(mut bytes: Vec<u8>, options: ReadOptions, sidecars: &Sidecars) -> Result<Raster, String> {
-    show_plain_samples(&mut bytes);
+pub fn read(bytes: Vec<u8>, options: ReadOptions, sidecars: &Sidecars) -> Result<Raster, String> {
     let mut limits = Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (MOST_FILE_BYTES as usize, bytes.len());
-    let mut tiff = Decoder::new(Cursor::new(&bytes[..])).map_err(explain)?.with_limits(limits);
+    let mut tiff = Decoder::new(Source::new(bytes)).map_err(explain)?.with_limits(limits);
     let images = list_images(&mut tiff).map_err(explain)?;
     let full_size = |kind| images.iter().position(|&found| found & (OVERVIEW | MASK) == kind);
     tiff.seek_to_image(full_size(0).unwrap_or(0)).map_err(explain)?;
@@ -77,32 +76,6 @@ fn explain(error: TiffError) -> String {
     }
 }
 
-/// Marks masks, and images with a colour table or inverted greys, as plain grey. The tiff crate refuses or alters
-/// their samples, but heights are the stored values however a viewer would show them.
-fn show_plain_samples(bytes: &mut [u8]) -> Option<()> {
-    let big_endian = bytes.starts_with(b"MM");
-    let number = |bytes: &[u8], at: usize, size: usize| {
-        let digits = bytes.get(at..at.checked_add(size)?)?.iter();
-        let push = |number: usize, &byte: &u8| number << 8 | usize::from(byte);
-        Some(if big_endian { digits.fold(0, push) } else { digits.rev().fold(0, push) })
-    };
-    let (word, count_size) = if number(bytes, 2, 2)? == 43 { (8, 8) } else { (4, 2) };
-    let (entry_size, mut pointer) = (4 + 2 * word, word);
-    for _ in 0..MOST_IMAGES {
-        let directory = number(bytes, pointer, word).filter(|&directory| directory != 0)?;
-        let count = number(bytes, directory, count_size)?.min(u16::MAX.into());
-        pointer = directory + count_size + count * entry_size;
-        for entry in (directory + count_size..pointer).step_by(entry_size) {
-            let is_photometric = number(bytes, entry, 2)? == usize::from(Tag::PhotometricInterpretation.to_u16());
-            let value = entry + 4 + word;
-            if is_photometric && matches!(number(bytes, value, 2)?, 0 | 3 | 4) {
-                bytes[value..value + 2].copy_from_slice(if big_endian { &[0, 1] } else { &[1, 0] });
-            }
-        }
-    }
-    Some(())
-}
-
 /// Each image's subfile flags.
 fn list_images(tiff: &mut Tiff) -> Result<Vec<u32>, TiffError> {
     let (mut images, mut next) = (Vec::new(), tiff.ifd_pointer());
@@ -124,6 +97,9 @@ fn layout(tiff: &mut Tiff) -> Result<(Pixels, (u16, u16)), String> {
     let channels = first(Tag::SamplesPerPixel)?.unwrap_or(1);
     let kind = (first(Tag::SampleFormat)?.unwrap_or(UNSIGNED), first(Tag::BitsPerSample)?.unwrap_or(1));
     let has_alpha = matches!(channels, 2 | 4) && matches!(first(Tag::ExtraSamples)?, Some(1 | 2));
+    if tiff.colortype().map_err(explain)?.num_samples() != channels {
+        return Err("has further bands beside its colours. Export the heights alone".to_owned());
+    }
     if !matches!(kind, (1 | 2, 8 | 16 | 32 | 64) | (FLOAT, 16 | 32 | 64)) {
         return Err(format!("has samples of {} bits in format {}. Convert it to 16 or 32 bits", kind.1, kind.0));
     }

@@ -1,14 +1,16 @@
 //! Putting a TIFF's strips or tiles together.
 
-use tiff::decoder::DecodingResult;
+use std::ops::Range;
+
+use tiff::decoder::{ChunkType, DecodingResult};
 use tiff::tags::Tag;
 use tiff::{TiffError, TiffFormatError, TiffResult};
 
-use super::{Pixels, Tiff};
+use super::{MOST_FILE_BYTES, Pixels, Tiff};
 use crate::terrain::Raster;
 
-/// The widest tile that is wider than its image.
-const MOST_TILE_SIDE: usize = 1 << 14;
+/// The longest side of a tile that reaches past its whole image.
+const MOST_TILE_SIDE: usize = 4096;
 
 /// One strip or tile of one plane.
 struct Chunk {
@@ -18,6 +20,20 @@ struct Chunk {
     row: usize,
     columns: usize,
     rows: usize,
+    /// Where it lies in the file.
+    stored: Range<usize>,
+    /// Its bytes once it is expanded, with any padding.
+    size: usize,
+}
+
+impl Chunk {
+    fn read(&self, tiff: &mut Tiff) -> TiffResult<DecodingResult> {
+        let image = tiff.ifd_pointer();
+        tiff.inner().begin_chunk(image, self.stored.clone(), self.size);
+        let samples = tiff.read_chunk(self.index);
+        tiff.inner().end_chunk();
+        samples
+    }
 }
 
 /// The interleaved samples of the current image. Chunks that the file leaves out are filled with `absent`.
@@ -27,7 +43,7 @@ pub fn read(tiff: &mut Tiff, pixels: Pixels, absent: f32) -> TiffResult<Vec<f32>
     let chunks = stored_chunks(tiff, planes)?;
     let mut data = vec![absent; pixels.columns * tiff.dimensions()?.1 as usize * pixels.channels];
     for chunk in chunks {
-        let samples = to_floats(tiff.read_chunk(chunk.index)?);
+        let samples = to_floats(chunk.read(tiff)?);
         let stride = tiff.chunk_data_dimensions(chunk.index).0 as usize * together;
         if stride == 0 || samples.len() < stride * chunk.rows {
             return Err(inconsistent());
@@ -49,7 +65,7 @@ pub fn apply_mask(tiff: &mut Tiff, raster: &mut Raster) -> TiffResult<()> {
     }
     let mut is_valid = vec![false; raster.samples.len()];
     for chunk in stored_chunks(tiff, 1)? {
-        let DecodingResult::U8(bits) = tiff.read_chunk(chunk.index)? else { return Err(inconsistent()) };
+        let DecodingResult::U8(bits) = chunk.read(tiff)? else { return Err(inconsistent()) };
         for (bits, row) in bits.chunks_exact(chunk.columns.div_ceil(8)).zip(chunk.row..chunk.row + chunk.rows) {
             let flags = &mut is_valid[row * raster.columns + chunk.column..][..chunk.columns];
             flags.iter_mut().enumerate().for_each(|(at, flag)| *flag = bits[at / 8] & (0x80 >> (at % 8)) != 0);
@@ -63,26 +79,35 @@ pub fn apply_mask(tiff: &mut Tiff, raster: &mut Raster) -> TiffResult<()> {
 fn stored_chunks(tiff: &mut Tiff, planes: usize) -> TiffResult<Vec<Chunk>> {
     let sizes = |(columns, rows): (u32, u32)| (columns as usize, rows as usize);
     let ((columns, rows), (width, height)) = (sizes(tiff.dimensions()?), sizes(tiff.chunk_dimensions()));
-    let (starts, lengths) = match tiff.get_chunk_type() {
-        tiff::decoder::ChunkType::Strip => (Tag::StripOffsets, Tag::StripByteCounts),
-        tiff::decoder::ChunkType::Tile if height > rows.max(MOST_TILE_SIDE) => return Err(inconsistent()),
-        tiff::decoder::ChunkType::Tile => (Tag::TileOffsets, Tag::TileByteCounts),
-    };
+    let is_tiled = tiff.get_chunk_type() == ChunkType::Tile;
+    let (starts, lengths) =
+        if is_tiled { (Tag::TileOffsets, Tag::TileByteCounts) } else { (Tag::StripOffsets, Tag::StripByteCounts) };
     let (starts, lengths) = (tiff.get_tag_u64_vec(starts)?, tiff.get_tag_u64_vec(lengths)?);
-    if width == 0 || height == 0 || width > columns.max(MOST_TILE_SIDE) {
+    if width == 0
+        || height == 0
+        || width > columns.max(MOST_TILE_SIDE)
+        || (is_tiled && height > rows.max(MOST_TILE_SIDE))
+    {
         return Err(inconsistent());
     }
-    let (across, down, file_length) = (columns.div_ceil(width), rows.div_ceil(height), tiff.inner().get_ref().len());
-    if lengths.len() != across * down * planes {
+    let (across, down, file_length) = (columns.div_ceil(width), rows.div_ceil(height), tiff.inner().bytes().len());
+    if lengths.len() != across * down * planes || starts.len() != lengths.len() {
         return Err(inconsistent());
     }
     if starts.iter().zip(&lengths).any(|(start, length)| start.saturating_add(*length) > file_length as u64) {
         return Err(std::io::Error::other("its data runs past its end").into());
     }
+    let color = tiff.colortype()?;
+    let pixel_bits = usize::from(color.bit_depth()) * usize::from(color.num_samples()) / planes;
+    let size = (width * pixel_bits).div_ceil(8) * if is_tiled { height } else { height.min(rows) };
+    if size as u64 > MOST_FILE_BYTES {
+        return Err(TiffError::LimitsExceeded);
+    }
     let chunk = |index: usize| {
         let (column, row, plane) = (index % across * width, index / across % down * height, index / across / down);
         let (columns, rows) = (width.min(columns - column), height.min(rows - row));
-        Chunk { index: index as u32, plane, column, row, columns, rows }
+        let stored = starts[index] as usize..(starts[index] + lengths[index]) as usize;
+        Chunk { index: index as u32, plane, column, row, columns, rows, stored, size }
     };
     Ok((0..lengths.len()).filter(|&index| lengths[index] > 0).map(chunk).collect())
 }

@@ -1,0 +1,106 @@
+//! The file as the tiff crate is shown it, which steps round two things that it gets wrong for terrain.
+//!
+//! It refuses or alters the samples of masks and of images with a colour table or inverted greys, but heights are the
+//! stored values however a viewer would show them: such images are marked as plain grey. And version 0.11 refuses some
+//! valid LZW tiles (image-rs/image-tiff#395): those images are marked as uncompressed, and their chunks expanded here.
+
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+
+use tiff::tags::{IfdPointer, Tag};
+use weezl::decode::Configuration;
+
+use super::MOST_IMAGES;
+
+const LZW: usize = 5;
+/// Means plain grey as an interpretation, and none as a compression.
+const PLAIN: u16 = 1;
+
+pub struct Source {
+    file: Cursor<Vec<u8>>,
+    /// Where the directories of the LZW images lie.
+    lzw_images: Vec<u64>,
+    /// While it is there, it is read in place of the file.
+    expanded: Option<Cursor<Vec<u8>>>,
+}
+
+impl Source {
+    pub fn new(mut bytes: Vec<u8>) -> Self {
+        let mut lzw_images = Vec::new();
+        // Where the directories are damaged this stops early, and the decoder says what is wrong.
+        mark_plain(&mut bytes, &mut lzw_images);
+        Self { file: Cursor::new(bytes), lzw_images, expanded: None }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.file.get_ref()
+    }
+
+    /// Makes ready to read the `size` bytes of an image's chunk, which is stored in `stored`.
+    pub fn begin_chunk(&mut self, image: Option<IfdPointer>, stored: std::ops::Range<usize>, size: usize) {
+        let is_lzw = image.is_some_and(|image| self.lzw_images.contains(&image.0));
+        self.expanded = is_lzw.then(|| Cursor::new(expand_lzw(&self.bytes()[stored], size)));
+    }
+
+    pub fn end_chunk(&mut self) {
+        self.expanded = None;
+    }
+}
+
+impl Read for Source {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.expanded.as_mut().unwrap_or(&mut self.file).read(buffer)
+    }
+}
+
+impl Seek for Source {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
+    }
+}
+
+/// Up to `size` bytes. A damaged stream gives fewer, which the decoder then reports.
+fn expand_lzw(mut stream: &[u8], size: usize) -> Vec<u8> {
+    let configuration = Configuration::with_tiff_size_switch(weezl::BitOrder::Msb, 8);
+    let mut decoder = configuration.with_yield_on_full_buffer(true).build();
+    let (mut bytes, mut filled) = (vec![0; size], 0);
+    while filled < size {
+        let result = decoder.decode_bytes(stream, &mut bytes[filled..]);
+        (stream, filled) = (&stream[result.consumed_in..], filled + result.consumed_out);
+        if result.status.is_err() || result.consumed_in + result.consumed_out == 0 {
+            break;
+        }
+    }
+    bytes.truncate(filled);
+    bytes
+}
+
+fn mark_plain(bytes: &mut [u8], lzw_images: &mut Vec<u64>) -> Option<()> {
+    let big_endian = bytes.starts_with(b"MM");
+    let number = |bytes: &[u8], at: usize, size: usize| {
+        let digits = bytes.get(at..at.checked_add(size)?)?.iter();
+        let push = |number: usize, &byte: &u8| number << 8 | usize::from(byte);
+        Some(if big_endian { digits.fold(0, push) } else { digits.rev().fold(0, push) })
+    };
+    let is_big_tiff = number(bytes, 2, 2)? == 43;
+    let (word, count_size) = if is_big_tiff { (8, 8) } else { (4, 2) };
+    let (entry_size, mut pointer) = (4 + 2 * word, word);
+    for _ in 0..MOST_IMAGES {
+        let directory = number(bytes, pointer, word).filter(|&directory| directory != 0)?;
+        let count = number(bytes, directory, count_size)?.min(u16::MAX.into());
+        pointer = directory + count_size + count * entry_size;
+        for entry in (directory + count_size..pointer).step_by(entry_size) {
+            let value = entry + 4 + word;
+            match (Tag::from_u16_exhaustive(number(bytes, entry, 2)? as u16), number(bytes, value, 2)?) {
+                (Tag::PhotometricInterpretation, 0 | 3 | 4) => {}
+                (Tag::Compression, LZW) => lzw_images.push(directory as u64),
+                _ => continue,
+            }
+            bytes[value..value + 2].copy_from_slice(&if big_endian {
+                PLAIN.to_be_bytes()
+            } else {
+                PLAIN.to_le_bytes()
+            });
+        }
+    }
+    Some(())
+}
