@@ -6,6 +6,7 @@ mod exports;
 mod pages;
 mod pictures;
 mod python;
+mod reference;
 mod support;
 mod sweeps;
 mod terrain;

@@ -70,7 +70,7 @@ def layouts() -> None:
         expect(write(f"{kind}.tif", GROUND.astype(kind), endianness="big", bigtiff=kind in ("int16", "float64")))
     for compress in ("lzw", "deflate", "zstd"):
         for kind, predictor in (("int16", 2), ("float32", 2), ("float32", 3), ("float64", 3)):
-            options = {"compress": compress, "predictor": predictor}
+            options: dict[str, Any] = {"compress": compress, "predictor": predictor}
             expect(write(f"{compress}-{kind}-{predictor}.tif", GROUND.astype(kind), blockysize=5, **options))
             expect(write(f"{compress}-{kind}-{predictor}-tiled.tif", GROUND.astype(kind), None, **TILES, **options))
     expect(write("packbits.tif", GROUND.astype("int16"), compress="packbits"))
@@ -93,9 +93,9 @@ def holes() -> None:
         expect(write(f"holes-{index}.tif", data, None, nodata=mark, sparse_ok=True, **TILES), holes=count)
     alpha = np.stack([GROUND, ~HOLE * 255]).astype("uint8")
     expect(write("alpha.tif", alpha, alpha="yes"), holes=count)
-    with rasterio.Env(GDAL_TIFF_INTERNAL_MASK=True):
-        with rasterio.open(write("mask.tif", GROUND.astype("int16"), None, **TILES), "r+") as file:
-            file.write_mask(~HOLE)
+    write("mask.tif", GROUND.astype("int16"), None, compress="lzw", **TILES)
+    with rasterio.Env(GDAL_TIFF_INTERNAL_MASK=True), rasterio.open("mask.tif", "r+") as file:
+        file.write_mask(~HOLE)
     expect("mask.tif", holes=count)
     data = np.where(HOLE, -9999, GROUND).astype("float32")
     expect(write("grid.asc", data, driver="AAIGrid", nodata=-9999), holes=count)

@@ -2,13 +2,14 @@
 
 mod diagnose;
 mod fingerprint;
+mod schema;
 mod settings;
 mod source;
 #[cfg(test)]
 mod tests;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -17,6 +18,7 @@ use super::fault::{Checked, Fault};
 use super::spec::SceneSpec;
 use crate::error::{Error, Result};
 use crate::text::{self, MIB};
+pub use schema::SCHEMA;
 use settings::Setting;
 pub use settings::parse_value;
 
@@ -106,9 +108,6 @@ impl Draft {
         Error::Input(format!("{}, {place}: {key}{colon}{}", self.file.display(), fault.message))
     }
 }
-
-/// The JSON Schema of a scene file.
-pub static SCHEMA: LazyLock<Value> = LazyLock::new(|| schemars::schema_for!(SceneSpec).to_value());
 
 /// Comes first, since a later format's keys would only give misleading errors.
 fn check_version(document: &Value) -> Checked<()> {

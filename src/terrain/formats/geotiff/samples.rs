@@ -90,7 +90,7 @@ fn stored_chunks(tiff: &mut Tiff, planes: usize) -> TiffResult<Vec<Chunk>> {
     {
         return Err(inconsistent());
     }
-    let (across, down, file_length) = (columns.div_ceil(width), rows.div_ceil(height), tiff.inner().bytes().len());
+    let (across, down, file_length) = (columns.div_ceil(width), rows.div_ceil(height), tiff.inner().contents().len());
     if lengths.len() != across * down * planes || starts.len() != lengths.len() {
         return Err(inconsistent());
     }

@@ -31,14 +31,14 @@ impl Source {
         Self { file: Cursor::new(bytes), lzw_images, expanded: None }
     }
 
-    pub fn bytes(&self) -> &[u8] {
+    pub fn contents(&self) -> &[u8] {
         self.file.get_ref()
     }
 
     /// Makes ready to read the `size` bytes of an image's chunk, which is stored in `stored`.
     pub fn begin_chunk(&mut self, image: Option<IfdPointer>, stored: std::ops::Range<usize>, size: usize) {
         let is_lzw = image.is_some_and(|image| self.lzw_images.contains(&image.0));
-        self.expanded = is_lzw.then(|| Cursor::new(expand_lzw(&self.bytes()[stored], size)));
+        self.expanded = is_lzw.then(|| Cursor::new(expand_lzw(&self.contents()[stored], size)));
     }
 
     pub fn end_chunk(&mut self) {
