@@ -102,7 +102,12 @@ impl<'a> Reference<'a> {
         write!(text, "\n{level} {}\n\n| Key | Value | Meaning |\n|---|---|---|\n", lead.trim()).unwrap();
         for (key, schema) in object["properties"].as_object().unwrap() {
             let meaning = self.meaning(schema);
-            assert!(!meaning.is_empty() || schema.get("const").is_some(), "{path}.{key} needs a doc comment");
+            // A tag, or the only key of an object, is explained by the object's own description.
+            let is_tag = schema.get("const").is_some() || object["properties"].as_object().unwrap().len() == 1;
+            assert!(
+                !meaning.is_empty() || (is_tag && !sentence(object).is_empty()),
+                "{path}.{key} needs a doc comment"
+            );
             let is_required = object["required"].as_array().is_some_and(|keys| keys.iter().any(|it| it == key));
             let (forms, mark) = (self.forms(schema, &format!("{path}.{key}")), if is_required { "**" } else { "" });
             writeln!(text, "| {mark}`{key}`{mark} | {forms} | {meaning} |").unwrap();
