@@ -21,6 +21,32 @@ float inverse_root(float x) {
     return y + y * (0.5 - half_x * y * y);
 }
 
+// The same to five digits, which is enough for a coefficient.
+float rough_inverse_root(float x) {
+    float y = uintBitsToFloat(0x5f375a86u - (floatBitsToUint(abs(x)) >> 1));
+    float half_x = 0.5 * x;
+    y = y * (1.5 - half_x * y * y);
+    return y * (1.5 - half_x * y * y);
+}
+
+// x^(-1/4) for x > 0.
+float inverse_fourth_root(float x) {
+    float y = uintBitsToFloat(0x4f58cae5u - (floatBitsToUint(abs(x)) >> 2));
+    float quarter_x = 0.25 * x;
+    y = y * (1.25 - (quarter_x * (y * y)) * (y * y));
+    y = y * (1.25 - (quarter_x * (y * y)) * (y * y));
+    return y * (1.25 - (quarter_x * (y * y)) * (y * y));
+}
+
+// x^(-1/3) for x > 0.
+float inverse_cube_root(float x) {
+    float y = uintBitsToFloat(0x54a21d2au - floatBitsToUint(abs(x)) / 3u);
+    float third_x = 0.33333334 * x;
+    y = y * (1.3333334 - (third_x * y) * (y * y));
+    y = y * (1.3333334 - (third_x * y) * (y * y));
+    return y * (1.3333334 - (third_x * y) * (y * y));
+}
+
 float root(float x) { return x * inverse_root(x); }
 
 // 1 / x for x > 0.

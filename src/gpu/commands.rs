@@ -74,8 +74,11 @@ impl Commands {
         self.barrier()
     }
 
-    /// Sets the push constants for the next dispatch of `pass`.
+    /// Sets the push constants for the next dispatch of `pass`, if it takes any.
     pub fn push<T: BufferContents>(&mut self, pass: &Pass, constants: &T) -> Result<()> {
+        if pass.pipeline.layout().push_constant_ranges().is_empty() {
+            return Ok(());
+        }
         // SAFETY: the constants are copied.
         unsafe { self.recording.push_constants(pass.pipeline.layout(), 0, constants) }.failed_to(RECORD).map(drop)
     }

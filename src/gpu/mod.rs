@@ -7,7 +7,7 @@ mod kernel;
 
 pub use commands::{Commands, Pending, Stopwatch};
 pub use device::{DeviceInfo, Gpu, list_devices};
-pub use kernel::{Binding, Kernel, Pass};
+pub use kernel::{Binding, Kernel, LoadShader, Pass};
 
 use std::fmt::Debug;
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::objects::Objects;
+use crate::particles::{Particles, Stage};
 use crate::scene::Scene;
-use crate::state::{Event, GroupTally, ObjectContact, Particle, ParticleContact, State};
+use crate::state::{Event, GroupTally, ObjectContact, ParticleContact, State};
 
 /// Goes up with every release that changes results on purpose.
 pub const SOLVER_REVISION: u32 = 1;
@@ -15,6 +16,7 @@ pub const SOLVER_REVISION: u32 = 1;
 pub struct Simulation {
     scene: Arc<Scene>,
     objects: Objects,
+    particles: Option<Particles>,
     step: u64,
     events: Vec<Event>,
 }
@@ -35,7 +37,8 @@ pub struct StageTime {
 
 impl Simulation {
     pub(crate) fn on(gpu: &Gpu, scene: Arc<Scene>) -> Result<Self> {
-        Ok(Self { objects: Objects::new(&scene, gpu)?, scene, step: 0, events: Vec::new() })
+        let (objects, particles) = (Objects::new(&scene, gpu)?, Particles::new(gpu, &scene)?);
+        Ok(Self { scene, objects, particles, step: 0, events: Vec::new() })
     }
 
     /// Goes on from a checkpoint, exactly if there is a solver state.
@@ -47,12 +50,25 @@ impl Simulation {
         solver: Option<&SolverState>,
     ) -> Result<Self> {
         let objects = Objects::resume(&scene, gpu, state, &events, solver.map(|solver| &solver.objects[..]))?;
-        Ok(Self { objects, scene, step: state.step, events })
+        let particles = Particles::resume(gpu, &scene, state, solver.map(|solver| &solver.particles[..]))?;
+        Ok(Self { scene, objects, particles, step: state.step, events })
     }
 
     /// Takes one step. The device may still be at work when it returns, so a blow-up can surface a few calls later.
     pub fn step(&mut self) -> Result<()> {
-        self.events.extend(self.objects.step(&[])?);
+        self.advance(true)
+    }
+
+    /// [`Self::step`], a little faster if the state after it is not `observed`: loads that move nothing go unmeasured.
+    pub(crate) fn advance(&mut self, observed: bool) -> Result<()> {
+        // Particles take their substeps among the objects as those are now moving, and push the dynamic ones.
+        let stage = self.stage();
+        let pushes = match &mut self.particles {
+            Some(particles) => particles.step(stage, observed)?,
+            None => Vec::new(),
+        };
+        // Objects then take the whole step under those pushes, against each other and the ground.
+        self.events.extend(self.objects.step(&pushes)?);
         self.step += 1;
         Ok(())
     }
@@ -64,25 +80,18 @@ impl Simulation {
 
     /// Reads the state back from the device. Doing so never changes the result.
     pub fn state(&mut self) -> Result<State> {
-        let seeds =
-            self.scene.groups.iter().zip(0..).flat_map(|(g, group)| g.placed.iter().map(move |seed| (group, seed)));
-        let particles = seeds.zip(0..).map(|((group, s), id)| Particle {
-            id,
-            group,
-            position: s.position,
-            radius: s.radius,
-            velocity: s.velocity,
-            spin: s.spin,
-            load: 0.0,
-        });
-        Ok(State {
+        let mut state = State {
             step: self.step,
             time: self.scene.time_at(self.step),
             objects: self.objects.states(),
-            particles: particles.collect(),
             groups: vec![GroupTally::default(); self.scene.groups.len()],
             ..State::default()
-        })
+        };
+        let stage = self.stage();
+        if let Some(particles) = &mut self.particles {
+            particles.read(stage, &mut state)?;
+        }
+        Ok(state)
     }
 
     /// Every event so far, in order.
@@ -90,9 +99,15 @@ impl Simulation {
         &self.events
     }
 
+    /// Warnings that have come up since the last call. Each kind is given once in a run.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.particles.as_mut().map_or_else(Vec::new, Particles::take_warnings)
+    }
+
     /// Every contact of a particle, ordered by id and partner.
     pub(crate) fn particle_contacts(&mut self) -> Result<Vec<ParticleContact>> {
-        Ok(Vec::new())
+        let stage = self.stage();
+        self.particles.as_mut().map_or(Ok(Vec::new()), |particles| particles.contacts(stage))
     }
 
     pub(crate) fn object_contacts(&self) -> Vec<ObjectContact> {
@@ -100,25 +115,30 @@ impl Simulation {
     }
 
     pub(crate) fn solver_state(&mut self) -> Result<SolverState> {
-        Ok(SolverState { objects: self.objects.save()?, particles: Vec::new() })
-    }
-
-    /// Warnings that have come up since the last call. Each kind is given once in a run.
-    pub fn take_warnings(&mut self) -> Vec<String> {
-        Vec::new()
+        let particles = self.particles.as_mut().map_or(Ok(Vec::new()), Particles::save)?;
+        Ok(SolverState { objects: self.objects.save()?, particles })
     }
 
     /// The device memory that the particles take.
     pub(crate) fn device_bytes(&self) -> u64 {
-        0
+        self.particles.as_ref().map_or(0, Particles::device_bytes)
     }
 
     /// Times each stage from now on.
     pub(crate) fn start_profile(&mut self) -> Result<()> {
+        self.particles.iter_mut().for_each(Particles::start_profile);
         Ok(())
     }
 
     pub(crate) fn profile(&mut self) -> Result<Vec<StageTime>> {
-        Ok(Vec::new())
+        let stages = self.particles.as_mut().map(Particles::profile).transpose()?.unwrap_or_default();
+        Ok(stages.into_iter().map(|(stage, seconds)| StageTime { stage, seconds }).collect())
+    }
+
+    fn stage(&self) -> Stage {
+        match self.particles.as_ref().is_some_and(Particles::meet_objects) {
+            true => Stage { motions: self.objects.motions(), objects: self.objects.states() },
+            false => Stage::default(),
+        }
     }
 }

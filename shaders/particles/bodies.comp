@@ -1,0 +1,200 @@
+// Moves a copy of each rigid body through one substep, under the particles' loads, and places its solids.
+//
+// The object solver takes whole steps, which is far too coarse for a stiff contact with a light body. So the body
+// answers the particles here, held up by the points that it rests on, and the solver is then given the summed impulse.
+#version 450
+
+#include "particles/solids.glsl"
+
+// `moment.task`. PLACE only hands a new allowance on to the solids.
+const uint START_STEP = 0u, ADVANCE = 1u, PLACE = 2u;
+const uint MOST_SUPPORTS = 8u, SUPPORT_PASSES = 3u;
+
+struct Support {
+    // From the body's centre at the start of the step.
+    vec3 lever;
+    float gap;
+    vec3 normal;
+    float friction;
+    vec3 velocity;
+    float unused;
+};
+
+// A body as the step begins.
+struct Body {
+    vec3 coarse;
+    uint first_solid;
+    vec3 fine;
+    uint end_solid;
+    vec4 rotation;
+    vec3 velocity;
+    // How far any of its points may move before the particles near it must be listed again.
+    float allowance;
+    vec3 spin;
+    // From its centre to its farthest point.
+    float reach;
+    vec3 acceleration;
+    uint first_support;
+    vec3 inverse_mass;
+    uint end_support;
+    vec3 inverse_inertia_x;
+    // Its inverse mass as a contact feels it, or -1 if it is not dynamic.
+    float response;
+    vec3 inverse_inertia_y;
+    float unused;
+    vec3 inverse_inertia_z;
+    float spare;
+};
+
+// What has happened to it since.
+struct Progress {
+    vec3 shift;
+    float travel;
+    vec4 turn;
+    vec3 velocity;
+    uint pushed;
+    vec4 spin;
+    vec4 impulse;
+    vec4 angular_impulse;
+    // Those of the last substep, from which the next one starts.
+    vec4 support_impulses[MOST_SUPPORTS];
+};
+
+// A solid in its body's axes, from its body's centre.
+struct Mount {
+    vec3 position;
+    float role;
+    vec4 rotation;
+    float material;
+    float unused;
+    vec2 spare;
+};
+
+layout(binding = 13) buffer Solids { Solid solids[]; };
+layout(binding = 25) readonly buffer Bodies { Body bodies[]; };
+layout(binding = 26) buffer Progresses { Progress progresses[]; };
+layout(binding = 27) readonly buffer Mounts { Mount mounts[]; };
+layout(binding = 28) readonly buffer Supports { Support supports[]; };
+// Each solid's summed force and torque as of the last substep.
+layout(binding = 29) buffer Seen { vec4 seen[]; };
+
+uint b;
+Body body;
+vec3 shift, velocity, spin;
+vec4 turn;
+
+vec3 spin_from(vec3 angular_impulse) {
+    return body.inverse_inertia_x * angular_impulse.x + body.inverse_inertia_y * angular_impulse.y + body.inverse_inertia_z * angular_impulse.z;
+}
+
+void strike(vec3 lever, vec3 impulse) {
+    velocity += body.inverse_mass * impulse;
+    spin += spin_from(cross3(lever, impulse));
+}
+
+// The impulse at a lever that changes that point's speed along a unit direction by 1.
+float mass_along(vec3 lever, vec3 direction) {
+    vec3 moment_arm = cross3(lever, direction);
+    float yield = dot3(body.inverse_mass * direction, direction) + dot3(spin_from(moment_arm), moment_arm);
+    return yield > 1e-6 * body.response ? reciprocal(yield) : 0.0;
+}
+
+vec3 summed_load(uint k, uint first) {
+    return vec3(float_of_wide(tallies[k].load[first]), float_of_wide(tallies[k].load[first + 1u]), float_of_wide(tallies[k].load[first + 2u]));
+}
+
+void take_loads() {
+    vec3 force = vec3(0.0), torque = vec3(0.0);
+    for (uint k = body.first_solid; k < body.end_solid; k++) {
+        vec3 forces = summed_load(k, 0u), torques = summed_load(k, 3u), own = forces - seen[2u * k].xyz;
+        force += own;
+        vec3 lever = solids[k].fine.xyz - (body.fine + shift);
+        torque += (torques - seen[2u * k + 1u].xyz) * reciprocal(params.inverse_lever) + cross3(lever, own);
+        seen[2u * k].xyz = forces;
+        seen[2u * k + 1u].xyz = torques;
+    }
+    if (force == vec3(0.0) && torque == vec3(0.0)) return;
+    float impulse_per_unit = params.dt * reciprocal(params.force_scale);
+    progresses[b].pushed = 1u;
+    progresses[b].impulse.xyz += force * impulse_per_unit;
+    progresses[b].angular_impulse.xyz += torque * impulse_per_unit;
+    velocity += body.inverse_mass * (force * impulse_per_unit);
+    spin += spin_from(torque * impulse_per_unit);
+}
+
+// Sequential impulses, with Coulomb friction. The first pass repeats the last substep's.
+void rest_on_supports() {
+    for (uint pass = 0u; pass <= SUPPORT_PASSES; pass++) {
+        for (uint k = body.first_support; k < body.end_support; k++) {
+            Support support = supports[k];
+            vec3 old = progresses[b].support_impulses[k - body.first_support].xyz;
+            if (pass == 0u) {
+                strike(support.lever, old);
+                continue;
+            }
+            vec3 moved = shift + cross3(2.0 * turn.xyz, support.lever) - support.velocity * moment.elapsed;
+            float gap = max(support.gap + dot3(moved, support.normal), 0.0);
+            vec3 relative = velocity + cross3(spin, support.lever) - support.velocity;
+            float opening = dot3(relative, support.normal), old_press = dot3(old, support.normal);
+            float press = max(old_press - (opening + gap * params.inverse_dt) * mass_along(support.lever, support.normal), 0.0);
+            vec3 slip = flush(relative - support.normal * opening);
+            vec3 grip = old - support.normal * old_press - slip * mass_along(support.lever, slip * inverse_root(max(dot3(slip, slip), 1e-30)));
+            vec3 impulse = flush(support.normal * press + grip * within_limit(dot3(grip, grip), support.friction * press));
+            strike(support.lever, impulse - old);
+            progresses[b].support_impulses[k - body.first_support].xyz = impulse;
+        }
+    }
+}
+
+void advance() {
+    if (body.response >= 0.0) {
+        take_loads();
+        velocity += body.acceleration * params.dt;
+        if (body.first_support < body.end_support) rest_on_supports();
+        velocity = flush(velocity);
+        spin = flush(spin);
+    }
+    shift += velocity * params.dt;
+    vec3 half_angle = spin * (0.5 * params.dt);
+    turn = compose(vec4(half_angle * (1.0 + dot3(half_angle, half_angle) * 0.33333334), 1.0), turn);
+    turn *= inverse_root(dot3(turn.xyz, turn.xyz) + turn.w * turn.w);
+    float travel = progresses[b].travel + (length3(velocity) + length3(spin) * body.reach) * params.dt;
+    progresses[b].travel = travel;
+    if (travel > body.allowance) control.body_strayed = 1u;
+}
+
+void start_step() {
+    progresses[b].travel = 0.0;
+    progresses[b].pushed = 0u;
+    progresses[b].impulse = progresses[b].angular_impulse = vec4(0.0);
+    for (uint k = 0u; k < MOST_SUPPORTS; k++) progresses[b].support_impulses[k] = vec4(0.0);
+    for (uint k = body.first_solid; k < body.end_solid; k++) {
+        seen[2u * k] = seen[2u * k + 1u] = vec4(0.0);
+        for (uint axis = 0u; axis < 6u; axis++) tallies[k].load[axis] = uvec2(0u);
+    }
+    control.body_strayed = 0u;
+}
+
+void main() {
+    b = gl_GlobalInvocationID.x;
+    if (b >= params.body_count) return;
+    body = bodies[b];
+    bool starts = moment.task == START_STEP;
+    shift = starts ? vec3(0.0) : progresses[b].shift;
+    turn = starts ? vec4(0.0, 0.0, 0.0, 1.0) : progresses[b].turn;
+    velocity = starts ? body.velocity : progresses[b].velocity;
+    spin = starts ? body.spin : progresses[b].spin.xyz;
+    if (starts) start_step();
+    if (moment.task == ADVANCE && body.allowance > 0.0) advance();
+    progresses[b].shift = shift;
+    progresses[b].turn = turn;
+    progresses[b].velocity = velocity;
+    progresses[b].spin.xyz = spin;
+
+    vec4 rotation = compose(turn, body.rotation);
+    for (uint k = body.first_solid; k < body.end_solid; k++) {
+        vec3 lever = rotate(rotation, mounts[k].position);
+        solids[k] = Solid(vec4(body.coarse, mounts[k].role), vec4(body.fine + shift + lever, mounts[k].material),
+                          compose(rotation, mounts[k].rotation), vec4(velocity + cross3(spin, lever), body.allowance), vec4(spin, body.response));
+    }
+}

@@ -1,0 +1,41 @@
+// Force fields that stir the particles.
+#ifndef FIELDS_GLSL
+#define FIELDS_GLSL
+
+#include "particles/space.glsl"
+
+const float FIELD_OFF = 0.0, ATTRACT = 1.0, SWIRL = 2.0, WIND = 3.0;
+
+// A field during one step.
+struct Field {
+    vec3 coarse;
+    float kind;
+    vec3 fine;
+    // 0 for a field that is the same everywhere.
+    float inverse_radius;
+    vec3 center_velocity;
+    float strength;
+    // A swirl's axis, or a wind's velocity.
+    vec3 vector;
+    float unused;
+};
+
+layout(binding = 12) readonly buffer Fields { Field fields[]; };
+
+vec3 field_acceleration(Place place, Particle particle, float inverse_radius) {
+    vec3 acceleration = vec3(0.0);
+    for (uint k = 0u; k < params.field_count; k++) {
+        Field field = fields[k];
+        vec3 offset = nearest_image(offset_from(place, field.coarse, field.fine + field.center_velocity * moment.elapsed));
+        float strength = field.strength * max(1.0 - length3(offset) * field.inverse_radius, 0.0);
+        vec3 along = field.kind == ATTRACT ? -offset : cross3(field.vector, offset);
+        // The direction fades within a radius of the centre, where it would flip from one substep to the next.
+        vec3 direction = along * min(inverse_root(dot3(along, along)), inverse_radius);
+        // A wind that would overshoot within a substep just brings the particle to its speed.
+        if (field.kind == WIND) acceleration += (field.vector - particle.velocity) * min(strength, params.inverse_dt);
+        else if (field.kind != FIELD_OFF) acceleration += direction * strength;
+    }
+    return acceleration;
+}
+
+#endif

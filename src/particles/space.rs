@@ -1,0 +1,118 @@
+//! Fixed-point positions, as `space.glsl` holds them.
+
+use glam::{DVec3, I64Vec3, IVec3, UVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::geometry::Bounds;
+use crate::scene::Scene;
+
+const COUNTS_PER_TILE: f64 = 4_294_967_296.0;
+const LEAST_TILE_RADII: f64 = 16.0;
+/// Beyond this the grid's cell numbers would overflow.
+const MOST_TILES: f64 = 4_000_000.0;
+
+/// How space is cut into tiles. It follows from the scene's physics alone, since rounding depends on it.
+#[derive(Debug, Clone, Copy)]
+pub struct Space {
+    origin: DVec3,
+    pub tile: DVec3,
+    /// In tiles; 0 along an axis that is not periodic.
+    pub period: IVec3,
+}
+
+/// A position as a tile, and counts within it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fixed {
+    pub tile: IVec3,
+    pub within: UVec3,
+}
+
+/// A point in metres from the origin of space, as a sum.
+#[derive(Debug, Clone, Copy)]
+pub struct Place {
+    pub coarse: Vec3,
+    pub fine: Vec3,
+}
+
+impl Space {
+    pub fn new(scene: &Scene, largest_radius: f64) -> Result<Self> {
+        let fail = |message: String| Err(Error::Input(format!("{}: {message}", scene.file.display())));
+        let least = LEAST_TILE_RADII * largest_radius;
+        // A power of two makes a tile's multiples exact.
+        let tile = DVec3::splat(2.0 * f64::from_bits(least.next_down().to_bits() & !((1 << 52) - 1)));
+        let occupied = occupied_bounds(scene);
+        let mut space = Self { origin: (occupied.center() / tile).round() * tile, tile, period: IVec3::ZERO };
+        for (domain, axis) in scene.domain.iter().flat_map(|domain| (0..3).map(move |axis| (domain, axis))) {
+            let length = domain.bounds.size()[axis];
+            if !domain.is_periodic(axis) {
+                continue;
+            }
+            if length < 4.2 * largest_radius || length > MOST_TILES * least {
+                return fail(format!(
+                    "domain: a periodic length of {length} m does not suit particles of radius {largest_radius} m. \
+                     Make it from 2.1 to 30,000,000 of their diameters"
+                ));
+            }
+            let tiles = (length / least).floor().max(1.0);
+            (space.origin[axis], space.tile[axis], space.period[axis]) =
+                (domain.bounds.min[axis], length / tiles, tiles as i32);
+        }
+        if (occupied.size() / tile).max_element() > MOST_TILES {
+            let (spread, most) = (occupied.size().max_element(), MOST_TILES * tile.x);
+            return fail(format!(
+                "particles: they are spread over {spread} m, and at this size may span {most} m. Move them closer"
+            ));
+        }
+        Ok(space)
+    }
+
+    /// Metres per count.
+    pub fn unit(&self) -> DVec3 {
+        self.tile / COUNTS_PER_TILE
+    }
+
+    pub fn fixed(&self, point: DVec3) -> Fixed {
+        let counts: I64Vec3 = ((point - self.origin) / self.unit()).round().as_i64vec3();
+        Fixed { tile: self.wrap((counts >> 32i32).as_ivec3()), within: counts.as_uvec3() }
+    }
+
+    pub fn point(&self, fixed: Fixed) -> DVec3 {
+        self.origin + fixed.tile.as_dvec3() * self.tile + fixed.within.as_dvec3() * self.unit()
+    }
+
+    /// The whole position of one that has moved a little from `anchor` to `within`.
+    pub fn follow(&self, anchor: Fixed, within: UVec3) -> Fixed {
+        let counts = anchor.within.as_i64vec3() + within.wrapping_sub(anchor.within).as_ivec3().as_i64vec3();
+        Fixed { tile: self.wrap(anchor.tile + (counts >> 32i32).as_ivec3()), within }
+    }
+
+    /// A sixteenth of a tile, as a part with so few bits that its multiples are exact, and the rest.
+    pub fn stride(&self) -> Place {
+        let stride = self.tile / 16.0;
+        let coarse = stride.as_vec3().map(|length| f32::from_bits(length.to_bits() & 0xffff_8000));
+        Place { coarse, fine: (stride - coarse.as_dvec3()).as_vec3() }
+    }
+
+    pub fn place(&self, point: DVec3) -> Place {
+        let (offset, stride) = (point - self.origin, self.stride().coarse.as_dvec3());
+        let coarse = ((offset / stride).round() * stride).as_vec3();
+        Place { coarse, fine: (offset - coarse.as_dvec3()).as_vec3() }
+    }
+
+    /// A box as the shaders see it.
+    pub fn relative(&self, bounds: Bounds) -> Bounds {
+        Bounds { min: bounds.min - self.origin, max: bounds.max - self.origin }
+    }
+
+    fn wrap(&self, tile: IVec3) -> IVec3 {
+        IVec3::select(self.period.cmpgt(IVec3::ZERO), tile.rem_euclid(self.period.max(IVec3::ONE)), tile)
+    }
+}
+
+/// Holds every place where a particle starts.
+fn occupied_bounds(scene: &Scene) -> Bounds {
+    let placed = Bounds::of_points(scene.groups.iter().flat_map(|group| &group.placed).map(|seed| seed.position));
+    let emitters = scene.groups.iter().filter_map(|group| group.emitter.as_ref());
+    emitters.fold(placed, |bounds, emitter| bounds.union(emitter.bounds()))
+}

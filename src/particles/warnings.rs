@@ -1,0 +1,55 @@
+//! What a run should be told about, once each.
+
+use super::pipeline::Pipeline;
+
+#[derive(Debug, Default)]
+pub struct Warnings {
+    told_fast: bool,
+    told_deep: bool,
+    /// The groups whose emitters are known to be behind.
+    told_behind: Vec<usize>,
+    pub waiting: Vec<String>,
+}
+
+impl Warnings {
+    /// Looks at what the device last reported. `steps` have been submitted.
+    pub fn watch(&mut self, pipeline: &Pipeline, steps: u64) {
+        let (control, scene) = (&pipeline.control, &pipeline.setup.scene);
+        let step_of = |clock: u32| {
+            steps - (pipeline.clock - 1 - pipeline.whole_clock(clock)) / u64::from(scene.stepping.substeps)
+        };
+        if control.fast_clock != 0 && !std::mem::replace(&mut self.told_fast, true) {
+            self.waiting.push(format!(
+                "in step {} a particle went faster than the {:.3} m/s that the substeps allow for, so its collisions \
+                 are coarse. Raise `substeps` above {}",
+                step_of(control.fast_clock),
+                scene.stepping.allowed_speed,
+                scene.stepping.substeps
+            ));
+        }
+        if control.deep_clock != 0 && !std::mem::replace(&mut self.told_deep, true) {
+            self.waiting.push(format!(
+                "in step {} a particle's overlap was deeper than half its radius, which no contact law describes. \
+                 Raise `youngs_modulus` (or `contact.stiffness`), unless the particles were placed so",
+                step_of(control.deep_clock)
+            ));
+        }
+    }
+
+    /// Call this only when every step has finished.
+    pub fn watch_emitters(&mut self, pipeline: &Pipeline, steps: u64) {
+        let scene = &pipeline.setup.scene;
+        for (index, (group, tally)) in scene.groups.iter().zip(&pipeline.groups).enumerate() {
+            let Some(emitter) = &group.emitter else { continue };
+            let (due, emitted) = (emitter.due_by(scene.time_at(steps)), u64::from(tally.emitted));
+            if emitted + emitter.most_candidates() as u64 + due / 50 < due && !self.told_behind.contains(&index) {
+                self.told_behind.push(index);
+                self.waiting.push(format!(
+                    "by step {steps} the emitter of \"{}\" has found room for {emitted} of the {due} particles that are \
+                     due. Enlarge its region, raise its velocity or lower its rate",
+                    group.name
+                ));
+            }
+        }
+    }
+}
