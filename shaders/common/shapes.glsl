@@ -104,30 +104,32 @@ void add_mesh_touches(Shape shape, vec3 point) {
     search_was_cut = search_was_cut || at < end;
 }
 
-// Whether a point is inside a closed mesh: it is if the nearest triangle faces away from it.
+// The side of an edge on which the z axis passes, as 1 or -1. On the edge it counts as moved a hair along x and less
+// along y. The triangle across the edge gets exactly the opposite answer, so no ray slips between the two.
+float side_of_edge(vec3 from, vec3 to) {
+    float area = from.x * to.y - from.y * to.x;
+    return sign(area != 0.0 ? area : from.y != to.y ? from.y - to.y : to.x - from.x);
+}
+
+// Whether a point is inside a closed mesh: it is if a ray along z leaves the mesh more often than it enters.
 bool mesh_contains(Shape shape, vec3 point) {
     uint at = uint(shape.size.x), end = uint(shape.size.y);
     if (shape.size.z == 0.0 || !node_is_within(load_mesh_node(at), point, 0.0)) return false;
-    float nearest = 1e18, facing = 1.0, reach = touch_reach;
+    float winding = 0.0;
     while (at < end) {
         Node node = load_mesh_node(at);
-        touch_reach = 1.0001 * nearest;
-        bool near = node_is_within(node, point, touch_reach);
-        if (near && node.high.w >= 0.0) {
+        bool met = all(greaterThanEqual(point.xy, node.low.xy)) && all(lessThanEqual(point, node.high.xyz));
+        if (met && node.high.w >= 0.0) {
             Triangle t = load_triangle(uint(node.high.w));
-            vec4 touch = triangle_touch(t.a.xyz - point, t.b.xyz - point, t.c.xyz - point, triangle_normal(t));
-            float alignment = dot3(touch.xyz, triangle_normal(t));
-            // Of the triangles that share the nearest edge or corner, the one seen most squarely is right.
-            if (touch.w < 0.9999 * nearest || (touch.w < touch_reach && abs(alignment) > abs(facing))) {
-                facing = alignment;
-                nearest = min(nearest, touch.w);
-            }
+            vec3 a = t.a.xyz - point, b = t.b.xyz - point, c = t.c.xyz - point;
+            float side = side_of_edge(a, b);
+            bool covers = side == side_of_edge(b, c) && side == side_of_edge(c, a);
+            if (covers && side * dot3(a, triangle_normal(t)) > 0.0) winding += side;
         }
-        at = near ? at + 1u : uint(node.low.w);
+        at = met ? at + 1u : uint(node.low.w);
     }
     search_was_cut = search_was_cut || at < end;
-    touch_reach = reach;
-    return facing < 0.0;
+    return winding != 0.0;
 }
 
 // Fills `touches` with the places on a shape within `reach` of a point. Only a mesh's distances are never negative.

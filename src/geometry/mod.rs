@@ -16,6 +16,8 @@ mod shape;
 mod tessellate;
 #[cfg(test)]
 pub mod testing;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use bounds::Bounds;

@@ -2,6 +2,7 @@
 
 mod authoring;
 mod commands;
+mod contacts;
 mod exports;
 mod pages;
 mod pictures;

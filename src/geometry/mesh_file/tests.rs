@@ -1,1 +1,125 @@
+use std::sync::Arc;
 
+use glam::DVec3;
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
+
+use super::{MeshFile, obj, stl};
+use crate::geometry::nearest::area_normal;
+use crate::geometry::{Mesh, Shape};
+
+type Parser = fn(Vec<u8>) -> Result<MeshFile, String>;
+
+/// A 1 × 2 × 3.5 box of quads, with every way to name a corner.
+const BOX: &str = "# a box\nmtllib box.mtl\no box\nv 0 0 0\nv 1 0 0\nv 1 2 0 1\nv 0 2 0\nvt 0 0\nvn 0 0 1\nf -1 -2 -3 -4\n\
+    f 5/1 6/1 7/1 8/1\nv 0 0 3.5 0.2 0.2 0.2\nv\t1 0 3.5\nv 1 2 35e-1\nv 0 2 3.5 # last\n\nusemtl red\ns off\n\
+    f 1/1/1 2/1/1 6/1/1 5/1/1\nf 2//1 3//1 \\\n  7//1 6//1\nf 3 4 -1 -2\nf 4 1 5 8\n";
+
+fn triangles(file: &MeshFile) -> Vec<[DVec3; 3]> {
+    file.triangles.iter().map(|corners| corners.map(|corner| file.vertices[corner as usize])).collect()
+}
+
+fn ascii_stl() -> String {
+    let facet = |corners: [DVec3; 3]| {
+        let corners = corners.map(|DVec3 { x, y, z }| format!("   vertex {x:?} {y:?} {z:?}\n")).concat();
+        format!(" facet normal nan 0 0\n  outer loop\n{corners}  endloop\n endfacet\n")
+    };
+    let facets: String = triangles(&obj::parse(BOX.into()).unwrap()).into_iter().map(facet).collect();
+    format!("solid my vertex box\n{facets}endsolid my vertex box\n")
+}
+
+fn binary_stl(count: u32) -> Vec<u8> {
+    let mut bytes = [format!("{:80}", "solid, yet binary").as_bytes(), &count.to_le_bytes()].concat();
+    for [a, b, c] in triangles(&obj::parse(BOX.into()).unwrap()) {
+        bytes.extend([DVec3::ZERO, a, b, c].iter().flat_map(|v| v.as_vec3().to_array()).flat_map(f32::to_le_bytes));
+        bytes.extend([0, 0]);
+    }
+    bytes
+}
+
+fn savings(text: &str) -> Vec<Vec<u8>> {
+    let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let utf16 = |unit: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(unit).collect();
+    let plain = [text.to_owned(), marked.clone(), text.replace('\n', "\r"), text.replace('.', ",")];
+    plain.into_iter().map(String::into_bytes).chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]).collect()
+}
+
+fn every_file() -> Vec<(Parser, Vec<u8>)> {
+    let padded = [binary_stl(12), vec![0; 2]].concat();
+    let others = [ascii_stl().to_uppercase().into_bytes(), binary_stl(12), binary_stl(0), padded];
+    let stls = savings(&ascii_stl()).into_iter().chain(others).map(|bytes| (stl::parse as Parser, bytes));
+    savings(BOX).into_iter().map(|bytes| (obj::parse as Parser, bytes)).chain(stls).collect()
+}
+
+#[test]
+fn every_way_to_save_a_box_gives_the_same_mesh() {
+    let mesh = |(parse, bytes): (Parser, Vec<u8>)| parse(bytes).map(|file| Mesh::new(&file.vertices, &file.triangles));
+    let meshes: Vec<Mesh> = every_file().into_iter().map(|file| mesh(file).unwrap().unwrap()).collect();
+    assert!(meshes[0].closed && meshes.iter().all(|mesh| *mesh == meshes[0]));
+    assert!((Shape::Mesh(Arc::new(meshes[0].clone())).mass_properties().volume - 7.0).abs() < 1e-12);
+}
+
+#[test]
+fn a_concave_face_keeps_its_outline_from_whichever_corner_it_starts() {
+    let comb = [(0, 0), (2, 0), (5, 0), (5, 3), (4, 3), (4, 1), (3, 1), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)];
+    let vertices: String = comb.iter().map(|(x, z)| format!("v {x} 7 {z}\n")).collect();
+    for first in 0..comb.len() {
+        let face: String = (0..comb.len()).map(|corner| format!(" {}", (first + corner) % comb.len() + 1)).collect();
+        let file = obj::parse(format!("{vertices}f{face}").into()).unwrap();
+        assert_eq!(
+            triangles(&file).into_iter().map(|triangle| 0.5 * area_normal(triangle).length()).sum::<f64>(),
+            11.0
+        );
+    }
+}
+
+#[test]
+fn an_error_names_the_place_and_the_cause() {
+    let edited = |from: &str, to: &str| obj::parse(BOX.replace(from, to).into());
+    let not_a_number = [&binary_stl(12)[..146], &f32::NAN.to_le_bytes(), &binary_stl(12)[150..]].concat();
+    for (result, wanted) in [
+        (edited("f 4 1 5 8", "f 4 1 5 9"), "line 23: \"9\" names no vertex. The file has 8"),
+        (edited("f 4 1 5 8", "f 0 1 5"), "line 23: \"0\" names no vertex"),
+        (edited("f -1 -2 -3 -4", "f -1 -2 -5"), "line 10: \"-5\" names no vertex"),
+        (edited("f 4 1 5 8", "f 4 1"), "line 23: a face needs from 3 to 2048 corners, and has 2"),
+        (edited("v 1 0 0", "v 1 0"), "line 5: a vertex needs three numbers"),
+        (edited("v 1 0 0", "v 1 inf 0"), "line 5: \"inf\" is not a finite number"),
+        (edited("v 1 0 0", "v 1,5 0 0"), "ambiguous"),
+        (edited("s off", "<html>"), "line 18: \"<html>\" starts no OBJ statement"),
+        (stl::parse(binary_stl(12)[..400].to_vec()), "has 12 triangles, but has room for 6"),
+        (stl::parse(binary_stl(u32::MAX)), "has room for 12"),
+        (stl::parse(not_a_number), "triangle 2: a corner is not a finite number"),
+        (stl::parse(ascii_stl().replace("endsolid my vertex box", "").into()), "cut short"),
+        (stl::parse(ascii_stl().replace("outer", "inner").into()), "line 3: \"inner\""),
+    ] {
+        let message = result.unwrap_err();
+        assert!(message.contains(wanted), "{message}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn cut_and_altered_files_give_an_error_or_a_sound_mesh(
+        which: Index,
+        cut: Option<Index>,
+        changes in prop::collection::vec((any::<Index>(), prop_oneof![any::<u8>(), prop::sample::select(&b"0123456789-e/ \n"[..])]), 0..4),
+    ) {
+        let (parse, mut bytes) = which.get(&every_file()).clone();
+        for (place, byte) in changes {
+            *place.get_mut(&mut bytes) = byte;
+        }
+        bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
+        match parse(bytes) {
+            Err(message) => prop_assert!(!message.is_empty() && !message.contains('\n')),
+            Ok(file) => {
+                for mesh in [Mesh::new(&file.vertices, &file.triangles), Mesh::hull(&file.vertices)].into_iter().flatten() {
+                    let mass = Shape::Mesh(Arc::new(mesh)).mass_properties();
+                    prop_assert!(mass.volume > 0.0 && mass.inertia.is_finite(), "{mass:?}");
+                }
+            }
+        }
+    }
+}
