@@ -13,7 +13,7 @@ pub const GROUP: usize = 10;
 
 const MOST_TITLE_LINES: usize = 100;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Header<'a> {
     pub separator: u8,
     pub line: usize,
@@ -25,7 +25,7 @@ pub struct Header<'a> {
     pub ignored: Vec<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Column {
     pub cell: usize,
     pub name: String,
@@ -50,7 +50,8 @@ impl<'a> Header<'a> {
         if let Some((cells, separator, line, body)) = found {
             return Self::read(&cells, separator, line, body).map_err(|why| format!("line {line}: {why}"));
         }
-        let (first, line) = text.lines().zip(1..).find(|(row, _)| !row.trim().is_empty()).unwrap_or(("", 1));
+        let (first, line) =
+            text.lines().zip(1..).find(|(row, _)| !row.trim().is_empty()).ok_or("line 1: the file is empty")?;
         Err(format!(
             "line {line}: no row names the columns x and y; the table starts with \"{}\". \
              Put a header such as x,y,z,radius above the numbers",
@@ -146,7 +147,7 @@ fn meaning(word: &str) -> Option<(usize, f64)> {
 
 fn units_in_si(quantity: usize, unit: &str) -> Option<f64> {
     match (quantity, unit) {
-        (_, "") | (GROUP, "-") | (SPIN..GROUP, "rad/s" | "1/s") => Some(1.0),
+        (_, "" | "-") | (SPIN..GROUP, "rad/s" | "1/s") => Some(1.0),
         (SPIN..GROUP, "deg/s" | "°/s") => Some(1f64.to_degrees()),
         (SPIN..GROUP, "rpm") => Some(60.0 / std::f64::consts::TAU),
         (VELOCITY..SPIN, _) => length_units_in_metre(unit.strip_suffix("/s")?),

@@ -13,7 +13,7 @@ use crate::text::{Numbers, excerpt, read_text};
 use cells::Cells;
 use header::{GROUP, Header, POSITION, QUANTITIES, RADIUS, SPIN, VELOCITY};
 
-pub const MOST_ROWS: usize = 20_000_000;
+const MOST_ROWS: usize = 20_000_000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ParticleTable {
@@ -46,8 +46,20 @@ pub fn read_particle_table(path: &Path) -> Result<ParticleTable, String> {
 }
 
 fn parse(text: &str) -> Result<ParticleTable, String> {
-    let mut header = Header::find(text)?;
-    let mut numbers = if header.separator == b';' { Numbers::with_decimal_commas() } else { Numbers::default() };
+    let header = Header::find(text)?;
+    let numbers = if header.separator == b';' { Numbers::with_decimal_commas() } else { Numbers::default() };
+    let rows = numbers.settle(|numbers| read_rows(header.clone(), numbers))?;
+    if rows.is_empty() {
+        return Err(format!("line {}: no particle follows the header. Add a row for each", header.line));
+    }
+    let warning = (!header.ignored.is_empty()).then(|| {
+        let (line, ignored, known) = (header.line, header.ignored.join("\", \""), QUANTITIES.join(", "));
+        format!("line {line}: ignoring \"{ignored}\". The columns that Scree reads are {known}")
+    });
+    Ok(ParticleTable { rows, has_z: header.has(POSITION + 2), warnings: warning.into_iter().collect() })
+}
+
+fn read_rows(mut header: Header, numbers: &mut Numbers) -> Result<Vec<Row>, String> {
     let mut reader = Cells::new(header.body, header.separator, header.line + 1);
     let (mut rows, mut cells, mut first) = (Vec::new(), Vec::new(), true);
     while let Some(line) = reader.next_row(&mut cells) {
@@ -57,17 +69,9 @@ fn parse(text: &str) -> Result<ParticleTable, String> {
         if rows.len() == MOST_ROWS {
             return Err(format!("line {line}: the table has more rows than the limit of {MOST_ROWS}"));
         }
-        rows.push(read_row(&header, &cells, line, &mut numbers).map_err(|why| format!("line {line}: {why}"))?);
+        rows.push(read_row(&header, &cells, line, numbers).map_err(|why| format!("line {line}: {why}"))?);
     }
-    numbers.finish()?;
-    if rows.is_empty() {
-        return Err(format!("line {}: no particle follows the header. Add a row for each", header.line));
-    }
-    let warning = (!header.ignored.is_empty()).then(|| {
-        let (line, ignored, known) = (header.line, header.ignored.join("\", \""), QUANTITIES.join(", "));
-        format!("line {line}: ignoring \"{ignored}\". The columns that Scree reads are {known}")
-    });
-    Ok(ParticleTable { rows, has_z: header.has(POSITION + 2), warnings: warning.into_iter().collect() })
+    Ok(rows)
 }
 
 fn read_row(header: &Header, cells: &[&str], line: usize, numbers: &mut Numbers) -> Result<Row, String> {

@@ -26,6 +26,13 @@ fn tables_as_programs_save_them_give_the_same_particles() {
 }
 
 #[test]
+fn one_number_with_both_marks_settles_the_thousands_of_all() {
+    for text in ["x;y\n2.500;0,125\n1.234,5;-1.000\n", "x\ty\n2,500\t0.125\n1,234.5\t-1,000\n"] {
+        assert_eq!(spheres(text), [(DVec3::new(2500.0, 0.125, 0.0), None), (DVec3::new(1234.5, -1000.0, 0.0), None)]);
+    }
+}
+
+#[test]
 fn rows_keep_their_line_motion_and_group() {
     let table = parse("title\nid,x,y,vx,wz,group,colour\n\n0,1,2,3,4,5,\"a\nb\"\n1,6,7,,,sand,red\n").unwrap();
     let (velocity, spin) = (Some(3.0 * DVec3::X), Some(4.0 * DVec3::Z));

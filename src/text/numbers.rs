@@ -9,6 +9,10 @@ pub struct Numbers {
     first_point: Option<Sighting>,
     first_comma: Option<Sighting>,
     comma_is_decimal: bool,
+    /// The mark that a number such as 1,234.5 has shown to separate thousands.
+    thousands: Option<char>,
+    /// Whether that was known from the start, so that 2,500 can be read as 2500.
+    knows_thousands: bool,
 }
 
 #[derive(Debug)]
@@ -25,11 +29,22 @@ impl Numbers {
 
     /// The finite number that `word`, found on `line`, spells.
     pub fn read(&mut self, word: &str, line: usize) -> Option<f64> {
+        if let Some(mark) = self.thousands.filter(|&mark| self.knows_thousands && is_grouped(word, mark)) {
+            return word
+                .replace(mark, "")
+                .replace('\u{2212}', "-")
+                .parse()
+                .ok()
+                .filter(|value: &f64| value.is_finite());
+        }
         let (value, mark) = match word.parse::<f64>() {
             Ok(value) => (value, (self.first_point.is_none() && word.contains('.')).then_some('.')),
             Err(_) => {
                 let (plain, mark) = respell(word)?;
                 self.comma_is_decimal |= mark == Some(',') && !is_grouped(word, ',');
+                if word.contains('.') && word.contains(',') {
+                    self.thousands = word.chars().find(|c| matches!(c, '.' | ','));
+                }
                 (plain.parse().ok()?, mark)
             }
         };
@@ -38,6 +53,17 @@ impl Numbers {
             first.get_or_insert_with(|| Sighting { line, word: excerpt(word) });
         }
         value.is_finite().then_some(value)
+    }
+
+    /// Lets `read` go through a file, a second time if its thousands separator only showed on the way, and then
+    /// [finishes](Self::finish).
+    pub fn settle<T>(mut self, read: impl Fn(&mut Self) -> Result<T, String>) -> Result<T, String> {
+        let mut result = read(&mut self)?;
+        if self.thousands.is_some() {
+            self = Self { thousands: self.thousands, knows_thousands: true, ..Self::default() };
+            result = read(&mut self)?;
+        }
+        self.finish().map(|()| result)
     }
 
     /// Checks that the numbers could be read in only one way. An error starts with the line.

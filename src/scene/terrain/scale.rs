@@ -10,8 +10,8 @@ use crate::terrain::{Georeference, MapPlace, Raster, Unit, Values};
 /// Values that programs use for missing data, often without declaring them.
 const USUAL_NO_DATA: [f32; 5] = [-9999.0, -32_767.0, -32_768.0, -99_999.0, -999_999.0];
 
-/// A file that states no unit may be in degrees if its cells are smaller than this: 3 minutes of arc.
-const LARGEST_DEGREE_CELL: f64 = 0.0501;
+/// A file that states no unit is taken to be in metres if its cells are larger than this.
+const LARGEST_DOUBTFUL_CELL: f64 = 0.05;
 
 /// Where the whole raster's samples lie, in the coordinates of its map or else in metres.
 #[derive(Debug)]
@@ -153,18 +153,14 @@ impl TerrainSpec {
 
     fn map_unit(&self, place: &Georeference, cells: DVec2, warnings: &mut Vec<String>) -> Checked<Unit> {
         let (name, corner, cell) = (self.name(), place.south_west, place.step.x);
-        let may_be_degrees = place.fits_degrees(cells) && cell < LARGEST_DEGREE_CELL;
-        // Laboratory scans have cells as small, but not a whole or simple number of arc seconds or their tenths.
-        let tenths = cell * 36_000.0;
-        let is_arc = [1.0, 0.9].iter().any(|share| (tenths * share / (tenths * share).round() - 1.0).abs() < 1e-4);
-        let is_round = (cell * 1e5 - (cell * 1e5).round()).abs() < 1e-6;
+        let may_be_degrees = place.fits_degrees(cells) && cell <= LARGEST_DOUBTFUL_CELL;
         match self.map_units.or(place.system.unit) {
             Some(Unit::Degrees) if !place.fits_degrees(cells) => {
                 let message = format!("{name} starts at {corner}, which is no longitude and latitude. Set its unit");
                 Err(Fault::at("map_units", message))
             }
             Some(unit) => Ok(unit),
-            None if may_be_degrees && is_arc && !is_round => {
+            None if place.fits_degrees(cells) && is_cell_of_arc(cell) => {
                 warnings.push(format!(
                     "{name} states no unit, and is read in degrees since its cells are {:.4} seconds of arc. \
                      Set `terrain.map_units` to confirm or change that",
@@ -182,4 +178,12 @@ impl TerrainSpec {
             None => Ok(Unit::M),
         }
     }
+}
+
+/// Whether a cell size is like 0.000833333: no round number, but whole tenths or ninths of a second of arc, up to ten
+/// minutes. Laboratory scans in metres have cells as small, but round ones.
+fn is_cell_of_arc(cell: f64) -> bool {
+    let is_whole = |number: f64, within: f64| (number / number.round() - 1.0).abs() < within;
+    let seconds = cell * 3600.0;
+    seconds < 601.0 && !is_whole(cell * 1e5, 1e-9) && (is_whole(seconds * 10.0, 1e-5) || is_whole(seconds * 9.0, 1e-5))
 }
