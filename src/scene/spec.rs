@@ -11,7 +11,7 @@ use super::expect::ExpectSpec;
 use super::fault::{Checked, Fault, Within, between, positive};
 use super::fields::{self, FieldSpec};
 use super::materials::{self, ContactSpec, MaterialsSpec};
-use super::objects::{self, ObjectSpec};
+use super::objects::{self, ObjectSpec, ScatterSpec};
 use super::particles::{self, GroupSpec};
 use super::render::RenderSpec;
 use super::report::ReportSpec;
@@ -60,6 +60,9 @@ pub struct SceneSpec {
     /// Rigid objects and sensors.
     #[serde(default)]
     objects: Vec<ObjectSpec>,
+    /// Objects that are placed at random.
+    #[serde(default)]
+    scatter: Vec<ScatterSpec>,
     /// Groups of particles.
     #[serde(default)]
     particles: Vec<GroupSpec>,
@@ -104,7 +107,7 @@ impl SceneSpec {
         };
         let terrain = self.terrain.as_ref().map(|terrain| terrain.resolve(&context)).transpose().within("terrain")?;
         context.terrain = terrain.as_ref().map(|terrain| &*terrain.heightmap);
-        let (objects, bodies) = objects::resolve(&self.objects, &context).within("objects")?;
+        let (objects, bodies) = objects::resolve(&self.objects, &self.scatter, &context)?;
         let setting = particles::Setting { objects: &objects, bodies: &bodies, terrain: terrain.as_ref() };
         let (groups, warnings) = particles::resolve(&self.particles, &context, setting).within("particles")?;
         let fields = fields::resolve(&self.fields, &context).within("fields")?;

@@ -30,9 +30,7 @@ impl Filters {
     }
 
     pub(super) fn new(spec: &ObjectSpec, parent: &Self) -> Checked<Self> {
-        if let Some(index) = spec.tags.iter().position(|tag| RESERVED.contains(&tag.as_str())) {
-            return Err(Fault::at(index, "is reserved. Choose another tag")).within("tags");
-        }
+        spec.tags.iter().enumerate().try_for_each(|(index, tag)| Self::check_tag(tag).within(index).within("tags"))?;
         let words = |own: &Option<Vec<String>>, inherited: &Words| own.as_deref().map(Arc::from).or(inherited.clone());
         Ok(Self {
             labels: [&spec.name].into_iter().chain(&spec.tags).chain(&parent.labels).cloned().collect(),
@@ -41,6 +39,13 @@ impl Filters {
             collected_by: words(&spec.collected_by, &None),
             reports_with: words(&spec.reports_with, &parent.reports_with),
         })
+    }
+
+    pub(super) fn check_tag(tag: &str) -> Checked<()> {
+        match tag.is_empty() || RESERVED.contains(&tag) {
+            true => Err(Fault::new("may not be empty, \"terrain\" or \"domain\". Choose another word")),
+            false => Ok(()),
+        }
     }
 
     /// Whether the two collide, or detect each other. Both must agree.

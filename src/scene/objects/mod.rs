@@ -2,12 +2,15 @@
 
 mod filter;
 mod mass;
+mod scatter;
+mod site;
 mod spec;
 mod tree;
 
 use glam::{DMat3, DVec3};
 
 pub use filter::Filters;
+pub use scatter::ScatterSpec;
 pub use spec::ObjectSpec;
 
 use super::Path;
@@ -121,14 +124,20 @@ impl Body {
     }
 }
 
-pub fn resolve(specs: &[ObjectSpec], context: &Context) -> Checked<(Vec<Object>, Vec<Body>)> {
+pub fn resolve(specs: &[ObjectSpec], scatters: &[ScatterSpec], context: &Context) -> Checked<(Vec<Object>, Vec<Body>)> {
     let mut tree = tree::Tree::new(context);
     for (index, spec) in specs.iter().enumerate() {
-        tree.add_root(spec).within(index)?;
+        tree.add_root(spec).within(index).within("objects")?;
+    }
+    for (index, scatter) in scatters.iter().enumerate() {
+        scatter.add_to(&mut tree, context).within(index).within("scatter")?;
     }
     let words = filter::known_words(&tree.objects);
     for (index, spec) in specs.iter().enumerate() {
-        filter::check_words(spec, &words).within(index)?;
+        filter::check_words(spec, &words).within(index).within("objects")?;
+    }
+    for (index, scatter) in scatters.iter().enumerate() {
+        filter::check_words(&scatter.template(), &words).within(index).within("scatter")?;
     }
     Ok((tree.objects, tree.bodies))
 }

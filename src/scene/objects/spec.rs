@@ -4,12 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Axes, Detection, Lifetime, Role};
+use crate::geometry::MAX_SAMPLE_LEVEL;
 use crate::scene::fault::{Checked, Fault, Within, between, not_negative};
 use crate::scene::path::PathSpec;
 use crate::scene::shape::ShapeSpec;
 use crate::scene::values::{Color, Dimensions, Turn, Vector};
-
-const HIGHEST_VERTEX_LEVEL: u32 = 8;
 
 /// A solid or a sensor, with the parts that move with it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -163,7 +162,7 @@ impl ObjectSpec {
                 Err(Fault::at("detection", "is for sensors and collectables. Add \"sensor\": true, or remove it"))
             }
             Some(DetectionSpec::Vertices(level)) => {
-                between("vertices", level.into(), 0.0, HIGHEST_VERTEX_LEVEL.into()).within("detection")?;
+                between("vertices", level.into(), 0.0, MAX_SAMPLE_LEVEL.into()).within("detection")?;
                 Ok(Detection::Vertices(level))
             }
         }

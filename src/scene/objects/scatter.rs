@@ -1,0 +1,274 @@
+//! The `scatter` section: seeded shapes of random proportions and paints, placed without overlap.
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::ObjectSpec;
+use super::filter::Filters;
+use super::site::Site;
+use super::spec::MotionSpec;
+use super::tree::{MOST_OBJECTS, Tree};
+use crate::geometry::{Bounds, Mesh, Pose, Shape};
+use crate::random::Random;
+use crate::scene::fault::{Checked, Fault, Within, between};
+use crate::scene::shape::ShapeSpec;
+use crate::scene::values::{Color, Context, Dimensions, Vector};
+
+/// How many places are tried for one shape before the region counts as full.
+const MOST_TRIES: usize = 500;
+const ROCK_POINTS: usize = 16;
+
+/// Many objects, placed at random on or above the ground without overlap.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ScatterSpec {
+    /// The objects are called NAME-1, NAME-2 and so on, and have NAME as a tag.
+    name: String,
+    /// How many to place.
+    count: usize,
+    /// The kinds to draw from. Default sphere, box, capsule and cylinder; in 2D, circle and rect.
+    kinds: Option<Vec<Kind>>,
+    /// The range from which each full length of a shape is drawn, in m. Default [0.5, 1].
+    size: Option<[f64; 2]>,
+    /// One shape for all, in place of `kinds` and `size`.
+    shape: Option<ShapeSpec>,
+    /// The lowest x and y of the region, in m; in 2D, one number. Default that of the terrain, within the domain.
+    min: Option<Vec<f64>>,
+    /// The highest x and y of the region, in m; in 2D, one number. Default that of the terrain, within the domain.
+    max: Option<Vec<f64>>,
+    /// The range of the gap between a shape and the ground, in m. Default [0, 0]: they touch it.
+    height: Option<[f64; 2]>,
+    /// Turns them every way. Default false: they stand upright, facing at random.
+    #[serde(default)]
+    tumbled: bool,
+    /// The paints to draw from. Default any hue.
+    palette: Option<Vec<Color>>,
+    /// One of `materials`. Default "default".
+    material: Option<String>,
+    /// What moves them. Default "fixed".
+    motion: Option<MotionSpec>,
+    /// In m/s, as an object's. Default 0.
+    velocity: Option<Vector>,
+    /// Makes them sensors. Default false.
+    #[serde(default)]
+    sensor: bool,
+    /// Makes them collectables. Default false.
+    #[serde(default)]
+    collectable: bool,
+    /// The only names or tags that may collect them. Default every solid object.
+    collected_by: Option<Vec<String>>,
+    /// The only names or tags whose events with them are reported; `[]` for none. Default everything.
+    reports_with: Option<Vec<String>>,
+    /// More words by which filters can name them. Default none.
+    #[serde(default)]
+    tags: Vec<String>,
+}
+
+/// A kind of shape whose proportions are drawn at random.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    /// Of any diameter.
+    Sphere,
+    /// With three lengths of its own.
+    Box,
+    /// Longer than it is wide.
+    Capsule,
+    /// Tapered, with two diameters of its own.
+    Cylinder,
+    /// With its tip up.
+    Cone,
+    /// The convex hull of random points.
+    Rock,
+    /// The sphere of a 2D scene.
+    Circle,
+    /// The box of a 2D scene.
+    Rect,
+}
+
+impl ScatterSpec {
+    /// What its objects have in common.
+    pub(super) fn template(&self) -> ObjectSpec {
+        ObjectSpec {
+            material: self.material.clone(),
+            motion: self.motion,
+            velocity: self.velocity.clone(),
+            sensor: self.sensor,
+            collectable: self.collectable,
+            collected_by: self.collected_by.clone(),
+            reports_with: self.reports_with.clone(),
+            tags: self.tags.iter().chain([&self.name]).cloned().collect(),
+            ..ObjectSpec::default()
+        }
+    }
+
+    pub(super) fn add_to(&self, tree: &mut Tree, context: &Context) -> Checked<()> {
+        between("count", self.count as f64, 1.0, (MOST_OBJECTS - tree.objects.len()) as f64)?;
+        Filters::check_tag(&self.name).within("name")?;
+        if self.palette.as_ref().is_some_and(Vec::is_empty) {
+            return Err(Fault::at("palette", "is empty. Give it a colour, or remove it"));
+        }
+        let (shapes, heights) = (self.shapes(context)?, range("height", self.height.unwrap_or([0.0; 2]), 0.0)?);
+        let (region, mut site) = (self.region(context)?, Site::new(context, &tree.objects, shapes.widest()));
+        let mut random = Random::new(context.seed, &format!("scatter {}", self.name));
+        // Paints have their own stream, so that a new palette moves nothing.
+        let mut paints = Random::new(context.seed, &format!("scatter paints {}", self.name));
+        let mut spec = self.template();
+        for placed in 0..self.count {
+            let shape = shapes.draw(&mut random, context.dimensions);
+            let attempt = |_| {
+                let place = DVec3::from([0, 1, 2].map(|axis| random.between(region.min[axis], region.max[axis])));
+                let pose = Pose { position: place, rotation: self.rotation(&mut random, context.dimensions) };
+                site.take(&shape, pose, random.between(heights[0], heights[1]))
+            };
+            let pose = (0..MOST_TRIES).find_map(attempt).ok_or_else(|| {
+                let mend = "Ask for fewer or smaller ones, a larger region, or a wider range of `height`";
+                Fault::at("count", format!("is {}, but only {placed} found room. {mend}", self.count))
+            })?;
+            spec.name = format!("{}-{}", self.name, placed + 1);
+            spec.position = Some(Vector(pose.position.to_array()[..context.dimensions.count()].to_vec()));
+            spec.quaternion = Some(pose.rotation.to_array());
+            spec.paint = Some(match &self.palette {
+                Some(palette) => palette[paints.index(palette.len())],
+                None => any_hue(&mut paints),
+            });
+            tree.add(&spec, shape, None, 0)?;
+        }
+        Ok(())
+    }
+
+    fn shapes(&self, context: &Context) -> Checked<Shapes> {
+        if let Some(shape) = &self.shape {
+            if self.kinds.is_some() || self.size.is_some() {
+                return Err(Fault::at("shape", "cannot go with `kinds` or `size`, which draw shapes at random"));
+            }
+            return Ok(Shapes::One(shape.resolve(context).within("shape")?));
+        }
+        let (usual, foreign): (&[Kind], &[Kind]) = match context.dimensions {
+            Dimensions::Two => (&[Kind::Circle, Kind::Rect], &[Kind::Capsule, Kind::Cylinder, Kind::Cone]),
+            Dimensions::Three => {
+                (&[Kind::Sphere, Kind::Box, Kind::Capsule, Kind::Cylinder], &[Kind::Circle, Kind::Rect])
+            }
+        };
+        let kinds = self.kinds.clone().unwrap_or_else(|| usual.to_vec());
+        if kinds.is_empty() {
+            return Err(Fault::at("kinds", "is empty. Name a kind of shape, or remove it"));
+        }
+        if let Some(index) = kinds.iter().position(|kind| foreign.contains(kind)) {
+            let message = format!("is no shape of a {}D scene. Remove it", context.dimensions.count());
+            return Err(Fault::at(index, message)).within("kinds");
+        }
+        Ok(Shapes::Drawn(kinds, range("size", self.size.unwrap_or([0.5, 1.0]), 1e-5)?))
+    }
+
+    /// Where positions are drawn. It has no height.
+    fn region(&self, context: &Context) -> Checked<Bounds> {
+        let boxes =
+            context.terrain.map(|map| map.bounds()).into_iter().chain(context.domain.map(|domain| domain.bounds));
+        let usual = boxes.reduce(|a, b| Bounds { min: a.min.max(b.min), max: a.max.min(b.max) });
+        let axes = context.dimensions.count() - 1;
+        let corner = |key: &str, given: &Option<Vec<f64>>, usual: Option<DVec3>| {
+            let numbers = given.clone().or(usual.map(|usual| usual.to_array()[..axes].to_vec()));
+            match numbers.ok_or_else(|| Fault::new(format!("needs `{key}`, as the scene has no terrain or domain")))?[..]
+            {
+                [x] if axes == 1 => Ok(x * DVec3::X),
+                [x, y] if axes == 2 => Ok(DVec3::new(x, y, 0.0)),
+                _ => Err(Fault::at(key, "must be x and y, or only x in a 2D scene. `height` says how high they are")),
+            }
+        };
+        let min = corner("min", &self.min, usual.map(|usual| usual.min))?;
+        let region = Bounds { min, max: corner("max", &self.max, usual.map(|usual| usual.max))? };
+        match region.is_empty() {
+            true => {
+                Err(Fault::new("has an empty region. `max` must be above `min`, and the terrain within the domain"))
+            }
+            false => Ok(region),
+        }
+    }
+
+    fn rotation(&self, random: &mut Random, dimensions: Dimensions) -> DQuat {
+        let heading = DQuat::from_rotation_z(random.between(0.0, TAU));
+        match (dimensions, self.tumbled) {
+            (Dimensions::Two, false) => DQuat::IDENTITY,
+            (Dimensions::Two, true) | (Dimensions::Three, false) => heading,
+            (Dimensions::Three, true) => DQuat::from_rotation_arc(DVec3::Z, direction(random)) * heading,
+        }
+    }
+}
+
+enum Shapes {
+    One(Shape),
+    /// Of these kinds, with lengths in this range.
+    Drawn(Vec<Kind>, [f64; 2]),
+}
+
+impl Shapes {
+    fn widest(&self) -> f64 {
+        match self {
+            Self::One(shape) => 2.0 * shape.bounding_radius(),
+            Self::Drawn(_, [_, longest]) => 2.0 * longest,
+        }
+    }
+
+    fn draw(&self, random: &mut Random, dimensions: Dimensions) -> Shape {
+        let (kinds, &[shortest, longest]) = match self {
+            Self::One(shape) => return shape.clone(),
+            Self::Drawn(kinds, size) => (kinds, size),
+        };
+        let mut size = DVec3::from([0; 3].map(|_| random.between(shortest, longest)));
+        if dimensions == Dimensions::Two {
+            size.z = size.x.min(size.y);
+        }
+        match kinds[random.index(kinds.len())] {
+            Kind::Sphere | Kind::Circle => Shape::Sphere { radius: 0.5 * size.x },
+            Kind::Box | Kind::Rect => Shape::Box { size },
+            Kind::Capsule => {
+                let width = size.min_element().min(0.7 * size.max_element());
+                Shape::Capsule { radius: 0.5 * width, height: size.max_element() - width }
+            }
+            Kind::Cylinder => Shape::Cylinder { radius_bottom: 0.5 * size.x, radius_top: 0.5 * size.y, height: size.z },
+            Kind::Cone => Shape::Cylinder { radius_bottom: 0.5 * size.x, radius_top: 0.0, height: size.z },
+            Kind::Rock => rock(random, size, dimensions),
+        }
+    }
+}
+
+/// Random points of an ellipsoid, wrapped. In 2D it is a prism.
+fn rock(random: &mut Random, size: DVec3, dimensions: Dimensions) -> Shape {
+    let mut points = Vec::new();
+    for _ in 0..ROCK_POINTS / 2 {
+        let rim = direction(random).truncate().normalize_or_zero();
+        points.extend(match dimensions {
+            Dimensions::Two => [rim.extend(-1.0), rim.extend(1.0)],
+            Dimensions::Three => [direction(random), direction(random)],
+        });
+    }
+    // Stretched to the lengths that were drawn, since a few points do not reach them.
+    let bounds = Bounds::of_points(points.iter().copied());
+    points.iter_mut().for_each(|point| *point = (*point - bounds.center()) * size / bounds.size());
+    Mesh::hull(&points).map_or(Shape::Box { size }, |hull| Shape::Hull(Arc::new(hull)))
+}
+
+/// Uniform on the unit sphere.
+fn direction(random: &mut Random) -> DVec3 {
+    let (z, (sine, cosine)) = (random.between(-1.0, 1.0), libm::sincos(random.between(0.0, TAU)));
+    DVec3::new(cosine, sine, 0.0) * (1.0 - z * z).sqrt() + z * DVec3::Z
+}
+
+/// Clear but not garish.
+fn any_hue(random: &mut Random) -> Color {
+    let (hue, saturation, value) = (random.between(0.0, 6.0), random.between(0.55, 0.8), random.between(0.75, 0.95));
+    Color([5.0, 3.0, 1.0].map(|offset: f64| {
+        let sector = (offset + hue) % 6.0;
+        (255.0 * value * (1.0 - saturation * sector.min(4.0 - sector).clamp(0.0, 1.0))).round() as u8
+    }))
+}
+
+fn range(key: &str, [low, high]: [f64; 2], least: f64) -> Checked<[f64; 2]> {
+    let low = between("0", low, least, 1e6).within(key)?;
+    Ok([low, between("1", high, low, 1e6).within(key)?])
+}
