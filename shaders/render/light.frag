@@ -40,7 +40,7 @@ float openness(ivec2 texel) {
     float near = occlusion_by(texel, point, normal, a) + occlusion_by(texel, point, normal, -a)
         + occlusion_by(texel, point, normal, b) + occlusion_by(texel, point, normal, -b);
     float wide = textureLod(wide_occlusion, (gl_FragCoord.xy + 0.5) * float(SAMPLES) / lens.extent, 0.0).x;
-    return max(1.0 - 0.22 * near, 0.3) * max(1.0 - 2.1 * wide, 0.25);
+    return max(1.0 - 0.3 * near, 0.3) * max(1.0 - 2.1 * wide, 0.25);
 }
 
 // Each of a pixel's samples looks a little aside in the shadow map, which softens the edge.
@@ -61,7 +61,7 @@ vec3 light(ivec2 texel, ivec2 within, float open) {
     vec3 ambient = mix(BOUNCE, SKY, 0.5 + 0.5 * dot(normal, sky.up.xyz)) + FILL * max(-normal.z, 0.0);
     float gleam = max(dot(normal, normalize(lens.sun.xyz - vec3(0, 0, 1))), 0.0);
     for (int squaring = 0; squaring < 5; squaring++) gleam *= gleam;
-    vec3 lit = paint * ambient * open + SUN * sun * mix(open, 1.0, 0.75) * (paint + (finish == GLOSSY ? 0.16 * gleam : 0.0));
+    vec3 lit = paint * ambient * open + SUN * sun * mix(open, 1.0, 0.65) * (paint + (finish == GLOSSY ? 0.16 * gleam : 0.0));
     return finish == MATTE || finish == GLOSSY ? min(lit, 1.0) : paint;
 }
 

@@ -69,7 +69,8 @@ impl Canvas {
                 compare: Some(CompareOp::GreaterOrEqual),
                 address_mode: [SamplerAddressMode::ClampToBorder; 3],
                 border_color: BorderColor::FloatTransparentBlack,
-                ..linear
+                // Filtering reads four texels for each sample, and reads are what lavapipe is slow at.
+                ..if setup.is_fine { linear } else { SamplerCreateInfo::default() }
             })?,
         })
     }

@@ -35,7 +35,7 @@ pub struct Setup {
     /// A packed tint.
     pub background: u32,
     pub is_flat: bool,
-    /// Whether ambient occlusion is worked out for every pixel.
+    /// Whether shadows are filtered, and ambient occlusion is worked out for every pixel.
     pub is_fine: bool,
     pub has_cut: bool,
     pub has_glass: bool,
