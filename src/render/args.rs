@@ -43,7 +43,7 @@ impl PictureArgs {
             return Ok(vec![camera.clone()]);
         }
         let is_flat = scene.dimensions == Dimensions::Two;
-        let auto = Camera { orthographic: is_flat, ..Camera::default() };
+        let auto = Camera::default();
         let square_on = |azimuth, elevation| Camera {
             azimuth: Some(azimuth),
             elevation: Some(elevation),

@@ -51,7 +51,7 @@ impl Framing {
             }
             // A box that is nearly all in the picture looks better with its top.
             Some(domain) if shows_stage && scenery::outlines_domain(scene) => {
-                if is_stirred || Spot::bounds(&spots).size().z > 0.5 * domain.size().z {
+                if is_stirred || Spot::bounds(&spots).size().z > 0.8 * domain.size().z {
                     spots.extend(Spot::corners(domain));
                 }
             }

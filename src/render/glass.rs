@@ -9,7 +9,7 @@ use crate::scene::{Dimensions, Object, Role, Scene};
 
 const SENSOR: f64 = 0.25;
 const COLLECTABLE: f64 = 0.85;
-const VESSEL: f64 = 0.2;
+const VESSEL: f64 = 0.17;
 /// A wall that hides this share of the particles becomes glass.
 const HIDDEN_SHARE: f64 = 0.2;
 /// A plate is this much thinner than it is wide.

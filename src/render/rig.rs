@@ -6,7 +6,7 @@ use super::forecast::Spot;
 use super::framing::Framing;
 use super::view::{View, facing};
 use crate::geometry::Bounds;
-use crate::scene::{Camera, Scene};
+use crate::scene::{Camera, Dimensions, Scene};
 use crate::state::State;
 
 /// The sun stands this far to the camera's left and this high, in degrees.
@@ -31,14 +31,20 @@ pub struct Rig {
 }
 
 impl Rig {
-    pub fn new(scene: &Scene, framing: &Framing, camera: Camera, size: [u32; 2]) -> Self {
+    pub fn new(scene: &Scene, framing: &Framing, mut camera: Camera, size: [u32; 2]) -> Self {
+        camera.orthographic |= scene.dimensions == Dimensions::Two;
         let followed = camera.follow.map(|index| &scene.objects[index]);
         let near_followed = followed.map(|object| {
             let reach = object.shape.bounding_radius().max(scene.bodies[object.body].reach);
             [Spot { center: object.start.position, radius: FOLLOW_ROOM * reach }]
         });
-        let spots = near_followed.as_ref().map_or(&framing.spots[..], |spots| spots);
-        let center = Spot::bounds(spots).center();
+        let mut spots = near_followed.map_or_else(|| framing.spots.clone(), Vec::from);
+        if let (Some(cut), None) = (camera.cut, followed) {
+            spots
+                .iter_mut()
+                .for_each(|spot| spot.center -= (spot.center - cut.point).dot(cut.normal).max(0.0) * cut.normal);
+        }
+        let center = Spot::bounds(&spots).center();
         let mut rig = Self {
             target: camera.target.unwrap_or(center),
             azimuth: camera.azimuth.or(facing_cut(&camera)).unwrap_or(framing.azimuth),
@@ -55,7 +61,7 @@ impl Rig {
             rig.azimuth = if away.truncate() == DVec2::ZERO { 0.0 } else { libm::atan2(away.x, -away.y).to_degrees() };
             rig.elevation = libm::asin(away.z.clamp(-1.0, 1.0)).to_degrees();
         }
-        rig.fit(spots, framing.fill);
+        rig.fit(&spots, framing.fill);
         rig
     }
 

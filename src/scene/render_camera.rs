@@ -142,7 +142,7 @@ impl CameraSpec {
             azimuth: self.azimuth,
             elevation: self.elevation.map(|elevation| between("elevation", elevation, -90.0, 90.0)).transpose()?,
             fov: between("fov", self.fov.unwrap_or(default.fov), 1.0, 120.0)?,
-            orthographic: self.orthographic || context.dimensions == Dimensions::Two,
+            orthographic: self.orthographic,
             height: self.height.map(|height| positive("height", height)).transpose()?,
             zoom: between("zoom", self.zoom.unwrap_or(default.zoom), 1e-3, 1e4)?,
             orbit: self.orbit.unwrap_or(default.orbit),

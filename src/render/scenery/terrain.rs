@@ -15,8 +15,8 @@ use crate::terrain::Heightmap;
 
 /// From the lowest ground to the highest.
 const RAMP: [Color; 4] = [hex(0x4f7a57), hex(0x76945f), hex(0x9fa378), hex(0xc2bfae)];
-const ROCK: Color = hex(0x85807a);
-const EARTH: Color = hex(0x8a7763);
+const ROCK: Color = hex(0x8d867c);
+const EARTH: Color = hex(0x9c8872);
 /// Lines of equal height from the lowest ground to the highest.
 const CONTOURS: f64 = 24.0;
 /// A map with no more cells than this shows its triangles as the flat faces that they are.
@@ -101,7 +101,7 @@ impl Ground {
             let height = (vertex.z - low.z) / relief.max(0.1 * self.bounds.size().truncate().max_element());
             let place = (0.15 + 0.85 * height).clamp(0.0, 0.999) * 3.0;
             let tint = self.ramp[place as usize].mixed(self.ramp[place as usize + 1], place.fract());
-            let tint = tint.mixed(self.rock, ((0.9 - normal.z) / 0.2).min(0.85));
+            let tint = tint.mixed(self.rock, ((0.85 - normal.z) / 0.2).min(0.85));
             let ruling = if is_plain { vertex.truncate() / spacing - first_line } else { contours(vertex.z) };
             batch.add_vertex(vertex, normal, ruling, Style::opaque(tint.packed(Finish::Matte), TERRAIN_ID));
         };
