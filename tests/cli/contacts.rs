@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Done, Lab, assert_near, numbers};
 
-/// A unit cube about the origin, and an overlapping one that is shifted by 0.5 along x.
+// A unit cube about the origin, an overlapping one that is shifted along x, and the faces of either.
 const CUBE: &str =
     "v -.5 -.5 -.5\nv .5 -.5 -.5\nv .5 .5 -.5\nv -.5 .5 -.5\nv -.5 -.5 .5\nv .5 -.5 .5\nv .5 .5 .5\nv -.5 .5 .5\n";
 const SHIFTED: &str =

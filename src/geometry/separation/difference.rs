@@ -91,11 +91,18 @@ impl<'a> Difference<'a> {
         if ![a, b].iter().any(|solid| matches!(solid.form, Form::Frustum(_) | Form::Stave { .. })) {
             return;
         }
-        let (of_a, of_b) = (a.feature_normals(self.normal, b.position), b.feature_normals(-self.normal, a.position));
-        for (of_a, of_b) in of_a.into_iter().zip(of_b) {
-            for direction in [of_a, of_b.map(|normal| -normal)].into_iter().flatten().filter_map(DVec3::try_normalize) {
+        let normal = self.normal;
+        let mut favour = |direction: DVec3| {
+            if let Some(direction) = direction.try_normalize() {
                 self.probe_favouring(direction, 4.0 * f64::EPSILON * (a.radius + b.radius));
             }
+        };
+        // Two round sides that cross, however slightly, part along the line that is square to both axes.
+        let square = a.rotation.z_axis.cross(b.rotation.z_axis);
+        [square, -square].into_iter().for_each(&mut favour);
+        let (of_a, of_b) = (a.feature_normals(normal, b.position), b.feature_normals(-normal, a.position));
+        for (of_a, of_b) in of_a.into_iter().zip(of_b) {
+            [of_a, of_b.map(|normal| -normal)].into_iter().flatten().for_each(&mut favour);
         }
     }
 }

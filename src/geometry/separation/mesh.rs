@@ -4,6 +4,8 @@ use glam::DVec3;
 
 use super::solid::{Form, Solid};
 use super::{Nearest, Separation, nearer_than, precision};
+use crate::geometry::hull::highest;
+use crate::geometry::nearest::{area_normal, blend};
 use crate::geometry::{Bounds, Mesh, Queue};
 
 /// Either mesh may lie inside the other, so each has its triangles tried against the other's solid.
@@ -11,7 +13,21 @@ pub fn from_both(a: &Solid, of_a: &Mesh, b: &Solid, of_b: &Mesh, limit: f64) -> 
     let mut nearest = Nearest::within(limit);
     nearest.offer(from_surface(a, of_a, b, limit));
     nearest.offer(from_surface(b, of_b, a, nearest.limit.min(0.0)).map(Separation::swapped));
+    // Surfaces that only touch may be those of two solids in the very same place.
+    if nearest.found.is_some_and(|found| found.distance.abs() <= precision(a, b)) {
+        nearest.offer(from_inside(a, of_a, b));
+        nearest.offer(from_inside(b, of_b, a).map(Separation::swapped));
+    }
     nearest.found
+}
+
+/// A local point well inside a closed mesh: the deepest of a few under its first triangle.
+fn point_inside(solid: &Solid, mesh: &Mesh) -> Option<DVec3> {
+    let triangle = mesh.triangle(0);
+    let (start, inward) = (blend(triangle, [1.0 / 3.0; 3]), -area_normal(triangle).normalize());
+    let steps = (1..12).map(|halvings| mesh.bounds().size().length() / f64::from(1 << halvings));
+    let points = steps.map(|step| solid.flatten(start + step * inward)).filter(|&point| mesh.contains(point));
+    highest(points, |point| mesh.offset_from_surface(point).distance)
 }
 
 pub fn from_mesh(solid: &Solid, mesh: &Mesh, other: &Solid, limit: f64) -> Option<Separation> {
@@ -26,6 +42,7 @@ fn from_inside(solid: &Solid, mesh: &Mesh, other: &Solid) -> Option<Separation> 
     let amid = match other.form {
         Form::Tube { bore, wall } => DVec3::X * 0.5 * (bore.radius_bottom + bore.radius_top + wall),
         Form::Hull(hull) if mesh.closed => hull.vertices.iter().sum::<DVec3>() / hull.vertices.len() as f64,
+        Form::Mesh(own) => point_inside(other, own)?,
         _ => DVec3::ZERO,
     };
     let amid = [other.flatten(other.position + other.rotation * amid)];

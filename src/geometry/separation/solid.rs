@@ -104,7 +104,7 @@ impl<'a> Solid<'a> {
         1e-9 * self.radius + 8.0 * f64::EPSILON * self.position.abs().max_element()
     }
 
-    pub(super) fn is_convex(&self) -> bool {
+    pub fn is_convex(&self) -> bool {
         !matches!(self.form, Form::Tube { .. } | Form::Mesh(_))
     }
 

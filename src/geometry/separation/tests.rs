@@ -289,3 +289,17 @@ fn in_the_plane_a_tube_is_a_ring_and_a_mesh_is_its_slice() {
         assert_near(pair.measure_in_plane().distance, wanted, 1e-7, &pair);
     }
 }
+
+#[test]
+fn two_meshes_in_one_place_overlap_and_two_side_by_side_only_touch() {
+    let at = |x: f64| Pair::at(box_mesh(DVec3::ONE), box_mesh(DVec3::ONE), [x, 0.0, 0.0]);
+    assert!(at(0.0).measure().distance < -0.1 && at(0.0).measure_in_plane().distance < -0.1);
+    assert_eq!([at(1.0).measure().distance, at(1.0).measure_in_plane().distance], [0.0; 2]);
+}
+
+#[test]
+fn nearly_coaxial_round_sides_part_square_to_both_axes() {
+    let mut pair = Pair::at(cylinder(1.0, 1.0, 4.0), Shape::Capsule { radius: 1.0, height: 0.5 }, [0.0; 3]);
+    pair.pose_b.rotation = DQuat::from_axis_angle(DVec3::new(0.6, 0.8, 0.0), 1e-3);
+    assert_near(pair.measure().distance, -2.0, 1e-12, &pair);
+}

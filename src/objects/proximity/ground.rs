@@ -20,6 +20,16 @@ pub fn to_terrain(shape: &Shape, pose: Pose, map: &Heightmap, within: f64) -> Op
     let lowest = solid.furthest(-facets.up);
     // Heights have single precision, and something placed at the height that the user wrote must touch.
     let touch = solid.rounding() + 0.5 * f64::from(f32::EPSILON) * lowest.dot(facets.up).abs();
+    // A ball whose centre is in the open is as far as that centre, less its radius, however many facets it cuts.
+    if let Shape::Sphere { radius } = *shape
+        && radius > 0.0
+    {
+        let center = to_terrain(&Shape::Sphere { radius: 0.0 }, pose, map, within + radius + touch)?;
+        if center.distance > 0.0 {
+            let point = center.point_a + radius * center.normal;
+            return Separation::new(center.distance - radius, center.normal, point).settled(touch, within);
+        }
+    }
     let depth = |point: DVec3| map.height_under(point).map(|height| height - point.dot(facets.up));
     let mut limit = within;
     // Any point of the ground bounds the distance, which keeps a wide search small.
@@ -95,10 +105,10 @@ impl Search<'_> {
         }
         let mut best: Option<Separation> = None;
         let mut hemmed: Vec<Candidate> = Vec::new();
-        let mut deepest_hemmed: Option<Separation> = None;
+        // How deep those are when a seam counts as a way out. Only if that beats `best` is one of them the answer.
+        let mut through_seam: f64 = if self.solid.is_convex() { 0.0 } else { f64::NEG_INFINITY };
+        let mut unsettled: Option<Separation> = None;
         while let Some((_, mut candidate)) = queue.pop() {
-            let unsettled =
-                deepest_hemmed.filter(|deepest| best.is_none_or(|best| deepest.distance < best.distance - self.touch));
             let cutoff = match unsettled {
                 // Any prism that the shape touches may still show a better exit.
                 Some(_) if hemmed.len() < MOST_HEMMED => self.touch,
@@ -123,13 +133,16 @@ impl Search<'_> {
             } else {
                 self.add_exits_around(&candidate.facet);
                 hemmed.push(candidate);
+                through_seam = through_seam.min(found.distance);
             }
             for candidate in &mut hemmed {
                 candidate.catch_up(&self.exits);
             }
-            deepest_hemmed = hemmed.iter().min_by(|a, b| a.gap.total_cmp(&b.gap)).map(Candidate::separation);
+            let deepest = hemmed.iter().min_by(|a, b| a.gap.total_cmp(&b.gap)).map(Candidate::separation);
+            let to_beat = best.map_or(f64::INFINITY, |best| best.distance - self.touch);
+            unsettled = deepest.filter(|deepest| deepest.distance.max(through_seam) < to_beat);
         }
-        deepest_hemmed.filter(|deepest| best.is_none_or(|best| deepest.distance < best.distance - self.touch)).or(best)
+        unsettled.or(best)
     }
 
     /// None if the facet is plainly further than `limit`.
@@ -144,7 +157,7 @@ impl Search<'_> {
         let gap = exit.gap(&facet);
         // A direction that leads nowhere still counts if it shows that the shape is clear of this prism.
         let offset = self.bounds.center() - facet.corners.iter().sum::<DVec3>() / 3.0;
-        let direct = (offset - offset.dot(up).min(0.0) * up).with_z(if self.planar { 0.0 } else { offset.z.max(0.0) });
+        let direct = offset.with_z(if self.planar { 0.0 } else { offset.z }) - offset.dot(up).min(0.0) * up;
         let clear = direct.try_normalize().map(|direction| self.exit(direction));
         let clear = clear.filter(|clear| clear.gap(&facet) > gap.max(self.touch));
         let (exit, gap) = clear.map_or((exit, gap), |clear| (clear, clear.gap(&facet)));

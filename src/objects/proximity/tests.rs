@@ -2,7 +2,7 @@ use glam::{DQuat, DVec2, DVec3};
 
 use super::{to_domain, to_terrain};
 use crate::geometry::testing::{CONVEX_KINDS, KINDS, Maker, assert_near, reach};
-use crate::geometry::{Bounds, Pose, Shape, Solid};
+use crate::geometry::{Bounds, Pose, Shape, Solid, blend, weights_in_triangle};
 use crate::scene::{Domain, Side};
 use crate::terrain::Heightmap;
 
@@ -125,4 +125,17 @@ fn only_walls_of_the_domain_count() {
     assert_eq!(at([0.0, 5.0, 10.0]), None);
     let found = at([5.0, 9.25, 1.25]).unwrap();
     assert_eq!((found.distance, found.normal, found.point_b), (-0.25, DVec3::Y, DVec3::new(5.0, 10.0, 1.25)));
+}
+
+#[test]
+fn a_ball_deep_in_rough_ground_is_as_far_as_its_centre_less_its_radius() {
+    for case in 0..20 {
+        let mut maker = Maker::new(case, "ball");
+        let map = ground(33, 33, |_, _| maker.number(-0.7, 0.7));
+        let center = maker.vector(-1.0, 1.0).with_z(1.0);
+        let triangles = (0..32 * 32).flat_map(|cell| map.triangles(cell % 32, cell / 32)).flatten();
+        let to_each = triangles.map(|corners| blend(corners, weights_in_triangle(corners, center)).distance(center));
+        let got = distance(&Shape::Sphere { radius: 6.0 }, Pose::at(center), &map);
+        assert_near(got, to_each.fold(f64::INFINITY, f64::min) - 6.0, 1e-6, case);
+    }
 }
