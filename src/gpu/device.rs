@@ -41,13 +41,17 @@ pub struct DeviceInfo {
 
 /// The usable devices, best first.
 pub fn list_devices() -> Result<Vec<DeviceInfo>> {
-    Ok(usable_devices()?.iter().map(|(physical, _)| describe(physical)).collect())
+    Ok(usable_devices(InstanceCreateInfo::default())?.iter().map(|(physical, _)| describe(physical)).collect())
 }
 
 impl Gpu {
     /// Opens the device that `wanted` gives by its index in [`list_devices`] or by part of its name, else the best.
     pub fn open(wanted: Option<&str>) -> Result<Self> {
-        let devices = usable_devices()?;
+        Self::open_in(InstanceCreateInfo::default(), wanted)
+    }
+
+    pub(super) fn open_in(instance: InstanceCreateInfo, wanted: Option<&str>) -> Result<Self> {
+        let devices = usable_devices(instance)?;
         let infos: Vec<DeviceInfo> = devices.iter().map(|(physical, _)| describe(physical)).collect();
         let chosen = wanted.map_or(Ok(0), |wanted| find(&infos, wanted))?;
         let (physical, queue_family_index) = devices[chosen].clone();
@@ -84,10 +88,10 @@ fn find(devices: &[DeviceInfo], wanted: &str) -> Result<usize> {
 }
 
 /// Each device with the queue family to use.
-fn usable_devices() -> Result<Vec<(Arc<PhysicalDevice>, u32)>> {
+fn usable_devices(instance: InstanceCreateInfo) -> Result<Vec<(Arc<PhysicalDevice>, u32)>> {
     let no_driver = || Error::Run(NO_DRIVER.to_owned());
     let library = VulkanLibrary::new().map_err(|_| no_driver())?;
-    let create_info = InstanceCreateInfo { flags: InstanceCreateFlags::ENUMERATE_PORTABILITY, ..Default::default() };
+    let create_info = InstanceCreateInfo { flags: InstanceCreateFlags::ENUMERATE_PORTABILITY, ..instance };
     let instance = Instance::new(library, create_info).map_err(|_| no_driver())?;
     let mut devices: Vec<_> = (instance.enumerate_physical_devices().map_err(|_| no_driver())?)
         .filter(|physical| physical.api_version() >= Version::V1_1)

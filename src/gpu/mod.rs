@@ -3,7 +3,11 @@
 mod buffers;
 mod commands;
 mod device;
+#[cfg(test)]
+mod exactness;
 mod kernel;
+#[cfg(test)]
+mod testing;
 
 pub use commands::{Commands, Pending, Stopwatch};
 pub use device::{DeviceInfo, Gpu, list_devices};

@@ -22,7 +22,7 @@ mod spec;
 mod stability;
 mod terrain;
 #[cfg(test)]
-mod testing;
+pub mod testing;
 mod values;
 mod window;
 

@@ -101,7 +101,9 @@ impl Simulation {
 
     /// Warnings that have come up since the last call. Each kind is given once in a run.
     pub fn take_warnings(&mut self) -> Vec<String> {
-        self.particles.as_mut().map_or_else(Vec::new, Particles::take_warnings)
+        let mut warnings = self.objects.take_warnings();
+        warnings.extend(self.particles.iter_mut().flat_map(Particles::take_warnings));
+        warnings
     }
 
     /// Every contact of a particle, ordered by id and partner.

@@ -187,3 +187,16 @@ pub fn events<'a>(report: &'a Value, kind: &str, a: &str, b: &str) -> Vec<&'a Va
     let between = |event: &Value| (event["a"] == a && event["b"] == b) || (event["a"] == b && event["b"] == a);
     report["events"].as_array().unwrap().iter().filter(|event| event["type"] == kind && between(event)).collect()
 }
+
+/// The top of the checkout.
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// The files with this extension in a folder and all below it, sorted.
+pub fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<PathBuf> =
+        paths.flat_map(|path| if path.is_dir() { files_under(&path, extension) } else { vec![path] }).collect();
+    files.retain(|path| path.extension().is_some_and(|found| found == extension));
+    files.sort();
+    files
+}

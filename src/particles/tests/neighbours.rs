@@ -1,0 +1,131 @@
+//! The grid and the neighbour lists, against brute force.
+
+use std::collections::BTreeSet;
+
+use glam::DVec3;
+use serde_json::{Value, json};
+
+use super::super::layout::NEAR_BOUNDARY;
+use super::{run, start};
+use crate::particles::{Particles, Stage};
+use crate::random::Random;
+use crate::state::{Partner, State};
+
+/// Groups of overlapping particles anywhere in a box, given as counts and radii.
+fn scattered(sizes: &[(usize, f64)], min: &[f64], max: &[f64]) -> Vec<Value> {
+    let mut random = Random::new(5, "scatter");
+    let mut point = || min.iter().zip(max).map(|(&low, &high)| random.between(low, high)).collect::<Vec<_>>();
+    let group = |&(count, radius): &(usize, f64)| json!({"name": format!("r{radius}"), "radius": radius, "positions": (0..count).map(|_| point()).collect::<Vec<_>>()});
+    sizes.iter().map(group).collect()
+}
+
+/// Ordered pairs of ids whose gap is below `gap`.
+fn pairs_within(state: &State, gap: f64, period: DVec3) -> BTreeSet<(u32, u32)> {
+    let mut pairs = BTreeSet::new();
+    for a in &state.particles {
+        for b in state.particles.iter().filter(|b| b.id != a.id) {
+            let offset = a.position - b.position;
+            let nearest =
+                offset - DVec3::select(period.cmpgt(DVec3::ZERO), period * (offset / period).round(), DVec3::ZERO);
+            if nearest.length() - a.radius - b.radius < gap {
+                pairs.insert((a.id, b.id));
+            }
+        }
+    }
+    pairs
+}
+
+fn listed_pairs(particles: &Particles) -> Vec<(u32, u32)> {
+    let pipeline = &particles.pipeline;
+    let (layout, store) = (pipeline.storage.layout, pipeline.gpu.download(&pipeline.storage.store).unwrap());
+    let links = |i: u32| store[layout.at(0, 2, i)];
+    let neighbour = |i: u32, slot: u32| store[layout.list_address(i, links(i)[2], slot)][slot as usize % 4];
+    let own = |i: u32| {
+        (0..store[i as usize][3] & !NEAR_BOUNDARY).map(move |slot| (links(i)[0], links(neighbour(i, slot))[0]))
+    };
+    (0..pipeline.control.count).flat_map(own).collect()
+}
+
+#[track_caller]
+fn assert_lists_are_complete(scene: Value, period: DVec3) {
+    let mut particles = start(scene);
+    let state = run(&mut particles, 0);
+    let (skin, listed) = (particles.pipeline.setup.tuning.skin, listed_pairs(&particles));
+    let unique: BTreeSet<_> = listed.iter().copied().collect();
+    assert_eq!(unique.len(), listed.len(), "a neighbour is listed twice");
+    assert!(pairs_within(&state, 0.9999 * skin, period).is_subset(&unique), "a neighbour is missing");
+    assert!(unique.is_subset(&pairs_within(&state, 1.0001 * skin, period)), "a stranger is listed");
+    assert!(listed.len() > state.particles.len());
+    assert_eq!(2 * state.contacts.particle_particle as usize, pairs_within(&state, 0.0, period).len());
+}
+
+#[test]
+fn three_sizes_across_the_origin() {
+    let groups = scattered(&[(4, 0.4), (60, 0.1), (1500, 0.03)], &[-0.7; 3], &[0.7; 3]);
+    assert_lists_are_complete(json!({"particles": groups}), DVec3::ZERO);
+}
+
+#[test]
+fn clusters_far_apart_share_buckets_and_no_neighbours() {
+    let mut groups = scattered(&[(500, 0.05)], &[0.0; 3], &[1.0; 3]);
+    groups.extend(scattered(&[(500, 0.0500001)], &[4096.0, 0.0, -8192.0], &[4097.0, 1.0, -8191.0]));
+    assert_lists_are_complete(json!({"particles": groups}), DVec3::ZERO);
+}
+
+#[test]
+fn periodic_sides_long_and_short() {
+    let (max, sides) = ([3.3, 0.45, 0.9], json!({"x": "periodic", "y": "periodic", "z": "periodic"}));
+    let groups = scattered(&[(30, 0.1), (900, 0.04)], &[0.0; 3], &max);
+    assert_lists_are_complete(
+        json!({"domain": {"min": [0, 0, 0], "max": max, "sides": sides}, "particles": groups}),
+        max.into(),
+    );
+}
+
+#[test]
+fn a_periodic_strip_in_2d() {
+    let domain = json!({"min": [-2, 0], "max": [3, 2], "sides": {"x": "periodic", "y": "open"}});
+    let groups = scattered(&[(5, 0.3), (1200, 0.04)], &[-2.0, 0.0], &[3.0, 2.0]);
+    assert_lists_are_complete(json!({"dimensions": 2, "domain": domain, "particles": groups}), DVec3::X * 5.0);
+}
+
+#[test]
+fn the_scan_gives_each_bucket_a_start_and_clears_the_counts() {
+    let mut particles = start(json!({"particles": scattered(&[(9000, 0.01)], &[0.0; 3], &[1.0; 3])}));
+    run(&mut particles, 0);
+    let (layout, grid) =
+        (particles.pipeline.storage.layout, particles.pipeline.gpu.download(&particles.pipeline.storage.grid).unwrap());
+    let starts = &grid[layout.cell_starts as usize..=(layout.cell_starts + layout.cell_count) as usize];
+    assert!(starts.is_sorted() && starts[0] == 0 && starts[starts.len() - 1] == 9000);
+    assert!(starts.windows(2).all(|pair| pair[1] - pair[0] < 10), "the particles crowd into few buckets");
+    assert!(
+        grid[..layout.cell_count as usize]
+            .iter()
+            .chain(&grid[layout.block_sums as usize..layout.near_list as usize])
+            .all(|&word| word == 0)
+    );
+}
+
+#[test]
+fn no_contact_is_missed_while_a_dense_gas_mixes() {
+    let domain =
+        json!({"min": [0, 0, 0], "max": [1, 1, 1], "sides": {"x": "periodic", "y": "periodic", "z": "periodic"}});
+    let mut particles = start(json!({
+        "gravity": [0, 0, 0], "domain": domain, "materials": {"default": {"restitution": 1, "youngs_modulus": 1e6}},
+        "particles": [{"name": "gas", "radius": [0.04, 0.06], "count": 700, "velocity_spread": 2, "fill": {"min": [0, 0, 0], "max": [1, 1, 1]}}],
+    }));
+    for _ in 0..6 {
+        let state = run(&mut particles, 10);
+        let contacts = particles.contacts(Stage::default()).unwrap();
+        let found: BTreeSet<_> = contacts.iter().map(|contact| (contact.particle, contact.partner)).collect();
+        let wanted = |gap: f64| {
+            pairs_within(&state, gap, DVec3::ONE)
+                .into_iter()
+                .filter(|(a, b)| a < b)
+                .map(|(a, b)| (a, Partner::Particle(b)))
+                .collect()
+        };
+        assert!(found.len() > 50 && found.is_superset(&wanted(-1e-7)) && found.is_subset(&wanted(1e-7)));
+    }
+    assert!(particles.pipeline.control.rebuilds > 20);
+}
