@@ -12,21 +12,22 @@ float dot3(vec3 a, vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
 vec3 cross3(vec3 a, vec3 b) { return vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x); }
 
-// 1 / sqrt(x) for x > 0, to about two units in the last place. Finite at 0, so that x * inverse_root(x) is 0 there.
-float inverse_root(float x) {
-    float y = uintBitsToFloat(0x5f375a86u - (floatBitsToUint(abs(x)) >> 1));
-    float half_x = 0.5 * x;
-    y = y * (1.5 - half_x * y * y);
-    y = y * (1.5 - half_x * y * y);
-    return y + y * (0.5 - half_x * y * y);
+// 1 / sqrt(x) to 7e-4: a guess from the bits, and one Newton step whose constants spread the error evenly.
+float guess_inverse_root(float x) {
+    float y = uintBitsToFloat(0x5f1ffff9u - (floatBitsToUint(abs(x)) >> 1));
+    return (0.703952253 * y) * (2.38924456 - (x * y) * y);
 }
 
-// The same to five digits, which is enough for a coefficient.
+// 1 / sqrt(x) for x > 0, to about two units in the last place. Finite at 0, so that x * inverse_root(x) is 0 there.
+float inverse_root(float x) {
+    float y = guess_inverse_root(x), error = 1.0 - (x * y) * y;
+    return y + (y * error) * (0.5 + 0.375 * error);
+}
+
+// The same to six digits, which is enough for a coefficient.
 float rough_inverse_root(float x) {
-    float y = uintBitsToFloat(0x5f375a86u - (floatBitsToUint(abs(x)) >> 1));
-    float half_x = 0.5 * x;
-    y = y * (1.5 - half_x * y * y);
-    return y * (1.5 - half_x * y * y);
+    float y = guess_inverse_root(x);
+    return (0.5 * y) * (3.0 - (x * y) * y);
 }
 
 // x^(-1/4) for x > 0.
@@ -34,8 +35,8 @@ float inverse_fourth_root(float x) {
     float y = uintBitsToFloat(0x4f58cae5u - (floatBitsToUint(abs(x)) >> 2));
     float quarter_x = 0.25 * x;
     y = y * (1.25 - (quarter_x * (y * y)) * (y * y));
-    y = y * (1.25 - (quarter_x * (y * y)) * (y * y));
-    return y * (1.25 - (quarter_x * (y * y)) * (y * y));
+    float error = 0.25 - (quarter_x * (y * y)) * (y * y);
+    return y + (y * error) * (1.0 + 2.5 * error);
 }
 
 // x^(-1/3) for x > 0.
@@ -58,6 +59,13 @@ float reciprocal(float x) {
 }
 
 float length3(vec3 v) { return root(dot3(v, v)); }
+
+// Rounds a number below 2^22 in size. Adding this constant leaves the integer in the low bits, which is several times
+// faster than a conversion on lavapipe.
+const float ROUNDER = 12582912.0;
+int nearest_integer(float x) { return floatBitsToInt(x + ROUNDER) - floatBitsToInt(ROUNDER); }
+ivec2 nearest_integer(vec2 v) { return floatBitsToInt(v + ROUNDER) - floatBitsToInt(ROUNDER); }
+ivec3 nearest_integer(vec3 v) { return floatBitsToInt(v + ROUNDER) - floatBitsToInt(ROUNDER); }
 
 vec3 flush(vec3 v) { return mix(v, vec3(0.0), lessThan(abs(v), vec3(TINY))); }
 

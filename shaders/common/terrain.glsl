@@ -11,7 +11,7 @@
 // The height of a hole, since drivers need not keep NaN.
 const float HOLE = -1e18;
 
-layout(binding = 23) uniform Ground {
+struct Ground {
     // A cell's size is the sum of these. The first has so few bits that its multiples are exact.
     vec2 coarse_spacing;
     vec2 fine_spacing;
@@ -19,7 +19,12 @@ layout(binding = 23) uniform Ground {
     ivec2 samples;
     float lowest;
     float highest;
-} ground;
+    vec2 unused;
+};
+
+layout(binding = 23) uniform Map { Ground given_ground; };
+// Mesa 22.3 reads a uniform lane by lane inside a branch or loop.
+Ground ground = given_ground;
 
 // Row by row from the south, four to a record.
 TABLE(24, vec4, heights)
@@ -37,7 +42,7 @@ struct MapPoint {
 MapPoint map_point(vec3 coarse, vec3 fine) {
     vec2 cell = clamp(floor((coarse.xy + fine.xy) * ground.inverse_spacing), -1e6, 1e6);
     vec2 offset = (coarse.xy - cell * ground.coarse_spacing) - cell * ground.fine_spacing + fine.xy;
-    return MapPoint(ivec2(cell), offset, coarse.z, fine.z);
+    return MapPoint(nearest_integer(cell), offset, coarse.z, fine.z);
 }
 
 float height_of_sample(ivec2 place) {
@@ -85,8 +90,8 @@ void find_terrain_touches(MapPoint point, float reach) {
     float clearance = max(max(height - ground.highest, ground.lowest - height), 0.0) - 1e-6 * abs(height);
     if (clearance >= reach) return;
     float spread = clearance > 0.0 ? root(reach * reach - clearance * clearance) : reach;
-    ivec2 first = max(point.cell + ivec2(floor((point.offset - spread) * ground.inverse_spacing)), 0);
-    ivec2 last = min(point.cell + ivec2(floor((point.offset + spread) * ground.inverse_spacing)), ground.samples - 2);
+    ivec2 first = max(point.cell + nearest_integer(floor((point.offset - spread) * ground.inverse_spacing)), 0);
+    ivec2 last = min(point.cell + nearest_integer(floor((point.offset + spread) * ground.inverse_spacing)), ground.samples - 2);
     if (first.x > last.x) return;
     vec2 spacing = ground.coarse_spacing + ground.fine_spacing;
     ivec2 cell = first;

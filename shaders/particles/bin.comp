@@ -23,6 +23,8 @@ uint keep_touching(uint i, uvec4 head, uint count, uint block) {
     return kept.count;
 }
 
+ivec3 lowest_tile = control.lowest_tile, highest_tile = control.highest_tile;
+
 void widen_occupied_tiles(ivec3 tile) {
     atomicMin(control.lowest_tile.x, tile.x);
     atomicMin(control.lowest_tile.y, tile.y);
@@ -34,7 +36,7 @@ void widen_occupied_tiles(ivec3 tile) {
 
 void main() {
     uint i = gl_GlobalInvocationID.x;
-    if (i >= control.count) return;
+    if (i >= particle_count) return;
     uvec4 head = read_current(i);
     float radius = uintBitsToFloat(head.w);
     if (radius < 0.0) {
@@ -44,7 +46,7 @@ void main() {
     uvec4 anchor = read_store(anchor_address(i)), old_tile = read_store(tile_address(i));
     ivec3 tile = tile_of(head.xyz, anchor.xyz, ivec3(old_tile.xyz));
     if (tile != ivec3(old_tile.xyz)) write_store(tile_address(i), uvec4(tile, old_tile.w));
-    if (any(lessThan(tile, control.lowest_tile)) || any(greaterThan(tile, control.highest_tile))) widen_occupied_tiles(tile);
+    if (any(lessThan(tile, lowest_tile)) || any(greaterThan(tile, highest_tile))) widen_occupied_tiles(tile);
 
     uint count = anchor.w & ~NEAR_BOUNDARY;
     uint block = count > COLUMN_SLOTS ? read_store(links_address(i)).z : 0u;
@@ -54,6 +56,6 @@ void main() {
     vec3 through;
     ivec3 cell = cell_of(head.xyz, tile, level, through);
     // The order within a bucket depends on timing. Nothing that is computed depends on that order.
-    uint rank = atomicAdd(grid[bucket_of(cell, control.strides[level].xyz)], 1u);
+    uint rank = atomicAdd(grid[bucket_of(cell, strides_at(level))], 1u);
     write_next(rank_address(i), uvec4(rank, cell));
 }

@@ -20,7 +20,7 @@ Forces forces;
 Memory before[BOUNDARY_HISTORIES], after[BOUNDARY_HISTORIES];
 
 uint key_of(uint source, vec3 normal) {
-    uvec3 rounded = uvec3(ivec3(normal * 15.0 + 15.5));
+    uvec3 rounded = uvec3(nearest_integer(normal * 15.0 + 15.0));
     return ((source + 1u) << 15) | (rounded.x << 10) | (rounded.y << 5) | rounded.z;
 }
 
@@ -149,7 +149,7 @@ bool meet(uint source, Place place) {
         if (HAS_SOLIDS) contact.spin -= solid.spin.xyz;
         contact.radius = particle.radius;
         contact.inverse_mass = particle.inverse_mass + max(solid.spin.w, 0.0);
-        Response response = press(source, contact, uint(solid.fine.w), arm);
+        Response response = press(source, contact, uint(nearest_integer(solid.fine.w)), arm);
         if (!CENSUS && is_solid && (solid.spin.w >= 0.0 || (moment.task & MEASURE_LOADS) != 0u)) {
             add_load(source - FIRST_SOLID_SOURCE, solid, lever, response);
         }

@@ -76,6 +76,6 @@ void fill_offers() {
 
 void main() {
     uint i = gl_GlobalInvocationID.x;
-    if (moment.task == BLOCK && i < control.count) block_offers(i);
+    if (moment.task == BLOCK && i < particle_count) block_offers(i);
     if (moment.task == FILL && i == 0u) fill_offers();
 }

@@ -8,8 +8,8 @@
 #include "particles/space.glsl"
 
 // A force of `scale` times this moves the particle by its radius in one substep, which no stable contact does.
-const float VIOLENT = 536870912.0;
-const float FINE_UNITS = 1048576.0;
+const float VIOLENT = 2097152.0;
+const float FINE_UNITS = 4194304.0;
 
 struct ExactSum {
     ivec3 whole;
@@ -17,9 +17,9 @@ struct ExactSum {
 };
 
 void add_exactly(inout ExactSum sum, vec3 amount) {
-    ivec3 whole = ivec3(amount);
+    ivec3 whole = nearest_integer(amount);
     sum.whole += whole;
-    sum.fine += ivec3((amount - vec3(whole)) * FINE_UNITS);
+    sum.fine += nearest_integer((amount - vec3(whole)) * FINE_UNITS);
 }
 
 vec3 total_of(ExactSum sum) { return vec3(sum.whole) + vec3(sum.fine) * (1.0 / FINE_UNITS); }

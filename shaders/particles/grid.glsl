@@ -28,16 +28,27 @@ uint grid_word(uint at) { return grid[at]; }
 
 uint sum_of(uvec4 four) { return four.x + four.y + four.z + four.w; }
 
+// Most scenes have only this level.
+Level first_level = levels[0];
+uvec3 first_strides = control.strides[0].xyz;
+
+Level level_at(uint level) {
+    if (LEVELS == 1u) return first_level;
+    return levels[level];
+}
+
+uvec3 strides_at(uint level) { return LEVELS == 1u ? first_strides : control.strides[level].xyz; }
+
 // Levels go from the largest particles to the smallest.
 uint level_of(float radius) {
     uint level = 0u;
-    for (uint smaller = 1u; smaller < LEVELS; smaller++) level += uint(radius <= params.levels[smaller].largest_radius);
+    for (uint smaller = 1u; smaller < LEVELS; smaller++) level += uint(radius <= levels[smaller].largest_radius);
     return level;
 }
 
 // The cell that holds a position, and how far through it the position lies.
 ivec3 cell_of(uvec3 position, ivec3 tile, uint level, out vec3 through) {
-    ivec3 sixteenths = params.levels[level].sixteenths;
+    ivec3 sixteenths = level_at(level).sixteenths;
     uvec3 within = (position >> 16) * uvec3(sixteenths);
     ivec3 whole = tile * sixteenths + ivec3(within >> 16);
     through = vec3(((whole & 15) << 16) | ivec3(within & 0xffffu)) * 9.5367431640625e-7;
@@ -54,7 +65,7 @@ uint sorted_cell_address(uint place) { return params.capacity + place; }
 uint rank_address(uint i) { return 2u * params.capacity + i; }
 
 uint sorted_place(uvec4 rank, uint level) {
-    return grid_word(params.cell_starts + bucket_of(ivec3(rank.yzw), control.strides[level].xyz)) + rank.x;
+    return grid_word(params.cell_starts + bucket_of(ivec3(rank.yzw), strides_at(level))) + rank.x;
 }
 
 #endif

@@ -58,7 +58,7 @@ uint near_flags(uint i, Place place, float reach, uint old_flags) {
 
 void main() {
     uint i = gl_GlobalInvocationID.x;
-    if (i >= control.count) return;
+    if (i >= particle_count) return;
     Particle particle = load_particle(i);
     if (particle.radius < 0.0 || particle.inverse_mass == 0.0) return;
     uvec4 anchor = read_store(anchor_address(i)), links = read_store(links_address(i));

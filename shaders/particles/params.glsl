@@ -33,7 +33,7 @@ struct Level {
     float unused;
 };
 
-layout(binding = 0) uniform Params {
+struct Params {
     // Position, per axis: see space.glsl.
     vec3 unit;
     float dt;
@@ -84,10 +84,14 @@ layout(binding = 0) uniform Params {
     float inverse_lever;
     // The contact between any two particles, unless materials are mixed.
     Pair particle_pair;
-    Level levels[MOST_LEVELS];
-} params;
+};
 
-layout(push_constant) uniform Moment {
+layout(binding = 0) uniform Constants {
+    Params given_params;
+    Level levels[MOST_LEVELS];
+};
+
+struct Moment {
     // Counts substeps from 1.
     uint clock;
     // The share of a substep for which forces act on velocities: a half at the start, where leapfrog begins.
@@ -97,7 +101,13 @@ layout(push_constant) uniform Moment {
     // Each stage gives these its own meaning.
     uint task;
     uint argument;
-} moment;
+};
+
+layout(push_constant) uniform Pushed { Moment given_moment; };
+
+// Mesa 22.3 reads a uniform lane by lane inside a branch or loop, so these are copied before any.
+Params params = given_params;
+Moment moment = given_moment;
 
 // Stages are dispatched indirectly, by these rows of `control.groups`, so that the device decides what runs.
 const uint RUN_ONCE = 0u, RUN_PARTICLES = 1u, RUN_BODIES = 2u, RUN_NEAR = 3u;
@@ -130,6 +140,8 @@ layout(binding = 1) buffer Control {
     uint contacts_listed;
     uint unused;
 } control;
+
+uint particle_count = control.count;
 
 // Stops every later dispatch. The state stays as it was before the substep `clock`.
 void halt(uint reason, uint clock) {

@@ -9,7 +9,7 @@ void main() {
     if (i < GROUP_SIZE) {
         for (uint block = i; block * BLOCK_RUNS * RUN_LENGTH < params.cell_count; block += GROUP_SIZE) grid[params.block_sums + block] = 0u;
     }
-    if (i >= control.count) return;
+    if (i >= particle_count) return;
     uvec4 head = read_current(i);
     float radius = uintBitsToFloat(head.w);
     if (radius < 0.0) return;

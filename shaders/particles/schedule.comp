@@ -10,7 +10,7 @@ const uint FORCE_REBUILD = 1u, REFRESH_NEAR = 2u, JUST_SORTED = 4u;
 void fit_strides() {
     uvec3 tiles = uvec3(max(control.highest_tile - control.lowest_tile, 0)) + 1u;
     for (uint level = 0u; level < LEVELS; level++) {
-        uvec3 cells = (tiles * uvec3(params.levels[level].sixteenths) + 15u) >> 4;
+        uvec3 cells = (tiles * uvec3(levels[level].sixteenths) + 15u) >> 4;
         uint row = cells.x | 1u;
         control.strides[level] = uvec4(row, (row * cells.y) | 1u, level * 0x9e3779b9u, 0u);
     }

@@ -14,6 +14,7 @@ uint touching_found;
 // Whether to look each touching neighbour up among the kept ones, or trust that it is there.
 bool wary;
 bool was_cut = false;
+uint sorted_count = grid_word(params.cell_starts + params.cell_count);
 
 bool is_kept(uint neighbour) {
     bool found = false;
@@ -25,7 +26,7 @@ bool is_kept(uint neighbour) {
 }
 
 // Searches `length` cells along x.
-void search_row(ivec3 first, int length, uint level, uvec3 strides, uint sorted_count) {
+void search_row(ivec3 first, int length, uint level, uvec3 strides) {
     uint bucket = bucket_of(first, strides), last_bucket = (bucket + uint(length) - 1u) & (params.cell_count - 1u);
     uint at = grid_word(params.cell_starts + bucket);
     uint end = grid_word(params.cell_starts + last_bucket + 1u) + (last_bucket < bucket ? sorted_count : 0u);
@@ -45,14 +46,14 @@ void search_row(ivec3 first, int length, uint level, uvec3 strides, uint sorted_
     }
 }
 
-void search_level(ivec3 tile, uint level, uint sorted_count) {
-    Level grid_level = params.levels[level];
+void search_level(ivec3 tile, uint level) {
+    Level grid_level = level_at(level);
     vec3 through;
     ivec3 cell = cell_of(position, tile, level, through);
     // The last term covers the bits that `cell_of` drops.
     vec3 span = (radius + grid_level.largest_radius + 2.0 * params.half_skin) * grid_level.cells_per_metre
         + vec3(grid_level.sixteenths) * 2e-6;
-    ivec3 low = cell + ivec3(floor(through - span)), size = cell + ivec3(floor(through + span)) - low + 1;
+    ivec3 low = cell + nearest_integer(floor(through - span)), size = cell + nearest_integer(floor(through + span)) - low + 1;
     if (PLANAR) low.z = 0, size.z = 1;
     ivec3 period = (params.period * grid_level.sixteenths) >> 4;
     int before_side = size.x;
@@ -62,13 +63,13 @@ void search_level(ivec3 tile, uint level, uint sorted_count) {
         size = mix(size, period, whole);
         before_side = period.x > 0 ? min(size.x, period.x - low.x) : size.x;
     }
-    uvec3 strides = control.strides[level].xyz;
+    uvec3 strides = strides_at(level);
     // x is 1 for the part of a row that lies past a periodic side.
     ivec3 row = ivec3(0);
     while (row.z < size.z) {
         ivec3 first = ivec3(row.x == 0 ? low.x : 0, low.yz + row.yz);
         if (PERIODIC) first.yz -= period.yz * ivec2(greaterThanEqual(first.yz, period.yz));
-        search_row(first, row.x == 0 ? before_side : size.x - before_side, level, strides, sorted_count);
+        search_row(first, row.x == 0 ? before_side : size.x - before_side, level, strides);
         if (PERIODIC && row.x == 0 && before_side < size.x) row.x = 1;
         else row = row.y + 1 < size.y ? ivec3(0, row.y + 1, row.z) : ivec3(0, 0, row.z + 1);
     }
@@ -91,7 +92,7 @@ bool take_larger_block(ivec3 tile, uvec4 links) {
 
 void main() {
     i = gl_GlobalInvocationID.x;
-    if (i >= control.count) return;
+    if (i >= particle_count) return;
     Particle particle = load_particle(i);
     // Nothing moves a fixed particle, so only its neighbours list the pair.
     if (particle.radius < 0.0 || particle.inverse_mass == 0.0) return;
@@ -102,7 +103,6 @@ void main() {
     block = links.z;
     room = COLUMN_SLOTS + tile.w;
     uvec4 last_kept = (kept & 3u) != 0u ? read_store(list_address(i, block, kept)) : uvec4(i);
-    uint sorted_count = grid[params.cell_starts + params.cell_count];
 
     // Nearly always the first search is the only one.
     wary = false;
@@ -111,7 +111,7 @@ void main() {
         list = ListWriter(last_kept, kept);
         touching_found = 0u;
         uint level = 0u;
-        for (; level < LEVELS; level++) search_level(ivec3(tile.xyz), level, sorted_count);
+        for (; level < LEVELS; level++) search_level(ivec3(tile.xyz), level);
         was_cut = was_cut || level < LEVELS;
         done = wary || touching_found == kept;
         wary = wary || !done;

@@ -25,7 +25,11 @@ bool is_touching(uvec3 position, float radius, uvec4 other) {
 }
 
 // How far a velocity carries in one substep.
-uvec3 drift(vec3 velocity) { return uvec3(ivec3(roundEven(velocity * params.counts_per_velocity))); }
+uvec3 drift(vec3 velocity) {
+    vec3 counts = velocity * params.counts_per_velocity;
+    ivec3 most = nearest_integer(counts * (1.0 / 512.0)) * 512;
+    return uvec3(most + nearest_integer(counts - vec3(most)));
+}
 
 // The tile of a position that is near `known`, which lies in `tile`.
 ivec3 tile_of(uvec3 position, uvec3 known, ivec3 tile) {

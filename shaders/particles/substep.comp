@@ -1,5 +1,6 @@
 // One substep for each particle: the contacts with its neighbours, then leapfrog integration.
 #version 450
+#extension GL_EXT_control_flow_attributes : require
 
 #include "particles/fields.glsl"
 #include "particles/forces.glsl"
@@ -13,6 +14,7 @@ uint i, block;
 Particle particle;
 Forces forces;
 uint pairs_counted = 0u;
+bool was_fast = control.fast_clock != 0u, was_deep = control.deep_clock != 0u, body_strayed = control.body_strayed != 0u;
 
 uint touching_among(uvec4 four) {
     uvec4 touching = uvec4(is_touching(particle.position, particle.radius, read_current(four.x)),
@@ -61,7 +63,7 @@ void touch_neighbours(uint count) {
     block = count > COLUMN_SLOTS ? read_store(links_address(i)).z : 0u;
     for (uint first = 0u; first < count; first += BATCH) {
         uint touching = 0u, end = min(count - first, BATCH);
-        for (uint k = 0u; k < end; k += 4u) touching |= touching_among(read_store(list_address(i, block, first + k))) << k;
+        [[dont_unroll]] for (uint k = 0u; k < end; k += 4u) touching |= touching_among(read_store(list_address(i, block, first + k))) << k;
         if (touching != 0u) {
             do {
                 uint lowest = touching & (0u - touching);
@@ -78,10 +80,10 @@ void watch(uvec3 anchor, bool violent) {
     float speed_squared = vector_dot(particle.velocity, particle.velocity);
     float distance_squared = vector_dot(moved, moved);
     bool due = max(distance_squared, vector_dot(ahead, ahead)) > params.rebuild_distance * params.rebuild_distance;
-    bool fast = speed_squared > params.allowed_speed_squared && control.fast_clock == 0u;
-    bool deep = forces.deepest > 0.5 * abs(particle.radius) && control.deep_clock == 0u;
+    bool fast = speed_squared > params.allowed_speed_squared && !was_fast;
+    bool deep = forces.deepest > 0.5 * abs(particle.radius) && !was_deep;
     bool blown_up = violent || !(speed_squared < params.runaway_speed_squared);
-    bool strayed = control.body_strayed != 0u && (moment.task & STEP_ENDS) == 0u && i == 0u;
+    bool strayed = body_strayed && (moment.task & STEP_ENDS) == 0u && i == 0u;
     if (!(due || fast || deep || blown_up || strayed)) return;
 
     if (due) control.wants_rebuild = 1u;
@@ -95,7 +97,7 @@ void watch(uvec3 anchor, bool violent) {
 
 void main() {
     i = gl_GlobalInvocationID.x;
-    if (i >= control.count) return;
+    if (i >= particle_count) return;
     particle = load_particle(i);
     uvec4 anchor = read_store(anchor_address(i));
     bool moves = particle.radius > 0.0 && particle.inverse_mass != 0.0;

@@ -9,7 +9,7 @@ use super::layout::{Layout, RECORD_BYTES};
 use super::params::{pairs, params};
 use super::rig::MOST_SUPPORTS;
 use super::shaders::{
-    self, Body, Control, Emission, Field, GROUP_SIZE, GroupTally, Launch, ListedContact, Mount, Offer, Params,
+    self, Body, Constants, Control, Emission, Field, GROUP_SIZE, GroupTally, Launch, ListedContact, Mount, Offer,
     Progress, Solid, Support, Tally,
 };
 use super::snapshot::{Record, Snapshot};
@@ -20,7 +20,7 @@ use crate::solids::{DeviceGround, DeviceNode, DeviceShapes};
 /// The buffers whose sizes follow from the scene.
 pub struct Fixtures {
     pub shapes: DeviceShapes,
-    pub params: Subbuffer<[Params]>,
+    pub params: Subbuffer<[Constants]>,
     pub control: Subbuffer<[Control]>,
     pub fields: Subbuffer<[Field]>,
     pub tallies: Subbuffer<[Tally]>,

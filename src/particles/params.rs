@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::Setup;
 use super::layout::Layout;
 use super::plan::substep_length;
-use super::shaders::{Pair, Params};
+use super::shaders::{Constants, Pair, Params};
 use crate::geometry::Bounds;
 use crate::material::{ContactModel, DEFAULT_MATERIAL, MaterialId};
 use crate::scene::Scene;
@@ -38,7 +38,7 @@ impl Units {
     }
 }
 
-pub fn params(setup: &Setup, layout: &Layout) -> Params {
+pub fn params(setup: &Setup, layout: &Layout) -> Constants {
     let Setup { scene, space, features, tuning, units, .. } = setup;
     let dt = substep_length(scene);
     let domain = scene.domain.as_ref().map_or(Bounds::around(DVec3::ZERO, DVec3::ZERO), |domain| domain.bounds);
@@ -52,7 +52,7 @@ pub fn params(setup: &Setup, layout: &Layout) -> Params {
     let reserve = (0.4 * lookahead * scene.stepping.expected_speed).min(0.15 * tuning.skin);
     let squared = |speed: f64| (speed * speed).min(1e30) as f32;
     let own_material = scene.groups[0].material;
-    Params {
+    let given_params = Params {
         unit: space.unit().as_vec3().into(),
         dt: dt as f32,
         counts_per_velocity: (dt / space.unit()).as_vec3().into(),
@@ -95,8 +95,8 @@ pub fn params(setup: &Setup, layout: &Layout) -> Params {
         runaway_speed_squared: squared(0.25 * space.tile.min_element() / dt),
         inverse_lever: units.inverse_lever,
         particle_pair: pair(scene, own_material, own_material),
-        levels: tuning.levels(space),
-    }
+    };
+    Constants { given_params, levels: tuning.levels(space) }
 }
 
 /// Every pair of materials, row by row.

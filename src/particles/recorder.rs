@@ -7,7 +7,7 @@ use super::buffers::Fixtures;
 use super::kernels::Kernels;
 use super::layout::Layout;
 use super::rig::Stage;
-use super::shaders::{Launch, Moment, Shader};
+use super::shaders::{Launch, Moment, Pushed, Shader};
 use crate::error::Result;
 use crate::gpu::{Commands, Stopwatch};
 
@@ -68,7 +68,7 @@ impl Recorder<'_> {
             self.commands.mark(&mut timing.stopwatch)?;
             timing.stages.push(if census { "samples" } else { stage_name(shader) });
         }
-        self.commands.push(pass, &moment)?;
+        self.commands.push(pass, &Pushed { given_moment: moment })?;
         self.commands.dispatch_indirect(pass, &groups)?;
         self.timing.as_mut().map_or(Ok(()), |timing| self.commands.mark(&mut timing.stopwatch))
     }

@@ -33,6 +33,7 @@ impl DeviceGround {
             samples: [map.columns as i32, rows as i32],
             lowest: lowest as f32,
             highest: highest as f32,
+            unused: [0.0; 2],
         };
         let bindings = vec![Binding::buffer(23, &gpu.upload(&[ground])?), Binding::buffer(24, &gpu.upload(&heights)?)];
         Ok(Self { bytes: bindings.iter().map(Binding::bytes).sum(), bindings })

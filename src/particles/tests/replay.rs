@@ -26,8 +26,8 @@ fn retune(particles: &mut Particles, skin_factor: f64, check_interval: u32) {
     pipeline.setup.tuning.skin *= skin_factor;
     pipeline.setup.tuning.check_interval = check_interval;
     // Without a lookahead, the lists go stale between checks.
-    let params =
-        crate::particles::shaders::Params { lookahead: 0.0, ..params(&pipeline.setup, &pipeline.storage.layout) };
+    let mut params = params(&pipeline.setup, &pipeline.storage.layout);
+    params.given_params.lookahead = 0.0;
     let mut commands = Commands::begin(&pipeline.gpu).unwrap();
     commands.write(&pipeline.fixtures.params, &[params]).unwrap();
     commands.submit().unwrap().wait().unwrap();
