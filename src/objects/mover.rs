@@ -4,7 +4,7 @@ use glam::{BVec3, DMat3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::Pose;
-use crate::scene::{Body, Motion, Path};
+use crate::scene::{Body, Motion, Path, turn_between};
 use crate::state::Push;
 
 /// The most that a body in flight turns, in radians, before its spin is worked out anew.
@@ -121,18 +121,25 @@ impl Mover {
         }
     }
 
-    /// Goes to where the particles last saw it, keeping its momenta and its held axes.
+    /// Goes to where the particles last saw it, keeping its momenta.
     pub fn adopt(&mut self, body: &Body, push: &Push) {
-        self.center = DVec3::select(free(body.axes.velocity), push.center, self.center);
-        let free_spin = free(body.axes.spin);
-        if free_spin.all() {
-            let momentum = world_inertia(body, self.rotation) * self.spin;
-            self.rotation = push.rotation.normalize();
+        let momentum = world_inertia(body, self.rotation) * self.spin;
+        self.go_to(body, push.center, push.rotation.normalize(), 0.0);
+        if free(body.axes.spin).all() {
             self.spin = self.inverse_inertia(body) * momentum;
-        } else {
-            let turn = DVec3::select(free_spin, crate::scene::turn_between(self.rotation, push.rotation), DVec3::ZERO);
-            self.rotation = (DQuat::from_scaled_axis(turn) * self.rotation).normalize();
         }
+    }
+
+    /// Takes a pose along its free axes. Along the others it goes on as it is driven, for `duration`.
+    pub fn go_to(&mut self, body: &Body, center: DVec3, rotation: DQuat, duration: f64) {
+        self.center = DVec3::select(free(body.axes.velocity), center, self.center + duration * self.velocity);
+        let turns = free(body.axes.spin);
+        self.rotation = if turns.all() {
+            rotation
+        } else {
+            let turn = DVec3::select(turns, turn_between(self.rotation, rotation), duration * self.spin);
+            (DQuat::from_scaled_axis(turn) * self.rotation).normalize()
+        };
     }
 
     /// Undoes whatever rounding has done to its locked and driven axes.

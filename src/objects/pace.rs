@@ -11,7 +11,7 @@ const LEAST_GRAVITY: f64 = 9.81;
 /// No step is cut finer than this.
 const MOST_SUBSTEPS: f64 = 1024.0;
 /// Extra substeps that only add accuracy stop once this many bodies have been moved in a step.
-const SPARE_BODY_MOVES: usize = 400;
+const SPARE_BODY_MOVES: usize = 200;
 /// The solver follows a contact point as if it were fixed in the body, which is true only for small turns, in radians.
 const GOOD_TURN: f64 = 0.06;
 const WORST_TURN: f64 = 0.3;
@@ -29,7 +29,7 @@ pub struct Pace {
 }
 
 /// The time that a thing of this size takes to topple, roughly.
-pub fn natural_time(scene: &Scene, size: f64) -> f64 {
+fn natural_time(scene: &Scene, size: f64) -> f64 {
     (size / scene.gravity.length().max(LEAST_GRAVITY)).sqrt()
 }
 

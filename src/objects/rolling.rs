@@ -24,7 +24,8 @@ pub fn torques(stage: &Stage, pairs: &mut [Pair], movers: &[Mover], duration: f6
         .flat_map(|pair| pair.movers)
         .for_each(|mover| contacts[mover] += 1.0);
     for pair in &mut resisting {
-        let limit = stage.surface(pair.parties).rolling_friction * effective_radius(stage, pair, movers) * pair.load();
+        let limit =
+            stage.surface(pair.parties).rolling_friction * effective_radius(stage, pair, movers) * pair.mean_load;
         let spin = movers[pair.movers[1]].spin - movers[pair.movers[0]].spin;
         let axis = spin.normalize_or_zero();
         // Each of a body's contacts may stop only its share, or together they would overshoot.

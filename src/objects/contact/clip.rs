@@ -35,7 +35,10 @@ fn over_polygon(polygon: &Feature, subject: &Corners, up: DVec3) -> impl Iterato
     let mut kept = subject.clone();
     for (from, to) in sides(&polygon.corners) {
         let across = up.cross(to - from);
-        kept = cut(&kept, from, across * across.dot(middle - from).signum());
+        let inward = across * across.dot(middle - from).signum();
+        if kept.iter().any(|&corner| (corner - from).dot(inward) < 0.0) {
+            kept = cut(&kept, from, inward);
+        }
     }
     let normal = polygon.normal;
     kept.into_iter().map(move |point| (point, (point - middle).dot(normal) / up.dot(normal)))

@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 use self::probe::{Probe, goes_visiting};
 use super::mover::Mover;
 use super::stage::{Gauge, Stage, swept};
-use crate::scene::Role;
+use crate::geometry::Pose;
+use crate::scene::{Role, turn_between};
 use crate::state::Party;
 
 /// Fewer pairs than this are not worth sharing among threads.
@@ -29,9 +30,16 @@ pub struct Pair {
     pub movers: [usize; 2],
     /// The side on whose surface the points lie.
     pub anchor: usize,
+    /// Infinite if they are out of each other's reach.
     pub distance: f64,
     /// Those that share a normal come together.
     pub points: Vec<Point>,
+    /// The normal force, as a mean over the last substep, without any blow.
+    pub mean_load: f64,
+    /// Each side's centre and rotation when the gaps were last brought up to date.
+    seen: [Pose; 2],
+    /// How far the two have moved since the points were found; infinite if they were moving fast even then.
+    drift: f64,
     /// The torque on the second side with which rolling resistance keeps it still.
     pub holding_torque: DVec3,
     /// An impact that the solver has stopped within the last substep.
@@ -89,9 +97,31 @@ impl Pair {
         })
     }
 
+    /// The same points with their gaps as they are now, unless the two have moved by more than `limit` near `place`.
+    fn carried_on(&self, poses: [Pose; 2], place: DVec3, radius: f64, limit: f64) -> Option<Self> {
+        let shifts = [0, 1].map(|side| poses[side].position - self.seen[side].position);
+        let turns = [0, 1].map(|side| turn_between(self.seen[side].rotation, poses[side].rotation));
+        let way = |side: usize| {
+            shifts[side].length() + turns[side].length() * (place.distance(poses[side].position) + radius)
+        };
+        let drift = self.drift + way(0) + way(1);
+        if drift > limit {
+            return None;
+        }
+        let mut pair = Self { seen: poses, drift, ..self.clone() };
+        let least_gap = |pair: &Self| pair.points.iter().map(|point| point.gap).reduce(f64::min).unwrap_or(0.0);
+        for point in &mut pair.points {
+            let moved = |side: usize| shifts[side] + turns[side].cross(point.position - self.seen[side].position);
+            point.gap += (moved(1) - moved(0)).dot(point.normal);
+            point.position += shifts[self.anchor];
+        }
+        pair.distance += least_gap(&pair) - least_gap(self);
+        Some(pair)
+    }
+
     /// Gives each old point's load to the nearest new one, so that the solver starts from its last answer.
     fn inherit(&mut self, old: &Self) {
-        (self.holding_torque, self.blow) = (old.holding_torque, old.blow);
+        (self.holding_torque, self.mean_load, self.blow) = (old.holding_torque, old.mean_load, old.blow);
         let middle =
             |pair: &Self| pair.points.iter().map(|point| point.position).sum::<DVec3>() / pair.points.len() as f64;
         // A patch that slides fast has moved further than its points are apart.
@@ -162,11 +192,20 @@ fn examine(key: [Party; 2], before: Option<&Pair>, stage: &Stage, movers: &[Move
         swing: turning + stage.swerve(host_mover, place) + stage.swerve(visitor_mover, place),
         margin: stage.margin(gauge),
         skin: gauge.skin(),
-        is_loaded: before.is_some_and(|pair| pair.load() > 0.0),
+        before: before.map_or(&[], |pair| &pair.points),
+        clear_of: Vec::new(),
         anchors: !host_mover.is_dynamic || (visitor_mover.is_dynamic && smaller == visitor),
         spots: Vec::new(),
         distance: f64::INFINITY,
     };
+    // Things that hardly move keep their points, which is most of the cost of a pile.
+    let is_slow = probe.travel.length() + probe.swing < gauge.skin();
+    let poses = [host_mover, visitor_mover].map(|mover| Pose { position: mover.center, rotation: mover.rotation });
+    let kept =
+        before.filter(|_| is_slow).and_then(|pair| pair.carried_on(poses, place, 0.5 * gauge.size, gauge.skin()));
+    if kept.is_some() {
+        return kept;
+    }
     match host {
         Party::Object(host) => probe.against_shape(&shapes[host], stage.pose_of(host, movers)),
         Party::Terrain => probe.against_ground(&stage.scene.terrain.as_ref()?.heightmap),
@@ -178,11 +217,14 @@ fn examine(key: [Party; 2], before: Option<&Pair>, stage: &Stage, movers: &[Move
         anchor: probe.anchors.into(),
         distance: probe.distance,
         points: points_of(probe, stage, gauge),
+        mean_load: 0.0,
+        seen: poses,
+        drift: if is_slow { 0.0 } else { f64::INFINITY },
         holding_torque: DVec3::ZERO,
         blow: None,
     };
     before.inspect(|before| pair.inherit(before));
-    pair.distance.is_finite().then_some(pair)
+    Some(pair)
 }
 
 fn points_of(probe: Probe, stage: &Stage, gauge: Gauge) -> Vec<Point> {

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::Point;
 use super::clip::{Overlap, overlap};
 use super::facets::{Surface, plane_under, triangles_below};
 use super::piece::{Facet, Piece};
@@ -9,6 +10,9 @@ use super::staves::Tube;
 use crate::geometry::{Bounds, Pose, Separation, Shape};
 use crate::objects::stage::swept;
 use crate::terrain::Heightmap;
+
+/// Facets come in order, so only the latest planes are likely to rule one out.
+const RECENT_PLANES: usize = 16;
 
 /// One point of contact.
 #[derive(Debug, Clone, Copy)]
@@ -33,8 +37,10 @@ pub struct Probe<'a> {
     pub margin: f64,
     /// An overlap that is deeper than any at rest.
     pub skin: f64,
-    /// Whether the two already press on each other.
-    pub is_loaded: bool,
+    /// Their points of the last substep.
+    pub before: &'a [Point],
+    /// Planes that the whole visitor lies above, each as a point and a normal. They rule facets out cheaply.
+    pub clear_of: Vec<(DVec3, DVec3)>,
     /// Whether points are put on the visitor's surface, rather than on the host's.
     pub anchors: bool,
     pub spots: Vec<Spot>,
@@ -120,6 +126,12 @@ impl Probe<'_> {
     }
 
     fn is_near(&self, facet: &Facet) -> bool {
+        let parts = |&(lowest, normal): &(DVec3, DVec3)| {
+            facet.corners.iter().all(|&corner| (lowest - corner).dot(normal) > self.reach(normal))
+        };
+        if self.clear_of.iter().rev().take(RECENT_PLANES).any(parts) {
+            return false;
+        }
         let radius = facet.corners.iter().map(|corner| corner.distance(facet.corners[0])).fold(0.0, f64::max);
         matches!(self.shape, Shape::Hull(_))
             || self.shape.signed_distance(self.pose.to_local(facet.corners[0])) <= radius + self.furthest()
@@ -217,14 +229,17 @@ impl Probe<'_> {
 
     /// The solver takes a contact for a whole plane. So one that is still to come is judged by where the visitor will
     /// be when it has sunk in a little: a corner that it only passes, or a flush joint in a floor, then stops nothing.
-    fn meet(&self, host: &Piece, visitor: &Piece) -> Option<Meeting> {
-        let now = host.separation(visitor, self.furthest())?;
+    fn meet(&mut self, host: &Piece, visitor: &Piece) -> Option<Meeting> {
+        let is_one_of_many = matches!((host, visitor), (Piece::Facet(_), Piece::Whole(..)));
+        let now = host.separation(visitor, if is_one_of_many { f64::INFINITY } else { self.furthest() })?;
+        self.clear_of.extend(is_one_of_many.then_some((now.point_b, now.normal)));
         if now.distance > self.reach(now.normal) {
             return None;
         }
         let as_now = Meeting { separation: now, shift: DVec3::ZERO, distance_now: now.distance, matters: true };
         let arrives = -self.travel.dot(now.normal) > now.distance.max(1e-3 * self.skin);
-        if !arrives || now.distance < -0.5 * self.skin || (self.is_loaded && now.distance <= self.skin) {
+        let is_borne = || self.before.iter().any(|point| point.force > 0.0 && point.normal.dot(now.normal) > 0.9);
+        if !arrives || now.distance < -0.5 * self.skin || (now.distance <= self.skin && is_borne()) {
             return Some(as_now);
         }
         let (mut share, mut ahead) = (0.0, now);

@@ -17,22 +17,33 @@ use rapier3d_f64::parry::query::{
 use rapier3d_f64::parry::shape::{PackedFeatureId, Shape, SharedShape};
 use rapier3d_f64::pipeline::{ContactModificationContext, PhysicsHooks};
 
-use crate::objects::contact::Point;
-
 /// The most points that Rapier takes in one manifold.
 pub const POINTS_PER_PATCH: usize = 4;
 
 /// A dispatcher is given only shapes, so a ball carries its mover's number in the lowest bits of its radius.
 const NUMBER_BITS: u64 = (1 << 20) - 1;
 
-/// Points with one normal between two of Rapier's bodies. Their forces are impulses here.
+/// Points with one normal between two of Rapier's bodies.
 #[derive(Debug)]
 pub struct Patch {
     pub movers: [usize; 2],
     pub friction: f64,
-    pub points: ArrayVec<Point, POINTS_PER_PATCH>,
+    pub normal: DVec3,
+    pub points: ArrayVec<Handed, POINTS_PER_PATCH>,
     /// Its pair, and the place of its first point there.
     pub source: (usize, usize),
+}
+
+/// One point, with the impulses that the solver starts from.
+#[derive(Debug)]
+pub struct Handed {
+    pub position: DVec3,
+    pub gap: f64,
+    pub impulse: f64,
+    /// On the first side.
+    pub shear: DVec3,
+    /// A velocity of the first side's surface.
+    pub steering: DVec3,
 }
 
 /// The patches of one substep, in the order of their keys.
@@ -86,7 +97,7 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Handover {
             manifold.points.extend(patch.points.iter().map(|point| {
                 let unknown = PackedFeatureId::UNKNOWN;
                 let mut contact = TrackedContact::<ContactData>::new(DVec3::ZERO, DVec3::ZERO, unknown, unknown, 0.0);
-                contact.data.warmstart_impulse = point.force;
+                contact.data.warmstart_impulse = point.impulse;
                 contact.data.warmstart_tangent_world = if is_swapped { -point.shear } else { point.shear };
                 contact
             }));
@@ -112,14 +123,15 @@ impl PhysicsHooks for Handover {
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
         let Some(rigid) = context.rigid_mut().filter(|rigid| !rigid.solver_contacts.is_empty()) else { return };
         let patch = &self.patches()[rigid.manifold.subshape1 as usize];
-        let normal = if rigid.manifold.subshape2 == 1 { -patch.points[0].normal } else { patch.points[0].normal };
+        let sign = if rigid.manifold.subshape2 == 1 { -1.0 } else { 1.0 };
+        let normal = sign * patch.normal;
         (*rigid.normal, *rigid.friction, *rigid.restitution) = (normal, patch.friction, 0.0);
         for contact in rigid.solver_contacts.iter_mut() {
             // Rapier pushes halfway between the anchors.
             let point = &patch.points[contact.contact_indices()[0] as usize];
             contact.anchor1 = point.position - 0.5 * point.gap * normal;
             contact.anchor2 = point.position + 0.5 * point.gap * normal;
-            contact.dist = point.gap;
+            (contact.dist, contact.tangent_velocity) = (point.gap, sign * point.steering);
         }
     }
 }

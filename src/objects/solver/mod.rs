@@ -1,20 +1,21 @@
 //! Rapier, which solves the contacts between bodies and puts islands of them to sleep.
 
+mod bodies;
 mod handover;
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 use rapier3d_f64::dynamics::{FrictionModel, SpringCoefficients};
 use rapier3d_f64::math::Pose;
 use rapier3d_f64::prelude::{
-    ActiveHooks, ColliderBuilder, ColliderHandle, IntegrationParameters, MassProperties, PhysicsWorld,
-    RigidBodyActivation, RigidBodyBuilder, RigidBodyHandle,
+    ActiveHooks, ColliderBuilder, ColliderHandle, IntegrationParameters, PhysicsWorld, RigidBodyBuilder,
+    RigidBodyHandle,
 };
 use serde::{Deserialize, Serialize};
 
-use self::handover::{Handover, POINTS_PER_PATCH, Patch, ball, key};
+use self::bodies::{activation, dynamic_body, mass_properties, steering};
+use self::handover::{Handed, Handover, POINTS_PER_PATCH, Patch, ball, key};
 use super::contact::{Pair, Point};
-use super::mover::{Mover, free, world_inertia};
-use super::pace::natural_time;
+use super::mover::{Mover, free};
 use super::rolling;
 use super::stage::Stage;
 use crate::scene::{Body, Motion};
@@ -104,7 +105,7 @@ impl Solver {
         }
         self.handover.set(self.patches(stage, pairs, movers, duration, duration / beats));
         self.world.step_with_events(&self.handover, &());
-        let touched = self.read_loads(stage, pairs, movers, duration / beats);
+        let touched = self.read_loads(stage, pairs, movers, duration, duration / beats);
         for (index, body) in stage.scene.bodies.iter().enumerate().filter(|(_, body)| body.is_dynamic()) {
             self.read_body(index, body, &mut movers[index], touched[index], duration);
         }
@@ -128,6 +129,9 @@ impl Solver {
         rigid.set_linvel(mover.velocity, wakes);
         rigid.set_angvel(mover.spin, wakes);
         if mover.is_dynamic {
+            if !free(body.axes.spin).all() && !stage.is_planar {
+                rigid.set_additional_mass_properties(mass_properties(body, mover), false);
+            }
             rigid.reset_forces(false);
             rigid.reset_torques(false);
             rigid.add_force(body.mass * mover.acceleration, false);
@@ -152,7 +156,7 @@ impl Solver {
         if mover.is_airborne {
             mover.fly(body, duration);
         } else if mover.is_moving {
-            (mover.center, mover.rotation) = (rigid.translation(), *rigid.rotation());
+            mover.go_to(body, rigid.translation(), *rigid.rotation(), duration);
             (mover.velocity, mover.spin) = (rigid.linvel(), rigid.angvel());
             mover.hold_axes(body);
         } else {
@@ -170,11 +174,12 @@ impl Solver {
                 let later = pair.coming_blow(movers, point).filter(|blow| blow.delay > 0.999_999 * duration);
                 later.map_or(0.0, |blow| (1.5 * blow.speed + blow.gain.abs()) * beat)
             };
-            let handed = |point: &Point| Point {
+            let handed = |point: &Point| Handed {
+                position: point.position,
                 gap: point.gap + room(point),
-                force: point.force * beat,
+                impulse: point.force * beat,
                 shear: point.shear * beat,
-                ..*point
+                steering: steering(stage, pair, point, movers),
             };
             let (friction, mut first) = (stage.surface(pair.parties).friction, 0);
             for points in
@@ -183,6 +188,7 @@ impl Solver {
                 patches.push(Patch {
                     movers: carriers,
                     friction,
+                    normal: points[0].normal,
                     points: points.iter().map(handed).collect(),
                     source: (index, first),
                 });
@@ -193,7 +199,7 @@ impl Solver {
     }
 
     /// Returns which movers were pushed by a contact.
-    fn read_loads(&self, stage: &Stage, pairs: &mut [Pair], movers: &[Mover], beat: f64) -> Vec<bool> {
+    fn read_loads(&self, stage: &Stage, pairs: &mut [Pair], movers: &[Mover], duration: f64, beat: f64) -> Vec<bool> {
         let mut touched = vec![false; movers.len()];
         for patches in self.handover.patches().chunk_by(|a, b| key(a.movers) == key(b.movers)) {
             let carriers = patches[0].movers;
@@ -206,6 +212,9 @@ impl Solver {
                 solved.filter(|_| carriers.iter().any(|&mover| self.handles[mover].as_ref().is_some_and(is_solved)));
             for (patch, manifold) in patches.iter().zip(solved.map_or(&[][..], |solved| solved.manifolds())) {
                 let pair = &mut pairs[patch.source.0];
+                if patch.source.1 == 0 {
+                    pair.mean_load = 0.0;
+                }
                 let sign = if manifold.subshape2 == 1 { -1.0 } else { 1.0 };
                 for (place, contact) in (patch.source.1..).zip(manifold.points.iter().take(patch.points.len())) {
                     let (before, data) = (pair.points[place], &contact.data);
@@ -216,6 +225,10 @@ impl Solver {
                     // The force of a blow is no guess at the next substep's.
                     let scale = if blow.is_some() { 0.0 } else { beat.recip() };
                     let (force, shear) = (data.warmstart_impulse * scale, data.warmstart_tangent_world * sign * scale);
+                    let mean = if is_pushed && blow.is_none() { data.impulse / duration } else { 0.0 };
+                    // What rolls seems to lift off in the last beat.
+                    let force = if force > 0.0 { force } else { mean };
+                    pair.mean_load += mean;
                     pair.points[place] = Point { force, shear, settled: before.force > 0.0 && force > 0.0, ..before };
                     pair.blow = pair.blow.into_iter().chain(blow).min_by(|a, b| a.delay.total_cmp(&b.delay));
                 }
@@ -223,41 +236,4 @@ impl Solver {
         }
         touched
     }
-}
-
-fn dynamic_body(body: &Body, mover: &Mover) -> RigidBodyBuilder {
-    let (moves, turns) = (free(body.axes.velocity), free(body.axes.spin));
-    // Rapier locks an axis by blanking the inverse inertia, which about a lone free axis is right only for a ball.
-    let inertia = match turns.bitmask().count_ones() {
-        1 => DMat3::IDENTITY * (world_inertia(body, mover.rotation) * DVec3::from(turns)).dot(turns.into()),
-        _ => body.inertia,
-    };
-    RigidBodyBuilder::dynamic()
-        .additional_mass_properties(mass_properties(body.mass, inertia))
-        .enabled_translations(moves.x, moves.y, moves.z)
-        .enabled_rotations(turns.x, turns.y, turns.z)
-        .gyroscopic_forces_enabled(turns.all())
-}
-
-fn mass_properties(mass: f64, inertia: DMat3) -> MassProperties {
-    let diagonal = DVec3::new(inertia.x_axis.x, inertia.y_axis.y, inertia.z_axis.z);
-    match inertia.abs_diff_eq(DMat3::from_diagonal(diagonal), 1e-12 * diagonal.max_element()) {
-        true => MassProperties::new(DVec3::ZERO, mass, diagonal),
-        false => MassProperties::with_inertia_matrix(DVec3::ZERO, mass, inertia),
-    }
-}
-
-/// A body sleeps once it has been slow, for its size, for longer than it would take to topple. Without gravity
-/// nothing presses a slow body to a halt, and a driven one has no rest.
-fn activation(stage: &Stage, body: &Body) -> RigidBodyActivation {
-    let mut activation = RigidBodyActivation::cannot_sleep();
-    let is_driven =
-        body.axes.velocity.iter().chain(&body.axes.spin).any(|speed| speed.is_some_and(|speed| speed != 0.0));
-    let (size, gravity) = (2.0 * body.reach, stage.scene.gravity.length());
-    if gravity > 0.0 && !is_driven {
-        activation = RigidBodyActivation::active();
-        activation.normalized_linear_threshold = 2e-4 * (size * gravity).sqrt();
-        activation.time_until_sleep = (size / gravity).sqrt().max(4.0 * stage.pace.span);
-    }
-    activation
 }
