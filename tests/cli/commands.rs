@@ -27,3 +27,17 @@ fn a_closed_pipe_is_no_error() {
     let lab = Lab::new();
     Done::of(lab.command(&["devices"]).stdout(writer).stderr(Stdio::piped()).output().unwrap()).exits(0);
 }
+
+#[test]
+fn every_command_has_examples_and_the_manual_names_its_flags() {
+    let (lab, manual) = (Lab::new(), include_str!("../../docs/commands.md"));
+    let help = lab.call(&["--help"]).exits(0).stdout;
+    let listed = help.split("Commands:\n").nth(1).unwrap().lines().map_while(|line| line.split_whitespace().next());
+    for command in listed.filter(|&command| command != "help") {
+        let help = lab.call(&[command, "--help"]).exits(0).prints(&["Example"]).stdout;
+        let flags = help.lines().filter_map(|line| line.split_whitespace().take(2).find(|word| word.starts_with("--")));
+        for word in flags.filter(|&flag| flag != "--help").chain([&*format!("scree {command}")]) {
+            assert!(manual.contains(&format!("`{word}")), "docs/commands.md lacks {word} of {command}");
+        }
+    }
+}

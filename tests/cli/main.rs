@@ -1,8 +1,10 @@
 //! End-to-end tests of the `scree` binary. They are one program, so that it is linked once.
 
 mod authoring;
+mod checkpoints;
 mod commands;
 mod contacts;
+mod expectations;
 mod exports;
 mod layers;
 mod pages;
@@ -10,6 +12,10 @@ mod particles;
 mod pictures;
 mod python;
 mod reference;
+mod regression;
+mod reports;
+mod runs;
+mod samples;
 mod support;
 mod sweeps;
 mod terrain;
