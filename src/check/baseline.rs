@@ -109,6 +109,8 @@ impl Baseline {
     pub fn as_report(&self) -> Value {
         let mut report = json::value(self);
         report["samples"] = self.samples.iter().map(Digest::nested).collect();
+        // Plots would show its other values as lone points.
+        report["final"] = Digest::of(&self.end, &[]).nested();
         report
     }
 }

@@ -125,46 +125,69 @@ struct Run<'a> {
 
 impl Run<'_> {
     /// Steps to the end, and says why if that is not the scene's last step.
-    fn proceed(&mut self, first: State, watcher: &mut dyn Watcher) -> Result<Option<Stopped>> {
-        let first_step = first.step;
-        let mut state = Some(first);
+    fn proceed(&mut self, mut state: State, watcher: &mut dyn Watcher) -> Result<Option<Stopped>> {
+        let first_step = state.step;
+        let mut interrupted = interrupt::is_requested();
+        watcher.progress(first_step);
         loop {
-            let step = self.simulation.steps_taken();
-            let interrupted = interrupt::is_requested() && step < self.scene.steps;
-            let sample = step.is_multiple_of(self.scene.report.every);
-            let checkpoint = step > first_step && self.options.checkpoint_every.is_some_and(|n| step.is_multiple_of(n));
-            let last = interrupted || step == self.scene.steps;
-            // Reading the state waits for the device, so it is left there unless something needs it.
-            if state.is_none() && (last || sample || checkpoint || self.outputs.draws(step) || self.rest.looks(step)) {
-                state = Some(self.read_state()?);
+            let stopped = match (self.rest.is_reached(&state), interrupted) {
+                _ if state.step == self.scene.steps => None,
+                (true, _) => Some(Stopped::AtRest),
+                (false, true) => Some(Stopped::Interrupted),
+                (false, false) => None,
+            };
+            let is_last = stopped.is_some() || state.step == self.scene.steps;
+            let is_sample = self.samples_at(state.step);
+            let is_cut = stopped == Some(Stopped::Interrupted);
+            let saves = is_cut
+                || (state.step > first_step && self.checkpoints_at(state.step))
+                || (is_last && self.options.checkpoint_every.is_some());
+            if is_last || is_sample || saves {
+                self.report.advance(self.scene, &state, self.simulation.events(), is_sample);
             }
-            if let Some(state) = state.take() {
-                let at_rest = self.rest.is_reached(&state) && step < self.scene.steps;
-                let (interrupted, last) = (interrupted && !at_rest, last || at_rest);
-                let checkpoint = checkpoint || interrupted || (last && self.options.checkpoint_every.is_some());
-                if last || sample || checkpoint {
-                    self.report.advance(self.scene, &state, self.simulation.events(), sample);
-                }
-                timed(&mut self.figures.render_seconds, || self.outputs.draw(&mut self.simulation, &state))?;
-                if sample || (last && !interrupted) {
-                    self.outputs.export(&mut self.simulation, &state)?;
-                }
-                if checkpoint {
-                    self.outputs.checkpoint(&mut self.simulation, state, &self.report, self.rest.since())?;
-                }
-                if last {
-                    return Ok(at_rest.then_some(Stopped::AtRest).or(interrupted.then_some(Stopped::Interrupted)));
-                }
+            timed(&mut self.figures.render_seconds, || self.outputs.draw(&mut self.simulation, &state))?;
+            if is_sample || (is_last && !is_cut) {
+                self.outputs.export(&mut self.simulation, &state)?;
             }
-            self.pass_on_warnings(watcher);
-            watcher.progress(step);
-            timed(&mut self.figures.simulate_seconds, || self.simulation.step())?;
-            self.particle_steps += self.report.end.particle_count() as f64 * f64::from(self.scene.stepping.substeps);
+            if saves {
+                self.outputs.checkpoint(&mut self.simulation, state, &self.report, self.rest.since())?;
+            }
+            if is_last {
+                return Ok(stopped);
+            }
+            interrupted = self.step_until_needed(watcher)?;
+            state = timed(&mut self.figures.simulate_seconds, || self.simulation.state())?;
         }
     }
 
-    fn read_state(&mut self) -> Result<State> {
-        timed(&mut self.figures.simulate_seconds, || self.simulation.state())
+    /// Takes steps until something needs the state, since reading it waits for the device. Says whether an interrupt
+    /// does.
+    fn step_until_needed(&mut self, watcher: &mut dyn Watcher) -> Result<bool> {
+        let particle_steps = self.report.end.particle_count() as f64 * f64::from(self.scene.stepping.substeps);
+        loop {
+            let (step, interrupted) = (self.simulation.steps_taken() + 1, interrupt::is_requested());
+            let is_needed = interrupted
+                || step == self.scene.steps
+                || self.samples_at(step)
+                || self.checkpoints_at(step)
+                || self.outputs.draws(step)
+                || self.rest.looks(step);
+            timed(&mut self.figures.simulate_seconds, || self.simulation.advance(is_needed))?;
+            self.particle_steps += particle_steps;
+            self.pass_on_warnings(watcher);
+            watcher.progress(step);
+            if is_needed {
+                return Ok(interrupted);
+            }
+        }
+    }
+
+    fn samples_at(&self, step: u64) -> bool {
+        step.is_multiple_of(self.scene.report.every)
+    }
+
+    fn checkpoints_at(&self, step: u64) -> bool {
+        self.options.checkpoint_every.is_some_and(|every| step.is_multiple_of(every))
     }
 
     fn pass_on_warnings(&mut self, watcher: &mut dyn Watcher) {
