@@ -119,6 +119,12 @@ impl Forecast {
     }
 }
 
+/// Whether a box is low and wide enough to be taken for ground.
+pub fn is_slab(bounds: Bounds, dimensions: Dimensions) -> bool {
+    let up = dimensions.count() - 1;
+    (0..up).all(|axis| bounds.size()[up] < 0.15 * bounds.size()[axis])
+}
+
 /// A spread of a group's particles, with the outermost along each axis.
 fn telling_seeds(scene: &Scene, group: &Group) -> Vec<Seed> {
     let emitted = group.emitter.as_ref().map(|emitter| {
@@ -159,15 +165,15 @@ impl<'a> Tracer<'a> {
         self.scene.time_at(self.scene.steps)
     }
 
-    /// The terrain, else the bottom of the domain, else that of the lowest solid below.
+    /// The terrain, else the bottom of the domain, else the lowest solid in line: the top of a slab, or any other's foot.
     fn ground_under(&self, point: DVec3) -> Option<f64> {
         let terrain = self.scene.terrain.as_ref().and_then(|terrain| terrain.heightmap.height_under(point));
         terrain.or(self.scene.domain.as_ref().map(|domain| domain.bounds.min[self.up])).or_else(|| {
-            let is_below = |bounds: &&Bounds| {
-                bounds.min[self.up] < point[self.up]
-                    && (0..self.up).all(|axis| (bounds.min[axis]..=bounds.max[axis]).contains(&point[axis]))
+            let is_in_line = |bounds: &&Bounds| {
+                (0..self.up).all(|axis| (bounds.min[axis]..=bounds.max[axis]).contains(&point[axis]))
             };
-            self.supports.iter().filter(is_below).map(|bounds| bounds.min[self.up]).reduce(f64::min)
+            let level = |bounds: &Bounds| if is_slab(*bounds, self.scene.dimensions) { bounds.max } else { bounds.min };
+            self.supports.iter().filter(is_in_line).map(|bounds| level(bounds)[self.up]).reduce(f64::min)
         })
     }
 
@@ -206,7 +212,7 @@ impl<'a> Tracer<'a> {
                 let normal = if lands { self.normal_at(reached, scale * 0.02) } else { DVec3::ZERO };
                 let push = (-velocity.dot(normal)).max(0.0);
                 velocity = DVec3::select(next.cmpeq(free), velocity + push * normal, DVec3::ZERO);
-                velocity -= (velocity).clamp_length_max(friction * push);
+                velocity -= velocity.clamp_length_max(friction * push);
             }
             point = reached;
             forecast.spots.push(Spot { center: point, ..start });

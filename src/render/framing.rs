@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::forecast::{Forecast, Spot};
+use super::forecast::{Forecast, Spot, is_slab};
 use super::scenery;
 use super::view::facing;
 use crate::geometry::Bounds;
@@ -65,10 +65,6 @@ impl Framing {
         let (azimuth, elevation) = direction(scene, bounds);
         Self { spots, bounds, world, fill, azimuth, elevation }
     }
-
-    pub fn radius(&self) -> f64 {
-        0.5 * self.bounds.size().length()
-    }
 }
 
 /// Across the ground; 0 for an empty box.
@@ -82,9 +78,8 @@ fn action(scene: &Scene, forecast: &Forecast, fixed: &[Bounds]) -> Vec<Spot> {
     let moving = Spot::bounds(&spots);
     for &bounds in fixed {
         let across = width(scene, bounds);
-        let is_ground = !moving.is_empty()
-            && across > GROUND_RATIO * moving.size().length()
-            && bounds.size().dot(scene.dimensions.up()) < 0.1 * across;
+        let is_ground =
+            !moving.is_empty() && across > GROUND_RATIO * moving.size().length() && is_slab(bounds, scene.dimensions);
         if !is_ground {
             spots.extend(Spot::corners(bounds));
         }

@@ -99,6 +99,11 @@ impl Rig {
         self.camera.follow.is_none() && self.camera.orbit == 0.0
     }
 
+    /// The width of a pixel at the target.
+    pub fn pixel_size(&self) -> f64 {
+        (if self.camera.orthographic { 1.0 } else { self.distance }) / self.focal
+    }
+
     /// The middle of the picture, and how far around it the picture reaches.
     pub fn focus(&self, state: &State) -> Spot {
         let moved = self.camera.follow.map_or(DVec3::ZERO, |index| state.objects[index].pose.position - self.anchor);
@@ -106,9 +111,8 @@ impl Rig {
     }
 
     fn focus_after(&self, moved: DVec3) -> Spot {
-        let per_metre = self.focal / if self.camera.orthographic { 1.0 } else { self.distance };
         let diagonal = DVec2::new(self.size[0].into(), self.size[1].into()).length();
-        Spot { center: self.target + moved, radius: 0.5 * diagonal / per_metre }
+        Spot { center: self.target + moved, radius: 0.5 * diagonal * self.pixel_size() }
     }
 
     pub fn view(&self, state: &State) -> View {

@@ -188,7 +188,13 @@ impl Shot {
         for &object in objects {
             let (pose, tint, opacity) =
                 (state.objects[object].pose, set.paints.objects[object], self.opacities[object]);
-            set.models.add(&mut batch, &set.scene, Figure { object, pose, tint, opacity }, view, self.rig.camera.cut);
+            set.models.add(
+                &mut batch,
+                &set.scene,
+                Figure { object, pose, tint, opacity, pixel: self.rig.pixel_size() },
+                view,
+                self.rig.camera.cut,
+            );
         }
         Triangles::upload(&set.gpu, &batch)
     }
@@ -218,7 +224,7 @@ impl Shot {
 
     fn ground(&self, set: &Set, state: &State, view: &View) -> Result<Triangles> {
         let (focus, mut batch) = (self.rig.focus(state), Batch::new(set.origin));
-        set.stage.add(&mut batch, &set.scene, view, 2.0 * focus.radius / view.extent().length());
+        set.stage.add(&mut batch, &set.scene, view, self.rig.pixel_size());
         if let Some(ground) = &set.ground {
             // A camera that moves pays for the terrain in every frame.
             let budget = match (self.quality, self.rig.is_still()) {

@@ -67,10 +67,10 @@ impl Batch {
         self.indices.extend(triangles.as_flattened().iter().map(|index| first + index));
     }
 
-    pub fn add_surface(&mut self, surface: &Tessellation, pose: Pose, style: Style) {
+    pub fn add_surface(&mut self, surface: &Tessellation, pose: Pose, ruling: impl Fn(DVec3) -> DVec2, style: Style) {
         self.add_triangles(&surface.triangles);
         for (&vertex, &normal) in surface.vertices.iter().zip(&surface.normals) {
-            self.add_vertex(pose.to_world(vertex), pose.rotation * normal, UNRULED, style);
+            self.add_vertex(pose.to_world(vertex), pose.rotation * normal, ruling(vertex), style);
         }
     }
 

@@ -5,8 +5,9 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
-use super::batch::{Batch, Style};
+use super::batch::{Batch, Style, UNRULED};
 use super::section::Section;
+use super::stage::line_spacing;
 use super::{FIRST_OBJECT_ID, Level};
 use crate::geometry::{Pose, Shape, Tessellation, tessellate};
 use crate::render::tint::{Finish, Tint};
@@ -33,6 +34,8 @@ pub struct Figure {
     pub pose: Pose,
     pub tint: Tint,
     pub opacity: f64,
+    /// The width of a pixel in the middle of the picture.
+    pub pixel: f64,
 }
 
 impl Models {
@@ -55,7 +58,11 @@ impl Models {
         // A sight line passes two faces of a solid.
         let opacity = if is_solid { 1.0 - (1.0 - figure.opacity).sqrt() } else { figure.opacity };
         let style = figure.style(figure.tint, Finish::Glossy, opacity);
-        batch.add_surface(surface, figure.pose, style);
+        // A slab that fills the picture has no edges to show its extent, so it gets the floor's lines.
+        let is_floor = matches!(shape, Shape::Box { size } if size.x.min(size.y) > view.extent().x * figure.pixel);
+        let spacing = is_floor.then(|| line_spacing(figure.pixel));
+        let ruling = |vertex: DVec3| spacing.map_or(UNRULED, |spacing| vertex.truncate() / spacing);
+        batch.add_surface(surface, figure.pose, ruling, style);
         if let Some(cut) = cut {
             // A little inside, so that the cut does not hide its own face.
             let inset = 0.05 * view.pixel_size(view.to_view(figure.pose.position).z) * cut.normal;
