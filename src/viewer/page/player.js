@@ -10,7 +10,8 @@ function setUpPlayer(clock, frames, cameras) {
 
   function show() {
     scrubber.value = clock.step;
-    const place = frames.length ? ` · frame ${frames[current()][0]}` : "";
+    const [number, step] = frames[current()] ?? [];
+    const place = !frames.length ? "" : ` · frame ${number}${step === clock.step ? "" : ` (of step ${step})`}`;
     byId("clock").textContent = `${short(clock.step * clock.dt, 6)} s · step ${clock.step}${place}`;
     // One load at a time, so that scrubbing over a slow link does not cancel every one.
     if (frames.length && image.complete && image.getAttribute("src") !== urlOf(current())) image.src = urlOf(current());

@@ -61,7 +61,8 @@ function main() {
   }
   byId("search").oninput = byId("only-changes").onchange = search;
   search();
-  clock.set(0);
+  // A failed check keeps one frame, of the moment that it went wrong.
+  clock.set(data.frames[0]?.[1] ?? 0);
 }
 
 main();
