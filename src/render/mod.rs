@@ -21,7 +21,7 @@ mod video;
 mod view;
 
 pub use args::PictureArgs;
-pub use output::{FOLDERS, Frame, encode_png, frame_number, frames_in, last_frame_in, other_cameras_in};
+pub use output::{FOLDERS, encode_png, frame_number, frames_in, last_frame_in, other_cameras_in};
 pub use recorder::Recorder;
 pub use renderer::Renderer;
 

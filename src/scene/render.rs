@@ -129,7 +129,7 @@ pub struct RenderSpec {
     /// Opacity by object name, from 0 (not drawn) to 1. Default: sensors and what hides particles are translucent.
     #[serde(default)]
     opacity: IndexMap<String, f64>,
-    /// Whether the domain's edges are drawn in 3D. Default true, or false with a terrain.
+    /// Whether the domain's edges are drawn in 3D. Default true, unless there is a terrain or it is open all round.
     outline_domain: Option<bool>,
     /// The one camera. Default: it frames the action by itself.
     camera: Option<CameraSpec>,

@@ -16,7 +16,8 @@ const FLOOR_THICKNESS: f64 = 5.0;
 const LINE_SPACING: f64 = 45.0;
 
 pub fn outlines_domain(scene: &Scene) -> bool {
-    scene.render.outline_domain.unwrap_or(scene.terrain.is_none())
+    let is_enclosed = |domain: &Domain| domain.sides[..2] != [[Side::Open; 2]; 2];
+    scene.render.outline_domain.unwrap_or(scene.terrain.is_none() && scene.domain.as_ref().is_some_and(is_enclosed))
 }
 
 /// The height of the floor, if there is one that the terrain does not hide.
