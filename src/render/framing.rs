@@ -45,15 +45,14 @@ impl Framing {
             spots.extend(&stage);
         }
         let mut fill = if shows_stage { 0.95 } else { 0.85 };
+        let is_boxed = shows_stage && scenery::outlines_domain(scene);
         match domain {
             Some(domain) if scene.dimensions == Dimensions::Two => {
                 (spots, fill) = (Spot::corners(domain).collect(), 1.0)
             }
             // A box that is nearly all in the picture looks better with its top.
-            Some(domain) if shows_stage && scenery::outlines_domain(scene) => {
-                if is_stirred || Spot::bounds(&spots).size().z > 0.8 * domain.size().z {
-                    spots.extend(Spot::corners(domain));
-                }
+            Some(domain) if is_boxed && (is_stirred || Spot::bounds(&spots).size().z > 0.8 * domain.size().z) => {
+                spots.extend(Spot::corners(domain));
             }
             _ => {}
         }

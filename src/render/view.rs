@@ -35,7 +35,7 @@ impl View {
         DVec2::new(self.size[0].into(), self.size[1].into())
     }
 
-    pub fn to_view(&self, world_point: DVec3) -> DVec3 {
+    pub fn to_view(self, world_point: DVec3) -> DVec3 {
         self.view_from_world * (world_point - self.eye)
     }
 

@@ -33,7 +33,9 @@ pub struct Job {
 
 /// A batch on the device; None if it is empty.
 #[derive(Clone, Default)]
-pub struct Triangles(Option<(Subbuffer<[Vertex]>, Subbuffer<[u32]>)>);
+pub struct Triangles(Option<VerticesAndIndices>);
+
+type VerticesAndIndices = (Subbuffer<[Vertex]>, Subbuffer<[u32]>);
 
 impl Triangles {
     pub fn upload(gpu: &Gpu, batch: &Batch) -> Result<Self> {
