@@ -12,7 +12,7 @@ use crate::scene::{self, Dimensions, FieldKind, Group, Object, Role, Scene};
 /// Up to this many particles make no bed. Single impacts are then read off the result, so they are resolved finely.
 const FEW: u64 = 32;
 
-/// Substeps in the fastest Hertz impact, for "auto" and before a warning. A linear one needs twice as many for the same
+/// Substeps in the fastest Hertz impact, for "auto" and before a warning. A linear one needs more for the same
 /// error, since its damping sets in at once.
 const PER_IMPACT: (f64, f64) = (12.0, 7.5);
 
@@ -107,8 +107,8 @@ impl Limits {
         };
 
         let hertz = scene.contact.model == ContactModel::Hertz;
-        let time = spring.impact_time(speed) / if hertz { 1.0 } else { 2.0 };
-        let automatic = (time / PER_IMPACT.0 / if bed { 1.0 } else { 2.5 }).min(SAFETY * longest(peak, PAIR));
+        let time = spring.impact_time(speed) / if hertz { 1.0 } else { 1.7 };
+        let automatic = (time / PER_IMPACT.0 / if bed { 1.0 } else { 1.5 }).min(SAFETY * longest(peak, PAIR));
         let stable = longest(peak * spring.damped_share(), [1.0, 0.0, 0.0]);
         self.add([automatic, time / PER_IMPACT.1, stable], || format!("an impact of \"{name}\" at {speed:.1} m/s"));
 
@@ -151,11 +151,7 @@ impl Limits {
         let mut bodies: BTreeMap<usize, (f64, f64)> = BTreeMap::new();
         for object in solids(scene).filter(|object| scene.bodies[object.body].is_dynamic()) {
             let mass = scene.bodies[object.body].mass;
-            let spring = Spring::between(
-                grain,
-                Side { material: object.material, radius: f64::INFINITY, mass: f64::INFINITY },
-                scene,
-            );
+            let spring = Spring::between(grain, Side { material: object.material, radius: f64::INFINITY, mass }, scene);
             let touching = places_on(object, grain.radius, scene.dimensions).min(population(group).min(count) as f64);
             let load = load + mass * demands.acceleration / (0.25 * touching).max(1.0);
             let overlap =

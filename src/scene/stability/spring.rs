@@ -102,15 +102,19 @@ impl Spring {
 
     /// The overlap at rest under a load and its own cohesion, or a little more.
     pub fn resting_overlap(&self, load: f64) -> f64 {
-        let pull_per_overlap = self.surface.cohesion * PI * self.radius;
+        let pull = self.surface.cohesion * PI;
         match self.model {
             ContactModel::Hertz => {
                 let scale = 4.0 / 3.0 * self.modulus * self.radius.sqrt();
-                let root = libm::cbrt(load / scale) + pull_per_overlap / scale;
+                let root = libm::cbrt(load / scale) + pull * self.radius / scale;
                 root * root
             }
-            ContactModel::Linear { stiffness } if stiffness <= pull_per_overlap => f64::INFINITY,
-            ContactModel::Linear { stiffness } => load / (stiffness - pull_per_overlap),
+            ContactModel::Linear { stiffness } => {
+                // The area is that of a Hertz contact under the same load.
+                let width = libm::cbrt(0.75 * stiffness * self.radius / self.modulus);
+                let root = libm::cbrt(load / stiffness) + pull * width * width / stiffness;
+                root * root * root
+            }
         }
     }
 
