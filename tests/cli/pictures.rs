@@ -100,13 +100,14 @@ fn a_particle_shades_the_floor_unless_the_quality_is_draft() {
     let scene = json!({
         "steps": 0, "domain": {"min": [-4, -4, 0], "max": [4, 4, 4]},
         "particles": [{"name": "ball", "radius": 0.8, "positions": [[0, 0, 2]], "paint": "#f00"}],
-        "render": {"size": [96, 96], "camera": {"elevation": 90, "orthographic": true, "target": [0, 0, 0], "height": 7}},
+        "render": {"size": [96, 96], "outline_domain": false,
+                   "camera": {"azimuth": 0, "elevation": 90, "orthographic": true, "target": [0, 0, 0], "height": 7}},
     });
     let shaded_floor = |quality: &str| {
         let lab = Lab::new();
         lab.run_with_frames(&scene, &["--quality", quality]);
         let image = frame(&lab, "000000");
-        let area = image.pixels().filter(|pixel| pixel[2] > pixel[0] && pixel[2] < 195).count() as f64;
+        let area = image.pixels().filter(|pixel| pixel[2] > pixel[0] && pixel[2] < 208).count() as f64;
         area / patch(&image, 0).0
     };
     // A sphere's shadow is larger than its outline by 1 / sin(the sun's elevation).
