@@ -203,8 +203,12 @@ fn examine(key: [Party; 2], before: Option<&Pair>, stage: &Stage, movers: &[Move
     let poses = [host_mover, visitor_mover].map(|mover| Pose { position: mover.center, rotation: mover.rotation });
     let kept =
         before.filter(|_| is_slow).and_then(|pair| pair.carried_on(poses, place, 0.5 * gauge.size, gauge.skin()));
-    if kept.is_some() {
-        return kept;
+    // A point that is about to touch is looked at anew: it may be only a flush joint.
+    let is_due = |pair: &Pair, point: &Point| {
+        point.force == 0.0 && pair.closing_speed(movers, point) * stage.pace.span > point.gap.max(1e-3 * gauge.skin())
+    };
+    if let Some(pair) = kept.filter(|pair| !pair.points.iter().any(|point| is_due(pair, point))) {
+        return Some(pair);
     }
     match host {
         Party::Object(host) => probe.against_shape(&shapes[host], stage.pose_of(host, movers)),

@@ -6,7 +6,10 @@ use super::probe::Spot;
 
 /// Points whose normals agree this well (a cosine) lie on one patch.
 const SAME_NORMAL: f64 = 0.9999;
-const MOST_PATCHES: usize = 64;
+const MOST_PATCHES: usize = 96;
+/// Beyond this many patches, one point stands for all with a like normal, so that a ring of contact is held all round.
+const MOST_FINE_PATCHES: usize = 24;
+const LIKE_NORMAL: f64 = 0.995;
 
 /// Eight bearings, set askew so that no side of an upright box lies across one.
 const BEARINGS: [DVec2; 4] =
@@ -19,10 +22,18 @@ pub fn thin(mut spots: Vec<Spot>, skin: f64) -> Vec<Spot> {
     }
     spots.sort_by(|a, b| a.gap.total_cmp(&b.gap));
     let mut kept = Vec::new();
-    for _ in 0..MOST_PATCHES {
-        let Some(&Spot { normal, .. }) = spots.first() else { break };
+    for count in 0..MOST_PATCHES {
+        let Some(&deepest @ Spot { normal, gap, .. }) = spots.first() else { break };
+        if count >= MOST_FINE_PATCHES {
+            spots.retain(|spot| spot.normal.dot(normal) < LIKE_NORMAL);
+            kept.push(deepest);
+            continue;
+        }
         let patch: Vec<Spot> = spots.extract_if(.., |spot| spot.normal.dot(normal) >= SAME_NORMAL).collect();
-        kept.extend(outline(&patch, normal, skin).into_iter().map(|spot| Spot { normal, ..spot }));
+        // The outline of a rounded underside is off the ground, so what touches has an outline of its own.
+        let (touching, near) = patch.split_at(patch.partition_point(|spot| spot.gap <= gap.max(0.0) + 0.5 * skin));
+        let layers = [touching, near].into_iter().filter(|layer| !layer.is_empty());
+        kept.extend(layers.flat_map(|layer| outline(layer, normal, skin)).map(|spot| Spot { normal, ..spot }));
     }
     kept
 }
