@@ -125,7 +125,8 @@ fn friction_works_in_the_plane_and_on_a_driven_wheel() {
         json!({"dimensions": 2, "steps": 300, "terrain": {"heights": [vec![0; 41]], "size": [20]}, "objects": objects});
     let report = Lab::new().run(&scene, &[]);
     assert_near(end(&report, "rect", "position"), &[2.0 + 9.0 / G, 0.2], 0.01);
-    assert_near(end(&report, "circle", "velocity"), &[3.0 * 5.0 / 7.0, 0.0], 0.02);
+    assert_near(&end(&report, "circle", "velocity")[0], &[3.0 * 5.0 / 7.0], 0.001);
+    assert_near(&end(&report, "circle", "position")[1], &[0.2], 0.001);
 
     let keys =
         json!({"rotation": [90, 0, 0], "axes": {"y": "locked", "spin_x": "locked", "spin_y": 4, "spin_z": "locked"}});
