@@ -15,7 +15,8 @@ pub struct Progress {
     name: String,
     steps: u64,
     bar: Option<ProgressBar>,
-    /// When the run took up its work, and at which step.
+    has_started: bool,
+    /// When the run's first step ended, and its number.
     first: Option<(Instant, u64)>,
     last_line: Instant,
 }
@@ -27,12 +28,16 @@ impl Progress {
             let style = ProgressStyle::with_template(TEMPLATE).expect("the template is fixed").progress_chars("━╸─");
             ProgressBar::new(steps).with_style(style).with_prefix(name.to_owned()).with_finish(ProgressFinish::AndClear)
         });
-        Self { name: name.to_owned(), steps, bar, first: None, last_line: Instant::now() }
+        Self { name: name.to_owned(), steps, bar, has_started: false, first: None, last_line: Instant::now() }
     }
 }
 
 impl Watcher for Progress {
     fn progress(&mut self, step: u64) {
+        // The driver compiles its shaders in the first step, which would spoil the estimate.
+        if !std::mem::replace(&mut self.has_started, true) {
+            return;
+        }
         let (began, first_step) = *self.first.get_or_insert_with(|| (Instant::now(), step));
         if let Some(bar) = &self.bar {
             bar.set_position(step);

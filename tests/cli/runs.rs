@@ -79,17 +79,16 @@ fn running_out_of_room_leaves_only_whole_files() {
 #[test]
 fn a_blow_up_exits_3_and_keeps_an_unfinished_report() {
     let lab = Lab::new();
-    // A plate that is driven through a closed box crushes what is in it.
-    let plate = json!({"name": "plate", "shape": {"type": "box", "size": [3, 3, 1]},
-                       "path": [{"time": 0, "position": [0.5, 0.5, 1.6]}, {"time": 1, "position": [0.5, 0.5, 0.4]}]});
-    let grains = json!({"name": "g", "radius": 0.1, "count": 80, "fill": {"min": [0, 0, 0], "max": [1, 1, 1]}});
-    let scene = json!({"dt": 0.01, "steps": 150, "domain": {"min": [0, 0, 0], "max": [1, 1, 3]},
-                       "objects": [plate], "particles": [grains]});
+    // From step 21 on, a field throws the grain much further in a substep than its own size.
+    let field = json!({"type": "attract", "position": [0.9, 0.5, 0.5], "radius": 9, "strength": 1e6, "from": 0.2});
+    let scene = json!({"dt": 0.01, "steps": 100, "substeps": 6, "gravity": [0, 0, 0], "report": {"every": 5},
+                       "domain": {"min": [0, 0, 0], "max": [1, 1, 1]}, "fields": [field],
+                       "particles": [{"name": "g", "radius": 0.1, "positions": [[0.5, 0.5, 0.5], [0.2, 0.5, 0.5]]}]});
     lab.scene("scene.json", &scene);
     lab.call(&["run", "scene.json", "--out", "out", "--no-frames"]).exits(3).complains(&["substeps", "is kept in out"]);
     let report = lab.json("out/report.json");
     assert_eq!((&report["finished"], &report["stopped"]), (&false.into(), &"failed".into()));
-    assert!(report["samples"].as_array().unwrap().len() > 1);
+    assert_eq!(report["final"]["step"], 20);
 }
 
 /// A ball that is thrown up, so that it is all but still at a moment long before it is at rest.

@@ -78,7 +78,10 @@ pub fn compare_records(old: &Record, new: &Record, tolerances: &Tolerances) -> C
     let end = Difference::between(&Sample::of(&old.end), &Sample::of(&new.end), tolerances);
     findings.extend(settings(old, new, tolerances));
     findings.extend(states::presence(old, new));
-    findings.extend(states::meaning(first_sample.as_ref(), end.as_ref()));
+    // That a hash differs goes without saying once anything else does.
+    if findings.is_empty() || first_sample.iter().chain(&end).any(|difference| !difference.changes.is_empty()) {
+        findings.extend(states::meaning(first_sample.as_ref(), end.as_ref()));
+    }
     findings.sort_by_key(|finding| (finding.rank, finding.step));
     let (was, is) = (old.heading.solver, new.heading.solver);
     let cause = (was != is && !findings.is_empty())
