@@ -40,7 +40,7 @@ pub struct SceneSpec {
     dimensions: Option<u32>,
     /// The length of a step, in s. Default 0.005.
     dt: Option<f64>,
-    /// How many steps to run. Default 600.
+    /// How many steps to run, up to 1,000,000,000. Default 600.
     steps: Option<u64>,
     stop_at_rest: Option<RestSpec>,
     /// How many smaller steps particles take within a step. Default "auto".

@@ -18,6 +18,7 @@ use crate::material::MaterialId;
 use crate::terrain::{self, ByteOrder, Encoding, Heightmap, MapPlace, Raster, ReadOptions, SampleType, Unit, Values};
 use crop::{CropSpec, Window};
 use noise::NoiseSpec;
+use scale::HeightUnit;
 
 /// The most samples in a terrain, after cropping and downsampling. They fill the 128 MiB that every device can bind.
 const MOST_SAMPLES: usize = 1 << 25;
@@ -35,7 +36,7 @@ pub struct Terrain {
     pub warnings: Vec<String>,
 }
 
-/// The ground: a grid of heights from exactly one of `heights`, `file` and `noise`.
+/// The ground: a grid of up to 33,554,432 heights from exactly one of `heights`, `file` and `noise`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TerrainSpec {
@@ -69,8 +70,8 @@ pub struct TerrainSpec {
     no_data: Option<f64>,
     /// The unit of a georeferenced file's coordinates. Default: what the file says, or else "m".
     map_units: Option<Unit>,
-    /// The unit of a file's heights: "m", "ft" or "us-ft". Default: what the file says, or else "m".
-    height_units: Option<Unit>,
+    /// The unit of a file's heights. Default: what the file says, or else "m".
+    height_units: Option<HeightUnit>,
     crop: Option<CropSpec>,
     /// Keeps every Nth sample each way, from the south-west one on. Default 1.
     downsample: Option<u32>,

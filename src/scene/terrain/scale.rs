@@ -1,6 +1,8 @@
 //! Bringing a terrain's samples and its extent to metres.
 
 use glam::DVec2;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::TerrainSpec;
 use super::crop::Window;
@@ -12,6 +14,24 @@ const USUAL_NO_DATA: [f32; 5] = [-9999.0, -32_767.0, -32_768.0, -99_999.0, -999_
 
 /// A file that states no unit is taken to be in metres if its cells are larger than this.
 const LARGEST_DOUBTFUL_CELL: f64 = 0.05;
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum HeightUnit {
+    M,
+    Ft,
+    UsFt,
+}
+
+impl From<HeightUnit> for Unit {
+    fn from(unit: HeightUnit) -> Self {
+        match unit {
+            HeightUnit::M => Self::M,
+            HeightUnit::Ft => Self::Ft,
+            HeightUnit::UsFt => Self::UsFt,
+        }
+    }
+}
 
 /// Where the whole raster's samples lie, in the coordinates of its map or else in metres.
 #[derive(Debug)]
@@ -119,17 +139,17 @@ impl TerrainSpec {
     fn metres_per_height_unit(&self, raster: &Raster) -> Checked<f64> {
         let stated = if let Values::Heights(unit) = raster.values { unit } else { None };
         let map_unit = self.map_units.or(raster.georeference.as_ref().and_then(|place| place.system.unit));
-        let message = match (self.height_units.or(stated).map(Unit::metres), map_unit) {
-            (Some(Some(metres)), _) => return Ok(metres),
-            (Some(None), _) => "must be \"m\", \"ft\" or \"us-ft\"".to_owned(),
-            (None, Some(Unit::Ft | Unit::UsFt)) => format!(
-                "is needed: the map of {} is in feet, and it does not say whether its heights are too. \
-                 Set it to \"m\", \"ft\" or \"us-ft\"",
-                self.name()
-            ),
-            (None, _) => return Ok(1.0),
-        };
-        Err(Fault::at("height_units", message))
+        match self.height_units.map(Unit::from).or(stated).and_then(Unit::metres) {
+            None if matches!(map_unit, Some(Unit::Ft | Unit::UsFt)) => {
+                let message = format!(
+                    "is needed: the map of {} is in feet, and it does not say whether its heights are too. \
+                     Set it to \"m\", \"ft\" or \"us-ft\"",
+                    self.name()
+                );
+                Err(Fault::at("height_units", message))
+            }
+            metres => Ok(metres.unwrap_or(1.0)),
+        }
     }
 
     pub(super) fn grid(&self, raster: &Raster, size: Option<DVec2>, warnings: &mut Vec<String>) -> Checked<Grid> {
