@@ -18,6 +18,7 @@ def columns(table: Any) -> dict[str, Any]:
 
 
 def poly_data(path: Path) -> dict[str, Any]:
+    ElementTree.parse(path)  # Some builds of ParaView read only files that are XML throughout.
     reader = vtkXMLPolyDataReader()
     reader.SetFileName(str(path))
     reader.Update()

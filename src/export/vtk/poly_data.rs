@@ -1,7 +1,11 @@
-//! VTK's XML PolyData format, with its arrays appended as raw bytes.
+//! VTK's XML PolyData format.
+//!
+//! Arrays are inline, in base 64. Appended ones are smaller, but ParaView 5.11 with a current expat cannot read them.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
+use base64::prelude::BASE64_STANDARD;
+use base64::write::EncoderWriter;
 use glam::DVec3;
 
 /// A value in an array.
@@ -53,6 +57,14 @@ impl<'a> Array<'a> {
             fill: Box::new(move |file| values.try_for_each(|value| value.write(file))),
         }
     }
+
+    fn write(self, file: &mut dyn Write) -> io::Result<()> {
+        writeln!(file, r#"<DataArray {} format="binary">"#, self.attributes)?;
+        let mut bytes = BufWriter::new(EncoderWriter::new(file, &BASE64_STANDARD));
+        bytes.write_all(&(self.bytes as u64).to_le_bytes())?;
+        (self.fill)(&mut bytes)?;
+        writeln!(bytes.into_inner().map_err(io::IntoInnerError::into_error)?.finish()?, "\n</DataArray>")
+    }
 }
 
 /// The number of corners that each cell has.
@@ -91,23 +103,14 @@ impl PolyData<'_> {
         writeln!(file, "<PolyData>")?;
         write_names(file, &self.names)?;
         writeln!(file, r#"<Piece NumberOfPoints="{point_count}" NumberOf{kind}="{cell_count}">"#)?;
-        let mut offset = 0;
-        for (section, arrays) in &sections {
+        for (section, arrays) in sections {
             // Viewers shade by normals only if the section points them out.
             let has_normals = arrays.iter().any(|array| array.attributes.contains(r#"Name="Normals""#));
             writeln!(file, "<{section}{}>", if has_normals { r#" Normals="Normals""# } else { "" })?;
-            for array in arrays {
-                writeln!(file, r#"<DataArray {} format="appended" offset="{offset}"/>"#, array.attributes)?;
-                offset += size_of::<u64>() + array.bytes;
-            }
+            arrays.into_iter().try_for_each(|array| array.write(file))?;
             writeln!(file, "</{section}>")?;
         }
-        write!(file, "</Piece>\n</PolyData>\n<AppendedData encoding=\"raw\">\n_")?;
-        for array in sections.into_iter().flat_map(|(_, arrays)| arrays) {
-            file.write_all(&(array.bytes as u64).to_le_bytes())?;
-            (array.fill)(file)?;
-        }
-        writeln!(file, "\n</AppendedData>\n</VTKFile>")
+        writeln!(file, "</Piece>\n</PolyData>\n</VTKFile>")
     }
 }
 
