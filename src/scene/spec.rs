@@ -100,7 +100,6 @@ impl SceneSpec {
             dimensions,
             seed: self.seed,
             dt,
-            gravity,
             domain: domain.as_ref(),
             materials: &materials,
             terrain: None,

@@ -40,7 +40,6 @@ pub struct Context<'a> {
     pub dimensions: Dimensions,
     pub seed: u64,
     pub dt: f64,
-    pub gravity: DVec3,
     pub domain: Option<&'a Domain>,
     pub materials: &'a Materials,
     pub terrain: Option<&'a Heightmap>,
