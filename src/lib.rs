@@ -1,6 +1,10 @@
 //! Scree, a terminal lab for collisions.
-#![allow(dead_code, unused_variables, unused_imports, unused_macros)]
+//!
+//! Load a [`Scene`], put it on a [`Device`] as a [`Simulation`], step it, and read its [`State`] and its [`Event`]s.
+//! [`compare`] says how two [`Report`]s differ. Everything else is private.
+#![warn(missing_docs)]
 
+mod api;
 mod check;
 mod checkpoint;
 mod cli;
@@ -26,6 +30,17 @@ mod table;
 mod terrain;
 mod text;
 mod viewer;
+
+pub use api::{Device, Event, Object, Particle, Scene, Simulation, State};
+pub use check::{Comparison, compare};
+pub use error::{Error, Result};
+pub use report::Report;
+pub use state::EventKind;
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
 
 #[doc(hidden)]
 pub use cli::main as command_line;

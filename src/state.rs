@@ -105,13 +105,20 @@ pub enum Party {
     Domain,
 }
 
+/// What happened between two things.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum EventKind {
+    /// Two solids came to touch.
     Begin,
+    /// They parted.
     End,
+    /// Something came into a sensor.
     Enter,
+    /// It left.
     Exit,
+    /// Something touched a collectable, which is now gone.
     Collect,
 }
 

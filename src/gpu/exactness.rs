@@ -12,8 +12,8 @@ const NO_CONTRACTION: u32 = 42;
 const EXACT_IF_MARKED: [u32; 5] = [127, 129, 131, 133, 142];
 /// Float division, remainder and modulo, the matrix products and the dot product.
 const INEXACT: [u32; 9] = [136, 140, 141, 143, 144, 145, 146, 147, 148];
-/// From GLSL.std.450: RoundEven, FAbs, Floor, the float and integer minima, maxima and clamps, and FindILsb.
-const EXACT_EXTENDED: [u32; 13] = [2, 4, 8, 37, 38, 39, 40, 41, 42, 43, 44, 45, 73];
+/// From GLSL.std.450: FAbs, FSign, Floor, the float and integer minima, maxima and clamps, and FindILsb.
+const EXACT_EXTENDED: [u32; 13] = [4, 6, 8, 37, 38, 39, 40, 41, 42, 43, 44, 45, 73];
 /// Subgroup operations, whose result depends on the driver's width; and float atomics, which depend on timing.
 const ORDER_DEPENDENT: [std::ops::RangeInclusive<u32>; 3] = [333..=366, 5614..=5615, 6035..=6035];
 

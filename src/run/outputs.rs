@@ -136,7 +136,7 @@ pub fn picture_at(gpu: &Gpu, scene: &Arc<Scene>, step: u64) -> Result<Option<Rgb
         if super::interrupt::is_requested() {
             return Ok(None);
         }
-        simulation.step()?;
+        simulation.advance(false)?;
     }
     let state = simulation.state()?;
     draw_still(&mut Renderer::new(gpu, scene, &PictureArgs::default())?, &mut simulation, &state).map(Some)

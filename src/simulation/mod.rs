@@ -54,12 +54,9 @@ impl Simulation {
         Ok(Self { scene, objects, particles, step: state.step, events })
     }
 
-    /// Takes one step. The device may still be at work when it returns, so a blow-up can surface a few calls later.
-    pub fn step(&mut self) -> Result<()> {
-        self.advance(true)
-    }
-
-    /// [`Self::step`], a little faster if the state after it is not `observed`: loads that move nothing go unmeasured.
+    /// Takes one step. Unless the state after it is `observed`, loads that move nothing go unmeasured.
+    ///
+    /// The device may still be at work when it returns, so a blow-up can surface a few calls later.
     pub(crate) fn advance(&mut self, observed: bool) -> Result<()> {
         // Particles take their substeps among the objects as those are now moving, and push the dynamic ones.
         let stage = self.stage();

@@ -98,6 +98,21 @@ impl Lab {
         command
     }
 
+    /// A line of shell in which `scree` is the binary under test.
+    pub fn shell(&self, line: &str) -> Command {
+        let (scree, mut shell) = (self.command(&[]), Command::new("sh"));
+        let path = format!(
+            "{}:{}",
+            Path::new(scree.get_program()).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        shell.args(["-c", line]).current_dir(self.0.path()).env("PATH", path);
+        shell.envs(scree.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let mpi = ["OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "OMPI_MCA_rmaps_base_oversubscribe"];
+        shell.envs(mpi.map(|name| (name, "1")));
+        shell
+    }
+
     #[track_caller]
     pub fn call(&self, args: &[&str]) -> Done {
         Done::of(self.command(args).output().unwrap())

@@ -1,0 +1,34 @@
+//! Files stored by each released format version, which every later release must open. Never regenerate them.
+
+use std::fs;
+use std::path::Path;
+
+use crate::support::{Lab, ROOT, assert_near, numbers};
+
+fn lab_with_version_1() -> Lab {
+    let lab = Lab::new();
+    for name in ["quay.json", "baselines/quay.json", "report.json", "000040.scree"] {
+        lab.write(name, fs::read(Path::new(ROOT).join("tests/released/version-1").join(name)).unwrap());
+    }
+    lab
+}
+
+#[test]
+fn a_version_1_baseline_passes_or_blames_the_solver() {
+    let lab = lab_with_version_1();
+    let done = lab.call(&["check", "quay.json"]);
+    assert!(done.status == 0 || (done.status == 1 && done.stdout.contains("solver revision")), "{done:?}");
+    lab.call(&["diff", "baselines/quay.json", "report.json"]).exits(0);
+}
+
+#[test]
+fn a_version_1_checkpoint_resumes_with_its_state_and_its_events() {
+    let lab = lab_with_version_1();
+    lab.call(&["run", "quay.json", "--resume", "000040.scree", "--no-frames", "--out", "out"]).exits(0);
+    let (stored, resumed) = (lab.json("report.json"), lab.json("out/report.json"));
+    assert_eq!((&resumed["samples"][2], &resumed["events"][0]), (&stored["samples"][2], &stored["events"][0]));
+    let [stored_sand, sand] = [&stored, &resumed].map(|report| &report["final"]["particles"]["sand"]);
+    assert_eq!(sand["count"], stored_sand["count"]);
+    assert_near(&sand["center_of_mass"], &numbers(&stored_sand["center_of_mass"]), 0.02);
+    assert!(resumed["solver"] != stored["solver"] || resumed == stored);
+}
