@@ -21,7 +21,6 @@ mod tests;
 mod tree;
 
 pub use bounds::Bounds;
-pub use mass::MassProperties;
 pub use mesh::Mesh;
 pub use mesh_file::MeshFile;
 pub use nearest::{blend, share_of_segment, weights_in_triangle};

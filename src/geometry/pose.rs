@@ -26,10 +26,6 @@ impl Pose {
     pub fn to_local(self, world_point: DVec3) -> DVec3 {
         self.rotation.conjugate() * (world_point - self.position)
     }
-
-    pub fn inverse(self) -> Self {
-        Self { position: self.to_local(DVec3::ZERO), rotation: self.rotation.conjugate() }
-    }
 }
 
 impl Mul for Pose {

@@ -1,7 +1,5 @@
 //! Bounces. The solver only ever stops things; this gives them their rebound, at all points of a patch together.
 
-use std::collections::BTreeMap;
-
 use glam::{DMat3, DVec3};
 
 use super::contact::{Pair, Point};

@@ -1,7 +1,5 @@
 //! What the rest of Scree sees of the objects. Looking changes nothing.
 
-use glam::DVec3;
-
 use super::Objects;
 use super::contact::Pair;
 use super::log::Touch;

@@ -109,12 +109,6 @@ impl Snapshot {
     }
 }
 
-impl ContactFigures {
-    pub fn total(&self) -> u64 {
-        self.particle_particle + self.particle_terrain + self.particle_object + self.particle_wall
-    }
-}
-
 fn object_figures(scene: &Scene, object: &Object, state: &ObjectState) -> ObjectFigures {
     let (dimensions, body) = (scene.dimensions, &scene.bodies[object.body]);
     let x_axis = state.pose.rotation * DVec3::X;

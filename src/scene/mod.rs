@@ -31,13 +31,13 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-pub use check::{CheckSettings, ImageSettings, Tolerance, Tolerances};
+pub use check::{CheckSettings, ImageSettings, Tolerances};
 pub use domain::{Domain, Side};
 pub use expect::{Expectation, Expectations, Meeting, Window};
 pub use fault::advise;
 pub use fields::{Field, FieldKind};
 pub use load::{Draft, SCHEMA, parse_value};
-pub use objects::{Axes, Body, Detection, Filters, Lifetime, Motion, Object, Role};
+pub use objects::{Body, Detection, Filters, Lifetime, Motion, Object, Role};
 pub use particles::{Emitter, Group, MOST_PARTICLES, Seed};
 pub use path::{Path, turn_between};
 pub use quantity::Quantity;

@@ -12,7 +12,6 @@ const HOLE: f32 = -1e18;
 /// A heightmap on the device.
 pub struct DeviceGround {
     pub bindings: Vec<Binding>,
-    pub bytes: u64,
 }
 
 impl DeviceGround {
@@ -36,7 +35,7 @@ impl DeviceGround {
             unused: [0.0; 2],
         };
         let bindings = vec![Binding::buffer(23, &gpu.upload(&[ground])?), Binding::buffer(24, &gpu.upload(&heights)?)];
-        Ok(Self { bytes: bindings.iter().map(Binding::bytes).sum(), bindings })
+        Ok(Self { bindings })
     }
 
     /// A world point in the frame that the shaders give the map.

@@ -18,7 +18,6 @@ pub struct DeviceShapes {
     pub bindings: Vec<Binding>,
     /// Compiles out the kinds of shape that the list lacks.
     pub constants: Vec<(u32, SpecializationConstant)>,
-    pub bytes: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +56,6 @@ impl DeviceShapes {
         ];
         let has = |kinds: &[Kind]| described.iter().any(|(kind, _)| kinds.contains(kind)).into();
         Ok(Self {
-            bytes: bindings.iter().map(Binding::bytes).sum(),
             bindings,
             constants: vec![
                 (20, has(&[Kind::Capsule])),

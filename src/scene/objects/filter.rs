@@ -83,13 +83,14 @@ pub(super) fn check_words(spec: &ObjectSpec, known: &BTreeSet<&str>) -> Checked<
         ("collected_by", &spec.collected_by),
         ("reports_with", &spec.reports_with),
     ] {
-        for (index, word) in words.iter().flatten().enumerate().filter(|(_, word)| !known.contains(word.as_str())) {
+        if let Some((index, word)) = words.iter().flatten().enumerate().find(|(_, word)| !known.contains(word.as_str()))
+        {
             let nearest = known.iter().min_by_key(|known| strsim::levenshtein(known, word)).unwrap_or(&RESERVED[0]);
             let mend = match word.as_str() {
                 "particles" => "For particles, use `meets_particles`".to_owned(),
                 _ => format!("Did you mean \"{nearest}\"?"),
             };
-            Err(Fault::at(index, format!("no object has the name or tag \"{word}\". {mend}"))).within(key)?;
+            return Err(Fault::at(index, format!("no object has the name or tag \"{word}\". {mend}"))).within(key);
         }
     }
     spec.children
