@@ -6,21 +6,18 @@ use vulkano::buffer::Subbuffer;
 use vulkano::buffer::view::{BufferView, BufferViewCreateInfo};
 use vulkano::descriptor_set::layout::DescriptorType;
 use vulkano::descriptor_set::{DescriptorSet, WriteDescriptorSet};
-use vulkano::device::Device;
 use vulkano::format::Format;
 use vulkano::pipeline::compute::ComputePipelineCreateInfo;
 use vulkano::pipeline::layout::PipelineDescriptorSetLayoutCreateInfo;
 use vulkano::pipeline::{ComputePipeline, Pipeline, PipelineLayout, PipelineShaderStageCreateInfo};
-use vulkano::shader::{ShaderModule, SpecializationConstant};
-use vulkano::{Validated, VulkanError};
+use vulkano::shader::spirv::bytes_to_words;
+use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo};
 
+use super::bake::{Constant, bake};
 use super::{Gpu, VulkanResult};
 use crate::error::{Error, Result};
 
 const BIND: &str = "bind buffers";
-
-/// The `load` function that vulkano-shaders generates.
-pub type LoadShader = fn(Arc<Device>) -> Result<Arc<ShaderModule>, Validated<VulkanError>>;
 
 /// A compiled compute shader.
 pub struct Kernel {
@@ -70,14 +67,14 @@ impl Binding {
 }
 
 impl Kernel {
-    /// `constants` are specialisation constants by id. Those that the shader lacks are left out.
-    pub fn new(gpu: &Gpu, load: LoadShader, constants: &[(u32, SpecializationConstant)]) -> Result<Self> {
+    /// `spirv` is one of the modules that the build script wrote. Constants that it lacks are left out.
+    pub fn new(gpu: &Gpu, spirv: &'static [u8], constants: &[Constant]) -> Result<Self> {
         const ACTION: &str = "compile a shader";
-        let module = load(gpu.device.clone()).failed_to(ACTION)?;
-        let used = constants.iter().copied().filter(|(id, _)| module.specialization_constants().contains_key(id));
-        let specialized = module.specialize(used.collect()).failed_to(ACTION)?;
-        let stage =
-            PipelineShaderStageCreateInfo::new(specialized.entry_point("main").ok_or("no main").failed_to(ACTION)?);
+        let words = bake(&bytes_to_words(spirv).failed_to(ACTION)?, constants);
+        // SAFETY: the module is shaderc's output, with some constants in place of others of the same types.
+        let module = unsafe { ShaderModule::new(gpu.device.clone(), ShaderModuleCreateInfo::new(&words)) };
+        let module = module.failed_to(ACTION)?;
+        let stage = PipelineShaderStageCreateInfo::new(module.entry_point("main").ok_or("no main").failed_to(ACTION)?);
         let layout_info = PipelineDescriptorSetLayoutCreateInfo::from_stages([&stage])
             .into_pipeline_layout_create_info(gpu.device.clone());
         let layout = PipelineLayout::new(gpu.device.clone(), layout_info.failed_to(ACTION)?).failed_to(ACTION)?;

@@ -1,5 +1,6 @@
 //! Vulkan plumbing that knows no physics.
 
+mod bake;
 mod buffers;
 mod commands;
 mod device;
@@ -9,19 +10,22 @@ mod kernel;
 #[cfg(test)]
 mod testing;
 
+pub use bake::Constant;
 pub use commands::{Commands, Pending, Stopwatch};
 pub use device::{DeviceInfo, Gpu, list_devices};
-pub use kernel::{Binding, Kernel, LoadShader, Pass};
+pub use kernel::{Binding, Kernel, Pass};
 
 use std::fmt::Debug;
 
 use crate::error::{Error, Result};
 
-/// Declares a module for one of the simulation's compute shaders, named `spirv/<folder>-<stem>.spv`.
+/// Declares a module with the types and the code of one of the simulation's compute shaders, named `spirv/<folder>-<stem>.spv`.
 macro_rules! exact_shader {
     ($name:ident, $file:tt) => {
         pub mod $name {
             vulkano_shaders::shader! { root_path_env: "OUT_DIR", bytes: $file }
+            #[allow(dead_code, reason = "some shaders give the product only their types")]
+            pub const SPIRV: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/", $file));
         }
     };
 }

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use vulkano::shader::SpecializationConstant;
-
 use super::Setup;
 use super::buffers::{Fixtures, Storage};
 use super::shaders::Shader;
 use crate::error::Result;
-use crate::gpu::{Binding, Gpu, Kernel, Pass};
+use crate::gpu::{Binding, Constant, Gpu, Kernel, Pass};
 
 /// A shader, and whether it is built to take a census.
 type Key = (Shader, bool);
@@ -16,7 +14,7 @@ type Key = (Shader, bool);
 /// Each is compiled when it is first needed.
 pub struct Kernels {
     gpu: Gpu,
-    constants: Vec<(u32, SpecializationConstant)>,
+    constants: Vec<Constant>,
     /// For even and odd clocks.
     bindings: [Vec<Binding>; 2],
     compiled: BTreeMap<Key, Kernel>,
@@ -51,7 +49,7 @@ impl Kernels {
         let key = (shader, census);
         if !self.compiled.contains_key(&key) {
             let constants = [&self.constants[..], &[(11, census.into())]].concat();
-            self.compiled.insert(key, Kernel::new(&self.gpu, shader.loader(&self.gpu), &constants)?);
+            self.compiled.insert(key, Kernel::new(&self.gpu, shader.spirv(&self.gpu), &constants)?);
         }
         if !self.passes.contains_key(&key) {
             let bind = |parity: usize| self.compiled[&key].bind(&self.gpu, &self.bindings[parity]);

@@ -1,10 +1,10 @@
 //! What a scene needs of the pipeline: which features, which grids, and how wide a skin.
 
 use glam::{DVec3, IVec3};
-use vulkano::shader::SpecializationConstant;
 
 use super::shaders::{Level, MOST_LEVELS};
 use super::space::Space;
+use crate::gpu::Constant;
 use crate::material::{ContactModel, MaterialId};
 use crate::scene::{Dimensions, Motion, Role, Scene, Side};
 
@@ -94,13 +94,13 @@ impl Features {
     }
 
     /// The specialisation constants of `params.glsl`, `plane.glsl` and `contact_law.glsl`.
-    pub fn constants(&self, tuning: &Tuning) -> Vec<(u32, SpecializationConstant)> {
+    pub fn constants(&self, tuning: &Tuning) -> Vec<Constant> {
         vec![
             (0, self.planar.into()),
             (1, self.hertz.into()),
             (2, self.rolling.into()),
             (3, self.cohesion.into()),
-            (4, (tuning.level_radii.len() as u32).into()),
+            (4, tuning.level_radii.len() as u32),
             (5, self.mixed_materials.into()),
             (6, self.periodic.into()),
             (7, self.has_boundaries().into()),

@@ -1,10 +1,10 @@
 //! The compute shaders, and the numbers that they share with the host.
 
-use crate::gpu::{Gpu, LoadShader};
+use crate::gpu::Gpu;
 
-pub use plain::*;
+pub use types::*;
 
-mod plain {
+mod types {
     vulkano_shaders::shader! {
         root_path_env: "OUT_DIR",
         shaders: {
@@ -21,28 +21,6 @@ mod plain {
             boundary: { ty: "compute", bytes: "spirv/particles-boundary.spv" },
             bodies: { ty: "compute", bytes: "spirv/particles-bodies.spv" },
             substep: { ty: "compute", bytes: "spirv/particles-substep.spv" },
-        }
-    }
-}
-
-mod software {
-    vulkano_shaders::shader! {
-        root_path_env: "OUT_DIR",
-        generate_structs: false,
-        shaders: {
-            schedule: { ty: "compute", bytes: "spirv/software-schedule.spv" },
-            bin: { ty: "compute", bytes: "spirv/software-bin.spv" },
-            sum: { ty: "compute", bytes: "spirv/software-sum.spv" },
-            scan: { ty: "compute", bytes: "spirv/software-scan.spv" },
-            scatter: { ty: "compute", bytes: "spirv/software-scatter.spv" },
-            search: { ty: "compute", bytes: "spirv/software-search.spv" },
-            near: { ty: "compute", bytes: "spirv/software-near.spv" },
-            sort: { ty: "compute", bytes: "spirv/software-sort.spv" },
-            emit: { ty: "compute", bytes: "spirv/software-emit.spv" },
-            sense: { ty: "compute", bytes: "spirv/software-sense.spv" },
-            boundary: { ty: "compute", bytes: "spirv/software-boundary.spv" },
-            bodies: { ty: "compute", bytes: "spirv/software-bodies.spv" },
-            substep: { ty: "compute", bytes: "spirv/software-substep.spv" },
         }
     }
 }
@@ -92,23 +70,30 @@ pub mod halt {
 }
 
 impl Shader {
-    pub fn loader(self, gpu: &Gpu) -> LoadShader {
-        let (plain, software): (LoadShader, LoadShader) = match self {
-            Self::Schedule => (plain::load_schedule, software::load_schedule),
-            Self::Bin => (plain::load_bin, software::load_bin),
-            Self::Sum => (plain::load_sum, software::load_sum),
-            Self::Scan => (plain::load_scan, software::load_scan),
-            Self::Scatter => (plain::load_scatter, software::load_scatter),
-            Self::Search => (plain::load_search, software::load_search),
-            Self::Near => (plain::load_near, software::load_near),
-            Self::Sort => (plain::load_sort, software::load_sort),
-            Self::Emit => (plain::load_emit, software::load_emit),
-            Self::Sense => (plain::load_sense, software::load_sense),
-            Self::Boundary => (plain::load_boundary, software::load_boundary),
-            Self::Bodies => (plain::load_bodies, software::load_bodies),
-            Self::Substep => (plain::load_substep, software::load_substep),
-        };
-        if reads_texels(gpu) { software } else { plain }
+    pub fn spirv(self, gpu: &Gpu) -> &'static [u8] {
+        macro_rules! either_build {
+            ($stem:literal) => {
+                match reads_texels(gpu) {
+                    true => include_bytes!(concat!(env!("OUT_DIR"), "/spirv/software-", $stem, ".spv")),
+                    false => include_bytes!(concat!(env!("OUT_DIR"), "/spirv/particles-", $stem, ".spv")),
+                }
+            };
+        }
+        match self {
+            Self::Schedule => either_build!("schedule"),
+            Self::Bin => either_build!("bin"),
+            Self::Sum => either_build!("sum"),
+            Self::Scan => either_build!("scan"),
+            Self::Scatter => either_build!("scatter"),
+            Self::Search => either_build!("search"),
+            Self::Near => either_build!("near"),
+            Self::Sort => either_build!("sort"),
+            Self::Emit => either_build!("emit"),
+            Self::Sense => either_build!("sense"),
+            Self::Boundary => either_build!("boundary"),
+            Self::Bodies => either_build!("bodies"),
+            Self::Substep => either_build!("substep"),
+        }
     }
 }
 

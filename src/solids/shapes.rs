@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use glam::{DVec3, DVec4};
-use vulkano::shader::SpecializationConstant;
 
 use super::{DeviceNode, probe};
 use crate::error::Result;
 use crate::geometry::{Mesh, Node, Shape};
-use crate::gpu::{Binding, Gpu};
+use crate::gpu::{Binding, Constant, Gpu};
 
 /// A rect's size along z, since nothing may leave it that way.
 const ENDLESS: f64 = 1e9;
@@ -17,7 +16,7 @@ const ENDLESS: f64 = 1e9;
 pub struct DeviceShapes {
     pub bindings: Vec<Binding>,
     /// Compiles out the kinds of shape that the list lacks.
-    pub constants: Vec<(u32, SpecializationConstant)>,
+    pub constants: Vec<Constant>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

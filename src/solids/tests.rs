@@ -28,7 +28,7 @@ fn probe_all(
     };
     let probes = gpu.upload(&points.iter().map(pack).collect::<Vec<_>>()).unwrap();
     let bindings = [&shapes.bindings[..], &ground.bindings, &[Binding::buffer(0, &probes)]].concat();
-    let pass = Kernel::new(&gpu, probe::load, &shapes.constants).unwrap().bind(&gpu, &bindings).unwrap();
+    let pass = Kernel::new(&gpu, probe::SPIRV, &shapes.constants).unwrap().bind(&gpu, &bindings).unwrap();
     let mut commands = Commands::begin(&gpu).unwrap();
     commands.dispatch(&pass, points.len().div_ceil(64) as u32).unwrap();
     commands.submit().unwrap().wait().unwrap();

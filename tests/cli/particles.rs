@@ -68,19 +68,14 @@ fn a_glancing_hit_on_a_free_plank_conserves_both_momenta() {
             [&stone["center_of_mass"], &stone["mean_velocity"], &stone["mean_spin"]].map(numbers),
         ),
     ];
-    let total = |part: &dyn Fn(f64, f64, &[Vec<f64>; 3]) -> f64| {
-        bodies.iter().map(|(mass, inertia, state)| part(*mass, *inertia, state)).sum::<f64>()
-    };
+    type Part = fn(f64, f64, &[Vec<f64>; 3]) -> f64;
+    let total = |part: Part| bodies.iter().map(|(mass, inertia, state)| part(*mass, *inertia, state)).sum::<f64>();
     assert_near(
-        &json!([total(&|m, _, [_, v, _]| m * v[0]), total(&|m, _, [_, v, _]| m * v[1])]),
+        &json!([total(|m, _, [_, v, _]| m * v[0]), total(|m, _, [_, v, _]| m * v[1])]),
         &[2.0 * mass(0.1), 0.5 * mass(0.1)],
         1e-3,
     );
-    assert_near(
-        &json!(total(&|m, i, [p, v, w]| m * (p[0] * v[1] - p[1] * v[0]) + i * w[2])),
-        &[-0.9 * mass(0.1)],
-        0.03,
-    );
+    assert_near(&json!(total(|m, i, [p, v, w]| m * (p[0] * v[1] - p[1] * v[0]) + i * w[2])), &[-0.9 * mass(0.1)], 0.03);
     assert!(numbers(&plank["spin"])[2] < -1.0, "{plank}");
 }
 
