@@ -2,6 +2,7 @@
 //
 // Vulkan rounds only +, - and * correctly. Simulation shaders therefore use these functions in place of /, sqrt,
 // inversesqrt, dot, cross, length, normalize, mix and matrices. The build forbids fusing, and a test scans for the rest.
+// They also avoid do-while loops, after which SwiftShader gives wrong values to the lanes that left early.
 #ifndef EXACT_GLSL
 #define EXACT_GLSL
 

@@ -128,7 +128,7 @@ bool meet(uint source, Place place) {
 
     vec4 nearest = touches[0];
     bool is_nearest = true;
-    do {
+    while (touches[0].w < particle.radius) {
         vec4 touch = take_touch();
         Contact contact;
         // A second side of a shallow groove takes up its load gradually, or it would kick as it came into play.
@@ -153,7 +153,7 @@ bool meet(uint source, Place place) {
         if (!CENSUS && is_solid && (solid.spin.w >= 0.0 || (moment.task & MEASURE_LOADS) != 0u)) {
             add_load(source - FIRST_SOLID_SOURCE, solid, lever, response);
         }
-    } while (touches[0].w < particle.radius);
+    }
     return true;
 }
 

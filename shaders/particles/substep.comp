@@ -64,12 +64,13 @@ void touch_neighbours(uint count) {
     for (uint first = 0u; first < count; first += BATCH) {
         uint touching = 0u, end = min(count - first, BATCH);
         [[dont_unroll]] for (uint k = 0u; k < end; k += 4u) touching |= touching_among(read_store(list_address(i, block, first + k))) << k;
+        // Lavapipe runs a loop's body once even if no lane enters it, but skips an `if`.
         if (touching != 0u) {
-            do {
+            while (touching != 0u) {
                 uint lowest = touching & (0u - touching);
                 touching ^= lowest;
                 touch_neighbour(first + (floatBitsToUint(float(int(lowest))) >> 23) - 127u);
-            } while (touching != 0u);
+            }
         }
     }
 }

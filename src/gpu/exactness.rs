@@ -71,3 +71,13 @@ fn the_scan_finds_a_division_a_root_and_an_unmarked_sum() {
     ];
     assert_eq!(faults(&module.concat()), ["unmarked opcode 129", "opcode 136", "extended instruction 31"]);
 }
+
+#[test]
+fn no_simulation_shader_has_a_do_while_loop() {
+    for folder in ["common", "particles", "objects"] {
+        for entry in fs::read_dir(format!("{}/shaders/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
+            let path = entry.unwrap().path();
+            assert!(!fs::read_to_string(&path).unwrap().contains("do {"), "{path:?}: see exact.glsl");
+        }
+    }
+}
