@@ -41,7 +41,7 @@ struct Response {
 
 // The factor that brings a vector of this squared length within a limit.
 float within_limit(float squared, float limit) {
-    return squared > limit * limit ? limit * rough_inverse_root(squared) : 1.0;
+    return mix(1.0, limit * rough_inverse_root(squared), squared > limit * limit);
 }
 
 Response contact_law(Pair pair, Contact contact, inout History history, float dt, float inverse_dt) {
@@ -58,7 +58,7 @@ Response contact_law(Pair pair, Contact contact, inout History history, float dt
     float opening = vector_dot(contact.velocity, contact.normal);
     // Linear damping starts and stops abruptly, so its first and last substeps count for the time that they cover.
     float covered = contact.overlap * inverse_dt + 0.5 * abs(opening);
-    float damped = HERTZ || covered >= 1.5 * abs(opening) ? opening : (opening < 0.0 ? -covered : covered);
+    float damped = HERTZ ? opening : mix(mix(covered, -covered, opening < 0.0), opening, covered >= 1.5 * abs(opening));
     float push = elastic - damping * damped;
     float load = max(push, 0.0);
 

@@ -2,9 +2,13 @@
 //
 // Vulkan rounds only +, - and * correctly. Simulation shaders therefore use these functions in place of /, sqrt,
 // inversesqrt, dot, cross, length, normalize, mix and matrices. The build forbids fusing, and a test scans for the rest.
-// They also avoid do-while loops, after which SwiftShader gives wrong values to the lanes that left early.
 #ifndef EXACT_GLSL
 #define EXACT_GLSL
+
+// Ends a hot loop's body with the loop's own condition, or lavapipe would run it once more with no lane active.
+// The test at the top must stay: after a loop whose only exit is at the bottom, as in do-while, Mesa 22.3 and
+// SwiftShader give wrong values to the lanes that left early.
+#define GO_ON_IF(condition) if (!(condition)) break
 
 // Smaller values are treated as zero, so that no product goes subnormal: drivers differ in flushing those.
 const float TINY = 1e-18;

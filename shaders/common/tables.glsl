@@ -21,6 +21,6 @@
 #endif
 
 // Indexing a vector by a variable goes through memory on some drivers.
-#define COMPONENT(v, k) (((k) & 2u) == 0u ? (((k) & 1u) == 0u ? (v).x : (v).y) : (((k) & 1u) == 0u ? (v).z : (v).w))
+#define COMPONENT(v, k) mix(mix((v).x, (v).y, ((k) & 1u) != 0u), mix((v).z, (v).w, ((k) & 1u) != 0u), ((k) & 2u) != 0u)
 
 #endif

@@ -92,7 +92,7 @@ void find_terrain_touches(MapPoint point, float reach) {
     float spread = clearance > 0.0 ? root(reach * reach - clearance * clearance) : reach;
     ivec2 first = max(point.cell + nearest_integer(floor((point.offset - spread) * ground.inverse_spacing)), 0);
     ivec2 last = min(point.cell + nearest_integer(floor((point.offset + spread) * ground.inverse_spacing)), ground.samples - 2);
-    if (first.x > last.x) return;
+    if (first.x > last.x || first.y > last.y) return;
     vec2 spacing = ground.coarse_spacing + ground.fine_spacing;
     ivec2 cell = first;
     while (cell.y <= last.y) {
@@ -113,6 +113,7 @@ void find_terrain_touches(MapPoint point, float reach) {
             }
         }
         cell = cell.x < last.x ? ivec2(cell.x + 1, cell.y) : ivec2(first.x, cell.y + 1);
+        GO_ON_IF(cell.y <= last.y);
     }
     search_was_cut = search_was_cut || cell.y <= last.y;
     sort_touches();

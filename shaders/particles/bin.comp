@@ -7,6 +7,7 @@
 uint keep_touching(uint i, uvec4 head, uint count, uint block) {
     ListWriter kept = ListWriter(uvec4(i), 0u);
     uvec4 four;
+    if (count == 0u) return 0u;
     for (uint slot = 0u; slot < count; slot++) {
         if ((slot & 3u) == 0u) four = read_store(list_address(i, block, slot));
         uint neighbour = COMPONENT(four, slot);
@@ -18,6 +19,7 @@ uint keep_touching(uint i, uvec4 head, uint count, uint block) {
             if (keep && ROLLING) write_store(history_address(i, block, kept.count, 1u), read_store(history_address(i, block, slot, 1u)));
         }
         if (keep) append_neighbour(kept, i, block, count, neighbour);
+        GO_ON_IF(slot + 1u < count);
     }
     finish_list(kept, i, block);
     return kept.count;

@@ -153,6 +153,7 @@ bool meet(uint source, Place place) {
         if (!CENSUS && is_solid && (solid.spin.w >= 0.0 || (moment.task & MEASURE_LOADS) != 0u)) {
             add_load(source - FIRST_SOLID_SOURCE, solid, lever, response);
         }
+        GO_ON_IF(touches[0].w < particle.radius);
     }
     return true;
 }
@@ -174,11 +175,12 @@ void main() {
         if (source != NO_SOURCE && meet(source, place)) {
             counts += uvec4(0u, source == TERRAIN_SOURCE, source > TERRAIN_SOURCE, source < TERRAIN_SOURCE);
         }
+        GO_ON_IF(has_more(near));
     }
     if (search_was_cut || has_more(near)) halt(SEARCH_CUT, moment.clock);
 
-    write_next(force_address(i), floatBitsToUint(vec4(total_of(forces.force), total_of(forces.load).x)));
-    write_next(torque_address(i), floatBitsToUint(vec4(total_of(forces.torque), forces.violent && !CENSUS ? -1.0 : forces.deepest)));
+    write_next(force_address(i), floatBitsToUint(total_force(forces)));
+    write_next(torque_address(i), floatBitsToUint(vec4(total_torque(forces), forces.violent && !CENSUS ? -1.0 : forces.deepest)));
     if (CENSUS) {
         write_next(counts_address(i), counts);
     } else {

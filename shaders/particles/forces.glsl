@@ -9,20 +9,25 @@
 
 // A force of `scale` times this moves the particle by its radius in one substep, which no stable contact does.
 const float VIOLENT = 2097152.0;
-const float FINE_UNITS = 4194304.0;
+// Adding this to a fraction leaves its 2^-22ths in the low bits.
+const float FINE_ROUNDER = 3.0;
 
+// Each term brings its rounders' bits along, and `total_of` takes them all off at once.
 struct ExactSum {
     ivec3 whole;
     ivec3 fine;
 };
 
 void add_exactly(inout ExactSum sum, vec3 amount) {
-    ivec3 whole = nearest_integer(amount);
-    sum.whole += whole;
-    sum.fine += nearest_integer((amount - vec3(whole)) * FINE_UNITS);
+    vec3 shifted = amount + ROUNDER;
+    sum.whole += floatBitsToInt(shifted);
+    sum.fine += floatBitsToInt((amount - (shifted - ROUNDER)) + FINE_ROUNDER);
 }
 
-vec3 total_of(ExactSum sum) { return vec3(sum.whole) + vec3(sum.fine) * (1.0 / FINE_UNITS); }
+vec3 total_of(ExactSum sum, int terms) {
+    ivec3 whole = sum.whole - terms * floatBitsToInt(ROUNDER), fine = sum.fine - terms * floatBitsToInt(FINE_ROUNDER);
+    return vec3(whole) + vec3(fine) * (1.0 / 4194304.0);
+}
 
 // The forces and torques on one particle, and what a census reports of them.
 struct Forces {
@@ -31,6 +36,7 @@ struct Forces {
     ExactSum force;
     ExactSum torque;
     ExactSum load;
+    int terms;
     float deepest;
     bool violent;
 };
@@ -38,7 +44,7 @@ struct Forces {
 Forces no_forces(Particle particle, float inverse_radius) {
     float scale = VIOLENT * params.dt * params.dt * particle.inverse_mass * inverse_radius;
     ExactSum zero = ExactSum(ivec3(0), ivec3(0));
-    return Forces(scale, scale * inverse_radius, zero, zero, zero, 0.0, false);
+    return Forces(scale, scale * inverse_radius, zero, zero, zero, 0, 0.0, false);
 }
 
 // From the particle's centre to the middle of the overlap.
@@ -50,9 +56,17 @@ void add_contact(inout Forces forces, Contact contact, Response response, float 
     add_exactly(forces.torque, (ROLLING ? torque + response.rolling_torque : torque) * forces.torque_scale);
     float size = abs(response.normal_force) * forces.scale;
     if (CENSUS) add_exactly(forces.load, vec3(size, 0.0, 0.0));
+    forces.terms++;
     forces.deepest = max(forces.deepest, contact.overlap);
     forces.violent = forces.violent || !(size < VIOLENT);
 }
+
+// The force, and in a census the load.
+vec4 total_force(Forces forces) {
+    return vec4(in_plane(total_of(forces.force, forces.terms)), CENSUS ? total_of(forces.load, forces.terms).x : 0.0);
+}
+
+vec3 total_torque(Forces forces) { return about_axis(total_of(forces.torque, forces.terms)); }
 
 // The boundary stage leaves its sums in the particle's columns of `next`, where the substep picks them up. A census
 // then leaves its findings in the same places: velocity and load; spin and deepest overlap; and how many particles,

@@ -21,8 +21,24 @@ bool is_kept(uint neighbour) {
     for (uint slot = 0u; slot < kept; slot += 4u) {
         uvec4 same = uvec4(equal(read_store(list_address(i, block, slot)), uvec4(neighbour)));
         found = found || sum_of(same * uvec4(lessThan(slot + uvec4(0u, 1u, 2u, 3u), uvec4(kept)))) != 0u;
+        GO_ON_IF(slot + 4u < kept);
     }
     return found;
+}
+
+// Lists the particle at a sorted place, if it is near and belongs to the row.
+void consider(uint place, ivec3 first, int length, uint level) {
+    uvec4 head = read_next(place);
+    if (!within_margin(position, radius, head, 2.0 * params.half_skin)) return;
+    uvec4 home = read_next(sorted_cell_address(place));
+    uint neighbour = home.x ^ (level << 28);
+    if (neighbour >= (1u << 28) || neighbour == i || home.y - uint(first.x) >= uint(length) || ivec2(home.zw) != first.yz) return;
+    bool is_new = !is_touching(position, radius, head) || kept == 0u;
+    if (!is_new) {
+        touching_found++;
+        if (wary) is_new = !is_kept(neighbour);
+    }
+    if (is_new) append_neighbour(list, i, block, room, neighbour);
 }
 
 // Searches `length` cells along x.
@@ -30,19 +46,10 @@ void search_row(ivec3 first, int length, uint level, uvec3 strides) {
     uint bucket = bucket_of(first, strides), last_bucket = (bucket + uint(length) - 1u) & (params.cell_count - 1u);
     uint at = grid_word(params.cell_starts + bucket);
     uint end = grid_word(params.cell_starts + last_bucket + 1u) + (last_bucket < bucket ? sorted_count : 0u);
+    if (at >= end) return;
     for (; at < end; at++) {
-        uint place = at < sorted_count ? at : at - sorted_count;
-        uvec4 head = read_next(place);
-        if (!within_margin(position, radius, head, 2.0 * params.half_skin)) continue;
-        uvec4 home = read_next(sorted_cell_address(place));
-        uint neighbour = home.x ^ (level << 28);
-        if (neighbour >= (1u << 28) || neighbour == i || home.y - uint(first.x) >= uint(length) || ivec2(home.zw) != first.yz) continue;
-        bool is_new = !is_touching(position, radius, head) || kept == 0u;
-        if (!is_new) {
-            touching_found++;
-            if (wary) is_new = !is_kept(neighbour);
-        }
-        if (is_new) append_neighbour(list, i, block, room, neighbour);
+        consider(at < sorted_count ? at : at - sorted_count, first, length, level);
+        GO_ON_IF(at + 1u < end);
     }
 }
 
@@ -72,6 +79,7 @@ void search_level(ivec3 tile, uint level) {
         search_row(first, row.x == 0 ? before_side : size.x - before_side, level, strides);
         if (PERIODIC && row.x == 0 && before_side < size.x) row.x = 1;
         else row = row.y + 1 < size.y ? ivec3(0, row.y + 1, row.z) : ivec3(0, 0, row.z + 1);
+        GO_ON_IF(row.z < size.z);
     }
     was_cut = was_cut || row.z < size.z;
 }
@@ -119,6 +127,7 @@ void main() {
             done = false;
             full = !take_larger_block(ivec3(tile.xyz), links);
         }
+        GO_ON_IF(!done && !full);
     }
     if (full || !done || was_cut) {
         // The kept neighbours are as they were, but for the padding, which a rebuild does not read.

@@ -4,6 +4,7 @@
 
 #include "particles/fields.glsl"
 #include "particles/forces.glsl"
+#include "particles/prefetch.glsl"
 
 // Bits of `moment.task`: the lists are checked before the next substep; the next substep starts a step.
 const uint CHECK_FOLLOWS = 1u, STEP_ENDS = 2u;
@@ -59,19 +60,28 @@ void touch_neighbour(uint slot) {
     }
 }
 
+void touch_batch(uint first, uint size) {
+    uint touching = 0u;
+    [[dont_unroll]] for (uint k = 0u; k < size; k += 4u) {
+        touching |= touching_among(read_store(list_address(i, block, first + k))) << k;
+        GO_ON_IF(k + 4u < size);
+    }
+    // Lavapipe runs a loop's body once even if no lane enters it, but skips an `if`.
+    if (touching == 0u) return;
+    while (touching != 0u) {
+        uint lowest = touching & (0u - touching);
+        touching ^= lowest;
+        touch_neighbour(first + (floatBitsToUint(float(int(lowest))) >> 23) - 127u);
+        GO_ON_IF(touching != 0u);
+    }
+}
+
 void touch_neighbours(uint count) {
+    if (count == 0u) return;
     block = count > COLUMN_SLOTS ? read_store(links_address(i)).z : 0u;
     for (uint first = 0u; first < count; first += BATCH) {
-        uint touching = 0u, end = min(count - first, BATCH);
-        [[dont_unroll]] for (uint k = 0u; k < end; k += 4u) touching |= touching_among(read_store(list_address(i, block, first + k))) << k;
-        // Lavapipe runs a loop's body once even if no lane enters it, but skips an `if`.
-        if (touching != 0u) {
-            while (touching != 0u) {
-                uint lowest = touching & (0u - touching);
-                touching ^= lowest;
-                touch_neighbour(first + (floatBitsToUint(float(int(lowest))) >> 23) - 127u);
-            }
-        }
+        touch_batch(first, min(count - first, BATCH));
+        GO_ON_IF(first + BATCH < count);
     }
 }
 
@@ -99,6 +109,7 @@ void watch(uvec3 anchor, bool violent) {
 void main() {
     i = gl_GlobalInvocationID.x;
     if (i >= particle_count) return;
+    uint fetched = prefetch_ahead_of(i);
     particle = load_particle(i);
     uvec4 anchor = read_store(anchor_address(i));
     bool moves = particle.radius > 0.0 && particle.inverse_mass != 0.0;
@@ -106,8 +117,8 @@ void main() {
     forces = no_forces(particle, inverse_radius);
     touch_neighbours(moves ? anchor.w & ~NEAR_BOUNDARY : 0u);
 
-    vec4 push = vec4(total_of(forces.force), total_of(forces.load).x);
-    vec3 twist = total_of(forces.torque);
+    vec4 push = total_force(forces);
+    vec3 twist = total_torque(forces);
     uvec4 counts = uvec4(0u);
     if (HAS_BOUNDARIES && moves && (anchor.w & NEAR_BOUNDARY) != 0u) {
         push += uintBitsToFloat(read_next(force_address(i)));
@@ -137,5 +148,5 @@ void main() {
     // A fixed or removed particle has no velocity.
     particle.position += drift(particle.velocity);
     SAVE_PARTICLE(write_next, i, particle)
-    watch(moves ? anchor.xyz : particle.position, forces.violent);
+    watch(moves ? anchor.xyz : particle.position, forces.violent || fetched != 0u);
 }

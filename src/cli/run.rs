@@ -69,7 +69,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     let started = Instant::now();
     // Starting the driver and reading the scene each take a while, and neither needs the other.
     let (scene, gpu) = std::thread::scope(|scope| {
-        let gpu = scope.spawn(|| Gpu::open(args.device.as_deref()));
+        let gpu = scope.spawn(|| Gpu::open_alone(args.device.as_deref()));
         (Scene::load_with(&args.scene, &args.settings), gpu.join())
     });
     let mut scene = scene?;

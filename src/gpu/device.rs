@@ -39,6 +39,12 @@ pub struct DeviceInfo {
     pub memory_bytes: u64,
 }
 
+impl DeviceInfo {
+    fn is_lavapipe(&self) -> bool {
+        self.name.contains("llvmpipe")
+    }
+}
+
 /// The usable devices, best first.
 pub fn list_devices() -> Result<Vec<DeviceInfo>> {
     Ok(usable_devices(InstanceCreateInfo::default())?.iter().map(|(physical, _)| describe(physical)).collect())
@@ -48,6 +54,16 @@ impl Gpu {
     /// Opens the device that `wanted` gives by its index in [`list_devices`] or by part of its name, else the best.
     pub fn open(wanted: Option<&str>) -> Result<Self> {
         Self::open_in(InstanceCreateInfo::default(), wanted)
+    }
+
+    /// The same, for a run that has the cores to itself. Beside other runs it is slower.
+    pub fn open_alone(wanted: Option<&str>) -> Result<Self> {
+        let open = || Self::open(wanted);
+        #[cfg(target_os = "linux")]
+        return super::workers::with_workers_spread(open, |gpu| gpu.as_ref().is_ok_and(|gpu| gpu.info.is_lavapipe()))
+            .failed_to("open the device")?;
+        #[cfg(not(target_os = "linux"))]
+        open()
     }
 
     pub(super) fn open_in(instance: InstanceCreateInfo, wanted: Option<&str>) -> Result<Self> {
@@ -102,8 +118,8 @@ fn usable_devices(instance: InstanceCreateInfo) -> Result<Vec<(Arc<PhysicalDevic
         })
         .collect();
     devices.sort_by_key(|(physical, _)| {
-        let lavapipe = physical.properties().device_name.contains("llvmpipe");
-        (kind(physical).0, Reverse(lavapipe), Reverse(memory_bytes(physical)))
+        let info = describe(physical);
+        (kind(physical).0, Reverse(info.is_lavapipe()), Reverse(info.memory_bytes))
     });
     if devices.is_empty() { Err(no_driver()) } else { Ok(devices) }
 }

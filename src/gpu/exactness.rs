@@ -73,11 +73,15 @@ fn the_scan_finds_a_division_a_root_and_an_unmarked_sum() {
 }
 
 #[test]
-fn no_simulation_shader_has_a_do_while_loop() {
+fn every_loop_in_a_simulation_shader_has_its_test_at_the_top() {
     for folder in ["common", "particles", "objects"] {
         for entry in fs::read_dir(format!("{}/shaders/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
             let path = entry.unwrap().path();
-            assert!(!fs::read_to_string(&path).unwrap().contains("do {"), "{path:?}: see exact.glsl");
+            let source = fs::read_to_string(&path).unwrap();
+            assert!(
+                !["do {", ";;", "while (true)"].iter().any(|form| source.contains(form)),
+                "{path:?}: see exact.glsl"
+            );
         }
     }
 }

@@ -9,6 +9,8 @@ mod exactness;
 mod kernel;
 #[cfg(test)]
 mod testing;
+#[cfg(target_os = "linux")]
+mod workers;
 
 pub use bake::Constant;
 pub use commands::{Commands, Pending, Stopwatch};

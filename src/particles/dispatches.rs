@@ -3,6 +3,7 @@
 use super::Setup;
 use super::inputs::{StepInput, fields};
 use super::layout::STATE_COLUMNS;
+use super::params::params;
 use super::recorder::Recorder;
 use super::shaders::{Launch, Shader};
 use crate::error::Result;
@@ -24,16 +25,23 @@ const RENAME: u32 = 1;
 const GATHER: u32 = 2;
 const PUT_BACK: u32 = 3;
 
-/// One substep: number `index` of its step. With `restarts`, it takes up after a halt.
-pub fn substep(
-    recorder: &mut Recorder,
-    setup: &Setup,
-    input: &StepInput,
-    index: u32,
-    restarts: bool,
-    sorts: bool,
-) -> Result<()> {
+/// What only some substeps begin with.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Chores {
+    /// Taking up after a halt.
+    pub restarts: bool,
+    /// Changing to the tuning that the setup now holds.
+    pub retunes: bool,
+    pub sorts: bool,
+}
+
+/// One substep: number `index` of its step.
+pub fn substep(recorder: &mut Recorder, setup: &Setup, input: &StepInput, index: u32, chores: Chores) -> Result<()> {
+    let Chores { restarts, retunes, sorts } = chores;
     let (features, interval) = (&setup.features, setup.tuning.check_interval);
+    if retunes {
+        recorder.commands.write(&recorder.fixtures.params, &[params(setup, &recorder.layout)])?;
+    }
     if index == 0 || restarts {
         hand_over(recorder, setup, input, index == 0)?;
     }
@@ -43,9 +51,10 @@ pub fn substep(
     if sorts {
         sort(recorder)?;
     }
-    if index.is_multiple_of(interval) || restarts {
+    if index.is_multiple_of(interval) || restarts || retunes {
         let refreshes = index == 0 && recorder.stage_has_changed(&input.stage);
-        rebuild_if_due(recorder, setup, flag(sorts, JUST_SORTED | FORCE_REBUILD) | flag(refreshes, REFRESH_NEAR))?;
+        let task = flag(sorts, JUST_SORTED) | flag(sorts || retunes, FORCE_REBUILD) | flag(refreshes, REFRESH_NEAR);
+        rebuild_if_due(recorder, setup, task)?;
     }
     if features.senses() {
         recorder.run(Shader::Sense, Launch::Near, 0)?;

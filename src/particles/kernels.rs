@@ -36,7 +36,9 @@ impl Kernels {
     pub fn bind(&mut self, setup: &Setup, fixtures: &Fixtures, storage: &Storage) {
         let [store, state] = storage.oversize(&self.gpu);
         let sizes = [(12, store.into()), (13, state.into())];
-        let constants = [&setup.features.constants(&setup.tuning)[..], &fixtures.shapes.constants, &sizes].concat();
+        let constants =
+            [&setup.features.constants(setup.tuning.level_radii.len())[..], &fixtures.shapes.constants, &sizes]
+                .concat();
         if constants != self.constants {
             self.compiled.clear();
         }

@@ -17,6 +17,7 @@ mod snapshot;
 mod space;
 #[cfg(test)]
 mod tests;
+mod tuning;
 mod warnings;
 
 use std::collections::BTreeMap;
@@ -28,10 +29,11 @@ use self::inputs::StepInput;
 use self::layout::Layout;
 use self::params::Units;
 use self::pipeline::Pipeline;
-use self::plan::{Features, Tuning};
+use self::plan::Features;
 use self::rig::Rig;
 use self::snapshot::Snapshot;
 use self::space::Space;
+use self::tuning::Tuning;
 use self::warnings::Warnings;
 use crate::error::{Error, Result};
 use crate::gpu::{Binding, Gpu};
@@ -84,7 +86,7 @@ fn emitted_count(scene: &Scene) -> usize {
 impl Setup {
     /// None if the scene can hold no particle.
     fn new(scene: &Arc<Scene>) -> Result<Option<Self>> {
-        let level_radii = plan::level_radii(scene);
+        let level_radii = tuning::level_radii(scene);
         let Some(&largest) = level_radii.first() else { return Ok(None) };
         let (space, rig) = (Space::new(scene, largest)?, Rig::new(scene));
         if rig.solids.len() > MOST_SOLIDS {

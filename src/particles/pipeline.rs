@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, VecDeque};
 use vulkano::buffer::Subbuffer;
 
 use super::buffers::{Fixtures, Storage, restart};
+use super::dispatches::Chores;
 use super::inputs::StepInput;
 use super::kernels::Kernels;
 use super::params::params;
@@ -47,6 +48,10 @@ pub struct Pipeline {
     in_flight: VecDeque<Submission>,
     refreshed_for: Stage,
     restarts: bool,
+    /// The tuning has changed, and the device has not been told.
+    retuned: bool,
+    /// Submissions that end by this clock were made under an earlier tuning.
+    tuned_at: u64,
     /// The count of rebuilds at which the particles are next sorted.
     pub sort_at: u32,
     failure: Option<Error>,
@@ -80,6 +85,8 @@ impl Pipeline {
             in_flight: VecDeque::new(),
             refreshed_for: Stage::default(),
             restarts: false,
+            retuned: false,
+            tuned_at: snapshot.clock,
             sort_at: 0,
             failure: None,
         })
@@ -88,7 +95,7 @@ impl Pipeline {
     /// Lays the particles out afresh, with room for `capacity`.
     pub fn reload(&mut self, snapshot: &Snapshot, capacity: usize) -> Result<()> {
         (self.storage, self.control) = Storage::load(&self.gpu, &self.setup, &self.fixtures, snapshot, capacity)?;
-        self.sort_at = 0;
+        (self.sort_at, self.setup.tuning.measured_from) = (0, None);
         self.rebind();
         Ok(())
     }
@@ -143,7 +150,7 @@ impl Pipeline {
         let most =
             (PARTICLE_SUBSTEPS_PER_SUBMISSION / self.storage.layout.capacity).clamp(1, MOST_SUBSTEPS_PER_SUBMISSION);
         let end = self.setup.scene.stepping.substeps.min(first + most);
-        let restarts = std::mem::take(&mut self.restarts);
+        let (restarts, retunes) = (std::mem::take(&mut self.restarts), std::mem::take(&mut self.retuned));
         let sorts = first == 0 && self.control.rebuilds >= self.sort_at;
         if sorts {
             self.sort_at = self.control.rebuilds + REBUILDS_PER_SORT;
@@ -152,14 +159,8 @@ impl Pipeline {
             (first..end).try_for_each(|index| {
                 (recorder.clock, recorder.elapsed) =
                     (first_clock + u64::from(index), f64::from(index) * substep_length(setup.scene.as_ref()));
-                dispatches::substep(
-                    recorder,
-                    setup,
-                    &steps[step],
-                    index,
-                    restarts && index == first,
-                    sorts && index == 0,
-                )
+                let chores = if index == first { Chores { restarts, retunes, sorts } } else { Chores::default() };
+                dispatches::substep(recorder, setup, &steps[step], index, chores)
             })
         })
     }
@@ -206,6 +207,8 @@ impl Pipeline {
         if !finished {
             self.in_flight.clear();
             self.recover(reached).inspect_err(|error| self.failure = Some(error.clone()))?;
+        } else if reached > self.tuned_at && self.setup.tuning.follow_pace(reached, self.control.rebuilds) {
+            (self.retuned, self.tuned_at) = (true, self.clock);
         }
         self.steps.retain(|input| reached < input.first_clock + substeps);
         Ok(finished)
@@ -236,7 +239,7 @@ impl Pipeline {
             )));
         }
         if has(halt::LISTS_STALE) {
-            self.setup.tuning.check_interval = self.setup.tuning.check_interval.div_ceil(2);
+            self.setup.tuning.take_more_care();
         }
         if has(halt::BODY_STRAYED) {
             self.steps.iter_mut().for_each(|input| input.slack *= 4.0);
@@ -249,7 +252,7 @@ impl Pipeline {
             self.rebind();
         }
         restart(&self.setup, &mut self.control);
-        (self.clock, self.restarts) = (clock, true);
+        (self.clock, self.tuned_at, self.restarts) = (clock, clock, true);
         let mut commands = Commands::begin(&self.gpu)?;
         commands.write(&self.fixtures.params, &[params(&self.setup, &self.storage.layout)])?;
         commands.write(&self.fixtures.control, &[self.control])?;

@@ -123,7 +123,7 @@ fn pack_body(
     let (own, dt) = (&setup.scene.bodies[index], setup.scene.dt);
     let is_dynamic = matches!(own.motion, Motion::Dynamic { .. });
     let travel = (motion.velocity.length() + motion.acceleration.length() * dt + motion.spin.length() * own.reach) * dt;
-    let allowance = if is_dynamic { slack * (1.25 * travel + 0.5 * setup.tuning.skin) } else { 1.01 * travel };
+    let allowance = if is_dynamic { slack * (1.25 * travel + 0.5 * setup.tuning.widest_skin) } else { 1.01 * travel };
     let first_support = supports.len() as u32;
     supports.extend(motion.supports.iter().take(MOST_SUPPORTS).map(|support| Support {
         lever: floats(support.point - motion.center),

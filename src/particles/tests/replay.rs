@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::super::params::params;
+use super::super::tuning::MOST_CHECK_INTERVAL;
 use super::{run, start};
 use crate::gpu::Commands;
 use crate::particles::Particles;
@@ -23,8 +24,9 @@ fn pour() -> Value {
 
 fn retune(particles: &mut Particles, skin_factor: f64, check_interval: u32) {
     let pipeline = &mut particles.pipeline;
-    pipeline.setup.tuning.skin *= skin_factor;
-    pipeline.setup.tuning.check_interval = check_interval;
+    let tuning = &mut pipeline.setup.tuning;
+    let skin = skin_factor * tuning.widest_skin;
+    (tuning.skin, tuning.thinnest_skin, tuning.widest_skin, tuning.check_interval) = (skin, skin, skin, check_interval);
     // Without a lookahead, the lists go stale between checks.
     let mut params = params(&pipeline.setup, &pipeline.storage.layout);
     params.given_params.lookahead = 0.0;
@@ -40,9 +42,9 @@ fn the_result_is_the_same_however_the_lists_are_kept() {
     assert!(wanted.contacts.particle_terrain > 20 && wanted.groups[1].removed > 0 && wanted.groups[2].emitted == 150);
 
     let mut stale = start(pour());
-    retune(&mut stale, 0.3, 64);
+    retune(&mut stale, 0.3, 60);
     assert_eq!(run(&mut stale, 30), wanted);
-    assert!(stale.pipeline.setup.tuning.check_interval < 64, "the lists never went stale");
+    assert!(stale.pipeline.setup.tuning.most_check_interval != MOST_CHECK_INTERVAL, "the lists never went stale");
 
     let mut crowded = start(pour());
     let first_size = crowded.pipeline.storage.layout.store_size;

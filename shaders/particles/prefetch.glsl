@@ -1,0 +1,26 @@
+// Brings the next particles' columns into a CPU's cache before a substep needs them.
+//
+// A 3D substep reads more columns than the processor can foresee, and would wait for their cache lines one by one.
+#ifndef PREFETCH_GLSL
+#define PREFETCH_GLSL
+
+#include "particles/store.glsl"
+
+// Returns 0, in a way that the compiler cannot tell, so that the loads stay.
+uint prefetch_ahead_of(uint i) {
+#ifdef SOFTWARE
+    if (PLANAR || CENSUS) return 0u;
+    // Each eight lanes take a quarter of the columns, and each lane one cache line of the next 32 particles.
+    uint quarter = (i >> 3) & 3u, column = quarter * params.capacity;
+    uint ahead = min((i & ~31u) + 32u + 4u * (i & 7u), params.capacity - 1u);
+    uint words = read_store(quarter == 3u ? anchor_address(ahead) : params.lists + column + ahead).x
+        | read_store(params.histories + column + ahead).x
+        | read_store(params.histories + 4u * params.capacity + column + ahead).x
+        | read_next(min(quarter, 2u) * params.capacity + ahead).x;
+    return words & moment.argument;
+#else
+    return 0u;
+#endif
+}
+
+#endif
