@@ -6,17 +6,21 @@
 
 #include "particles/store.glsl"
 
+// A particle is first read as a neighbour from the layer of cells below, which is seldom farther back than this.
+const uint LAYER_AHEAD = 3072u;
+
 // Returns 0, in a way that the compiler cannot tell, so that the loads stay.
 uint prefetch_ahead_of(uint i) {
 #ifdef SOFTWARE
     if (PLANAR || CENSUS) return 0u;
     // Each eight lanes take a quarter of the columns, and each lane one cache line of the next 32 particles.
-    uint quarter = (i >> 3) & 3u, column = quarter * params.capacity;
+    uint quarter = (i >> 3) & 3u, column = quarter * params.capacity, state_column = min(quarter, 2u) * params.capacity;
     uint ahead = min((i & ~31u) + 32u + 4u * (i & 7u), params.capacity - 1u);
     uint words = read_store(quarter == 3u ? anchor_address(ahead) : params.lists + column + ahead).x
         | read_store(params.histories + column + ahead).x
         | read_store(params.histories + 4u * params.capacity + column + ahead).x
-        | read_next(min(quarter, 2u) * params.capacity + ahead).x;
+        | read_current(state_column + min(ahead + LAYER_AHEAD, params.capacity - 1u)).x
+        | read_next(state_column + ahead).x;
     return words & moment.argument;
 #else
     return 0u;
