@@ -105,6 +105,12 @@ pub enum Party {
     Domain,
 }
 
+impl Party {
+    pub fn object(self) -> Option<usize> {
+        if let Self::Object(object) = self { Some(object) } else { None }
+    }
+}
+
 /// What happened between two things.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

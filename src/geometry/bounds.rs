@@ -24,6 +24,16 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// Empty if the two do not overlap.
+    pub fn intersection(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    /// Holds the box all along a straight way.
+    pub fn swept(self, travel: DVec3) -> Self {
+        self.union(Self { min: self.min + travel, max: self.max + travel })
+    }
+
     pub fn grown(self, margin: f64) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }

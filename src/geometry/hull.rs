@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::highest::highest;
 use super::polytope::Polytope;
 use super::{Bounds, Mesh};
 
@@ -19,12 +20,6 @@ impl Mesh {
         let triangles: Vec<_> = exposed.map(|face| face.corners.map(|corner| corner as u32)).collect();
         Self::new(&hull.points, &triangles).filter(|mesh| mesh.closed)
     }
-}
-
-/// The item with the highest score.
-pub(super) fn highest<T: Copy>(items: impl IntoIterator<Item = T>, score: impl Fn(T) -> f64) -> Option<T> {
-    let scored = items.into_iter().map(|item| (item, score(item)));
-    scored.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(item, _)| item)
 }
 
 fn quickhull(points: &[DVec3], tolerance: f64) -> Option<Polytope> {

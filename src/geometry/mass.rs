@@ -105,3 +105,8 @@ impl Moments {
 fn outer(vector: DVec3) -> DMat3 {
     DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
 }
+
+/// The inertia of a unit mass at the end of this arm.
+pub fn inertia_of_point(arm: DVec3) -> DMat3 {
+    DMat3::IDENTITY * arm.length_squared() - outer(arm)
+}

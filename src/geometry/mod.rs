@@ -1,6 +1,7 @@
 //! Shapes, and where they are.
 
 mod bounds;
+mod highest;
 mod hull;
 mod mass;
 mod mesh;
@@ -21,10 +22,11 @@ mod tests;
 mod tree;
 
 pub use bounds::Bounds;
+pub use mass::inertia_of_point;
 pub use mesh::Mesh;
 pub use mesh_file::MeshFile;
 pub use nearest::{blend, share_of_segment, weights_in_triangle};
-pub use pose::Pose;
+pub use pose::{Pose, turn_between};
 pub use queue::Queue;
 pub use samples::{MAX_SAMPLE_LEVEL, MOST_SAMPLES};
 pub use separation::{Separation, Solid, planar_separation, separation};

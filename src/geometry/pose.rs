@@ -35,3 +35,13 @@ impl Mul for Pose {
         Self { position: self.to_world(inner.position), rotation: self.rotation * inner.rotation }
     }
 }
+
+/// The shortest turn from one rotation to another, as its axis in the outer frame times its angle.
+pub fn turn_between(from: DQuat, to: DQuat) -> DVec3 {
+    let turn = to * from.conjugate();
+    let sine = turn.xyz().length();
+    match sine > 0.0 && from != to {
+        true => turn.xyz() * (2.0 * libm::atan2(sine, turn.w.abs()) / sine).copysign(turn.w),
+        false => DVec3::ZERO,
+    }
+}

@@ -38,7 +38,8 @@ impl Samples {
                 let [bottom, top] = Frustum { radius_bottom, radius_top, height }.rims();
                 self.band(bottom, top);
                 self.ring(top, self.parts);
-                for rim in [bottom, top].into_iter().filter(|rim| rim.x > 0.0 && self.parts > 1).collect::<Vec<_>>() {
+                let has_inner_rings = self.parts > 1;
+                for rim in [bottom, top].into_iter().filter(|rim| rim.x > 0.0 && has_inner_rings) {
                     (0..self.parts).for_each(|ring| self.ring(rim.with_x(rim.x * self.share(ring)), ring));
                 }
             }
@@ -106,11 +107,11 @@ impl Samples {
             self.band(bottom, top);
         }
         self.ring(top, self.parts);
-        for (side, ring) in
-            [-1.0, 1.0].into_iter().flat_map(|side| (0..self.parts).map(move |ring| (side, ring))).collect::<Vec<_>>()
-        {
-            let (sin, cos) = libm::sincos(FRAC_PI_2 * self.share(ring));
-            self.ring(DVec2::new(radius * sin, side * (top.y + radius * cos)), ring);
+        for side in [-1.0, 1.0] {
+            for ring in 0..self.parts {
+                let (sin, cos) = libm::sincos(FRAC_PI_2 * self.share(ring));
+                self.ring(DVec2::new(radius * sin, side * (top.y + radius * cos)), ring);
+            }
         }
     }
 

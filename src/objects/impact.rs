@@ -9,13 +9,15 @@ use super::stage::Stage;
 /// How far a blow is passed on from one body to the next at once. The solver takes whatever is left.
 const MOST_ROUNDS: usize = 12;
 const MOST_SWEEPS: usize = 40;
+/// A point whose normal agrees this well (a cosine) with that of its pair's blow has taken part in it.
+const SAME_BLOW: f64 = 0.7;
 
 /// A blow that is due within this time is taken now.
 pub fn near_enough(stage: &Stage) -> f64 {
     1e-3 * stage.pace.span
 }
 
-/// The speed at which two things part after meeting at this one. None if the hop would be too small to see.
+/// The speed at which two things part after meeting at this one. It is 0 if the hop would be too small to see.
 pub fn rebound(stage: &Stage, pair: &Pair, normal: DVec3, speed: f64) -> f64 {
     let (pull, parting) = (stage.scene.gravity.dot(normal).abs(), stage.surface(pair.parties).restitution * speed);
     let least = (2.0 * pull * stage.gauge(pair.parties).skin()).sqrt() + 1e-3 * stage.pace.natural_speed;
@@ -39,7 +41,7 @@ pub fn bounce(stage: &Stage, pairs: &mut [Pair], movers: &mut [Mover], incoming:
     let mut changed = vec![false; movers.len()];
     let mut struck: Vec<bool> = movers.iter().map(|mover| mover.is_moving).collect();
     for round in 0..MOST_ROUNDS {
-        let (mut rows, mut supports) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
         for pair in pairs.iter_mut().filter(|pair| pair.movers.iter().any(|&mover| struck[mover])) {
             let rebounds = |point: &Point| rebound_at(stage, pair, point, movers, (round == 0).then_some(incoming));
             if pair.points.iter().any(|point| rebounds(point).is_some_and(|speed| speed > 0.0)) {
@@ -56,18 +58,20 @@ pub fn bounce(stage: &Stage, pairs: &mut [Pair], movers: &mut [Mover], incoming:
         }
         struck.fill(false);
         rows.iter().flat_map(|row| row.movers).for_each(|mover| struck[mover] = movers[mover].is_dynamic);
-        // What rests on the ground takes a blow as the ground would.
-        for pair in pairs.iter().filter(|pair| pair.movers.iter().any(|&mover| struck[mover])) {
-            if pair.movers.iter().any(|&mover| !movers[mover].is_dynamic) {
-                let resting = pair.points.iter().filter(|point| point.force > 0.0);
-                supports.extend(resting.map(|point| Row::new(stage, pair, point, 0.0)));
-            }
-        }
-        rows.extend(supports);
+        rows.extend(supports(stage, pairs, movers, &struck));
         solve(stage, &mut rows, movers);
         changed.iter_mut().zip(&struck).for_each(|(changed, &struck)| *changed |= struck);
     }
     changed
+}
+
+/// The points at which what is `struck` rests on something immovable, so that it takes a blow as the ground would.
+fn supports(stage: &Stage, pairs: &[Pair], movers: &[Mover], struck: &[bool]) -> Vec<Row> {
+    let grounded = pairs.iter().filter(|pair| {
+        pair.movers.iter().any(|&mover| struck[mover]) && pair.movers.iter().any(|&mover| !movers[mover].is_dynamic)
+    });
+    let resting = grounded.flat_map(|pair| pair.points.iter().map(move |point| (pair, point)));
+    resting.filter(|(_, point)| point.force > 0.0).map(|(pair, point)| Row::new(stage, pair, point, 0.0)).collect()
 }
 
 /// None if the point does not touch.
@@ -78,7 +82,7 @@ fn rebound_at(stage: &Stage, pair: &Pair, point: &Point, movers: &[Mover], incom
         if point.settled {
             return Some(0.0);
         }
-        if let Some(blow) = pair.blow.filter(|blow| blow.normal.dot(point.normal) > 0.7) {
+        if let Some(blow) = pair.blow.filter(|blow| blow.normal.dot(point.normal) > SAME_BLOW) {
             let [first, second] = pair.movers.map(|mover| {
                 incoming[mover].velocity + incoming[mover].spin.cross(point.position - movers[mover].center)
             });

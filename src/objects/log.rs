@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::contact::sorted;
 use super::mover::Mover;
+use super::sorted;
 use super::stage::Stage;
 use crate::scene::Role;
 use crate::state::{Event, EventKind, Party};
@@ -33,6 +33,11 @@ pub struct Log {
 }
 
 impl Touch {
+    /// [`Self::measure`] with the two picked out of all movers.
+    pub fn among(stage: &Stage, parties: [Party; 2], movers: &[Mover], time: f64) -> Self {
+        Self::measure(stage, parties, parties.map(|party| &movers[stage.mover_of(party)]), time)
+    }
+
     /// From the nearest points of two things, of which the first is an object.
     pub fn measure(stage: &Stage, parties: [Party; 2], movers: [&Mover; 2], time: f64) -> Self {
         let found = [stage.gauge(parties).release(), f64::INFINITY]
@@ -69,6 +74,12 @@ impl Log {
 
     pub fn open_pairs(&self) -> impl Iterator<Item = [Party; 2]> {
         self.open.iter().copied()
+    }
+
+    /// The open pairs that hold an object which is not `present`.
+    pub fn open_with_absent(&self, present: &[bool]) -> Vec<[Party; 2]> {
+        let is_absent = |party: &Party| party.object().is_some_and(|object| !present[object]);
+        self.open_pairs().filter(|parties| parties.iter().any(is_absent)).collect()
     }
 
     pub fn open(&mut self, stage: &Stage, touch: Touch) {

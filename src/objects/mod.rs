@@ -4,11 +4,14 @@
 //! `sweep` follows the pairs that do not push. `step` puts these in order.
 
 mod contact;
+mod gauge;
 mod health;
 mod impact;
 mod log;
 mod mover;
+mod neighbours;
 mod pace;
+mod presence;
 pub mod proximity;
 mod readout;
 mod rolling;
@@ -131,4 +134,9 @@ impl Objects {
         started.restage(&objects);
         Ok(started)
     }
+}
+
+/// A pair in the one order by which it is looked up.
+fn sorted<T: Ord + Copy>([a, b]: [T; 2]) -> [T; 2] {
+    [a.min(b), a.max(b)]
 }

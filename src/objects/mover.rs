@@ -1,10 +1,10 @@
 //! The state of one rigid body.
 
-use glam::{BVec3, DMat3, DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::Pose;
-use crate::scene::{Body, Motion, Path, turn_between};
+use crate::geometry::{Pose, turn_between};
+use crate::scene::{Body, Motion, Path};
 use crate::state::Push;
 
 /// The most that a body in flight turns, in radians, before its spin is worked out anew.
@@ -36,7 +36,7 @@ impl Mover {
         if let Motion::Dynamic { velocity, spin } = body.motion {
             mover.is_dynamic = true;
             mover.is_airborne = true;
-            mover.inverse_mass = DVec3::select(free(body.axes.velocity), DVec3::splat(1.0 / body.mass), DVec3::ZERO);
+            mover.inverse_mass = DVec3::select(body.axes.moves(), DVec3::splat(1.0 / body.mass), DVec3::ZERO);
             mover.place(body, body.start, velocity, spin);
             mover.feel(body, gravity, None, 1.0);
         }
@@ -46,8 +46,8 @@ impl Mover {
     /// Puts a dynamic body's frame at a pose, with the velocity of that frame's origin.
     pub fn place(&mut self, body: &Body, pose: Pose, velocity: DVec3, spin: DVec3) {
         (self.center, self.rotation) = (pose.to_world(body.center), pose.rotation);
-        self.spin = held(spin, body.axes.spin);
-        self.velocity = held(velocity + self.spin.cross(self.center - pose.position), body.axes.velocity);
+        self.spin = body.axes.held_spin(spin);
+        self.velocity = body.axes.held_velocity(velocity + self.spin.cross(self.center - pose.position));
     }
 
     /// Puts it on its path, moving as it will just after.
@@ -62,7 +62,7 @@ impl Mover {
         let (impulse, angular_impulse) =
             push.map_or_else(Default::default, |push| (push.impulse, push.angular_impulse));
         self.acceleration = self.along_free_axes(gravity) + self.inverse_mass * impulse / dt;
-        self.torque = DVec3::select(free(body.axes.spin), angular_impulse / dt, DVec3::ZERO);
+        self.torque = DVec3::select(body.axes.turns(), angular_impulse / dt, DVec3::ZERO);
     }
 
     pub fn along_free_axes(&self, vector: DVec3) -> DVec3 {
@@ -88,7 +88,7 @@ impl Mover {
         if !self.is_dynamic {
             return DMat3::ZERO;
         }
-        let keep = DMat3::from_diagonal(DVec3::from(free(body.axes.spin)));
+        let keep = DMat3::from_diagonal(DVec3::from(body.axes.turns()));
         let inertia = keep * world_inertia(body, self.rotation) * keep;
         keep * (inertia + (DMat3::IDENTITY - keep)).inverse() * keep
     }
@@ -101,7 +101,7 @@ impl Mover {
             return;
         }
         let turned = |rotation: DQuat, turn: DVec3| (DQuat::from_scaled_axis(turn) * rotation).normalize();
-        if !free(body.axes.spin).all() {
+        if !body.axes.turns().all() {
             let gain = self.inverse_inertia(body) * self.torque * duration;
             self.rotation = turned(self.rotation, duration * (self.spin + 0.5 * gain));
             self.spin += gain;
@@ -125,15 +125,15 @@ impl Mover {
     pub fn adopt(&mut self, body: &Body, push: &Push) {
         let momentum = world_inertia(body, self.rotation) * self.spin;
         self.go_to(body, push.center, push.rotation.normalize(), 0.0);
-        if free(body.axes.spin).all() {
+        if body.axes.turns().all() {
             self.spin = self.inverse_inertia(body) * momentum;
         }
     }
 
     /// Takes a pose along its free axes. Along the others it goes on as it is driven, for `duration`.
     pub fn go_to(&mut self, body: &Body, center: DVec3, rotation: DQuat, duration: f64) {
-        self.center = DVec3::select(free(body.axes.velocity), center, self.center + duration * self.velocity);
-        let turns = free(body.axes.spin);
+        self.center = DVec3::select(body.axes.moves(), center, self.center + duration * self.velocity);
+        let turns = body.axes.turns();
         self.rotation = if turns.all() {
             rotation
         } else {
@@ -144,19 +144,11 @@ impl Mover {
 
     /// Undoes whatever rounding has done to its locked and driven axes.
     pub fn hold_axes(&mut self, body: &Body) {
-        (self.velocity, self.spin) = (held(self.velocity, body.axes.velocity), held(self.spin, body.axes.spin));
+        (self.velocity, self.spin) = (body.axes.held_velocity(self.velocity), body.axes.held_spin(self.spin));
     }
 }
 
 pub fn world_inertia(body: &Body, rotation: DQuat) -> DMat3 {
     let axes = DMat3::from_quat(rotation);
     axes * body.inertia * axes.transpose()
-}
-
-pub fn free(axes: [Option<f64>; 3]) -> BVec3 {
-    axes.map(|axis| axis.is_none()).into()
-}
-
-fn held(given: DVec3, axes: [Option<f64>; 3]) -> DVec3 {
-    [0, 1, 2].map(|axis| axes[axis].unwrap_or(given[axis])).into()
 }

@@ -8,10 +8,14 @@ use crate::scene::Scene;
 
 /// Stands in for gravity where a scene has less, to give a size its natural time.
 const LEAST_GRAVITY: f64 = 9.81;
+/// The longest substep and beat, as shares of the natural time of the smallest dynamic body.
+const SPAN_SHARE: f64 = 0.08;
+const BEAT_SHARE: f64 = 0.007;
 /// No step is cut finer than this.
 const MOST_SUBSTEPS: f64 = 1024.0;
 /// Extra substeps that only add accuracy stop once this many bodies have been moved in a step.
 const SPARE_BODY_MOVES: usize = 200;
+const MOST_SPARE_SUBSTEPS: usize = 64;
 /// The solver follows a contact point as if it were fixed in the body, which is true only for small turns, in radians.
 const GOOD_TURN: f64 = 0.06;
 const WORST_TURN: f64 = 0.3;
@@ -38,8 +42,8 @@ impl Pace {
         let reach =
             scene.bodies.iter().filter(|body| body.is_dynamic()).map(|body| body.reach).fold(f64::MAX, f64::min);
         let time = natural_time(scene, 2.0 * reach.min(1e100));
-        let span = scene.dt / (scene.dt / (0.08 * time)).ceil().clamp(1.0, MOST_SUBSTEPS);
-        let beat = span / (span / (0.007 * time)).ceil().clamp(4.0, 16.0);
+        let span = scene.dt / (scene.dt / (SPAN_SHARE * time)).ceil().clamp(1.0, MOST_SUBSTEPS);
+        let beat = span / (span / (BEAT_SHARE * time)).ceil().clamp(4.0, 16.0);
         Self { span, beat, instant: 1e-7 * scene.dt, natural_speed: reach / time }
     }
 }
@@ -55,7 +59,7 @@ pub struct Cutter {
 impl Cutter {
     pub fn new(stage: &Stage, movers: &[Mover]) -> Self {
         let awake = movers.iter().filter(|mover| mover.is_dynamic && mover.is_moving).count();
-        let spare = (SPARE_BODY_MOVES / awake.max(1)).min(64);
+        let spare = (SPARE_BODY_MOVES / awake.max(1)).min(MOST_SPARE_SUBSTEPS);
         Self { spare, shortest_spare: stage.pace.span / spare.max(1) as f64 }
     }
 

@@ -1,9 +1,12 @@
 //! What the rest of Scree sees of the objects. Looking changes nothing.
 
+use glam::DMat3;
+
 use super::Objects;
 use super::contact::Pair;
 use super::log::Touch;
-use crate::scene::{Motion, turn_between};
+use crate::geometry::turn_between;
+use crate::scene::Motion;
 use crate::state::{BodyMotion, ObjectContact, ObjectState, Support};
 
 const MOST_SUPPORTS: usize = 8;
@@ -18,7 +21,7 @@ impl Objects {
             let still = BodyMotion {
                 pose: mover.pose(body),
                 center: mover.center,
-                inverse_inertia: glam::DMat3::ZERO,
+                inverse_inertia: DMat3::ZERO,
                 ..BodyMotion::default()
             };
             match &body.motion {
@@ -94,8 +97,7 @@ impl Objects {
         });
         let passing = run.log.open_pairs().filter(|&parties| !stage.has_dynamic(parties) && !stage.has_sensor(parties));
         let passing = passing.map(|parties @ [a, b]| {
-            let movers = parties.map(|party| &run.movers[stage.mover_of(party)]);
-            let Touch { point, normal, depth, .. } = Touch::measure(stage, parties, movers, 0.0);
+            let Touch { point, normal, depth, .. } = Touch::among(stage, parties, &run.movers, 0.0);
             ObjectContact { a, b, point, normal, depth }
         });
         pushing.chain(passing).collect()

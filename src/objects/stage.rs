@@ -1,17 +1,17 @@
-//! What never changes in a run: sizes, tolerances, and which things could meet.
+//! What never changes in a run: the shapes, their sizes, and how they belong together.
 
 use std::sync::Arc;
 
 use glam::DVec3;
-use rapier3d_f64::parry::bounding_volume::Aabb;
-use rapier3d_f64::parry::partitioning::{Bvh, BvhBuildStrategy};
 
+use super::gauge::Gauge;
 use super::mover::Mover;
+use super::neighbours::ObjectTree;
 use super::pace::Pace;
 use super::proximity;
 use crate::geometry::{Bounds, Pose, Separation, Shape};
 use crate::material::{DEFAULT_MATERIAL, Surface};
-use crate::scene::{Body, Dimensions, Filters, Motion, Path, Role, Scene, Side};
+use crate::scene::{Body, Dimensions, Domain, Filters, Motion, Path, Role, Scene};
 use crate::state::Party;
 
 pub struct Stage {
@@ -30,48 +30,11 @@ pub struct Stage {
     /// A point and the inward normal of each of the domain's walls.
     pub walls: Vec<(DVec3, DVec3)>,
     /// The objects that are not on a fixed body.
-    mobile: Vec<usize>,
-    fixed: Tree,
+    pub mobile: Vec<usize>,
+    /// The others, if anything moves.
+    pub fixed: ObjectTree,
     /// The terrain's and the domain's.
     scenery_filters: [Filters; 2],
-}
-
-/// The scale of an object, or of the smaller of a pair. Every tolerance follows from it, so that things of a
-/// centimetre and of a hundred metres behave alike, in one scene too.
-#[derive(Debug, Clone, Copy)]
-pub struct Gauge {
-    /// The diagonal of its box.
-    pub size: f64,
-    pub thickness: f64,
-}
-
-impl Gauge {
-    const BOUNDLESS: Self = Self { size: f64::INFINITY, thickness: f64::INFINITY };
-
-    fn of(shape: &Shape) -> Self {
-        let extent = shape.bounds(Pose::IDENTITY).size();
-        let thickness = match *shape {
-            Shape::Tube { wall, .. } => wall.min(extent.min_element()),
-            Shape::Mesh(_) => (0.25 * extent.min_element()).max(0.01 * extent.length()),
-            _ => extent.min_element(),
-        };
-        Self { size: extent.length(), thickness }
-    }
-
-    /// Things this near touch.
-    pub fn touch(self) -> f64 {
-        (1e-5 * self.size).min(1e-4)
-    }
-
-    /// An overlap that is too small to see.
-    pub fn skin(self) -> f64 {
-        (5e-4 * self.size).min(0.1 * self.thickness).max(1e-4 * self.size)
-    }
-
-    /// A dynamic object has left another once it is this far away. A smaller hop is no event.
-    pub fn release(self) -> f64 {
-        (2e-3 * self.size).min(0.02)
-    }
 }
 
 impl Stage {
@@ -83,12 +46,7 @@ impl Stage {
         let is_fixed = |&object: &usize| scene.bodies[scene.objects[object].body].motion == Motion::Fixed;
         let (fixed, mobile): (Vec<usize>, Vec<usize>) = (0..scene.objects.len()).partition(is_fixed);
         let fixed_bounds = |object: usize| scene.objects[object].shape.bounds(scene.objects[object].start);
-        let walls = scene.domain.iter().flat_map(|domain| {
-            let ends = [(domain.bounds.min, 1.0), (domain.bounds.max, -1.0)];
-            let sides = (0..3).flat_map(|axis| [(axis, 0), (axis, 1)]);
-            let walls = sides.filter(|&(axis, end)| domain.sides[axis][end] == Side::Wall);
-            walls.map(move |(axis, end)| (ends[end].0, ends[end].1 * DVec3::AXES[axis]))
-        });
+        let walls = scene.domain.iter().flat_map(Domain::walls).map(|(outward, point)| (point, -outward));
         Self {
             scene: scene.clone(),
             is_planar,
@@ -100,44 +58,13 @@ impl Stage {
             gauges: shapes.iter().map(Gauge::of).collect(),
             shapes,
             walls: walls.collect(),
-            fixed: Tree::new(
+            fixed: ObjectTree::new(
                 fixed.into_iter().filter(|_| !mobile.is_empty()).map(|object| (object, fixed_bounds(object))),
             ),
             ground: scene.terrain.as_ref().filter(|_| !mobile.is_empty()).map(|terrain| terrain.heightmap.bounds()),
             mobile,
-            scenery_filters: ["terrain", "domain"].map(Filters::of_scenery),
+            scenery_filters: Filters::SCENERY.map(Filters::of_scenery),
         }
-    }
-
-    /// The pairs whose boxes overlap, whose filters let them meet, and of which a mobile object `asks`; in order.
-    /// `bounds` gives the box of a mobile object, or None to leave it out.
-    pub fn neighbours(
-        &self,
-        bounds: impl Fn(usize) -> Option<Bounds>,
-        asks: impl Fn(usize) -> bool,
-    ) -> Vec<[Party; 2]> {
-        let boxes: Vec<(usize, Bounds)> =
-            self.mobile.iter().filter_map(|&object| Some((object, bounds(object)?))).collect();
-        let (mobile, mut found) = (Tree::new(boxes.iter().copied()), Vec::new());
-        for &(object, bounds) in boxes.iter().filter(|&&(object, _)| asks(object)) {
-            let aabb = Aabb::new(bounds.min, bounds.max);
-            let once = mobile.overlapping(&aabb).filter(|&other| other > object || !asks(other));
-            let others = once.chain(self.fixed.overlapping(&aabb)).map(Party::Object);
-            let reaches = |&(origin, normal): &(DVec3, DVec3)| {
-                (bounds.center() - origin).dot(normal) <= 0.5 * bounds.size().dot(normal.abs())
-            };
-            let top = |ground: Bounds| ground.max.dot(self.scene.dimensions.up());
-            let terrain = self.ground.is_some_and(|ground| bounds.min.dot(self.scene.dimensions.up()) <= top(ground));
-            let scenery = [(Party::Terrain, terrain), (Party::Domain, self.walls.iter().any(reaches))];
-            let near = others.chain(scenery.into_iter().filter_map(|(party, near)| near.then_some(party)));
-            let own = Party::Object(object);
-            let meets = |&other: &Party| {
-                self.mover_of(other) != self.mover_of(own) && self.filters(own).meets(self.filters(other))
-            };
-            found.extend(near.filter(meets).map(|other| [own.min(other), own.max(other)]));
-        }
-        found.sort_unstable();
-        found
     }
 
     pub fn filters(&self, party: Party) -> &Filters {
@@ -149,7 +76,7 @@ impl Stage {
     }
 
     pub fn name(&self, party: Party) -> &str {
-        &self.filters(party).labels[0]
+        self.filters(party).name()
     }
 
     /// There is a mover for each body, and a last one for the terrain and the walls.
@@ -262,24 +189,6 @@ impl Stage {
     }
 }
 
-/// Objects, to be found by their boxes.
-struct Tree {
-    objects: Vec<usize>,
-    boxes: Bvh,
-}
-
-impl Tree {
-    fn new(boxes: impl Iterator<Item = (usize, Bounds)>) -> Self {
-        let (objects, boxes): (_, Vec<_>) =
-            boxes.map(|(object, bounds)| (object, Aabb::new(bounds.min, bounds.max))).unzip();
-        Self { objects, boxes: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes) }
-    }
-
-    fn overlapping<'a>(&'a self, region: &'a Aabb) -> impl Iterator<Item = usize> {
-        self.boxes.intersect_aabb(region).map(|leaf| self.objects[leaf as usize])
-    }
-}
-
 /// In 2D only an outline counts, so that no contact may lead out of the plane.
 fn flattened(shape: &Shape) -> Shape {
     match *shape {
@@ -291,16 +200,5 @@ fn flattened(shape: &Shape) -> Shape {
             Shape::Tube { radius_bottom: radius, radius_top: radius, height: 4.0 * wall, wall }
         }
         _ => shape.clone(),
-    }
-}
-
-/// Holds a box all along a straight way.
-pub fn swept(bounds: Bounds, travel: DVec3) -> Bounds {
-    bounds.union(Bounds { min: bounds.min + travel, max: bounds.max + travel })
-}
-
-impl Party {
-    pub(super) fn object(self) -> Option<usize> {
-        if let Self::Object(object) = self { Some(object) } else { None }
     }
 }

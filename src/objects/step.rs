@@ -1,13 +1,11 @@
 //! One step of the objects.
 
-use super::log::Touch;
 use super::mover::Mover;
 use super::pace::Cutter;
 use super::sweep::{Change, Sweep};
 use super::{Objects, contact, impact, touches};
 use crate::error::Result;
-use crate::scene::{Motion, Role};
-use crate::state::{Event, Party, Push};
+use crate::state::{Event, Push};
 
 impl Objects {
     /// Takes one step, and returns its events in order.
@@ -88,7 +86,7 @@ impl Objects {
         self.wake(|mover, state| disturbed[mover] && !state.is_moving);
     }
 
-    fn wake(&mut self, wanted: impl Fn(usize, &Mover) -> bool) {
+    pub(super) fn wake(&mut self, wanted: impl Fn(usize, &Mover) -> bool) {
         let movers = self.run.movers.iter().enumerate();
         let sleepers: Vec<usize> =
             movers.filter(|&(index, mover)| mover.is_dynamic && wanted(index, mover)).map(|(index, _)| index).collect();
@@ -147,7 +145,7 @@ impl Objects {
                         run.collected[object] = true;
                         gone.extend(std::mem::take(&mut run.present[object]).then_some(object));
                     }
-                    for parties in open_with_absent(&run.log, &run.present) {
+                    for parties in run.log.open_with_absent(&run.present) {
                         run.log.close(stage, sweep.touch(parties, touch.time));
                     }
                 }
@@ -156,53 +154,4 @@ impl Objects {
         self.restage(&gone);
         Ok(())
     }
-
-    fn appear_and_vanish(&mut self, time: f64) {
-        let (stage, run) = (&self.stage, &mut self.run);
-        let is_due = |object: usize| stage.scene.objects[object].lifetime.covers(run.step) && !run.collected[object];
-        let changed: Vec<usize> =
-            (0..run.present.len()).filter(|&object| run.present[object] != is_due(object)).collect();
-        if changed.is_empty() {
-            return;
-        }
-        changed.iter().for_each(|&object| run.present[object] ^= true);
-        for parties in open_with_absent(&run.log, &run.present) {
-            let movers = parties.map(|party| &run.movers[stage.mover_of(party)]);
-            run.log.close(stage, Touch::measure(stage, parties, movers, time));
-        }
-        run.is_new = true;
-        self.restage(&changed);
-    }
-
-    /// Brings the solver and the contacts up to date with objects that have come or gone, and wakes what they touch.
-    pub(super) fn restage(&mut self, changed: &[usize]) {
-        let (scene, run) = (self.stage.scene.clone(), &mut self.run);
-        for (object, body) in changed.iter().map(|&object| (object, scene.objects[object].body)) {
-            if scene.bodies[body].root == object && matches!(scene.bodies[body].motion, Motion::Dynamic { .. }) {
-                run.movers[body].is_moving = run.present[object];
-                run.solver.set_present(body, run.present[object]);
-            }
-        }
-        let mut is_changed = vec![false; scene.objects.len()];
-        changed.iter().for_each(|&object| is_changed[object] = scene.objects[object].role == Role::Solid);
-        if !is_changed.contains(&true) {
-            return;
-        }
-        let mut beside = vec![false; run.movers.len()];
-        let mut mark = |pairs: &[contact::Pair]| {
-            let is_changed = |party: &Party| party.object().is_some_and(|object| is_changed[object]);
-            let affected = pairs.iter().filter(|pair| pair.parties.iter().any(is_changed));
-            affected.flat_map(|pair| pair.movers).for_each(|mover| beside[mover] = true);
-        };
-        mark(&self.run.pairs);
-        self.find_contacts(&vec![true; self.run.movers.len()]);
-        mark(&self.run.pairs);
-        self.wake(|mover, _| beside[mover]);
-    }
-}
-
-fn open_with_absent(log: &super::log::Log, present: &[bool]) -> Vec<[Party; 2]> {
-    log.open_pairs()
-        .filter(|parties| parties.iter().filter_map(|party| party.object()).any(|object| !present[object]))
-        .collect()
 }

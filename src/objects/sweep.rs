@@ -4,11 +4,11 @@ use glam::{DQuat, DVec3};
 
 use super::log::{Log, Touch};
 use super::mover::Mover;
-use super::stage::{Stage, swept};
+use super::stage::Stage;
 use super::vertex_test::{Probe, Target, VertexTest};
 use crate::error::Result;
-use crate::geometry::{Separation, Shape};
-use crate::scene::{Detection, Motion, turn_between};
+use crate::geometry::{Separation, Shape, turn_between};
+use crate::scene::{Detection, Motion};
 use crate::state::Party;
 
 /// No pair is measured more often than this in a substep, apart from finding the moment of a change.
@@ -41,29 +41,44 @@ struct Drift {
 impl Sweep<'_> {
     /// In order of time. Pairs at rest are left alone, unless `everything` is asked for.
     pub fn changes(&self, log: &Log, vertex_test: &mut VertexTest, everything: bool) -> Result<Vec<Change>> {
-        let (mut flips, mut tested, mut probes) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut flips, mut sampled) = (Vec::new(), Vec::new());
         for parties in self.candidates(log, everything) {
-            let Some((sensor, level)) = self.vertex_sensor(parties) else {
-                flips.extend(
-                    self.flips(parties, log.is_open(parties)).into_iter().map(|(time, meets)| (parties, time, meets)),
-                );
-                continue;
-            };
-            for (time, overlaps) in self.moments_to_test(parties) {
-                tested.push((parties, time, overlaps));
-                probes.extend(overlaps.then(|| self.probe(parties, sensor, level, time)));
+            match self.vertex_sensor(parties) {
+                Some((sensor, level)) => sampled.push((parties, sensor, level)),
+                None => {
+                    let own = self.flips(parties, log.is_open(parties));
+                    flips.extend(own.into_iter().map(|(time, meets)| (parties, time, meets)));
+                }
             }
         }
-        let mut verdicts = if probes.is_empty() { Vec::new() } else { vertex_test.run(&probes)? }.into_iter();
-        for moments in tested.chunk_by(|first, second| first.0 == second.0) {
-            let mut is_open = log.is_open(moments[0].0);
-            for &(parties, time, overlaps) in moments {
+        flips.extend(self.flips_by_vertex_test(&sampled, log, vertex_test)?);
+        flips.sort_by(|first, second| first.1.total_cmp(&second.1));
+        Ok(flips.into_iter().map(|(parties, time, meets)| Change { meets, touch: self.touch(parties, time) }).collect())
+    }
+
+    /// When each pair meets or parts, given its sensor's side and level. All of them go to the device together.
+    fn flips_by_vertex_test(
+        &self,
+        pairs: &[([Party; 2], usize, u32)],
+        log: &Log,
+        vertex_test: &mut VertexTest,
+    ) -> Result<Vec<([Party; 2], f64, bool)>> {
+        let (mut tested, mut probes) = (Vec::new(), Vec::new());
+        for &(parties, sensor, level) in pairs {
+            let moments = self.moments_to_test(parties);
+            let overlapping = moments.iter().filter(|(_, overlaps)| *overlaps);
+            probes.extend(overlapping.map(|&(time, _)| self.probe(parties, sensor, level, time)));
+            tested.push((parties, moments));
+        }
+        let (mut verdicts, mut flips) = (vertex_test.run(&probes)?.into_iter(), Vec::new());
+        for (parties, moments) in tested {
+            let mut is_open = log.is_open(parties);
+            for (time, overlaps) in moments {
                 let hits = overlaps && verdicts.next() == Some(true);
                 flips.extend((std::mem::replace(&mut is_open, hits) != hits).then_some((parties, time, hits)));
             }
         }
-        flips.sort_by(|first, second| first.1.total_cmp(&second.1));
-        Ok(flips.into_iter().map(|(parties, time, meets)| Change { meets, touch: self.touch(parties, time) }).collect())
+        Ok(flips)
     }
 
     pub fn touch(&self, parties: [Party; 2], time: f64) -> Touch {
@@ -74,7 +89,7 @@ impl Sweep<'_> {
         let (stage, duration) = (self.stage, self.times[1] - self.times[0]);
         let bounds = |object: usize| {
             let (drift, pose) = (self.drift(Party::Object(object)), stage.pose_of(object, self.movers[0]));
-            let bounds = swept(stage.scene.objects[object].shape.bounds(pose), drift.velocity * duration);
+            let bounds = stage.scene.objects[object].shape.bounds(pose).swept(drift.velocity * duration);
             self.present[object].then(|| bounds.grown(drift.stray * duration + stage.gauges[object].release()))
         };
         let moves = |object: usize| self.movers.iter().any(|movers| movers[stage.scene.objects[object].body].is_moving);
@@ -138,8 +153,10 @@ impl Sweep<'_> {
                 break;
             }
             let middle = before.midpoint(after);
-            *(if self.measure(parties, middle, limit).is_some() == was_open { &mut before } else { &mut after }) =
-                middle;
+            match self.measure(parties, middle, limit).is_some() == was_open {
+                true => before = middle,
+                false => after = middle,
+            }
         }
         after
     }

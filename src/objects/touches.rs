@@ -4,10 +4,11 @@
 
 use glam::DVec3;
 
-use super::contact::{Pair, Point, sorted};
+use super::contact::{Pair, Point};
 use super::impact::near_enough;
 use super::log::{Log, Touch};
 use super::mover::Mover;
+use super::sorted;
 use super::stage::Stage;
 
 /// Notes the pairs that have met in the substep from `start` to `end`, before they bounce.
@@ -51,7 +52,7 @@ pub fn note_partings(log: &mut Log, stage: &Stage, pairs: &[Pair], movers: &[Mov
     };
     let dynamic = log.open_pairs().filter(|&parties| stage.has_dynamic(parties) && !stage.has_sensor(parties));
     for parties in dynamic.filter(has_parted).collect::<Vec<_>>() {
-        log.close(stage, Touch::measure(stage, parties, parties.map(|party| &movers[stage.mover_of(party)]), time));
+        log.close(stage, Touch::among(stage, parties, movers, time));
     }
 }
 

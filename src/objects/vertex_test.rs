@@ -8,11 +8,10 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::proximity::walls;
 use crate::error::{Error, Result};
 use crate::geometry::{MOST_SAMPLES, Pose};
 use crate::gpu::{Binding, Commands, Gpu, Kernel, VulkanResult};
-use crate::scene::{Dimensions, Scene};
+use crate::scene::{Dimensions, Domain, Scene};
 use crate::solids::{DeviceGround, DeviceShapes};
 
 crate::gpu::exact_shader!(shader, "spirv/objects-vertex_test.spv");
@@ -104,7 +103,7 @@ impl VertexTest {
                 let upright = DQuat::from_rotation_x(if terrain.heightmap.is_profile() { FRAC_PI_2 } else { 0.0 });
                 (TERRAIN, Pose { position, rotation: upright * visitor.rotation })
             })),
-            Target::Domain => (self.scene.domain.iter().flat_map(walls))
+            Target::Domain => (self.scene.domain.iter().flat_map(Domain::walls))
                 .map(|(outward, position)| Pose { position, rotation: DQuat::from_rotation_arc(DVec3::NEG_Z, outward) })
                 .map(|frame| (WALL, seen_from(frame)))
                 .collect(),

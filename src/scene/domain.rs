@@ -1,5 +1,6 @@
 //! The box that a scene lives in.
 
+use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -44,17 +45,17 @@ pub struct DomainSpec {
 #[serde(deny_unknown_fields)]
 struct SidesSpec {
     /// The two sides across x.
-    x: Option<AxisSpec>,
+    x: Option<SidePairSpec>,
     /// The two sides across y.
-    y: Option<AxisSpec>,
+    y: Option<SidePairSpec>,
     /// The two sides across z.
-    z: Option<AxisSpec>,
+    z: Option<SidePairSpec>,
 }
 
 /// One kind for both sides of an axis, or the low and the high side.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "\"wall\", \"open\" or \"periodic\", or a pair of them for the low and the high side")]
-enum AxisSpec {
+enum SidePairSpec {
     Both(Side),
     Each([Side; 2]),
 }
@@ -62,6 +63,15 @@ enum AxisSpec {
 impl Domain {
     pub fn is_periodic(&self, axis: usize) -> bool {
         self.sides[axis][0] == Side::Periodic
+    }
+
+    /// The outward normal and a point of each wall.
+    pub fn walls(&self) -> impl Iterator<Item = (DVec3, DVec3)> {
+        let sides = (0..3).flat_map(|axis| {
+            let ([low, high], along) = (self.sides[axis], DVec3::AXES[axis]);
+            [(low, -along, self.bounds.min), (high, along, self.bounds.max)]
+        });
+        sides.filter(|&(side, ..)| side == Side::Wall).map(|(_, outward, corner)| (outward, corner))
     }
 }
 
@@ -82,9 +92,9 @@ impl DomainSpec {
             if max[axis] <= min[axis] {
                 return Err(Fault::at("max", format!("must be above `min` along {key}")));
             }
-            sides[axis] = match spec.unwrap_or(AxisSpec::Both(Side::Wall)) {
-                AxisSpec::Both(side) => [side; 2],
-                AxisSpec::Each(pair) => pair,
+            sides[axis] = match spec.unwrap_or(SidePairSpec::Both(Side::Wall)) {
+                SidePairSpec::Both(side) => [side; 2],
+                SidePairSpec::Each(pair) => pair,
             };
             if (sides[axis][0] == Side::Periodic) != (sides[axis][1] == Side::Periodic) {
                 return Err(Fault::at(key, "has only one periodic side. Write \"periodic\" for both")).within("sides");

@@ -178,7 +178,7 @@ impl MeetingSpec {
         }
         let selection = |word: &String, things: &[&Thing]| Selection {
             word: word.clone(),
-            names: things.iter().map(|thing| thing.filters.labels[0].clone()).collect(),
+            names: things.iter().map(|thing| thing.filters.name().to_owned()).collect(),
         };
         Ok(Meeting { a: selection(&self.a, &a), b: selection(&self.b, &b), window: window(self.from, self.until)? })
     }

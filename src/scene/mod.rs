@@ -39,7 +39,7 @@ pub use fields::{Field, FieldKind};
 pub use load::{Draft, SCHEMA, parse_value};
 pub use objects::{Body, Detection, Filters, Lifetime, Motion, Object, Role};
 pub use particles::{Emitter, Group, MOST_PARTICLES, Seed};
-pub use path::{Path, turn_between};
+pub use path::Path;
 pub use quantity::Quantity;
 pub use render::{ColorBy, ColorMap, Overlay, Quality, RenderSettings, frame_size};
 pub use render_camera::{Camera, Cut, find_object};

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fault::{Checked, Fault, Within, not_negative};
 use super::values::{Context, Dimensions, Turn, Vector};
-use crate::geometry::{Bounds, Pose};
+use crate::geometry::{Bounds, Pose, turn_between};
 
 const MOST_KEYS: usize = 1_000_000;
 
@@ -157,16 +157,6 @@ impl Orientation {
             (Self::Angles(from), Self::Angles(to)) => (to - from).abs().element_sum().to_radians(),
             _ => turn_between(self.rotation(), end.rotation()).length(),
         }
-    }
-}
-
-/// The shortest turn from one rotation to another, as its axis in the outer frame times its angle.
-pub fn turn_between(from: DQuat, to: DQuat) -> DVec3 {
-    let turn = to * from.conjugate();
-    let sine = turn.xyz().length();
-    match sine > 0.0 && from != to {
-        true => turn.xyz() * (2.0 * libm::atan2(sine, turn.w.abs()) / sine).copysign(turn.w),
-        false => DVec3::ZERO,
     }
 }
 

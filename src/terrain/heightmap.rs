@@ -23,6 +23,11 @@ impl Heightmap {
         self.rows == 1
     }
 
+    /// The direction in which heights rise.
+    pub fn up(&self) -> DVec3 {
+        if self.is_profile() { DVec3::Y } else { DVec3::Z }
+    }
+
     /// The size of a cell. A profile uses only x.
     pub fn spacing(&self) -> DVec2 {
         self.size / DVec2::new((self.columns - 1) as f64, (self.rows - 1).max(1) as f64)
@@ -34,6 +39,11 @@ impl Heightmap {
         let place = self.origin + self.spacing() * DVec2::new(column as f64, row as f64);
         let vertex = if self.is_profile() { DVec3::new(place.x, height, 0.0) } else { place.extend(height) };
         (!height.is_nan()).then_some(vertex)
+    }
+
+    /// The west and the east end of a profile's cell, unless either is a hole.
+    pub fn segment(&self, column: usize) -> Option<(DVec3, DVec3)> {
+        self.vertex(column, 0).zip(self.vertex(column + 1, 0))
     }
 
     /// The two triangles of a cell, counter-clockwise from above: the south-east one, then the north-west one.

@@ -5,7 +5,7 @@ mod search;
 
 use glam::DVec3;
 
-use super::hull::highest;
+use super::highest::highest;
 use super::nearest::{self, Offset, area_normal};
 use super::predicates::{side_of_line, side_of_plane};
 use super::{Bounds, Node, build_tree};

@@ -1,13 +1,11 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use proptest::prelude::*;
-use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
 
 use super::{MeshFile, obj, stl};
 use crate::geometry::nearest::area_normal;
 use crate::geometry::{Mesh, Shape};
+use crate::text::damage::{assert_refused, feed};
 
 type Parser = fn(Vec<u8>) -> Result<MeshFile, String>;
 
@@ -93,33 +91,22 @@ fn an_error_names_the_place_and_the_cause() {
         (stl::parse(ascii_stl().replace("endsolid my vertex box", "").into()), "cut short"),
         (stl::parse(ascii_stl().replace("outer", "inner").into()), "line 3: \"inner\""),
     ] {
-        let message = result.unwrap_err();
-        assert!(message.contains(wanted), "{message}");
+        assert_refused(result, &[wanted]);
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
-    #[test]
-    fn cut_and_altered_files_give_an_error_or_a_sound_mesh(
-        which: Index,
-        cut: Option<Index>,
-        changes in prop::collection::vec((any::<Index>(), prop_oneof![any::<u8>(), prop::sample::select(&b"0123456789-e/ \n"[..])]), 0..4),
-    ) {
-        let (parse, mut bytes) = which.get(&every_file()).clone();
-        for (place, byte) in changes {
-            *place.get_mut(&mut bytes) = byte;
-        }
-        bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
-        match parse(bytes) {
-            Err(message) => prop_assert!(!message.is_empty() && !message.contains('\n')),
+#[test]
+fn damaged_files_give_an_error_or_a_sound_mesh() {
+    for (parse, sample) in every_file() {
+        feed(&sample, 200, |bytes| match parse(bytes) {
+            Err(message) => assert!(!message.is_empty() && !message.contains('\n')),
             Ok(file) => {
-                for mesh in [Mesh::new(&file.vertices, &file.triangles), Mesh::hull(&file.vertices)].into_iter().flatten() {
+                let meshes = [Mesh::new(&file.vertices, &file.triangles), Mesh::hull(&file.vertices)];
+                for mesh in meshes.into_iter().flatten() {
                     let mass = Shape::Mesh(Arc::new(mesh)).mass_properties();
-                    prop_assert!(mass.volume > 0.0 && mass.inertia.is_finite(), "{mass:?}");
+                    assert!(mass.volume > 0.0 && mass.inertia.is_finite(), "{mass:?}");
                 }
             }
-        }
+        });
     }
 }

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::difference::{Difference, Vertex};
 use crate::geometry::Queue;
-use crate::geometry::hull::highest;
+use crate::geometry::highest::highest;
 use crate::geometry::nearest::weights_in_triangle;
 use crate::geometry::polytope::Polytope;
 

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::solid::{Form, Solid};
 use super::{Nearest, Separation, nearer_than, precision};
-use crate::geometry::hull::highest;
+use crate::geometry::highest::highest;
 use crate::geometry::nearest::{area_normal, blend};
 use crate::geometry::{Bounds, Mesh, Queue};
 

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use crate::geometry::hull::highest;
+use crate::geometry::highest::highest;
 use crate::geometry::nearest::{self, Offset};
 use crate::geometry::shape::Frustum;
 use crate::geometry::{Bounds, Mesh, Pose, Shape};

@@ -11,12 +11,12 @@ const FLAT_SLOPE: f64 = 1e-4;
 
 /// A surface of facets, which are made as they are needed.
 #[derive(Debug, Clone, Copy)]
-pub enum Surface<'a> {
+pub enum Faceted<'a> {
     Mesh(&'a Mesh, Pose),
     Ground(&'a Heightmap),
 }
 
-impl Surface<'_> {
+impl Faceted<'_> {
     /// Whether it can be met from both sides.
     pub fn is_sheet(self) -> bool {
         matches!(self, Self::Mesh(mesh, _) if !mesh.closed)
@@ -34,8 +34,7 @@ impl Surface<'_> {
                 // Wide enough that nothing in the region could leave by the side.
                 let [back, front] =
                     [-1.0, 1.0].map(|side| (region.center().z + side * (region.size().length() + 1.0)) * DVec3::Z);
-                let segments =
-                    cells(map, region).filter_map(|(column, _)| map.vertex(column, 0).zip(map.vertex(column + 1, 0)));
+                let segments = cells(map, region).filter_map(|(column, _)| map.segment(column));
                 let near = segments.filter(|(west, east)| west.y.max(east.y) >= region.min.y);
                 facets.extend(
                     near.map(|(west, east)| Facet::new(&[west + back, west + front, east + front, east + back])),
@@ -66,7 +65,7 @@ impl Surface<'_> {
 
 /// A point and the normal of the ground under a region, if all of it lies in one plane.
 pub fn plane_under(map: &Heightmap, region: Bounds) -> Option<(DVec3, DVec3)> {
-    let (inside, up) = (if map.is_profile() { 1 } else { 2 }, if map.is_profile() { DVec3::Y } else { DVec3::Z });
+    let (inside, up) = (if map.is_profile() { 1 } else { 2 }, map.up());
     if (0..inside).any(|axis| region.min[axis] < map.origin[axis] || region.max[axis] > (map.origin + map.size)[axis]) {
         return None;
     }

@@ -2,6 +2,7 @@
 
 mod clip;
 mod facets;
+mod pair;
 mod piece;
 mod probe;
 mod staves;
@@ -9,134 +10,19 @@ mod thin;
 
 use glam::DVec3;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
+pub use self::pair::{Pair, Point};
 use self::probe::{Probe, goes_visiting};
+use super::gauge::Gauge;
 use super::mover::Mover;
-use super::stage::{Gauge, Stage, swept};
+use super::sorted;
+use super::stage::Stage;
 use crate::geometry::Pose;
-use crate::scene::{Role, turn_between};
+use crate::scene::Role;
 use crate::state::Party;
 
 /// Fewer pairs than this are not worth sharing among threads.
 const PAIRS_PER_THREAD: usize = 256;
-
-/// Two solids that touch or soon may, of which at least one is dynamic.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Pair {
-    /// Normals point from the first to the second.
-    pub parties: [Party; 2],
-    /// The movers that carry them.
-    pub movers: [usize; 2],
-    /// The side on whose surface the points lie.
-    pub anchor: usize,
-    /// Infinite if they are out of each other's reach.
-    pub distance: f64,
-    /// Those that share a normal come together.
-    pub points: Vec<Point>,
-    /// The normal force, as a mean over the last substep, without any blow.
-    pub mean_load: f64,
-    /// Each side's centre and rotation when the gaps were last brought up to date.
-    seen: [Pose; 2],
-    /// How far the two have moved since the points were found; infinite if they were moving fast even then.
-    drift: f64,
-    /// The torque on the second side with which rolling resistance keeps it still.
-    pub holding_torque: DVec3,
-    /// An impact that the solver has stopped within the last substep.
-    #[serde(skip)]
-    pub blow: Option<Blow>,
-}
-
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Point {
-    pub position: DVec3,
-    pub normal: DVec3,
-    pub gap: f64,
-    /// Along the normal, in the last substep.
-    pub force: f64,
-    /// The friction on the first side, in the last substep.
-    pub shear: DVec3,
-    /// Whether it has borne a load for more than one substep.
-    pub settled: bool,
-}
-
-/// When and how fast a point will touch.
-#[derive(Debug, Clone, Copy)]
-pub struct Blow {
-    /// From the start of the substep.
-    pub delay: f64,
-    pub position: DVec3,
-    pub normal: DVec3,
-    pub speed: f64,
-    /// The part of that speed that it gains on the way.
-    pub gain: f64,
-}
-
-impl Pair {
-    pub fn load(&self) -> f64 {
-        self.points.iter().map(|point| point.force).sum()
-    }
-
-    pub fn closing_speed(&self, movers: &[Mover], point: &Point) -> f64 {
-        let [first, second] = self.movers.map(|mover| movers[mover].velocity_at(point.position));
-        (first - second).dot(point.normal)
-    }
-
-    /// None for a point that bears a load already, or that is not on its way to touch.
-    pub fn coming_blow(&self, movers: &[Mover], point: &Point) -> Option<Blow> {
-        if point.force > 0.0 {
-            return None;
-        }
-        let [first, second] = self.movers.map(|mover| movers[mover].free_fall());
-        let (speed_now, gap) = (self.closing_speed(movers, point), point.gap.max(0.0));
-        let speed = (speed_now * speed_now + 2.0 * (first - second).dot(point.normal) * gap).sqrt();
-        (speed_now + speed > 0.0).then(|| {
-            let (delay, anchor) = (2.0 * gap / (speed_now + speed), &movers[self.movers[self.anchor]]);
-            let position = point.position + delay * (anchor.velocity + 0.5 * delay * anchor.free_fall());
-            Blow { delay, position, normal: point.normal, speed, gain: speed - speed_now }
-        })
-    }
-
-    /// The same points with their gaps as they are now, unless the two have moved by more than `limit` near `place`.
-    fn carried_on(&self, poses: [Pose; 2], place: DVec3, radius: f64, limit: f64) -> Option<Self> {
-        let shifts = [0, 1].map(|side| poses[side].position - self.seen[side].position);
-        let turns = [0, 1].map(|side| turn_between(self.seen[side].rotation, poses[side].rotation));
-        let way = |side: usize| {
-            shifts[side].length() + turns[side].length() * (place.distance(poses[side].position) + radius)
-        };
-        let drift = self.drift + way(0) + way(1);
-        if drift > limit {
-            return None;
-        }
-        let mut pair = Self { seen: poses, drift, ..self.clone() };
-        let least_gap = |pair: &Self| pair.points.iter().map(|point| point.gap).reduce(f64::min).unwrap_or(0.0);
-        for point in &mut pair.points {
-            let moved = |side: usize| shifts[side] + turns[side].cross(point.position - self.seen[side].position);
-            point.gap += (moved(1) - moved(0)).dot(point.normal);
-            point.position += shifts[self.anchor];
-        }
-        pair.distance += least_gap(&pair) - least_gap(self);
-        Some(pair)
-    }
-
-    /// Gives each old point's load to the nearest new one, so that the solver starts from its last answer.
-    fn inherit(&mut self, old: &Self) {
-        (self.holding_torque, self.mean_load, self.blow) = (old.holding_torque, old.mean_load, old.blow);
-        let middle =
-            |pair: &Self| pair.points.iter().map(|point| point.position).sum::<DVec3>() / pair.points.len() as f64;
-        // A patch that slides fast has moved further than its points are apart.
-        let moved = if old.points.len() == self.points.len() { middle(self) - middle(old) } else { DVec3::ZERO };
-        for old in old.points.iter().filter(|point| point.force > 0.0) {
-            let distance = |point: &Point| point.position.distance_squared(old.position + moved);
-            let alike = self.points.iter_mut().filter(|point| point.normal.dot(old.normal) > 0.9);
-            if let Some(heir) = alike.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
-                heir.force += old.force;
-                heir.shear += old.shear;
-                heir.settled |= old.settled;
-            }
-        }
-    }
-}
 
 /// Finds the contacts of the movers that are `stale` anew. `pairs` stays in the order of its parties.
 pub fn refresh(pairs: &mut Vec<Pair>, stage: &Stage, movers: &[Mover], present: &[bool], stale: &[bool]) {
@@ -148,7 +34,7 @@ pub fn refresh(pairs: &mut Vec<Pair>, stage: &Stage, movers: &[Mover], present: 
         let slack = stage.swing(object, pose, mover.spin)
             + stage.swerve(mover, pose.position)
             + stage.margin(stage.gauges[object]);
-        is_solid(object).then(|| swept(stage.shapes[object].bounds(pose), travel).grown(slack))
+        is_solid(object).then(|| stage.shapes[object].bounds(pose).swept(travel).grown(slack))
     };
     let mut wanted = stage.neighbours(bounds, |object| stale[scene.objects[object].body]);
     wanted.retain(|&parties| {
@@ -167,40 +53,19 @@ pub fn refresh(pairs: &mut Vec<Pair>, stage: &Stage, movers: &[Mover], present: 
     pairs.sort_by_key(|pair| sorted(pair.parties));
 }
 
-pub fn sorted([a, b]: [Party; 2]) -> [Party; 2] {
-    [a.min(b), a.max(b)]
-}
-
+/// The pair's contact as it is now, given what it was `before`.
 fn examine(key: [Party; 2], before: Option<&Pair>, stage: &Stage, movers: &[Mover]) -> Option<Pair> {
-    let shapes = &stage.shapes;
     let (host, visitor) = match key.map(Party::object) {
-        [Some(a), Some(b)] if !goes_visiting(&shapes[a], &shapes[b]) => (key[0], b),
+        [Some(a), Some(b)] if !goes_visiting(&stage.shapes[a], &stage.shapes[b]) => (key[0], b),
         [visitor, _] => (key[1], visitor?),
     };
     let parties = [host, Party::Object(visitor)];
     let (gauge, carriers) = (stage.gauge(parties), parties.map(|party| stage.mover_of(party)));
-    let [host_mover, visitor_mover] = carriers.map(|mover| &movers[mover]);
-    let smaller = host.object().filter(|&host| stage.gauges[host].size < stage.gauges[visitor].size).unwrap_or(visitor);
-    let smaller_pose = stage.pose_of(smaller, movers);
-    let place = smaller_pose.position;
-    let velocity = visitor_mover.velocity_at(place) - host_mover.velocity_at(place);
-    let turning = stage.swing(smaller, smaller_pose, visitor_mover.spin - host_mover.spin);
-    let mut probe = Probe {
-        shape: &shapes[visitor],
-        pose: stage.pose_of(visitor, movers),
-        travel: stage.pace.span * velocity,
-        swing: turning + stage.swerve(host_mover, place) + stage.swerve(visitor_mover, place),
-        margin: stage.margin(gauge),
-        skin: gauge.skin(),
-        before: before.map_or(&[], |pair| &pair.points),
-        clear_of: Vec::new(),
-        anchors: !host_mover.is_dynamic || (visitor_mover.is_dynamic && smaller == visitor),
-        spots: Vec::new(),
-        distance: f64::INFINITY,
-    };
+    let (mut probe, place) = aim_probe(host, visitor, before.map_or(&[], |pair| &pair.points), stage, movers);
+
     // Things that hardly move keep their points, which is most of the cost of a pile.
     let is_slow = probe.travel.length() + probe.swing < gauge.skin();
-    let poses = [host_mover, visitor_mover].map(|mover| Pose { position: mover.center, rotation: mover.rotation });
+    let poses = carriers.map(|mover| Pose { position: movers[mover].center, rotation: movers[mover].rotation });
     let kept =
         before.filter(|_| is_slow).and_then(|pair| pair.carried_on(poses, place, 0.5 * gauge.size, gauge.skin()));
     // A point that is about to touch is looked at anew: it may be only a flush joint.
@@ -210,8 +75,9 @@ fn examine(key: [Party; 2], before: Option<&Pair>, stage: &Stage, movers: &[Move
     if let Some(pair) = kept.filter(|pair| !pair.points.iter().any(|point| is_due(pair, point))) {
         return Some(pair);
     }
+
     match host {
-        Party::Object(host) => probe.against_shape(&shapes[host], stage.pose_of(host, movers)),
+        Party::Object(host) => probe.against_shape(&stage.shapes[host], stage.pose_of(host, movers)),
         Party::Terrain => probe.against_ground(&stage.scene.terrain.as_ref()?.heightmap),
         Party::Domain => stage.walls.iter().for_each(|&(origin, normal)| probe.against_plane(origin, normal)),
     }
@@ -231,6 +97,39 @@ fn examine(key: [Party; 2], before: Option<&Pair>, stage: &Stage, movers: &[Move
     Some(pair)
 }
 
+/// A probe that has found nothing yet, and the place whose motion it goes by: that of the smaller of the two.
+fn aim_probe<'a>(
+    host: Party,
+    visitor: usize,
+    before: &'a [Point],
+    stage: &'a Stage,
+    movers: &[Mover],
+) -> (Probe<'a>, DVec3) {
+    let parties = [host, Party::Object(visitor)];
+    let (gauge, [host_mover, visitor_mover]) =
+        (stage.gauge(parties), parties.map(|party| &movers[stage.mover_of(party)]));
+    let smaller = host.object().filter(|&host| stage.gauges[host].size < stage.gauges[visitor].size).unwrap_or(visitor);
+    let smaller_pose = stage.pose_of(smaller, movers);
+    let place = smaller_pose.position;
+    let velocity = visitor_mover.velocity_at(place) - host_mover.velocity_at(place);
+    let turning = stage.swing(smaller, smaller_pose, visitor_mover.spin - host_mover.spin);
+    let probe = Probe {
+        shape: &stage.shapes[visitor],
+        pose: stage.pose_of(visitor, movers),
+        travel: stage.pace.span * velocity,
+        swing: turning + stage.swerve(host_mover, place) + stage.swerve(visitor_mover, place),
+        margin: stage.margin(gauge),
+        skin: gauge.skin(),
+        before,
+        clear_of: Vec::new(),
+        anchors: !host_mover.is_dynamic || (visitor_mover.is_dynamic && smaller == visitor),
+        spots: Vec::new(),
+        distance: f64::INFINITY,
+    };
+    (probe, place)
+}
+
+/// The few of the probe's spots that carry the load, held to the plane in 2D.
 fn points_of(probe: Probe, stage: &Stage, gauge: Gauge) -> Vec<Point> {
     let mut spots = probe.spots;
     if stage.is_planar {

@@ -2,17 +2,22 @@
 
 use glam::DVec3;
 
-use super::Point;
-use super::clip::{Overlap, overlap};
-use super::facets::{Surface, plane_under, triangles_below};
+use super::clip::overlap;
+use super::facets::{Faceted, plane_under, triangles_below};
+use super::pair::{Point, SAME_CONTACT};
 use super::piece::{Facet, Piece};
 use super::staves::Tube;
+use super::thin::SAME_NORMAL;
 use crate::geometry::{Bounds, Pose, Separation, Shape};
-use crate::objects::stage::swept;
 use crate::terrain::Heightmap;
 
 /// Facets come in order, so only the latest planes are likely to rule one out.
 const RECENT_PLANES: usize = 16;
+/// A normal that leans round a tube by more than this (a sine) is that of a stave's side. Half a stave spans 0.049.
+const MOST_LEAN: f64 = 0.06;
+/// A contact that is still to come is followed in this many strides, for at most this many substeps' travel.
+const MOST_STRIDES: usize = 8;
+const MOST_TRAVELS: f64 = 2.0;
 
 /// One point of contact.
 #[derive(Debug, Clone, Copy)]
@@ -83,7 +88,7 @@ impl Probe<'_> {
 
     pub fn against_ground(&mut self, map: &Heightmap) {
         match plane_under(map, self.region()) {
-            None => self.against_surface(Surface::Ground(map)),
+            None => self.against_surface(Faceted::Ground(map)),
             // What has come in under the edge of the map, or through a hole, stays below.
             Some((origin, normal)) => {
                 if (Piece::Whole(self.shape, self.pose).support(normal) - origin).dot(normal) > 0.0 {
@@ -96,20 +101,20 @@ impl Probe<'_> {
     /// The two must be in the order that [`goes_visiting`] gives.
     pub fn against_shape(&mut self, shape: &Shape, pose: Pose) {
         if let Shape::Mesh(mesh) = shape {
-            self.against_surface(Surface::Mesh(mesh, pose));
+            self.against_surface(Faceted::Mesh(mesh, pose));
         } else if let Some(tube) = Tube::of(shape, pose) {
             let outside = Tube::of(self.shape, self.pose).expect("only a tube visits a tube");
             for stave in tube.staves_near(&outside.filled(), self.furthest()) {
                 let first = self.spots.len();
                 self.against_piece(&stave.piece, None);
-                self.smooth_round(first, stave.around);
+                self.drop_stave_sides(first, stave.around);
             }
         } else {
             self.against_piece(&Piece::Whole(shape, pose), None);
         }
     }
 
-    fn against_surface(&mut self, surface: Surface) {
+    fn against_surface(&mut self, surface: Faceted) {
         let whole = Piece::Whole(self.shape, self.pose);
         let center = whole.bounds().center();
         for mut facet in surface.facets(self.region()) {
@@ -138,7 +143,7 @@ impl Probe<'_> {
     }
 
     /// Tries each of the visitor's pieces that is near one of the host's.
-    fn against_piece(&mut self, host: &Piece, surface: Option<Surface>) {
+    fn against_piece(&mut self, host: &Piece, surface: Option<Faceted>) {
         let (shape, pose) = (self.shape, self.pose);
         if let (Shape::Mesh(mesh), Piece::Facet(facet)) = (shape, host) {
             let (region, top) = (host.bounds().grown(self.furthest()), self.reach(facet.normal) * facet.normal);
@@ -153,7 +158,7 @@ impl Probe<'_> {
             for stave in tube.staves_near(host, self.furthest()) {
                 let first = self.spots.len();
                 self.touch(host, surface, &stave.piece);
-                self.smooth_round(first, stave.around);
+                self.drop_stave_sides(first, stave.around);
             }
         } else {
             self.touch(host, surface, &Piece::Whole(shape, pose));
@@ -161,14 +166,13 @@ impl Probe<'_> {
     }
 
     /// Drops the latest spots if they are on the side of a stave, which the true tube does not have.
-    fn smooth_round(&mut self, first: usize, around: DVec3) {
-        match self.spots.get(first).map(|spot| spot.normal) {
-            Some(normal) if normal.dot(around).abs() > 0.06 => self.spots.truncate(first),
-            _ => {}
+    fn drop_stave_sides(&mut self, first: usize, around: DVec3) {
+        if self.spots.get(first).is_some_and(|spot| spot.normal.dot(around).abs() > MOST_LEAN) {
+            self.spots.truncate(first);
         }
     }
 
-    fn touch(&mut self, host: &Piece, surface: Option<Surface>, visitor: &Piece) {
+    fn touch(&mut self, host: &Piece, surface: Option<Faceted>, visitor: &Piece) {
         let Some(Meeting { separation, shift, distance_now, matters }) = self.meet(host, visitor) else { return };
         self.distance = self.distance.min(distance_now);
         if !matters {
@@ -190,13 +194,13 @@ impl Probe<'_> {
     }
 
     /// Whether a facet's contact is one of the whole surface, and not of a seam or of its back.
-    fn is_real(&self, facet: &Facet, surface: Surface, visitor: &Piece, found: &Separation, shift: DVec3) -> bool {
+    fn is_real(&self, facet: &Facet, surface: Faceted, visitor: &Piece, found: &Separation, shift: DVec3) -> bool {
         let (facing, slack) = (found.normal.dot(facet.normal), 1e-3 * self.skin);
         if facing > 1.0 - 1e-9 {
             return self.faces(visitor, found.normal);
         }
         let is_exposed_on_visitor = || match self.shape {
-            Shape::Mesh(mesh) => Surface::Mesh(mesh, self.pose).is_exposed(found.point_b - shift, -found.normal, slack),
+            Shape::Mesh(mesh) => Faceted::Mesh(mesh, self.pose).is_exposed(found.point_b - shift, -found.normal, slack),
             _ => true,
         };
         facing > -0.9
@@ -214,12 +218,12 @@ impl Probe<'_> {
     }
 
     /// Where the nearest points are on a seam, the facet still carries whatever lies over its face.
-    fn touch_face(&mut self, facet: &Facet, surface: Surface, visitor: &Piece, distance: f64, shift: DVec3) {
+    fn touch_face(&mut self, facet: &Facet, surface: Faceted, visitor: &Piece, distance: f64, shift: DVec3) {
         let normal = facet.normal;
         let face = Piece::Facet(facet.clone()).feature(normal);
-        let shared: Overlap = overlap(&face, &visitor.feature(-normal), normal);
+        let shared = overlap(&face, &visitor.feature(-normal), normal);
         let is_sunk = distance < -2.0 * self.skin
-            && (matches!(surface, Surface::Ground(_)) || facet.height_of(visitor.center()) > 0.0);
+            && (matches!(surface, Faceted::Ground(_)) || facet.height_of(visitor.center()) > 0.0);
         // A point that is deeper than the pieces overlap lies behind the surface, not in it.
         let floor = if distance > self.skin { distance - self.skin } else { -3.0 * self.skin };
         if self.faces(visitor, normal) && (is_sunk || shared.iter().all(|&(_, gap)| gap >= floor)) {
@@ -238,22 +242,23 @@ impl Probe<'_> {
         }
         let as_now = Meeting { separation: now, shift: DVec3::ZERO, distance_now: now.distance, matters: true };
         let arrives = -self.travel.dot(now.normal) > now.distance.max(1e-3 * self.skin);
-        let is_borne = || self.before.iter().any(|point| point.force > 0.0 && point.normal.dot(now.normal) > 0.9);
+        let is_borne =
+            || self.before.iter().any(|point| point.force > 0.0 && point.normal.dot(now.normal) > SAME_CONTACT);
         if !arrives || now.distance < -0.5 * self.skin || (now.distance <= self.skin && is_borne()) {
             return Some(as_now);
         }
         let (mut share, mut ahead) = (0.0, now);
-        for _ in 0..8 {
+        for _ in 0..MOST_STRIDES {
             let closing = -self.travel.dot(ahead.normal);
-            if closing <= 0.0 || ahead.distance <= -0.5 * self.skin || share >= 2.0 {
+            if closing <= 0.0 || ahead.distance <= -0.5 * self.skin || share >= MOST_TRAVELS {
                 break;
             }
-            share = f64::min(share + (ahead.distance + self.skin) / closing, 2.0);
+            share = f64::min(share + (ahead.distance + self.skin) / closing, MOST_TRAVELS);
             ahead = host.separation(&visitor.shifted(share * self.travel), f64::INFINITY)?;
         }
         let shift = share * self.travel;
         let has_gone_by = ahead.distance - shift.dot(ahead.normal) < now.distance.min(0.0) - self.skin;
-        Some(match (has_gone_by, ahead.normal.dot(now.normal) > 0.9999 && now.distance <= self.skin) {
+        Some(match (has_gone_by, ahead.normal.dot(now.normal) > SAME_NORMAL && now.distance <= self.skin) {
             (true, _) => Meeting { matters: now.distance <= self.swing, ..as_now },
             (false, true) => as_now,
             (false, false) => Meeting { separation: ahead, shift, ..as_now },
@@ -279,7 +284,7 @@ impl Probe<'_> {
     }
 
     fn region(&self) -> Bounds {
-        swept(self.shape.bounds(self.pose), self.travel).grown(self.margin + self.swing)
+        self.shape.bounds(self.pose).swept(self.travel).grown(self.margin + self.swing)
     }
 }
 

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use super::probe::Spot;
 
 /// Points whose normals agree this well (a cosine) lie on one patch.
-const SAME_NORMAL: f64 = 0.9999;
+pub const SAME_NORMAL: f64 = 0.9999;
 const MOST_PATCHES: usize = 96;
 /// Beyond this many patches, one point stands for all with a like normal, so that a ring of contact is held all round.
 const MOST_FINE_PATCHES: usize = 24;

@@ -44,7 +44,7 @@ impl Facet {
 
 impl<'a> Facets<'a> {
     pub fn of(map: &'a Heightmap) -> Self {
-        Self { map, up: if map.is_profile() { DVec3::Y } else { DVec3::Z } }
+        Self { map, up: map.up() }
     }
 
     /// Those that lie over or under a box, or touch its outline.
@@ -64,7 +64,7 @@ impl<'a> Facets<'a> {
         rows.flat_map(move |row| columns.clone().map(move |column| [column, row])).flat_map(
             move |cell @ [column, row]| {
                 let halves = match map.is_profile() {
-                    true => [map.vertex(column, 0).zip(map.vertex(column + 1, 0)).map(|(a, b)| [a, b, b]), None],
+                    true => [map.segment(column).map(|(a, b)| [a, b, b]), None],
                     false => map.triangles(column, row),
                 };
                 halves.into_iter().flatten().map(move |corners| Facet { corners, cell })

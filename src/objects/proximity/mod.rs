@@ -5,10 +5,8 @@ mod ground;
 #[cfg(test)]
 mod tests;
 
-use glam::DVec3;
-
 use crate::geometry::{Pose, Separation, Shape, Solid, planar_separation, separation};
-use crate::scene::{Dimensions, Domain, Side};
+use crate::scene::{Dimensions, Domain};
 
 pub use ground::to_terrain;
 
@@ -30,18 +28,9 @@ pub fn between(
 /// To the nearest wall, or the one that the shape reaches furthest beyond.
 pub fn to_domain(shape: &Shape, pose: Pose, domain: &Domain, within: f64) -> Option<Separation> {
     let solid = Solid::new(shape, pose, domain.bounds.size().z == 0.0);
-    let walls = walls(domain).map(|(outward, corner)| {
+    let walls = domain.walls().map(|(outward, corner)| {
         let point = solid.furthest(outward);
         Separation::new(outward.dot(corner - point), outward, point)
     });
     walls.min_by(|a, b| a.distance.total_cmp(&b.distance))?.settled(solid.rounding(), within)
-}
-
-/// The outward normal and a point of each wall.
-pub(super) fn walls(domain: &Domain) -> impl Iterator<Item = (DVec3, DVec3)> {
-    let sides = (0..3).flat_map(|axis| {
-        let ([low, high], along) = (domain.sides[axis], DVec3::AXES[axis]);
-        [(low, -along, domain.bounds.min), (high, along, domain.bounds.max)]
-    });
-    sides.filter(|&(side, ..)| side == Side::Wall).map(|(_, outward, corner)| (outward, corner))
 }

@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3};
 use rapier3d_f64::prelude::{MassProperties, RigidBodyActivation, RigidBodyBuilder};
 
 use crate::objects::contact::{Pair, Point};
-use crate::objects::mover::{Mover, free, world_inertia};
+use crate::objects::mover::{Mover, world_inertia};
 use crate::objects::stage::Stage;
 use crate::scene::Body;
 
@@ -13,17 +13,17 @@ use crate::scene::Body;
 const HELD_INERTIA: f64 = 1e6;
 
 pub fn dynamic_body(body: &Body, mover: &Mover) -> RigidBodyBuilder {
-    let moves = free(body.axes.velocity);
+    let moves = body.axes.moves();
     RigidBodyBuilder::dynamic()
         .additional_mass_properties(mass_properties(body, mover))
         .enabled_translations(moves.x, moves.y, moves.z)
-        .gyroscopic_forces_enabled(free(body.axes.spin).all())
+        .gyroscopic_forces_enabled(body.axes.turns().all())
 }
 
 /// With a held axis, they are true only for the body's present rotation.
 pub fn mass_properties(body: &Body, mover: &Mover) -> MassProperties {
     let diagonal = |matrix: DMat3| DVec3::new(matrix.x_axis.x, matrix.y_axis.y, matrix.z_axis.z);
-    let (turns, own) = (free(body.axes.spin), diagonal(body.inertia));
+    let (turns, own) = (body.axes.turns(), diagonal(body.inertia));
     if !turns.all() {
         let held = DVec3::splat(HELD_INERTIA * own.max_element());
         let inertia = DVec3::select(turns, diagonal(world_inertia(body, mover.rotation)), held);
@@ -59,10 +59,8 @@ pub fn steering(stage: &Stage, pair: &Pair, point: &Point, movers: &[Mover]) -> 
 /// nothing presses a slow body to a halt, and a driven one has no rest.
 pub fn activation(stage: &Stage, body: &Body) -> RigidBodyActivation {
     let mut activation = RigidBodyActivation::cannot_sleep();
-    let is_driven =
-        body.axes.velocity.iter().chain(&body.axes.spin).any(|speed| speed.is_some_and(|speed| speed != 0.0));
     let (size, gravity) = (2.0 * body.reach, stage.scene.gravity.length());
-    if gravity > 0.0 && !is_driven {
+    if gravity > 0.0 && !body.axes.is_driven() {
         activation = RigidBodyActivation::active();
         activation.normalized_linear_threshold = 2e-4 * (size * gravity).sqrt();
         activation.time_until_sleep = (size / gravity).sqrt().max(4.0 * stage.pace.span);

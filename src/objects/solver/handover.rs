@@ -17,6 +17,8 @@ use rapier3d_f64::parry::query::{
 use rapier3d_f64::parry::shape::{PackedFeatureId, Shape, SharedShape};
 use rapier3d_f64::pipeline::{ContactModificationContext, PhysicsHooks};
 
+use crate::objects::sorted;
+
 /// The most points that Rapier takes in one manifold.
 pub const POINTS_PER_PATCH: usize = 4;
 
@@ -46,7 +48,7 @@ pub struct Handed {
     pub steering: DVec3,
 }
 
-/// The patches of one substep, in the order of their keys.
+/// The patches of one substep, in the order of their sorted movers.
 #[derive(Debug, Clone, Default)]
 pub struct Handover(Arc<RwLock<Vec<Patch>>>);
 
@@ -54,17 +56,13 @@ pub fn ball(mover: usize, radius: f64) -> SharedShape {
     SharedShape::ball(f64::from_bits(radius.to_bits() & !NUMBER_BITS | mover as u64))
 }
 
-pub fn mover_of(shape: &dyn Shape) -> usize {
+fn mover_of(shape: &dyn Shape) -> usize {
     shape.as_ball().map_or(usize::MAX, |ball| (ball.radius.to_bits() & NUMBER_BITS) as usize)
-}
-
-pub fn key([a, b]: [usize; 2]) -> [usize; 2] {
-    [a.min(b), a.max(b)]
 }
 
 impl Handover {
     pub fn set(&self, mut patches: Vec<Patch>) {
-        patches.sort_by_key(|patch| key(patch.movers));
+        patches.sort_by_key(|patch| sorted(patch.movers));
         *self.0.write().expect("no holder panics") = patches;
     }
 
@@ -84,10 +82,12 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Handover {
         _: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
         let (patches, movers) = (self.patches(), [mover_of(first), mover_of(second)]);
-        let start = patches.partition_point(|patch| key(patch.movers) < key(movers));
+        let start = patches.partition_point(|patch| sorted(patch.movers) < sorted(movers));
         // Spare manifolds are emptied and never removed: Rapier's solver graph refers to them by their place.
         manifolds.iter_mut().for_each(|manifold| manifold.points.clear());
-        for (place, patch) in patches[start..].iter().take_while(|patch| key(patch.movers) == key(movers)).enumerate() {
+        for (place, patch) in
+            patches[start..].iter().take_while(|patch| sorted(patch.movers) == sorted(movers)).enumerate()
+        {
             if place == manifolds.len() {
                 manifolds.push(ContactManifold::new());
             }

@@ -13,11 +13,11 @@ use rapier3d_f64::prelude::{
 use serde::{Deserialize, Serialize};
 
 use self::bodies::{activation, dynamic_body, mass_properties, steering};
-use self::handover::{Handed, Handover, POINTS_PER_PATCH, Patch, ball, key};
+use self::handover::{Handed, Handover, POINTS_PER_PATCH, Patch, ball};
 use super::contact::{Pair, Point};
-use super::mover::{Mover, free};
-use super::rolling;
+use super::mover::Mover;
 use super::stage::Stage;
+use super::{rolling, sorted};
 use crate::scene::{Body, Motion};
 
 /// The ball of everything that is fixed, which every other one lies in.
@@ -129,7 +129,7 @@ impl Solver {
         rigid.set_linvel(mover.velocity, wakes);
         rigid.set_angvel(mover.spin, wakes);
         if mover.is_dynamic {
-            if !free(body.axes.spin).all() && !stage.is_planar {
+            if !body.axes.turns().all() && !stage.is_planar {
                 rigid.set_additional_mass_properties(mass_properties(body, mover), false);
             }
             rigid.reset_forces(false);
@@ -201,7 +201,7 @@ impl Solver {
     /// Returns which movers were pushed by a contact.
     fn read_loads(&self, stage: &Stage, pairs: &mut [Pair], movers: &[Mover], duration: f64, beat: f64) -> Vec<bool> {
         let mut touched = vec![false; movers.len()];
-        for patches in self.handover.patches().chunk_by(|a, b| key(a.movers) == key(b.movers)) {
+        for patches in self.handover.patches().chunk_by(|a, b| sorted(a.movers) == sorted(b.movers)) {
             let carriers = patches[0].movers;
             let [Some((_, first)), Some((_, second))] = carriers.map(|mover| self.handles[mover]) else { continue };
             let is_solved = |&(handle, _): &(RigidBodyHandle, _)| {

@@ -112,8 +112,7 @@ impl<'a> Hasher<'a> {
         self.add_tagged(b"c", &length.to_le_bytes());
         let mut reader = BufReader::new(file);
         loop {
-            let chunk = reader.fill_buf();
-            let chunk = chunk.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+            let chunk = reader.fill_buf().map_err(|error| text::unreadable(path, &error))?;
             if chunk.is_empty() {
                 return Ok(());
             }

@@ -6,9 +6,6 @@ use std::sync::Arc;
 use super::{Object, ObjectSpec};
 use crate::scene::fault::{Checked, Fault, Within};
 
-/// What filters call the things that are not objects.
-pub(super) const RESERVED: [&str; 2] = ["terrain", "domain"];
-
 /// Names and tags. None stands for the default.
 type Words = Option<Arc<[String]>>;
 
@@ -24,6 +21,9 @@ pub struct Filters {
 }
 
 impl Filters {
+    /// The names of the things that are not objects.
+    pub const SCENERY: [&str; 2] = ["terrain", "domain"];
+
     /// Those of the terrain or the domain, which let everything through.
     pub fn of_scenery(name: &str) -> Self {
         Self { labels: vec![name.to_owned()], ..Self::default() }
@@ -42,10 +42,15 @@ impl Filters {
     }
 
     pub(super) fn check_tag(tag: &str) -> Checked<()> {
-        match tag.is_empty() || RESERVED.contains(&tag) {
+        match tag.is_empty() || Self::SCENERY.contains(&tag) {
             true => Err(Fault::new("may not be empty, \"terrain\" or \"domain\". Choose another word")),
             false => Ok(()),
         }
+    }
+
+    /// The name of the thing that they belong to.
+    pub fn name(&self) -> &str {
+        &self.labels[0]
     }
 
     /// Whether the two collide, or detect each other. Both must agree.
@@ -72,7 +77,7 @@ impl Filters {
 }
 
 pub(super) fn known_words(objects: &[Object]) -> BTreeSet<&str> {
-    objects.iter().flat_map(|object| &object.filters.labels).map(String::as_str).chain(RESERVED).collect()
+    objects.iter().flat_map(|object| &object.filters.labels).map(String::as_str).chain(Filters::SCENERY).collect()
 }
 
 /// A misspelt word would quietly match nothing.
@@ -85,7 +90,8 @@ pub(super) fn check_words(spec: &ObjectSpec, known: &BTreeSet<&str>) -> Checked<
     ] {
         if let Some((index, word)) = words.iter().flatten().enumerate().find(|(_, word)| !known.contains(word.as_str()))
         {
-            let nearest = known.iter().min_by_key(|known| strsim::levenshtein(known, word)).unwrap_or(&RESERVED[0]);
+            let nearest =
+                known.iter().min_by_key(|known| strsim::levenshtein(known, word)).unwrap_or(&Filters::SCENERY[0]);
             let mend = match word.as_str() {
                 "particles" => "For particles, use `meets_particles`".to_owned(),
                 _ => format!("Did you mean \"{nearest}\"?"),

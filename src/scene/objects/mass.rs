@@ -3,6 +3,7 @@
 use glam::{DMat3, DVec3};
 
 use super::{Object, Role};
+use crate::geometry::inertia_of_point;
 use crate::material::Materials;
 
 pub(super) struct Mass {
@@ -19,11 +20,7 @@ pub(super) fn of_parts(parts: &[&Object], materials: &Materials) -> Mass {
     let masses: Vec<Mass> = weighed.map(|part| of_part(part, materials.list[part.material].density)).collect();
     let total: f64 = masses.iter().map(|mass| mass.total).sum();
     let center = masses.iter().map(|mass| mass.center * mass.total).sum::<DVec3>() / total;
-    let about_center = |mass: &Mass| {
-        let arm = mass.center - center;
-        let outer = DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z);
-        mass.inertia + (DMat3::IDENTITY * arm.length_squared() - outer) * mass.total
-    };
+    let about_center = |mass: &Mass| mass.inertia + inertia_of_point(mass.center - center) * mass.total;
     Mass { total, center, inertia: masses.iter().map(about_center).sum() }
 }
 

@@ -1,5 +1,6 @@
 //! The `objects` and `scatter` sections.
 
+mod axes;
 mod filter;
 mod mass;
 mod scatter;
@@ -9,6 +10,7 @@ mod tree;
 
 use glam::{DMat3, DVec3};
 
+pub use axes::Axes;
 pub use filter::Filters;
 pub use scatter::ScatterSpec;
 pub use spec::ObjectSpec;
@@ -101,13 +103,6 @@ pub enum Motion {
         velocity: DVec3,
         spin: DVec3,
     },
-}
-
-/// The speeds that a dynamic body is held to, along and about the world's axes. None is free, and 0 is locked.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Axes {
-    pub velocity: [Option<f64>; 3],
-    pub spin: [Option<f64>; 3],
 }
 
 impl Lifetime {

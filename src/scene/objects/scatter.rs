@@ -169,7 +169,7 @@ impl ScatterSpec {
     fn region(&self, context: &Context) -> Checked<Bounds> {
         let boxes =
             context.terrain.map(|map| map.bounds()).into_iter().chain(context.domain.map(|domain| domain.bounds));
-        let usual = boxes.reduce(|a, b| Bounds { min: a.min.max(b.min), max: a.max.min(b.max) });
+        let usual = boxes.reduce(Bounds::intersection);
         let axes = context.dimensions.count() - 1;
         let corner = |key: &str, given: &Option<Vec<f64>>, usual: Option<DVec3>| {
             let numbers = given.clone().or(usual.map(|usual| usual.to_array()[..axes].to_vec()));

@@ -27,8 +27,7 @@ impl<'a> Site<'a> {
         let obstacles = objects.iter().filter(|object| matches!(object.role, Role::Solid | Role::Collectable));
         let taken: Vec<(Shape, Pose)> = obstacles.map(|object| (object.shape.clone(), object.start)).collect();
         let boxes: Vec<Bounds> = taken.iter().map(|(shape, pose)| shape.bounds(*pose)).collect();
-        let tree = if boxes.is_empty() { Vec::new() } else { build_tree(&boxes) };
-        Self { context, taken, tree, cells: BTreeMap::new(), cell_size: widest }
+        Self { context, taken, tree: build_tree(&boxes), cells: BTreeMap::new(), cell_size: widest }
     }
 
     /// Raises or lowers a shape until it is `height` clear of the ground, and keeps that place if it is free.
@@ -67,8 +66,7 @@ impl<'a> Site<'a> {
 
 /// How far up a shape must go to rest on the ground. None unless the ground is whole under all of it.
 fn lift_onto(map: &Heightmap, shape: &Shape, pose: Pose) -> Option<f64> {
-    let (bounds, planar) = (shape.bounds(pose), map.is_profile());
-    let up = if planar { DVec3::Y } else { DVec3::Z };
+    let (bounds, planar, up) = (shape.bounds(pose), map.is_profile(), map.up());
     let [low, high] = [bounds.min, bounds.max].map(|corner| (corner.truncate() - map.origin) / map.spacing());
     let span = |axis: usize, samples: usize| {
         (low[axis] >= 0.0 && high[axis] <= (samples - 1) as f64).then(|| low[axis] as usize..high[axis].ceil() as usize)
@@ -77,7 +75,7 @@ fn lift_onto(map: &Heightmap, shape: &Shape, pose: Pose) -> Option<f64> {
     let mut facets = Vec::new();
     for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
         if planar {
-            let (west, east) = (map.vertex(column, 0)?, map.vertex(column + 1, 0)?);
+            let (west, east) = map.segment(column)?;
             facets.push(([west, east, east], DVec3::Z.cross(east - west).normalize()));
         } else {
             for corners in map.triangles(column, row) {

@@ -3,12 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Axes, Detection, Lifetime, Role};
+use super::axes::AxesSpec;
+use super::{Detection, Lifetime, Role};
 use crate::geometry::MAX_SAMPLE_LEVEL;
 use crate::scene::fault::{Checked, Fault, Within, between, not_negative};
 use crate::scene::path::PathSpec;
 use crate::scene::shape::ShapeSpec;
-use crate::scene::values::{Color, Dimensions, Turn, Vector};
+use crate::scene::values::{Color, Turn, Vector};
 
 /// A solid or a sensor, with the parts that move with it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -104,42 +105,6 @@ pub(super) enum DetectionSpec {
     Vertices(u32),
 }
 
-/// The world's axes, for a dynamic object's centre of mass. Each is free unless said otherwise.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct AxesSpec {
-    /// Motion along x; a number drives it, in m/s.
-    x: Option<AxisSpec>,
-    /// Motion along y; a number drives it, in m/s.
-    y: Option<AxisSpec>,
-    /// Motion along z; a number drives it, in m/s. Not in 2D.
-    z: Option<AxisSpec>,
-    /// Turning about x; a number drives it, in rad/s. Not in 2D.
-    spin_x: Option<AxisSpec>,
-    /// Turning about y; a number drives it, in rad/s. Not in 2D.
-    spin_y: Option<AxisSpec>,
-    /// Turning about z, as in 2D; a number drives it, in rad/s.
-    spin_z: Option<AxisSpec>,
-}
-
-/// "free", "locked", or the speed that it is driven at.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "\"free\", \"locked\", or the speed to drive it at")]
-enum AxisSpec {
-    Named(Freedom),
-    Driven(f64),
-}
-
-/// Whether forces move an object along or about an axis.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Freedom {
-    /// They do.
-    Free,
-    /// Nothing does.
-    Locked,
-}
-
 impl ObjectSpec {
     pub(super) fn role(&self) -> Checked<Role> {
         let role = match (self.collectable, self.sink, self.sensor) {
@@ -177,27 +142,5 @@ impl ObjectSpec {
             return Err(Fault::at("vanish_at", "must be later than `appear_at`"));
         }
         Ok(Lifetime { appears, vanishes })
-    }
-}
-
-impl AxesSpec {
-    pub(super) fn resolve(&self, dimensions: Dimensions) -> Checked<Axes> {
-        let held = |spec: Option<AxisSpec>| match spec? {
-            AxisSpec::Named(Freedom::Free) => None,
-            AxisSpec::Named(Freedom::Locked) => Some(0.0),
-            AxisSpec::Driven(speed) => Some(speed),
-        };
-        let mut axes = Axes {
-            velocity: [self.x, self.y, self.z].map(held),
-            spin: [self.spin_x, self.spin_y, self.spin_z].map(held),
-        };
-        if dimensions == Dimensions::Two {
-            let out_of_plane = [("z", self.z), ("spin_x", self.spin_x), ("spin_y", self.spin_y)];
-            if let Some((key, _)) = out_of_plane.iter().find(|(_, spec)| spec.is_some()) {
-                return Err(Fault::at(key, "does not exist in a 2D scene, which has `x`, `y` and `spin_z`"));
-            }
-            (axes.velocity[2], axes.spin[0], axes.spin[1]) = (Some(0.0), Some(0.0), Some(0.0));
-        }
-        Ok(axes)
     }
 }

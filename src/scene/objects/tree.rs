@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use glam::{DMat3, DVec3};
 
-use super::filter::RESERVED;
 use super::spec::MotionSpec;
 use super::{Axes, Body, Filters, Lifetime, Motion, Object, ObjectSpec, Role, mass};
 use crate::geometry::{Pose, Shape};
@@ -86,7 +85,7 @@ impl<'a> Tree<'a> {
     fn claim_name(&mut self, name: &str) -> Checked<()> {
         let fault = if name.is_empty() {
             "is empty. Give the object a name".to_owned()
-        } else if RESERVED.contains(&name) {
+        } else if Filters::SCENERY.contains(&name) {
             format!("\"{name}\" is reserved. Choose another name")
         } else if !self.names.insert(name.to_owned()) {
             format!("\"{name}\" is already the name of another object. Names must be unique")
@@ -201,10 +200,7 @@ impl<'a> Tree<'a> {
             Motion::Fixed => 0.0,
             Motion::Path(path) => path.top_speed(body.reach),
             Motion::Dynamic { velocity, spin } => {
-                let held = |given: DVec3, axes: [Option<f64>; 3]| {
-                    DVec3::from_array([0, 1, 2].map(|axis| axes[axis].unwrap_or(given[axis]))).length()
-                };
-                held(*velocity, body.axes.velocity) + body.reach * held(*spin, body.axes.spin)
+                body.axes.held_velocity(*velocity).length() + body.reach * body.axes.held_spin(*spin).length()
             }
         };
         Ok(())

@@ -139,7 +139,7 @@ fn capacity(fills: &[(usize, Fill)], index: usize, obstacles: &[Ball]) -> Capaci
     let volume =
         |bounds: Bounds| (0..room.dimensions.count()).map(|axis| bounds.size()[axis].max(0.0)).product::<f64>();
     let earlier = fills[..index].iter().map(|(_, Fill { room: other, sizes, count, .. })| {
-        let shared = Bounds { min: room.bounds.min.max(other.bounds.min), max: room.bounds.max.min(other.bounds.max) };
+        let shared = room.bounds.intersection(other.bounds);
         *count as f64 * sizes.mean_volume(room.dimensions) * volume(shared) / volume(other.bounds)
     });
     let within = obstacles.iter().filter(|ball| room.confine(ball.position, 0.0) == ball.position);

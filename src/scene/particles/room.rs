@@ -27,7 +27,7 @@ impl Room {
         let (dimensions, mut bounds) = (context.dimensions, region.bounds);
         let mut closed = BVec3::new(true, true, dimensions == Dimensions::Three);
         if let Some(domain) = context.domain {
-            bounds = Bounds { min: bounds.min.max(domain.bounds.min), max: bounds.max.min(domain.bounds.max) };
+            bounds = bounds.intersection(domain.bounds);
             let spanned = |axis: usize| bounds.size()[axis] >= domain.bounds.size()[axis] * (1.0 - 1e-9);
             for axis in (0..3).filter(|&axis| domain.is_periodic(axis) && spanned(axis)) {
                 closed.set(axis, false);

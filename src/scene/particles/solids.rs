@@ -96,14 +96,14 @@ impl Solids {
 
     fn ground_face(&self, point: DVec3, reach: f64) -> Option<Face> {
         let (ground, top) = self.ground.as_ref()?;
-        let up = if ground.is_profile() { DVec3::Y } else { DVec3::Z };
+        let up = ground.up();
         if point.dot(up) - reach >= *top {
             return None;
         }
         if let Some(height) = ground.height_under(point).filter(|&height| height >= point.dot(up)) {
             return Some(Face { distance: point.dot(up) - height, normal: up });
         }
-        let outward = ground_offset(ground, point, reach, up);
+        let outward = ground_offset(ground, point, reach);
         let distance = outward.length();
         (distance < reach).then(|| Face { distance, normal: outward.normalize_or(up) })
     }
@@ -120,7 +120,8 @@ fn cells_under(bounds: Bounds, around: Bounds) -> impl Iterator<Item = usize> {
 }
 
 /// From the nearest point of the ground to a point above it. It is only sure to be the nearest within `reach`.
-fn ground_offset(ground: &Heightmap, point: DVec3, reach: f64, up: DVec3) -> DVec3 {
+fn ground_offset(ground: &Heightmap, point: DVec3, reach: f64) -> DVec3 {
+    let up = ground.up();
     let last = DVec2::new((ground.columns - 2) as f64, ground.rows.saturating_sub(2) as f64);
     let cell = |offset: f64| ((point.truncate() + offset - ground.origin) / ground.spacing()).min(last).as_uvec2();
     let (low, high) = (cell(-reach), cell(reach));
@@ -132,7 +133,7 @@ fn ground_offset(ground: &Heightmap, point: DVec3, reach: f64, up: DVec3) -> DVe
     };
     for column in low.x as usize..=high.x as usize {
         if ground.is_profile() {
-            if let Some((a, b)) = ground.vertex(column, 0).zip(ground.vertex(column + 1, 0)) {
+            if let Some((a, b)) = ground.segment(column) {
                 consider(a.lerp(b, share_of_segment(a, b, point)));
             }
             continue;

@@ -7,7 +7,7 @@ use super::demands::Demands;
 use super::spring::{Side, Spring};
 use crate::geometry::Pose;
 use crate::material::{ContactModel, DEFAULT_MATERIAL, MaterialId};
-use crate::scene::{self, Dimensions, FieldKind, Group, Object, Role, Scene};
+use crate::scene::{Dimensions, FieldKind, Group, Object, Role, Scene};
 
 /// Up to this many particles make no bed. Single impacts are then read off the result, so they are resolved finely.
 const FEW: u64 = 32;
@@ -203,7 +203,7 @@ fn solids(scene: &Scene) -> impl Iterator<Item = &Object> {
 }
 
 fn wall_materials(scene: &Scene) -> BTreeSet<MaterialId> {
-    let walled = scene.domain.iter().any(|domain| domain.sides.as_flattened().contains(&scene::Side::Wall));
+    let walled = scene.domain.iter().any(|domain| domain.walls().next().is_some());
     let ground = scene.terrain.as_ref().map(|terrain| terrain.material);
     solids(scene).map(|object| object.material).chain(ground).chain(walled.then_some(DEFAULT_MATERIAL)).collect()
 }

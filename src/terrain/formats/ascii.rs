@@ -26,7 +26,6 @@ pub fn read(text: &str, sidecars: &Sidecars) -> Result<Raster, String> {
     // Saved as CSV, it has a comma straight after each key too.
     let is_csv = text.lines().take(20).any(|line| line.split_once(',').is_some_and(|(key, _)| key_of(key).is_some()));
     let text = if is_csv { &text.replace(',', " ") } else { text };
-    let at_line = |why: String| format!("cannot be read at {why}");
     let mut lines = text.lines().zip(1..).filter(|(text, _)| is_content(text)).peekable();
     let (mut header, mut header_numbers) = (Header::new(), Numbers::with_decimal_commas());
     // A header line starts with a word. Those before the first key are a title.
@@ -36,17 +35,29 @@ pub fn read(text: &str, sidecars: &Sidecars) -> Result<Raster, String> {
     }
     header_numbers.finish().map_err(at_line)?;
     let (columns, rows) = (count(&header, "ncols")?, count(&header, "nrows")?);
-    let wanted = check_samples(columns, rows)?;
     let no_data = header.get("nodata_value").copied().unwrap_or(USUAL_NO_DATA) as f32;
+    let numbers = if text.contains(';') { Numbers::with_decimal_commas() } else { Numbers::default() };
+    let samples = read_samples(lines, numbers, columns, rows)?;
+    let mut raster = Raster::new(columns as usize, samples, Values::Heights(sidecars.height_unit));
+    raster.make_holes(|sample| sample == no_data);
+    raster.locate(transform(&header, rows)?, sidecars.system.clone())?;
+    Ok(raster)
+}
 
-    let mut numbers = if text.contains(';') { Numbers::with_decimal_commas() } else { Numbers::default() };
-    let mut samples = Vec::with_capacity(wanted.min(text.len() / 2));
+/// The heights below the header, from lines that come with their numbers.
+fn read_samples<'a>(
+    lines: impl Iterator<Item = (&'a str, usize)>,
+    mut numbers: Numbers,
+    columns: u64,
+    rows: u64,
+) -> Result<Vec<f32>, String> {
+    let (wanted, mut samples) = (check_samples(columns, rows)?, Vec::new());
     let mut first_uneven = None;
     for (text, line) in lines {
         let before = samples.len();
         for word in words(text).take(wanted + 1 - before) {
             let sample = read_number(&mut numbers, word, line).map_err(|why| at_line(format!("line {line}: {why}")))?;
-            samples.push(if sample as f32 == no_data { f32::NAN } else { sample as f32 });
+            samples.push(sample as f32);
         }
         if samples.len() - before != columns as usize {
             first_uneven.get_or_insert(line);
@@ -62,9 +73,12 @@ pub fn read(text: &str, sidecars: &Sidecars) -> Result<Raster, String> {
              Check `ncols` and `nrows`, and whether it was cut short"
         ));
     }
-    let mut raster = Raster::new(columns as usize, samples, Values::Heights(sidecars.height_unit));
-    raster.locate(transform(&header, rows)?, sidecars.system.clone())?;
-    Ok(raster)
+    Ok(samples)
+}
+
+/// From a problem that starts with its line.
+fn at_line(why: String) -> String {
+    format!("cannot be read at {why}")
 }
 
 /// Spreadsheets add semicolons and quotes, and some programs a comma after each number.

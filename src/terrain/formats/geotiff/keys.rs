@@ -22,6 +22,13 @@ const GEOGRAPHIC_MODEL: u16 = 2;
 const PIXEL_IS_POINT: u16 = 2;
 const USER_DEFINED: u16 = 32_767;
 
+// EPSG's codes of units.
+const METRE: u16 = 9001;
+const FOOT: u16 = 9002;
+const US_SURVEY_FOOT: u16 = 9003;
+const DEGREE: u16 = 9102;
+const DEGREE_IN_ANY_NOTATION: u16 = 9122;
+
 pub struct GeoKeys {
     /// Each key's id, the tag that holds its value (0 for the entry itself), a count, and the value or its index.
     entries: Vec<[u16; 4]>,
@@ -82,7 +89,7 @@ impl GeoKeys {
         let code = self.code(if is_geographic { GEOGRAPHIC_SYSTEM } else { PROJECTED_SYSTEM });
         let by_code = code.map(unit_of_system);
         let unit = match self.value(if is_geographic { ANGULAR_UNIT } else { LINEAR_UNIT }) {
-            None | Some(9102 | 9122) if is_geographic => Some(Unit::Degrees),
+            None | Some(DEGREE | DEGREE_IN_ANY_NOTATION) if is_geographic => Some(Unit::Degrees),
             _ if by_code == Some(Unit::WebMercator) || System::names_web_mercator(&self.citations) => {
                 Some(Unit::WebMercator)
             }
@@ -100,9 +107,9 @@ impl GeoKeys {
 
     fn length_unit(&self, code: u16) -> Option<Unit> {
         match code {
-            9001 => Some(Unit::M),
-            9002 => Some(Unit::Ft),
-            9003 => Some(Unit::UsFt),
+            METRE => Some(Unit::M),
+            FOOT => Some(Unit::Ft),
+            US_SURVEY_FOOT => Some(Unit::UsFt),
             USER_DEFINED => Unit::from_metres(*self.numbers.get(usize::from(self.value(LINEAR_UNIT_SIZE)?))?),
             _ => None,
         }

@@ -25,7 +25,10 @@ const OVERVIEW: u32 = 1;
 const MASK: u32 = 4;
 
 const UNSIGNED: u16 = 1;
+const SIGNED: u16 = 2;
 const FLOAT: u16 = 3;
+
+const GDAL_METADATA: Tag = Tag::Unknown(42_112);
 
 pub fn read(bytes: Vec<u8>, options: ReadOptions, sidecars: &Sidecars) -> Result<Raster, String> {
     let mut limits = Limits::default();
@@ -100,7 +103,7 @@ fn layout(tiff: &mut Tiff) -> Result<(Pixels, (u16, u16)), String> {
     if tiff.colortype().map_err(explain)?.num_samples() != channels {
         return Err("has further bands beside its colours. Export the heights alone".to_owned());
     }
-    if !matches!(kind, (1 | 2, 8 | 16 | 32 | 64) | (FLOAT, 16 | 32 | 64)) {
+    if !matches!(kind, (UNSIGNED | SIGNED, 8 | 16 | 32 | 64) | (FLOAT, 16 | 32 | 64)) {
         return Err(format!("has samples of {} bits in format {}. Convert it to 16 or 32 bits", kind.1, kind.0));
     }
     check_samples(columns.into(), rows.into())?;
@@ -119,7 +122,7 @@ struct Metadata {
 
 impl Metadata {
     fn read(tiff: &mut Tiff, band: u32) -> Result<Self, TiffError> {
-        let (no_data, xml) = (keys::text(tiff, Tag::GdalNodata)?, keys::text(tiff, Tag::Unknown(42_112))?);
+        let (no_data, xml) = (keys::text(tiff, Tag::GdalNodata)?, keys::text(tiff, GDAL_METADATA)?);
         let sample = format!("sample=\"{}\"", band.saturating_sub(1));
         let item = |role: &str| {
             let mut items = xml.split("<Item ").filter_map(|item| item.split_once('>'));
