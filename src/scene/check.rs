@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Scene;
+use super::advice::unknown;
 use super::fault::{Checked, Fault, Within, between, not_negative};
-use super::quantity::{self, unknown};
+use super::quantity;
 
 const MOST_IMAGES: usize = 64;
 const DEFAULT: &str = "default";

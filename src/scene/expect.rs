@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::fault::{Checked, Fault, Within, not_negative};
-use super::quantity::{Quantity, unknown};
-use super::{Filters, Motion, Object, Role, Scene};
+use super::advice::unknown;
+use super::fault::{Checked, Fault, Within};
+use super::quantity::Quantity;
+use super::{Filters, Motion, Object, Role, Scene, Window};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Expectations {
@@ -45,13 +46,6 @@ pub struct Meeting {
 pub struct Selection {
     pub word: String,
     pub names: BTreeSet<String>,
-}
-
-/// Times, with both ends included. `until` is infinite for a window that lasts to the end of the run.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Window {
-    pub from: f64,
-    pub until: f64,
 }
 
 /// What the run should do. If it does not, `scree run`, `check` and `accept` say so and exit with 1.
@@ -180,7 +174,11 @@ impl MeetingSpec {
             word: word.clone(),
             names: things.iter().map(|thing| thing.filters.name().to_owned()).collect(),
         };
-        Ok(Meeting { a: selection(&self.a, &a), b: selection(&self.b, &b), window: window(self.from, self.until)? })
+        Ok(Meeting {
+            a: selection(&self.a, &a),
+            b: selection(&self.b, &b),
+            window: Window::or_moment(self.from, self.until)?,
+        })
     }
 }
 
@@ -208,28 +206,7 @@ impl ValueSpec {
         if max < min {
             return Err(Fault::at("max", format!("is {max}, but must not be below `min`")));
         }
-        let window = self.from.or(self.until).map(|_| window(self.from, self.until)).transpose()?;
+        let window = self.from.or(self.until).map(|_| Window::or_moment(self.from, self.until)).transpose()?;
         Ok(Expectation::Value { quantity, min, max, window })
-    }
-}
-
-fn window(from: Option<f64>, until: Option<f64>) -> Checked<Window> {
-    let (from, until) = (not_negative("from", from.unwrap_or(0.0))?, until.unwrap_or(f64::INFINITY));
-    if until < from {
-        return Err(Fault::at("until", format!("is {until}, but must not be before {from}")));
-    }
-    Ok(Window { from, until })
-}
-
-impl Window {
-    /// Whether it shares a moment with the span from `start` to `end`.
-    pub fn overlaps(self, start: f64, end: f64) -> bool {
-        // A step's time is a rounded product, which may lie just beside the time that was written for it.
-        const SLACK: f64 = 1.0 + 1e-12;
-        start <= self.until * SLACK && self.from <= end * SLACK
-    }
-
-    pub fn holds(self, time: f64) -> bool {
-        self.overlaps(time, time)
     }
 }

@@ -58,28 +58,10 @@ fn require(key: &str, value: f64, holds: bool, wanted: &str) -> Checked<f64> {
     }
 }
 
-/// The candidate that `word` is most likely a slip for.
-pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let plain = |text: &str| text.chars().take(80).filter(|c| !"_- ".contains(*c)).collect::<String>().to_lowercase();
-    let word = plain(word);
-    let slips = |candidate: &str| {
-        let candidate = plain(candidate);
-        let (edits, shorter) = (strsim::osa_distance(&word, &candidate), word.len().min(candidate.len()));
-        let is_part = shorter >= 3 && (candidate.contains(&word) || word.contains(&candidate));
-        (edits * 3 <= word.len().max(candidate.len()) || is_part).then_some(edits)
-    };
-    let scored = candidates.into_iter().filter_map(|candidate| Some((slips(candidate)?, candidate)));
-    scored.min_by_key(|(edits, _)| *edits).map(|(_, candidate)| candidate)
-}
-
-/// A sentence that offers the nearest candidate for an unknown word, or else lists them.
-pub fn advise<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    const MOST_LISTED: usize = 30;
-    let candidates: Vec<&str> = candidates.into_iter().collect();
-    match nearest(word, candidates.iter().copied()) {
-        Some(candidate) => format!("Did you mean \"{candidate}\"?"),
-        None if candidates.is_empty() => "There is none to choose from".to_owned(),
-        None if candidates.len() > MOST_LISTED => format!("Use one of: {}, …", candidates[..MOST_LISTED].join(", ")),
-        None => format!("Use one of: {}", candidates.join(", ")),
+/// Refuses the first key that is given but not allowed. Each comes with what it is for, and the mend.
+pub fn only_for<'a>(keys: impl IntoIterator<Item = (&'a str, bool, bool, &'a str)>) -> Checked<()> {
+    match keys.into_iter().find(|&(_, given, allowed, _)| given && !allowed) {
+        Some((key, _, _, users)) => Err(Fault::at(key, format!("is only for {users}"))),
+        None => Ok(()),
     }
 }

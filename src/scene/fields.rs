@@ -4,11 +4,11 @@ use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::fault::{Checked, Fault, Within, not_negative, positive};
-use super::path::{Path, PathSpec};
-use super::values::{Context, Dimensions, Vector};
+use super::context::Context;
+use super::fault::{Checked, Fault, Within, not_negative, only_for, positive};
+use super::path::{Orientation, Path, PathSpec};
+use super::values::{Dimensions, Vector};
 use super::window::Window;
-use crate::geometry::Pose;
 
 /// Every particle reads every field in every substep.
 const MOST_FIELDS: usize = 32;
@@ -38,7 +38,9 @@ pub enum FieldKind {
 impl Field {
     /// Where its centre is, unless it is switched off at this time.
     pub fn center_at(&self, time: f64) -> Option<DVec3> {
-        self.window.holds(time).then(|| self.path.as_ref().map_or(self.position, |path| path.pose_at(time).position))
+        self.window
+            .is_open_at(time)
+            .then(|| self.path.as_ref().map_or(self.position, |path| path.pose_at(time).position))
     }
 
     /// The time after which it neither moves nor switches; infinite if there is none.
@@ -56,7 +58,7 @@ pub struct FieldSpec {
     name: Option<String>,
     /// What it does.
     #[serde(rename = "type")]
-    kind: KindSpec,
+    kind: FieldKindSpec,
     /// For attract, repel and swirl: the acceleration at the centre, in m/s².
     strength: Option<f64>,
     /// For wind and drag: how fast a particle takes on the wind's velocity, in 1/s. Default 1.
@@ -76,14 +78,14 @@ pub struct FieldSpec {
     radius: Option<f64>,
     /// When it switches on, in s. Default 0.
     from: Option<f64>,
-    /// When it switches off, in s. Default: never.
+    /// When it switches off, in s. Default never.
     until: Option<f64>,
 }
 
 /// The kinds of force field.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum KindSpec {
+enum FieldKindSpec {
     /// Pulls towards the centre.
     Attract,
     /// Pushes away from the centre.
@@ -113,11 +115,9 @@ impl FieldSpec {
             (false, true) => return Err(Fault::new("acts everywhere alike. Give it a `radius`, or no centre")),
             _ => {}
         }
-        let position = self.position.as_ref().map(|position| position.resolve(context.dimensions));
-        let position = position.transpose().within("position")?.unwrap_or_default();
-        let path =
-            self.path.as_ref().map(|path| path.resolve(context, Pose::at(position))).transpose().within("path")?;
-        let path = match (path, self.looped) {
+        let position = context.vector("position", self.position.as_ref())?;
+        let path = self.path.as_ref().map(|path| path.resolve(context.dimensions, position, Orientation::NONE, Ok));
+        let path = match (path.transpose().within("path")?, self.looped) {
             (Some(path), true) => Some(path.looped().within("loop")?),
             (None, true) => return Err(Fault::at("loop", "needs a `path`")),
             (path, false) => path,
@@ -126,33 +126,29 @@ impl FieldSpec {
     }
 
     fn kind(&self, dimensions: Dimensions) -> Checked<FieldKind> {
-        let blows = matches!(self.kind, KindSpec::Wind | KindSpec::Drag);
-        let swirls_in_3d = self.kind == KindSpec::Swirl && dimensions == Dimensions::Three;
-        for (key, given, allowed, users) in [
+        let blows = matches!(self.kind, FieldKindSpec::Wind | FieldKindSpec::Drag);
+        let swirls_in_3d = self.kind == FieldKindSpec::Swirl && dimensions == Dimensions::Three;
+        only_for([
             ("strength", self.strength.is_some(), !blows, "attract, repel and swirl. Use `rate`"),
             ("rate", self.rate.is_some(), blows, "wind and drag. Use `strength`"),
-            ("velocity", self.velocity.is_some(), self.kind == KindSpec::Wind, "wind. Remove it"),
+            ("velocity", self.velocity.is_some(), self.kind == FieldKindSpec::Wind, "wind. Remove it"),
             ("axis", self.axis.is_some(), swirls_in_3d, "a swirl in 3D. Remove it"),
-        ] {
-            if given && !allowed {
-                return Err(Fault::at(key, format!("is only for {users}")));
-            }
-        }
+        ])?;
         let strength = || self.strength.ok_or_else(|| Fault::new("needs a `strength`, in m/s²"));
         let rate = not_negative("rate", self.rate.unwrap_or(1.0))?;
         Ok(match self.kind {
-            KindSpec::Attract => FieldKind::Attract { strength: not_negative("strength", strength()?)? },
-            KindSpec::Repel => FieldKind::Attract { strength: -not_negative("strength", strength()?)? },
-            KindSpec::Swirl => {
+            FieldKindSpec::Attract => FieldKind::Attract { strength: not_negative("strength", strength()?)? },
+            FieldKindSpec::Repel => FieldKind::Attract { strength: -not_negative("strength", strength()?)? },
+            FieldKindSpec::Swirl => {
                 let axis = self.axis.as_ref().map_or(Ok(DVec3::Z), |axis| axis.resolve(dimensions)).within("axis")?;
                 let axis = axis.try_normalize().ok_or_else(|| Fault::at("axis", "has no length. Give a direction"))?;
                 FieldKind::Swirl { strength: strength()?, axis }
             }
-            KindSpec::Wind => {
+            FieldKindSpec::Wind => {
                 let velocity = self.velocity.as_ref().ok_or_else(|| Fault::new("needs a `velocity`, in m/s"))?;
                 FieldKind::Wind { rate, velocity: velocity.resolve(dimensions).within("velocity")? }
             }
-            KindSpec::Drag => FieldKind::Wind { rate, velocity: DVec3::ZERO },
+            FieldKindSpec::Drag => FieldKind::Wind { rate, velocity: DVec3::ZERO },
         })
     }
 }

@@ -2,7 +2,9 @@
 //!
 //! Each section has a `…Spec`, which mirrors the file, and a plain resolved type that the rest of Scree uses.
 
+mod advice;
 mod check;
+mod context;
 mod domain;
 mod expect;
 mod fault;
@@ -31,10 +33,10 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+pub use advice::advise;
 pub use check::{CheckSettings, ImageSettings, Tolerances};
 pub use domain::{Domain, Side};
-pub use expect::{Expectation, Expectations, Meeting, Window};
-pub use fault::advise;
+pub use expect::{Expectation, Expectations, Meeting};
 pub use fields::{Field, FieldKind};
 pub use load::{Draft, SCHEMA, parse_value};
 pub use objects::{Body, Detection, Filters, Lifetime, Motion, Object, Role};
@@ -49,6 +51,7 @@ pub use spec::MAX_STEPS;
 pub use stability::Stepping;
 pub use terrain::Terrain;
 pub use values::{Color, Dimensions};
+pub use window::Window;
 
 use crate::material::{ContactLaw, Materials};
 

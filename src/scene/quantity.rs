@@ -1,5 +1,6 @@
 //! The names of reported values, such as `particles.sand.count`, which expectations and tolerances use.
 
+use super::advice::unknown;
 use super::fault::{Checked, Fault};
 use super::{Dimensions, Role, Scene};
 
@@ -87,11 +88,4 @@ fn all(scene: &Scene) -> impl Iterator<Item = (String, Kind)> {
         .chain(sensors.map(|sensor| (format!("sensors.{}", sensor.name), SENSOR_KEYS)))
         .chain([("contacts".to_owned(), CONTACT_KEYS)]);
     things.flat_map(|(thing, keys)| keys.iter().map(move |&(key, kind)| (format!("{thing}.{key}"), kind)))
-}
-
-/// Says that `word` is no `what`, and suggests the nearest that is.
-pub(super) fn unknown(what: &str, word: &str, known: impl Iterator<Item = impl AsRef<str>>) -> Fault {
-    let nearest = known.min_by_key(|known| strsim::levenshtein(known.as_ref(), word));
-    let mend = nearest.map(|nearest| format!(". Did you mean \"{}\"?", nearest.as_ref())).unwrap_or_default();
-    Fault::new(format!("the scene has no {what} \"{word}\"{mend}"))
 }

@@ -5,9 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Object;
+use super::context::Context;
 use super::fault::{Checked, Fault, Within, between};
 use super::render_camera::{self, Camera, CameraSpec};
-use super::values::{Color, Context};
+use super::values::Color;
 use crate::geometry::MAX_SAMPLE_LEVEL;
 
 /// The most pixels along either side of a frame.

@@ -5,8 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Object;
+use super::context::Context;
 use super::fault::{Checked, Fault, Within, between, positive};
-use super::values::{Context, Dimensions, Vector};
+use super::values::{Dimensions, Vector};
 
 const MOST_CAMERAS: usize = 16;
 

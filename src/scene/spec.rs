@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::check::CheckSpec;
+use super::context::Context;
 use super::domain::DomainSpec;
 use super::expect::ExpectSpec;
 use super::fault::{Checked, Fault, Within, between, positive};
@@ -18,7 +19,7 @@ use super::report::ReportSpec;
 use super::rest::RestSpec;
 use super::stability::{self, SubstepsSpec};
 use super::terrain::TerrainSpec;
-use super::values::{Context, Dimensions, Vector};
+use super::values::{Dimensions, Vector};
 use super::{Scene, Stepping};
 
 /// The longest run.
@@ -103,15 +104,18 @@ impl SceneSpec {
             domain: domain.as_ref(),
             materials: &materials,
             terrain: None,
+            meshes: Default::default(),
+            warnings: Default::default(),
         };
         let terrain = self.terrain.as_ref().map(|terrain| terrain.resolve(&context)).transpose().within("terrain")?;
         context.terrain = terrain.as_ref().map(|terrain| &*terrain.heightmap);
         let (objects, bodies) = objects::resolve(&self.objects, &self.scatter, &context)?;
-        let setting = particles::Setting { objects: &objects, bodies: &bodies, terrain: terrain.as_ref() };
-        let (groups, warnings) = particles::resolve(&self.particles, &context, setting).within("particles")?;
+        let surroundings = particles::Surroundings { objects: &objects, bodies: &bodies, terrain: terrain.as_ref() };
+        let groups = particles::resolve(&self.particles, &context, surroundings).within("particles")?;
         let fields = fields::resolve(&self.fields, &context).within("fields")?;
         let render = self.render.resolve(&context, &objects).within("render")?;
         let report = self.report.resolve().within("report")?;
+        let warnings = context.warnings.into_inner().into_iter().collect();
         let mut scene = Scene {
             name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             file: file.to_owned(),
@@ -137,7 +141,6 @@ impl SceneSpec {
             check: Default::default(),
             warnings,
         };
-        scene.warnings.extend(scene.terrain.iter().flat_map(|terrain| terrain.warnings.clone()));
         stability::choose_stepping(&self.substeps, &mut scene).within("substeps")?;
         scene.expect = self.expect.resolve(&scene).within("expect")?;
         scene.check = self.check.resolve(&scene).within("check")?;

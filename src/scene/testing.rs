@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Scene;
+use crate::text::damage::assert_refused;
 
 /// Loads a scene as if it were in `folder`. An error is its message.
 pub fn load_in(folder: &Path, mut scene: Value) -> Result<Scene, String> {
@@ -20,7 +21,5 @@ pub fn load(scene: Value) -> Scene {
 /// Asserts that a scene is refused with all of `words` in the message, and returns that.
 #[track_caller]
 pub fn refused(scene: Value, words: &[&str]) -> String {
-    let Err(message) = load_in(Path::new(""), scene) else { panic!("a scene with {words:?} at fault was accepted") };
-    assert!(words.iter().all(|word| message.contains(word)), "{words:?} are not all in: {message}");
-    message
+    assert_refused(load_in(Path::new(""), scene), words)
 }

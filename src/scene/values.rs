@@ -1,15 +1,10 @@
 //! The small values that every section of a scene uses.
 
-use std::path::Path;
-
 use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Domain;
-use super::fault::{Checked, Fault, advise};
-use crate::material::{DEFAULT_MATERIAL, MaterialId, Materials};
-use crate::terrain::Heightmap;
+use super::fault::{Checked, Fault};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dimensions {
@@ -29,30 +24,6 @@ impl Dimensions {
 
     pub fn up(self) -> DVec3 {
         DVec3::AXES[self.count() - 1]
-    }
-}
-
-/// What a section may need from those resolved before it.
-#[derive(Debug, Clone, Copy)]
-pub struct Context<'a> {
-    /// Paths in the scene are relative to this.
-    pub folder: &'a Path,
-    pub dimensions: Dimensions,
-    pub seed: u64,
-    pub dt: f64,
-    pub domain: Option<&'a Domain>,
-    pub materials: &'a Materials,
-    pub terrain: Option<&'a Heightmap>,
-}
-
-impl Context<'_> {
-    /// The material that a `material` key names.
-    pub fn material(&self, name: Option<&str>) -> Checked<MaterialId> {
-        let Some(name) = name else { return Ok(DEFAULT_MATERIAL) };
-        let names = || self.materials.list.iter().map(|material| material.name.as_str());
-        names().position(|known| known == name).ok_or_else(|| {
-            Fault::at("material", format!("`materials` has none called \"{name}\". {}", advise(name, names())))
-        })
     }
 }
 

@@ -1,4 +1,4 @@
-//! The time for which a field or an emitter is switched on.
+//! A span of time, as the keys `from` and `until` give it.
 
 use super::fault::{Checked, Fault, not_negative};
 
@@ -13,16 +13,35 @@ pub struct Window {
 }
 
 impl Window {
-    /// From the keys `from` and `until`.
+    /// One that lasts for a while, as that of a field or an emitter must.
     pub fn new(from: Option<f64>, until: Option<f64>) -> Checked<Self> {
+        if until == Some(from.unwrap_or(0.0)) {
+            return Err(Fault::at("until", "is the same as `from`, but must be later"));
+        }
+        Self::or_moment(from, until)
+    }
+
+    /// One that may be a single moment.
+    pub fn or_moment(from: Option<f64>, until: Option<f64>) -> Checked<Self> {
         let (from, until) = (not_negative("from", from.unwrap_or(0.0))?, until.unwrap_or(f64::INFINITY));
-        match until > from {
+        match until >= from {
             true => Ok(Self { from, until }),
-            false => Err(Fault::at("until", format!("is {until}, but must be later than `from`, which is {from}"))),
+            false => Err(Fault::at("until", format!("is {until}, which is before `from` at {from}. Make it later"))),
         }
     }
 
+    /// Whether it shares a moment with the span from `start` to `end`, with all ends included.
+    pub fn overlaps(self, start: f64, end: f64) -> bool {
+        start <= self.until * ROUNDING && self.from <= end * ROUNDING
+    }
+
+    /// With both ends included.
     pub fn holds(self, time: f64) -> bool {
+        self.overlaps(time, time)
+    }
+
+    /// Whether it has opened by this time, and not yet closed.
+    pub fn is_open_at(self, time: f64) -> bool {
         (self.from..self.until).contains(&(time * ROUNDING))
     }
 

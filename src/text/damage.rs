@@ -70,9 +70,10 @@ fn apply(mut bytes: Vec<u8>, place: Index, edit: &Edit) -> Vec<u8> {
     bytes
 }
 
-/// Asserts that something was refused with all of `words`.
+/// Asserts that something was refused with all of `words`, and returns the message.
 #[track_caller]
-pub fn assert_refused<T, E: ToString>(result: Result<T, E>, words: &[&str]) {
+pub fn assert_refused<T, E: ToString>(result: Result<T, E>, words: &[&str]) -> String {
     let message = result.err().unwrap_or_else(|| panic!("it should be refused with {words:?}")).to_string();
     assert!(words.iter().all(|word| message.contains(word)), "{message:?} should hold {words:?}");
+    message
 }

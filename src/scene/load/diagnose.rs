@@ -6,7 +6,8 @@
 use serde_json::Value;
 use serde_path_to_error::Segment;
 
-use crate::scene::fault::{Checked, Fault, Within, advise, nearest};
+use crate::scene::advice::{advise, nearest};
+use crate::scene::fault::{Checked, Fault, Within};
 use crate::text::excerpt;
 
 pub fn diagnose(schema: &Value, document: &Value, error: &serde_path_to_error::Error<serde_json::Error>) -> Fault {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::source::{self, MOST_DEPTH};
-use crate::scene::fault::advise;
+use crate::scene::advice::advise;
 use crate::text::excerpt;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -119,7 +119,7 @@ pub fn path_of(document: &Value, keys: &[String]) -> String {
 }
 
 /// The value under a key or an index.
-pub fn child<'a>(node: &'a Value, key: &str) -> Option<&'a Value> {
+fn child<'a>(node: &'a Value, key: &str) -> Option<&'a Value> {
     match node {
         Value::Array(items) => items.get(key.parse::<usize>().ok()?),
         _ => node.get(key),

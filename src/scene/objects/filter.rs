@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Object, ObjectSpec};
+use crate::scene::advice::advise;
 use crate::scene::fault::{Checked, Fault, Within};
 
 /// Names and tags. None stands for the default.
@@ -90,11 +91,9 @@ pub(super) fn check_words(spec: &ObjectSpec, known: &BTreeSet<&str>) -> Checked<
     ] {
         if let Some((index, word)) = words.iter().flatten().enumerate().find(|(_, word)| !known.contains(word.as_str()))
         {
-            let nearest =
-                known.iter().min_by_key(|known| strsim::levenshtein(known, word)).unwrap_or(&Filters::SCENERY[0]);
             let mend = match word.as_str() {
                 "particles" => "For particles, use `meets_particles`".to_owned(),
-                _ => format!("Did you mean \"{nearest}\"?"),
+                _ => advise(word, known.iter().copied()),
             };
             return Err(Fault::at(index, format!("no object has the name or tag \"{word}\". {mend}"))).within(key);
         }

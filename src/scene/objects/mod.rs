@@ -4,7 +4,6 @@ mod axes;
 mod filter;
 mod mass;
 mod scatter;
-mod site;
 mod spec;
 mod tree;
 
@@ -16,8 +15,9 @@ pub use scatter::ScatterSpec;
 pub use spec::ObjectSpec;
 
 use super::Path;
+use super::context::Context;
 use super::fault::{Checked, Within};
-use super::values::{Color, Context};
+use super::values::Color;
 use crate::geometry::{Pose, Shape};
 use crate::material::MaterialId;
 

@@ -17,8 +17,7 @@ use crate::scene::values::{Color, Turn, Vector};
 pub struct ObjectSpec {
     /// Unique in the scene. "terrain" and "domain" are reserved.
     pub(super) name: String,
-    /// Centred on the position.
-    #[schemars(required)]
+    #[schemars(with = "ShapeSpec")]
     pub(super) shape: Option<ShapeSpec>,
     /// In m; for a child, in its parent's frame. Default the origin.
     pub(super) position: Option<Vector>,
@@ -96,13 +95,22 @@ pub(super) enum MotionSpec {
 
 /// "exact", or the vertex test.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase", deny_unknown_fields)]
+#[serde(untagged, deny_unknown_fields, expecting = "\"exact\", or a level such as {\"vertices\": 2}")]
 pub(super) enum DetectionSpec {
+    Named(Exact),
+    /// The vertex test, which runs while the true shapes overlap.
+    Sampled {
+        /// Its level. 0 samples only the visitor's corners, and each level up to 8 halves the spacing of the samples on
+        /// its surface.
+        vertices: u32,
+    },
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Exact {
     /// Any overlap of the true shapes, at any moment of a step.
     Exact,
-    /// The vertex test at the end of each step. Level 0 samples only the visitor's corners, and each level up to 8
-    /// halves the spacing of the samples on its surface.
-    Vertices(u32),
 }
 
 impl ObjectSpec {
@@ -122,11 +130,11 @@ impl ObjectSpec {
 
     pub(super) fn detection(&self, role: Role) -> Checked<Detection> {
         match self.detection {
-            None | Some(DetectionSpec::Exact) => Ok(Detection::Exact),
-            Some(DetectionSpec::Vertices(_)) if role == Role::Solid => {
+            None | Some(DetectionSpec::Named(Exact::Exact)) => Ok(Detection::Exact),
+            Some(DetectionSpec::Sampled { .. }) if role == Role::Solid => {
                 Err(Fault::at("detection", "is for sensors and collectables. Add \"sensor\": true, or remove it"))
             }
-            Some(DetectionSpec::Vertices(level)) => {
+            Some(DetectionSpec::Sampled { vertices: level }) => {
                 between("vertices", level.into(), 0.0, MAX_SAMPLE_LEVEL.into()).within("detection")?;
                 Ok(Detection::Vertices(level))
             }

@@ -7,9 +7,9 @@ use glam::{DMat3, DVec3};
 use super::spec::MotionSpec;
 use super::{Axes, Body, Filters, Lifetime, Motion, Object, ObjectSpec, Role, mass};
 use crate::geometry::{Pose, Shape};
+use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, positive};
 use crate::scene::path::{Orientation, Path};
-use crate::scene::values::Context;
 
 pub(super) const MOST_OBJECTS: usize = 100_000;
 const DEEPEST_NESTING: usize = 32;
@@ -99,15 +99,14 @@ impl<'a> Tree<'a> {
     fn own_motion(&self, spec: &ObjectSpec, is_child: bool) -> Checked<(Pose, Motion)> {
         check_motion_keys(spec, is_child)?;
         let dimensions = self.context.dimensions;
-        let position =
-            spec.position.as_ref().map_or(Ok(DVec3::ZERO), |at| at.resolve(dimensions)).within("position")?;
-        let velocity = spec.velocity.as_ref().map_or(Ok(DVec3::ZERO), |v| v.resolve(dimensions)).within("velocity")?;
-        let spin = spec.spin.map_or(Ok(DVec3::ZERO), |spin| spin.resolve(dimensions)).within("spin")?;
+        let position = self.context.vector("position", spec.position.as_ref())?;
+        let velocity = self.context.vector("velocity", spec.velocity.as_ref())?;
+        let spin = self.context.turn("spin", spec.spin)?;
         let orientation =
             Orientation::resolve(spec.rotation, spec.quaternion, dimensions)?.unwrap_or(Orientation::NONE);
         let place = |position| if spec.above_ground { self.lift(position) } else { Ok(position) };
         if let Some(keys) = &spec.path {
-            let path = keys.resolve_from(dimensions, position, orientation, place).within("path")?;
+            let path = keys.resolve(dimensions, position, orientation, place).within("path")?;
             let path = if spec.looped { path.looped().within("loop")? } else { path };
             return Ok((path.pose_at(0.0), Motion::Path(path.drifting(DVec3::ZERO, spin))));
         }

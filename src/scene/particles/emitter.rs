@@ -3,17 +3,18 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::grid::{Grid, padded};
+use super::ball::{Ball, padded};
+use super::grid::Grid;
 use super::region::RegionSpec;
-use super::relax::Ball;
 use super::room::Room;
 use super::sizes::Sizes;
-use super::solids::{Setting, Solids};
+use super::solids::{Solids, Surroundings};
 use super::{Group, Launch, Seed};
 use crate::geometry::{Bounds, Pose, Shape};
 use crate::random::Random;
+use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, positive};
-use crate::scene::values::{Context, Dimensions};
+use crate::scene::values::Dimensions;
 use crate::scene::window::Window;
 use crate::scene::{Motion, Path};
 
@@ -32,7 +33,7 @@ pub struct EmitSpec {
     mass_rate: Option<f64>,
     /// When it starts, in s. Default 0.
     from: Option<f64>,
-    /// When it stops, in s. Default: never.
+    /// When it stops, in s. Default never.
     until: Option<f64>,
 }
 
@@ -65,7 +66,7 @@ impl EmitSpec {
         density: f64,
         launch: Launch,
         context: &Context,
-        setting: Setting,
+        surroundings: Surroundings,
     ) -> Checked<Emitter> {
         let rate = match (self.rate, self.mass_rate) {
             (Some(rate), None) => positive("rate", rate)?,
@@ -74,7 +75,7 @@ impl EmitSpec {
         };
         let largest = sizes.range().1;
         let region = self.region.resolve(context.dimensions, largest).within("region")?;
-        let solids = Solids::new(setting, region.bounds, |_, body| body.motion == Motion::Fixed);
+        let solids = Solids::new(surroundings, region.bounds, |_, body| body.motion == Motion::Fixed);
         let room = Room::new(region, solids, context).within("region")?;
         if room.place(padded(largest), &mut Random::new(0, "room")).is_none() {
             return Err(Fault::at("region", "has no place clear of solids where a particle would fit. Move it"));
@@ -82,7 +83,7 @@ impl EmitSpec {
         // Dropping spheres at random soon reaches this share of a region.
         let share = if context.dimensions == Dimensions::Two { 0.35 } else { 0.2 };
         let places = share * room.free_volume(0.4 * largest) / Ball::new(0, 0, largest).volume(context.dimensions);
-        let movers = setting.obstacles().filter_map(|(object, body)| match &body.motion {
+        let movers = surroundings.obstacles().filter_map(|(object, body)| match &body.motion {
             Motion::Path(path) => Some((object.shape.clone(), object.local, path.clone())),
             _ => None,
         });

@@ -5,18 +5,23 @@
 
 use glam::DVec3;
 
-use super::grid::{Grid, padded};
-use super::relax::{Ball, push_apart};
+use super::ball::{Ball, padded};
+use super::grid::Grid;
+use super::relax::push_apart;
 use super::room::Room;
 use super::sizes::Sizes;
 use super::{Group, Launch};
 use crate::geometry::Bounds;
 use crate::random::Random;
+use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within};
-use crate::scene::values::{Context, Dimensions};
+use crate::scene::values::Dimensions;
 
 /// Below this many particles a fill is always tried, since estimates from volume mean little.
 const FEW: usize = 200;
+
+/// After this many tries at a gap, the particles that are left are dropped regardless.
+const MOST_ROUNDS: usize = 100;
 
 pub struct Fill {
     pub room: Room,
@@ -32,25 +37,20 @@ pub fn place(fills: &[(usize, Fill)], groups: &mut [Group], launches: &[Launch],
     let Some((_, first)) = fills.first() else { return Ok(()) };
     let (wrap, bounds) =
         (first.room.wrap, fills.iter().fold(Bounds::EMPTY, |all, (_, fill)| all.union(fill.room.bounds)));
-    let given = groups.iter().flat_map(|group| &group.placed).filter(|seed| {
-        let gap = wrap.offset(bounds.center(), seed.position).abs() - 0.5 * bounds.size();
-        gap.max_element() < 2.0 * seed.radius + fills.iter().map(|(_, fill)| fill.sizes.range().1).fold(0.0, f64::max)
-    });
-    let mut balls: Vec<Ball> = given.map(|seed| Ball::obstacle(seed.position, seed.radius)).collect();
-    let obstacles = balls.len();
-    let refusal = |fill: usize, balls: &[Ball]| {
-        let (group, most) = (fills[fill].0, capacity(fills, fill, &balls[..obstacles]).sure);
-        Err(fills[fill].1.refusal(most)).within(group)
-    };
+    let obstacles = obstacles_near(bounds, fills, groups);
+    let refusal =
+        |fill: usize| Err(fills[fill].1.refusal(capacity(fills, fill, &obstacles).sure)).within(fills[fill].0);
 
     let mut drops = Vec::new();
     for (index, (group, fill)) in fills.iter().enumerate() {
-        if fill.count > FEW && fill.count > capacity(fills, index, &balls[..obstacles]).limit {
-            return refusal(index, &balls);
+        if fill.count > FEW && fill.count > capacity(fills, index, &obstacles).limit {
+            return refusal(index);
         }
         let mut random = Random::new(context.seed, &format!("fill of {}", groups[*group].name));
         drops.push((fill.sizes.shuffled(fill.count, &mut random), random));
     }
+
+    let mut balls = obstacles.clone();
     let radii =
         balls.iter().map(|ball| ball.radius).chain(drops.iter().flat_map(|(radii, _)| radii).map(|&r| padded(r)));
     let mut grid = Grid::new(radii, bounds, wrap);
@@ -64,10 +64,9 @@ pub fn place(fills: &[(usize, Fill)], groups: &mut [Group], launches: &[Launch],
         }
     }
     drop(grid);
-    let given = balls[..obstacles].to_vec();
     let rooms: Vec<&Room> = fills.iter().map(|(_, fill)| &fill.room).collect();
     if crowded && let Err(jammed) = push_apart(&mut balls, &rooms, bounds) {
-        return refusal(jammed, &given);
+        return refusal(jammed);
     }
 
     for ((group, _), (radii, _)) in fills.iter().zip(&drops) {
@@ -79,6 +78,17 @@ pub fn place(fills: &[(usize, Fill)], groups: &mut [Group], launches: &[Launch],
         }
     }
     Ok(())
+}
+
+/// The particles that the groups hold already, as far as they could be in the way of fills within `bounds`.
+fn obstacles_near(bounds: Bounds, fills: &[(usize, Fill)], groups: &[Group]) -> Vec<Ball> {
+    let (wrap, largest) =
+        (fills[0].1.room.wrap, fills.iter().map(|(_, fill)| fill.sizes.range().1).fold(0.0, f64::max));
+    let near = groups.iter().flat_map(|group| &group.placed).filter(|seed| {
+        let gap = wrap.offset(bounds.center(), seed.position).abs() - 0.5 * bounds.size();
+        gap.max_element() < 2.0 * seed.radius + largest
+    });
+    near.map(|seed| Ball::obstacle(seed.position, seed.radius)).collect()
 }
 
 /// Adds `new` to `balls` at random places. Says whether some overlap, or nothing if one has no place in the room.
@@ -111,7 +121,7 @@ fn drop_in(
             if waiting.is_empty() {
                 break;
             }
-            give_up = round == 100 || (tried > FEW && 10 * waiting.len() > 9 * tried);
+            give_up = round == MOST_ROUNDS || (tried > FEW && 10 * waiting.len() > 9 * tried);
         }
         crowded |= give_up;
     }

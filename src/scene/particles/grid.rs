@@ -2,72 +2,13 @@
 
 use glam::{DVec3, I64Vec3};
 
+use super::wrap::Wrap;
 use crate::geometry::Bounds;
-use crate::scene::Domain;
 
 const NONE: u32 = u32::MAX;
 
 /// Each level holds radii half as large as those of the one before.
 const LEVELS: usize = 24;
-
-/// The radius that a new particle keeps clear, so that rounding on the device cannot make it touch anything.
-pub fn padded(radius: f64) -> f64 {
-    radius * 1.0005
-}
-
-/// The periodic sides of a domain.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Wrap {
-    low: DVec3,
-    /// Infinite along an axis that is not periodic.
-    period: DVec3,
-}
-
-impl Wrap {
-    pub fn of(domain: Option<&Domain>) -> Self {
-        let mut wrap = Self { low: DVec3::ZERO, period: DVec3::INFINITY };
-        if let Some(domain) = domain {
-            for axis in (0..3).filter(|&axis| domain.is_periodic(axis)) {
-                (wrap.low[axis], wrap.period[axis]) = (domain.bounds.min[axis], domain.bounds.size()[axis]);
-            }
-        }
-        wrap
-    }
-
-    /// The shortest way from one point to another, both of them in the domain or near it.
-    #[inline]
-    pub fn offset(&self, from: DVec3, to: DVec3) -> DVec3 {
-        let shortest = |offset: f64, period: f64| match offset.abs() > 0.5 * period {
-            true => offset - period.copysign(offset),
-            false => offset,
-        };
-        let (offset, period) = (to - from, self.period);
-        DVec3::new(shortest(offset.x, period.x), shortest(offset.y, period.y), shortest(offset.z, period.z))
-    }
-
-    /// The copy of a point that lies in the domain.
-    pub fn inside(&self, mut point: DVec3) -> DVec3 {
-        for axis in (0..3).filter(|&axis| self.period[axis].is_finite()) {
-            if !(0.0..self.period[axis]).contains(&(point[axis] - self.low[axis])) {
-                point[axis] = self.low[axis] + (point[axis] - self.low[axis]).rem_euclid(self.period[axis]);
-            }
-        }
-        point
-    }
-
-    /// Visits a point in the domain, and its copies that come within `reach` of the domain.
-    fn for_copies(&self, point: DVec3, reach: f64, first_axis: usize, visit: &mut impl FnMut(DVec3)) {
-        visit(point);
-        for axis in (first_axis..3).filter(|&axis| self.period[axis].is_finite()) {
-            let (along, period) = (point[axis] - self.low[axis], self.period[axis]);
-            for (gap, shift) in [(along, period), (period - along, -period)] {
-                if gap < reach {
-                    self.for_copies(point + shift * DVec3::AXES[axis], reach, axis + 1, visit);
-                }
-            }
-        }
-    }
-}
 
 /// Hashed cells, in levels by size so that small spheres do not pay for large ones. It holds only indices.
 pub struct Grid {

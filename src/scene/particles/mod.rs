@@ -1,5 +1,6 @@
 //! The `particles` section: groups, and where their particles start.
 
+mod ball;
 mod emitter;
 mod fill;
 mod given;
@@ -12,15 +13,17 @@ mod solids;
 mod spec;
 #[cfg(test)]
 mod tests;
+mod wrap;
 
 use glam::DVec3;
 
 pub use emitter::Emitter;
-pub use solids::Setting;
+pub use solids::Surroundings;
 pub use spec::GroupSpec;
 
+use super::context::Context;
 use super::fault::{Checked, Fault, Within};
-use super::values::{Color, Context, Dimensions};
+use super::values::{Color, Dimensions};
 use crate::material::MaterialId;
 use crate::random::Random;
 use spec::Source;
@@ -82,23 +85,19 @@ impl Launch {
     }
 }
 
-/// Returns the groups, and warnings about them.
-pub fn resolve(specs: &[GroupSpec], context: &Context, setting: Setting) -> Checked<(Vec<Group>, Vec<String>)> {
+pub fn resolve(specs: &[GroupSpec], context: &Context, surroundings: Surroundings) -> Checked<Vec<Group>> {
     if specs.len() > MOST_GROUPS {
         return Err(Fault::new(format!("has {} groups, but the limit is {MOST_GROUPS}", specs.len())));
     }
-    let (mut groups, mut launches, mut fills, mut warnings) = (Vec::<Group>::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut groups, mut launches, mut fills) = (Vec::<Group>::new(), Vec::new(), Vec::new());
     let mut allowance = MOST_PARTICLES;
     for (index, spec) in specs.iter().enumerate() {
-        let (mut group, launch, source) = spec.resolve(context, setting, &mut allowance).within(index)?;
+        let (mut group, launch, source) = spec.resolve(context, surroundings, &mut allowance).within(index)?;
         if groups.iter().any(|earlier| earlier.name == group.name) {
             return Err(Fault::at("name", format!("\"{}\" is taken by an earlier group", group.name))).within(index);
         }
         match source {
-            Source::Given(seeds, found) => {
-                warnings.extend(found.iter().map(|warning| format!("particles \"{}\": {warning}", group.name)));
-                group.placed = seeds;
-            }
+            Source::Given(seeds) => group.placed = seeds,
             Source::Fill(fill) => fills.push((index, fill)),
             Source::Emit(emitter) => group.emitter = Some(emitter),
         }
@@ -111,7 +110,7 @@ pub fn resolve(specs: &[GroupSpec], context: &Context, setting: Setting) -> Chec
     for (group, launch) in groups.iter_mut().zip(&launches) {
         launch.agitate(&mut group.placed, &mut Random::new(context.seed, &format!("velocities of {}", group.name)));
     }
-    Ok((groups, warnings))
+    Ok(groups)
 }
 
 /// Two particles must not be able to touch both directly and across a periodic side.

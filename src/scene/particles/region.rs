@@ -4,7 +4,7 @@ use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::grid::padded;
+use super::ball::padded;
 use crate::geometry::Bounds;
 use crate::scene::fault::{Checked, Fault, Within, not_negative, positive};
 use crate::scene::values::{Dimensions, Vector};

@@ -1,12 +1,12 @@
 //! Pushing overlapping spheres apart until none touches another.
 
-use std::f64::consts::PI;
-
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::grid::{Grid, Wrap};
+use super::ball::Ball;
+use super::grid::Grid;
 use super::room::Room;
+use super::wrap::Wrap;
 use crate::geometry::Bounds;
 use crate::scene::values::Dimensions;
 
@@ -24,52 +24,6 @@ const SWEEPS: usize = 24;
 
 /// It gives up after this many searches without progress.
 const PATIENCE: usize = 6;
-
-const IMMOVABLE: u32 = u32::MAX;
-
-#[derive(Debug, Clone, Copy)]
-pub struct Ball {
-    pub position: DVec3,
-    pub radius: f64,
-    room: u32,
-    /// Its place in its group.
-    pub number: u32,
-}
-
-impl Ball {
-    pub fn new(room: usize, number: usize, radius: f64) -> Self {
-        Self { position: DVec3::ZERO, radius, room: room as u32, number: number as u32 }
-    }
-
-    pub fn obstacle(position: DVec3, radius: f64) -> Self {
-        Self { position, radius, room: IMMOVABLE, number: 0 }
-    }
-
-    /// The index of the room that it moves in, unless it is an obstacle.
-    #[inline]
-    pub fn room(&self) -> Option<usize> {
-        (self.room != IMMOVABLE).then_some(self.room as usize)
-    }
-
-    pub fn volume(&self, dimensions: Dimensions) -> f64 {
-        PI * self.radius * self.radius * if dimensions == Dimensions::Two { 1.0 } else { 4.0 / 3.0 * self.radius }
-    }
-
-    #[inline]
-    fn is_within(&self, gap: f64, other: &Self, wrap: &Wrap) -> bool {
-        let reach = self.radius + other.radius + gap;
-        wrap.offset(self.position, other.position).length_squared() < reach * reach
-    }
-
-    /// `grid` holds the indices of `others`.
-    pub fn overlaps_any(&self, others: &[Self], grid: &Grid, wrap: &Wrap) -> bool {
-        let mut found = false;
-        grid.for_near(self.position, self.radius, usize::MAX, |other| {
-            found |= self.is_within(0.0, &others[other], wrap)
-        });
-        found
-    }
-}
 
 /// The centre of `ball` must lie at least `level` along `normal`.
 struct Plane {
@@ -184,7 +138,7 @@ fn push_off_planes(balls: &mut [Ball], planes: &[Plane], strain: &mut [f64]) {
         let ball = &mut balls[plane.ball];
         let overlap = plane.level - ball.position.dot(plane.normal);
         if overlap > 0.0 {
-            strain[ball.room as usize] += overlap / ball.radius + SLACK;
+            strain[ball.room().unwrap_or_default()] += overlap / ball.radius + SLACK;
             ball.position += plane.normal * (overlap + SLACK * ball.radius);
         }
     }

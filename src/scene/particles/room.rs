@@ -2,13 +2,19 @@
 
 use glam::{BVec3, DVec3};
 
-use super::grid::{Wrap, padded};
+use super::ball::padded;
 use super::region::{Outline, Region};
 use super::solids::Solids;
+use super::wrap::Wrap;
 use crate::geometry::Bounds;
 use crate::random::Random;
+use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault};
-use crate::scene::values::{Context, Dimensions};
+use crate::scene::values::Dimensions;
+
+/// A room in which this many random places are all blocked has none.
+const MOST_TRIES: u32 = 20_000;
+const VOLUME_SAMPLES: u32 = 40_000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Room {
@@ -69,15 +75,15 @@ impl Room {
         if too_thin.any() {
             return None;
         }
-        (0..20_000).find_map(|_| self.try_place(radius, random))
+        (0..MOST_TRIES).find_map(|_| self.try_place(radius, random))
     }
 
     /// The volume (area in 2D) that lies further than `margin` from every side and solid.
     pub fn free_volume(&self, margin: f64) -> f64 {
         let size = self.centers(margin).size();
         let whole: f64 = (0..self.dimensions.count()).map(|axis| size[axis]).product();
-        let (mut random, samples) = (Random::new(0, "free volume"), 40_000);
-        let free = (0..samples).filter(|_| self.try_place(margin, &mut random).is_some()).count();
-        whole * (free as f64 / f64::from(samples))
+        let mut random = Random::new(0, "free volume");
+        let free = (0..VOLUME_SAMPLES).filter(|_| self.try_place(margin, &mut random).is_some()).count();
+        whole * (free as f64 / f64::from(VOLUME_SAMPLES))
     }
 }

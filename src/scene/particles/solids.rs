@@ -13,13 +13,13 @@ const CELLS: u32 = 12;
 
 /// What is in the scene before its particles are.
 #[derive(Debug, Clone, Copy)]
-pub struct Setting<'a> {
+pub struct Surroundings<'a> {
     pub objects: &'a [Object],
     pub bodies: &'a [Body],
     pub terrain: Option<&'a Terrain>,
 }
 
-impl<'a> Setting<'a> {
+impl<'a> Surroundings<'a> {
     /// The objects that stop particles, each with its body.
     pub fn obstacles(self) -> impl Iterator<Item = (&'a Object, &'a Body)> {
         let solid = self.objects.iter().filter(|object| object.role == Role::Solid && object.meets_particles);
@@ -49,13 +49,14 @@ pub struct Face {
 
 impl Solids {
     /// The ground, and the chosen objects as they stand at the start.
-    pub fn new(setting: Setting, bounds: Bounds, chosen: impl Fn(&Object, &Body) -> bool) -> Self {
+    pub fn new(surroundings: Surroundings, bounds: Bounds, chosen: impl Fn(&Object, &Body) -> bool) -> Self {
         // A particle may straddle a periodic side of the region.
         let reach = bounds.grown(0.25 * bounds.size().max_element());
-        let objects = setting.obstacles().filter(|(object, body)| chosen(object, body));
+        let objects = surroundings.obstacles().filter(|(object, body)| chosen(object, body));
         let placed = objects.map(|(object, _)| (object.shape.clone(), object.start, object.shape.bounds(object.start)));
         let shapes: Vec<_> = placed.filter(|(_, _, around)| around.overlaps(reach)).collect();
-        let ground = setting.terrain.map(|terrain| (terrain.heightmap.clone(), terrain.heightmap.height_range().1));
+        let ground =
+            surroundings.terrain.map(|terrain| (terrain.heightmap.clone(), terrain.heightmap.height_range().1));
         let mut cells = vec![Vec::new(); (CELLS * CELLS * CELLS) as usize];
         for ((_, _, around), index) in shapes.iter().zip(0..) {
             cells_under(bounds, *around).for_each(|cell| cells[cell].push(index));

@@ -10,11 +10,12 @@ use super::given::GroupChoice;
 use super::region::RegionSpec;
 use super::room::Room;
 use super::sizes::{RadiusSpec, Sizes};
-use super::solids::{Setting, Solids};
+use super::solids::{Solids, Surroundings};
 use super::{Group, Launch, MOST_PARTICLES, Seed, given};
 use crate::random::Random;
-use crate::scene::fault::{Checked, Fault, Within, between, not_negative};
-use crate::scene::values::{Color, Context, Turn, Vector};
+use crate::scene::context::Context;
+use crate::scene::fault::{Checked, Fault, Within, between, not_negative, only_for};
+use crate::scene::values::{Color, Turn, Vector};
 
 /// A group of particles. It needs exactly one of `fill`, `positions`, `file` and `emit`. A scene holds at most 255
 /// groups and 8,000,000 particles.
@@ -56,8 +57,7 @@ pub struct GroupSpec {
 
 /// Where the particles of a group come from.
 pub enum Source {
-    /// With warnings about them.
-    Given(Vec<Seed>, Vec<String>),
+    Given(Vec<Seed>),
     Fill(Fill),
     Emit(Emitter),
 }
@@ -67,12 +67,12 @@ impl GroupSpec {
     pub(super) fn resolve(
         &self,
         context: &Context,
-        setting: Setting,
+        surroundings: Surroundings,
         allowance: &mut u64,
     ) -> Checked<(Group, Launch, Source)> {
-        self.check_keys()?;
-        let material = context.material(self.material.as_deref())?;
         let launch = self.launch(context)?;
+        self.check_keys(&launch)?;
+        let material = context.material(self.material.as_deref())?;
         let sizes = self.radius.as_ref().map(RadiusSpec::resolve).transpose()?;
         let (source, radius_range) = match (&self.fill, &self.emit, sizes) {
             (None, None, sizes) => {
@@ -81,18 +81,21 @@ impl GroupSpec {
                 let mut seeds = self.given(context, sizes.as_ref(), &launch, &mut warnings)?;
                 take(allowance, seeds.len() as u64).within(key)?;
                 warnings.extend(given::fit_to_domain(&mut seeds, context.domain, self.fixed).within(key)?);
+                for warning in warnings {
+                    context.warn(format!("particles \"{}\": {warning}", self.name));
+                }
                 let widen = |(low, high): (f64, f64), seed: &Seed| (low.min(seed.radius), high.max(seed.radius));
                 let range = seeds.iter().fold((f64::INFINITY, 0.0), widen);
-                (Source::Given(seeds, warnings), range)
+                (Source::Given(seeds), range)
             }
             (_, _, None) => return Err(Fault::new("needs a `radius`, in m")),
             (Some(region), _, Some(sizes)) => {
                 let range = sizes.range();
-                (Source::Fill(self.fill(region, sizes, context, setting, allowance)?), range)
+                (Source::Fill(self.fill(region, sizes, context, surroundings, allowance)?), range)
             }
             (None, Some(emit), Some(sizes)) => {
                 let (range, density) = (sizes.range(), context.materials.list[material].density);
-                let emitter = emit.resolve(&self.name, sizes, density, launch, context, setting).within("emit")?;
+                let emitter = emit.resolve(&self.name, sizes, density, launch, context, surroundings).within("emit")?;
                 (Source::Emit(emitter.limited_to(self.count)), range)
             }
         };
@@ -100,36 +103,31 @@ impl GroupSpec {
         Ok((Group { name, material, paint, fixed, placed: Vec::new(), emitter: None, radius_range }, launch, source))
     }
 
-    fn check_keys(&self) -> Checked<()> {
+    fn check_keys(&self, launch: &Launch) -> Checked<()> {
         let (fills, emits, reads) = (self.fill.is_some(), self.emit.is_some(), self.file.is_some());
         if [fills, emits, reads, self.positions.is_some()].into_iter().filter(|&given| given).count() != 1 {
             return Err(Fault::new("needs exactly one of `fill`, `positions`, `file` and `emit`"));
         }
-        let (moving, free) = ("particles that are not `fixed`", !self.fixed);
-        for (key, given, allowed, users) in [
-            ("count", self.count.is_some(), fills || emits, "`fill` and `emit`"),
-            ("volume_fraction", self.volume_fraction.is_some(), fills, "`fill`"),
-            ("file_group", self.file_group.is_some(), reads, "`file`"),
+        let (moving, free) = ("particles that are not `fixed`. Remove it", !self.fixed);
+        only_for([
+            ("count", self.count.is_some(), fills || emits, "`fill` and `emit`. Remove it"),
+            ("volume_fraction", self.volume_fraction.is_some(), fills, "`fill`. Remove it"),
+            ("file_group", self.file_group.is_some(), reads, "`file`. Remove it"),
             ("emit", emits, free, moving),
-            ("velocity", self.velocity.as_ref().is_some_and(|v| v.0.iter().any(|&part| part != 0.0)), free, moving),
-            ("velocity_spread", self.velocity_spread.is_some_and(|spread| spread != 0.0), free, moving),
-        ] {
-            if given && !allowed {
-                return Err(Fault::at(key, format!("is only for {users}. Remove it")));
-            }
-        }
+            ("velocity", launch.velocity != DVec3::ZERO, free, moving),
+            ("velocity_spread", launch.spread != 0.0, free, moving),
+            ("spin", launch.spin != DVec3::ZERO, free, moving),
+        ])?;
         if self.name.is_empty() { Err(Fault::at("name", "is empty. Give the group a name")) } else { Ok(()) }
     }
 
     fn launch(&self, context: &Context) -> Checked<Launch> {
-        let dimensions = context.dimensions;
-        let velocity = self.velocity.as_ref().map_or(Ok(DVec3::ZERO), |v| v.resolve(dimensions)).within("velocity")?;
-        let spin = self.spin.map_or(Ok(DVec3::ZERO), |spin| spin.resolve(dimensions)).within("spin")?;
-        if self.fixed && spin != DVec3::ZERO {
-            return Err(Fault::at("spin", "is only for particles that are not `fixed`. Remove it"));
-        }
-        let spread = not_negative("velocity_spread", self.velocity_spread.unwrap_or(0.0))?;
-        Ok(Launch { velocity, spin, spread, dimensions })
+        Ok(Launch {
+            velocity: context.vector("velocity", self.velocity.as_ref())?,
+            spin: context.turn("spin", self.spin)?,
+            spread: not_negative("velocity_spread", self.velocity_spread.unwrap_or(0.0))?,
+            dimensions: context.dimensions,
+        })
     }
 
     /// The particles of `positions` or `file`.
@@ -176,11 +174,11 @@ impl GroupSpec {
         region: &RegionSpec,
         sizes: Sizes,
         context: &Context,
-        setting: Setting,
+        surroundings: Surroundings,
         allowance: &mut u64,
     ) -> Checked<Fill> {
         let region = region.resolve(context.dimensions, sizes.range().1).within("fill")?;
-        let solids = Solids::new(setting, region.bounds, |object, _| object.starts_present);
+        let solids = Solids::new(surroundings, region.bounds, |object, _| object.starts_present);
         let room = Room::new(region, solids, context).within("fill")?;
         let (key, count) = match (self.count, self.volume_fraction) {
             (Some(count), None) => ("count", count),

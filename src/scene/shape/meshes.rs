@@ -1,32 +1,22 @@
 //! The shapes that are made of points: hulls and meshes.
 
-use std::fs;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
-use std::time::SystemTime;
+use std::sync::Arc;
 
 use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, LONGEST, SHORTEST, ShapeSpec};
+use super::{LONGEST, SHORTEST, ShapeKind, ShapeSpec};
 use crate::geometry::{Bounds, Mesh, MeshFile};
+use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, positive};
-use crate::scene::values::{Context, Dimensions, Vector};
+use crate::scene::values::{Dimensions, Vector};
 
 const MOST_HULL_POINTS: usize = 100_000;
 
-/// The meshes that objects hold now, so that a thousand objects of one model read it once and share it on the device.
-static IN_USE: Mutex<Vec<(Source, Weak<Mesh>)>> = Mutex::new(Vec::new());
-
-/// Everything that a mesh depends on.
-#[derive(PartialEq)]
-struct Source {
-    spec: ShapeSpec,
-    dimensions: Dimensions,
-    file: PathBuf,
-    length_and_time: Option<(u64, SystemTime)>,
-}
+/// The files read so far, so that a thousand objects of one model read it once and share it on the device.
+#[derive(Default)]
+pub struct LoadedMeshes(Vec<(ShapeSpec, Arc<Mesh>)>);
 
 /// One factor, or one each for x, y and z.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -55,20 +45,16 @@ impl ShapeSpec {
                 return self.build("points", MeshFile { vertices, triangles: Vec::new() }, dimensions).map(Arc::new);
             }
             (file, None) => {
-                self.needed(if self.kind == Kind::Hull { "points` or `file" } else { "file" }, file.as_ref())?
+                self.needed(if self.kind == ShapeKind::Hull { "points` or `file" } else { "file" }, file.as_ref())?
             }
         };
-        let file = context.folder.join(name);
-        let length_and_time = fs::metadata(&file).and_then(|about| Ok((about.len(), about.modified()?))).ok();
-        let source = Source { spec: self.clone(), dimensions, file, length_and_time };
-        let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
-        in_use.retain(|(_, mesh)| mesh.strong_count() > 0);
-        if let Some(mesh) = in_use.iter().find(|(known, _)| *known == source).and_then(|(_, mesh)| mesh.upgrade()) {
-            return Ok(mesh);
+        let LoadedMeshes(loaded) = &mut *context.meshes.borrow_mut();
+        if let Some((_, mesh)) = loaded.iter().find(|(known, _)| known == self) {
+            return Ok(mesh.clone());
         }
-        let model = MeshFile::read(&source.file).map_err(|problem| Fault::at("file", problem))?;
+        let model = MeshFile::read(&context.folder.join(name)).map_err(|problem| Fault::at("file", problem))?;
         let mesh = Arc::new(self.build("file", model, dimensions)?);
-        in_use.push((source, Arc::downgrade(&mesh)));
+        loaded.push((self.clone(), mesh.clone()));
         Ok(mesh)
     }
 
@@ -87,7 +73,7 @@ impl ShapeSpec {
             )));
         }
         let planar = dimensions == Dimensions::Two;
-        if self.kind == Kind::Mesh {
+        if self.kind == ShapeKind::Mesh {
             let mesh = Mesh::new(&model.vertices, &model.triangles);
             let mesh =
                 mesh.ok_or_else(|| fault("has no face with an area. To wrap its points, use the type \"hull\""))?;

@@ -6,9 +6,11 @@ use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::context::Context;
 use super::fault::{Checked, Fault, Within, between, positive};
-use super::values::{Context, Dimensions, Vector};
+use super::values::{Dimensions, Vector};
 use crate::geometry::Shape;
+pub use meshes::LoadedMeshes;
 use meshes::{Scale, Up};
 
 /// The range of a shape's lengths, in m.
@@ -21,7 +23,7 @@ const LONGEST: f64 = 1e6;
 pub struct ShapeSpec {
     /// The kind of shape.
     #[serde(rename = "type")]
-    kind: Kind,
+    kind: ShapeKind,
     /// Sphere, circle, capsule, cylinder: the radius. Tube: the inner radius. In m.
     radius: Option<f64>,
     /// Cylinder, tube: the radius at the bottom, in m, in place of `radius`. It may be 0.
@@ -41,17 +43,17 @@ pub struct ShapeSpec {
     points: Option<Vec<Vector>>,
     /// Mesh, or hull in place of `points`: an OBJ or STL file, relative to the scene file.
     file: Option<String>,
-    /// Mesh, hull: metres to one unit of the model, such as 0.001 for millimetres. It applies after `up`. Default: 1.
+    /// Mesh, hull: metres to one unit of the model, such as 0.001 for millimetres. It applies after `up`. Default 1.
     scale: Option<Scale>,
     /// Mesh, hull: the model's axis that points up. Default: the same as the scene's.
     up: Option<Up>,
-    /// Mesh, hull: whether the middle of the model's bounds, not its origin, goes to the position. Default: false.
+    /// Mesh, hull: whether the middle of the model's bounds, not its origin, goes to the position. Default false.
     centered: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum ShapeKind {
     /// Takes `radius`.
     Sphere,
     /// Takes `size`.
@@ -72,7 +74,7 @@ enum Kind {
     Rect,
 }
 
-impl Kind {
+impl ShapeKind {
     fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
@@ -95,22 +97,22 @@ impl ShapeSpec {
         let dimensions = context.dimensions;
         self.check_keys(dimensions)?;
         Ok(match self.kind {
-            Kind::Sphere | Kind::Circle => Shape::Sphere { radius: self.length("radius", self.radius)? },
-            Kind::Box | Kind::Rect => Shape::Box { size: self.box_size(dimensions)? },
-            Kind::Capsule => Shape::Capsule {
+            ShapeKind::Sphere | ShapeKind::Circle => Shape::Sphere { radius: self.length("radius", self.radius)? },
+            ShapeKind::Box | ShapeKind::Rect => Shape::Box { size: self.box_size(dimensions)? },
+            ShapeKind::Capsule => Shape::Capsule {
                 radius: self.length("radius", self.radius)?,
                 height: self.length_or_zero("height", self.height)?,
             },
-            Kind::Cylinder => {
+            ShapeKind::Cylinder => {
                 let (radius_bottom, radius_top, height) = self.frustum(dimensions)?;
                 Shape::Cylinder { radius_bottom, radius_top, height }
             }
-            Kind::Tube => {
+            ShapeKind::Tube => {
                 let (radius_bottom, radius_top, height) = self.frustum(dimensions)?;
                 Shape::Tube { radius_bottom, radius_top, height, wall: self.length("wall", self.wall)? }
             }
-            Kind::Hull => Shape::Hull(self.mesh(context)?),
-            Kind::Mesh => Shape::Mesh(self.mesh(context)?),
+            ShapeKind::Hull => Shape::Hull(self.mesh(context)?),
+            ShapeKind::Mesh => Shape::Mesh(self.mesh(context)?),
         })
     }
 
@@ -131,8 +133,8 @@ impl ShapeSpec {
         ];
         let spatial = dimensions == Dimensions::Three;
         let twin = match self.kind {
-            Kind::Circle => Some("sphere"),
-            Kind::Rect => Some("box"),
+            ShapeKind::Circle => Some("sphere"),
+            ShapeKind::Rect => Some("box"),
             _ => None,
         };
         if let Some(twin) = twin.filter(|_| spatial) {
@@ -172,7 +174,7 @@ impl ShapeSpec {
     fn box_size(&self, dimensions: Dimensions) -> Checked<DVec3> {
         let written = self.needed("size", self.size.as_ref())?;
         // A box keeps its three sides in a 2D scene, if it is written so.
-        let whole = self.kind == Kind::Box && written.0.len() == 3 && self.thickness.is_none();
+        let whole = self.kind == ShapeKind::Box && written.0.len() == 3 && self.thickness.is_none();
         let dimensions = if whole { Dimensions::Three } else { dimensions };
         let mut size = written.resolve(dimensions).within("size")?;
         for axis in 0..dimensions.count() {

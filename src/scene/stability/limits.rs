@@ -4,17 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::PI;
 
 use super::demands::Demands;
-use super::spring::{Side, Spring};
+use super::spring::{Sphere, Spring};
 use crate::geometry::Pose;
 use crate::material::{ContactModel, DEFAULT_MATERIAL, MaterialId};
 use crate::scene::{Dimensions, FieldKind, Group, Object, Role, Scene};
 
 /// Up to this many particles make no bed. Single impacts are then read off the result, so they are resolved finely.
 const FEW: u64 = 32;
+const LONE_FINENESS: f64 = 1.5;
 
-/// Substeps in the fastest Hertz impact, for "auto" and before a warning. A linear one needs more for the same
-/// error, since its damping sets in at once.
-const PER_IMPACT: (f64, f64) = (12.0, 7.5);
+/// Substeps in the fastest Hertz impact, for "auto" and before a warning.
+const AUTOMATIC_PER_IMPACT: f64 = 12.0;
+const FAIR_PER_IMPACT: f64 = 7.5;
+
+/// A linear impact needs this many times as many for the same error, since its damping sets in at once.
+const LINEAR_FINENESS: f64 = 1.7;
 
 /// How many times stiffer a bed's fastest mode is than one contact: along the normal, in sliding and in rolling.
 const BED: [f64; 3] = [3.0, 10.0, 2.0];
@@ -66,10 +70,10 @@ impl Limits {
         let count = moving.iter().map(|group| population(group)).fold(0, u64::saturating_add);
         let walls = wall_materials(scene);
         for &group in &moving {
-            let (grain, load) = (side(group, scene), bed_load(group, count, scene, demands));
+            let (grain, load) = (fastest_of(group, scene), bed_load(group, count, scene, demands));
             let others = scene.groups.iter().filter(|other| population(other) > u64::from(other.name == group.name));
-            let walls = walls.iter().map(|&material| Side { material, radius: f64::INFINITY, mass: f64::INFINITY });
-            for partner in others.map(|other| side(other, scene)).chain(walls) {
+            let walls = walls.iter().map(|&material| Sphere { material, radius: f64::INFINITY, mass: f64::INFINITY });
+            for partner in others.map(|other| fastest_of(other, scene)).chain(walls) {
                 limits.add_contact(group, Spring::between(grain, partner, scene), load, count > FEW, scene, demands);
             }
             limits.add_bodies(group, load, count, scene, demands);
@@ -82,7 +86,7 @@ impl Limits {
 
     /// The speed above which a substep is too coarse for an impact, or lets a particle jump past a surface.
     pub fn allowed_speed(&self, substep: f64) -> f64 {
-        let resolved = self.springs.iter().map(|spring| spring.speed_lasting(PER_IMPACT.1 * substep));
+        let resolved = self.springs.iter().map(|spring| spring.speed_lasting(FAIR_PER_IMPACT * substep));
         // No scene comes near the speed of light, and a finite number can be written to JSON.
         resolved.fold(0.75 * self.smallest_radius / substep, f64::min).min(3e8)
     }
@@ -107,10 +111,11 @@ impl Limits {
         };
 
         let hertz = scene.contact.model == ContactModel::Hertz;
-        let time = spring.impact_time(speed) / if hertz { 1.0 } else { 1.7 };
-        let automatic = (time / PER_IMPACT.0 / if bed { 1.0 } else { 1.5 }).min(SAFETY * longest(peak, PAIR));
+        let time = spring.impact_time(speed) / if hertz { 1.0 } else { LINEAR_FINENESS };
+        let automatic =
+            (time / AUTOMATIC_PER_IMPACT / if bed { 1.0 } else { LONE_FINENESS }).min(SAFETY * longest(peak, PAIR));
         let stable = longest(peak * spring.damped_share(), [1.0, 0.0, 0.0]);
-        self.add([automatic, time / PER_IMPACT.1, stable], || format!("an impact of \"{name}\" at {speed:.1} m/s"));
+        self.add([automatic, time / FAIR_PER_IMPACT, stable], || format!("an impact of \"{name}\" at {speed:.1} m/s"));
 
         // Friction and rolling resistance have limits, so those modes chatter where the normal one would blow up.
         let factors = if bed { BED } else { PAIR };
@@ -122,7 +127,7 @@ impl Limits {
             format!("\"{name}\" at {speed:.1} m/s, which could skip a contact")
         });
         if hertz {
-            // This covers the squeezing that no height or velocity tells of, as by a piston.
+            // A fifth of the Rayleigh time covers the squeezing that no height or velocity tells of, as by a piston.
             let material = &scene.materials.list[group.material];
             let wave =
                 (material.shear_modulus() / material.density).sqrt() * (0.1631 * material.poisson_ratio + 0.8766);
@@ -147,11 +152,12 @@ impl Limits {
 
     /// A light body that many particles touch is held by the sum of their springs and dampers.
     fn add_bodies(&mut self, group: &Group, load: f64, count: u64, scene: &Scene, demands: &Demands) {
-        let grain = side(group, scene);
+        let grain = fastest_of(group, scene);
         let mut bodies: BTreeMap<usize, (f64, f64)> = BTreeMap::new();
         for object in solids(scene).filter(|object| scene.bodies[object.body].is_dynamic()) {
             let mass = scene.bodies[object.body].mass;
-            let spring = Spring::between(grain, Side { material: object.material, radius: f64::INFINITY, mass }, scene);
+            let spring =
+                Spring::between(grain, Sphere { material: object.material, radius: f64::INFINITY, mass }, scene);
             let touching = places_on(object, grain.radius, scene.dimensions).min(population(group).min(count) as f64);
             let load = load + mass * demands.acceleration / (0.25 * touching).max(1.0);
             let overlap =
@@ -182,11 +188,11 @@ fn population(group: &Group) -> u64 {
 }
 
 /// The group's particle that makes the fastest contact.
-fn side(group: &Group, scene: &Scene) -> Side {
+fn fastest_of(group: &Group, scene: &Scene) -> Sphere {
     let (material, (smallest, largest)) = (group.material, group.radius_range);
     match group.fixed {
-        true => Side { material, radius: largest, mass: f64::INFINITY },
-        false => Side { material, radius: smallest, mass: scene.materials.list[material].particle_mass(smallest) },
+        true => Sphere { material, radius: largest, mass: f64::INFINITY },
+        false => Sphere { material, radius: smallest, mass: scene.materials.list[material].particle_mass(smallest) },
     }
 }
 

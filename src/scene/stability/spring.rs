@@ -5,9 +5,9 @@ use std::f64::consts::PI;
 use crate::material::{ContactModel, MaterialId, Surface};
 use crate::scene::Scene;
 
-/// A sphere, or with an infinite radius and mass, a wall.
+/// One side of a contact. With an infinite radius and mass, it is a wall.
 #[derive(Debug, Clone, Copy)]
-pub struct Side {
+pub struct Sphere {
     pub material: MaterialId,
     pub radius: f64,
     pub mass: f64,
@@ -46,7 +46,7 @@ impl Mode {
 }
 
 impl Spring {
-    pub fn between(a: Side, b: Side, scene: &Scene) -> Self {
+    pub fn between(a: Sphere, b: Sphere, scene: &Scene) -> Self {
         let modulus = scene.materials.effective_youngs_modulus(a.material, b.material);
         let shear = match scene.contact.model {
             ContactModel::Hertz => 4.0 * scene.materials.effective_shear_modulus(a.material, b.material) / modulus,

@@ -26,12 +26,12 @@ pub struct CropSpec {
 
 /// The samples that are kept, with rows counted from the north.
 #[derive(Debug, Clone)]
-pub struct Window {
+pub struct Crop {
     pub columns: RangeInclusive<usize>,
     pub rows: RangeInclusive<usize>,
 }
 
-impl Window {
+impl Crop {
     pub fn new(crop: Option<&CropSpec>, raster: &Raster, grid: &Grid) -> Checked<Self> {
         match crop.unwrap_or(&CropSpec::default()) {
             CropSpec { columns, rows, min: None, max: None } => Ok(Self {

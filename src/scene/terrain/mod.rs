@@ -12,11 +12,12 @@ use glam::DVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::context::Context;
 use super::fault::{Checked, Fault, Within, positive};
-use super::values::{Color, Context, Dimensions};
+use super::values::{Color, Dimensions};
 use crate::material::MaterialId;
 use crate::terrain::{self, ByteOrder, Encoding, Heightmap, MapPlace, Raster, ReadOptions, SampleType, Unit, Values};
-use crop::{CropSpec, Window};
+use crop::{Crop, CropSpec};
 use noise::NoiseSpec;
 use scale::HeightUnit;
 
@@ -33,7 +34,6 @@ pub struct Terrain {
     pub paint: Option<Color>,
     /// Where the scene lies on the map, if the terrain's file is georeferenced.
     pub map: Option<MapPlace>,
-    pub warnings: Vec<String>,
 }
 
 /// The ground: a grid of up to 33,554,432 heights from exactly one of `heights`, `file` and `noise`.
@@ -130,13 +130,12 @@ impl TerrainSpec {
         let size = self.size(context.dimensions)?;
         let origin = self.origin.as_ref().map(|origin| origin.resolve(context.dimensions)).transpose();
         let origin = origin.within("origin")?.unwrap_or_default();
-        let mut warnings = Vec::new();
         let mut raster = self.raster(context, size)?;
-        self.scale_heights(&mut raster, &mut warnings)?;
-        let grid = self.grid(&raster, size, &mut warnings)?;
-        let window = Window::new(self.crop.as_ref(), &raster, &grid).within("crop")?;
-        let (columns, rows, stride) = self.thinned_shape(&window, context.dimensions)?;
-        let (spacing, map) = grid.place(&window, origin);
+        self.scale_heights(&mut raster, context)?;
+        let grid = self.grid(&raster, size, context)?;
+        let crop = Crop::new(self.crop.as_ref(), &raster, &grid).within("crop")?;
+        let (columns, rows, stride) = self.thinned_shape(&crop, context.dimensions)?;
+        let (spacing, map) = grid.place(&crop, origin);
         if context.dimensions == Dimensions::Two {
             // A profile has no y of its own, so that of `origin` lifts it.
             raster.rescale(1.0, origin.y);
@@ -144,12 +143,12 @@ impl TerrainSpec {
         let heightmap = Heightmap {
             columns,
             rows,
-            heights: raster.pick(window.columns, window.rows, stride),
+            heights: raster.pick(crop.columns, crop.rows, stride),
             origin: if rows == 1 { origin.with_y(0.0) } else { origin },
             size: spacing.length_of(DVec2::new((columns - 1) as f64, (rows - 1) as f64) * stride as f64),
         };
         self.check_heightmap(&heightmap)?;
-        Ok(Terrain { heightmap: Arc::new(heightmap), material, paint: self.paint, map, warnings })
+        Ok(Terrain { heightmap: Arc::new(heightmap), material, paint: self.paint, map })
     }
 
     fn size(&self, dimensions: Dimensions) -> Checked<Option<DVec2>> {
@@ -201,11 +200,11 @@ impl TerrainSpec {
         Ok(raster)
     }
 
-    /// The columns and rows that are left of the window, and the stride between them.
-    fn thinned_shape(&self, window: &Window, dimensions: Dimensions) -> Checked<(usize, usize, usize)> {
+    /// The columns and rows that are left of the crop, and the stride between them.
+    fn thinned_shape(&self, crop: &Crop, dimensions: Dimensions) -> Checked<(usize, usize, usize)> {
         let stride = positive("downsample", self.downsample.unwrap_or(1).into())? as usize;
         let count = |range: &std::ops::RangeInclusive<usize>| (range.end() - range.start()) / stride + 1;
-        let (columns, rows) = (count(&window.columns), count(&window.rows));
+        let (columns, rows) = (count(&crop.columns), count(&crop.rows));
         let wanted = match dimensions {
             Dimensions::Two if rows != 1 || columns < 2 => {
                 "a 2D scene needs one row of 2 or more. `crop.rows` can choose a row".to_owned()

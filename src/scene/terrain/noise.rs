@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{MOST_SAMPLES, TerrainSpec};
 use crate::random::Random;
+use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, between};
-use crate::scene::values::{Context, Dimensions};
+use crate::scene::values::Dimensions;
 use crate::terrain::{Hills, Raster, Values};
 
 /// Seeded hills that span `height_range`, or else rise from 0 to a sixth of their wavelength.

@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::TerrainSpec;
-use super::crop::Window;
+use super::crop::Crop;
+use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, positive};
 use crate::terrain::{Georeference, MapPlace, Raster, Unit, Values};
 
@@ -65,12 +66,12 @@ impl Grid {
         self.extent / self.cells.max(DVec2::ONE)
     }
 
-    /// The spacing in metres, and the scene's place on the map when the window's south-west sample lies at `origin`.
-    pub fn place(&self, window: &Window, origin: DVec2) -> (Spacing, Option<MapPlace>) {
+    /// The spacing in metres, and the scene's place on the map when the crop's south-west sample lies at `origin`.
+    pub fn place(&self, crop: &Crop, origin: DVec2) -> (Spacing, Option<MapPlace>) {
         let Some((unit, crs)) = &self.map else { return (Spacing { size: self.extent, cells: self.cells }, None) };
         let northing = |row: usize| self.south_west.y + (self.cells.y - row as f64) * self.step().y;
-        let (south, north) = (northing(*window.rows.end()), northing(*window.rows.start()));
-        let corner = DVec2::new(self.south_west.x + *window.columns.start() as f64 * self.step().x, south);
+        let (south, north) = (northing(*crop.rows.end()), northing(*crop.rows.start()));
+        let corner = DVec2::new(self.south_west.x + *crop.columns.start() as f64 * self.step().x, south);
         let true_scale = unit.ground_metres(south.midpoint(north));
         let size = self.size.unwrap_or(self.extent * true_scale);
         let scale =
@@ -95,14 +96,14 @@ impl TerrainSpec {
     }
 
     /// Makes the holes, and turns the other samples into metres.
-    pub(super) fn scale_heights(&self, raster: &mut Raster, warnings: &mut Vec<String>) -> Checked<()> {
+    pub(super) fn scale_heights(&self, raster: &mut Raster, context: &Context) -> Checked<()> {
         let name = self.name();
         if let Some(no_data) = self.no_data {
             raster.make_holes(|sample| sample == no_data as f32);
         }
         let lowest = raster.samples.iter().fold(f32::INFINITY, |lowest, &sample| lowest.min(sample));
         if matches!(raster.values, Values::Heights(_)) && self.no_data.is_none() && USUAL_NO_DATA.contains(&lowest) {
-            warnings.push(format!(
+            context.warn(format!(
                 "the lowest height in {name} is {lowest}. If that marks missing data, set `terrain.no_data` to it"
             ));
         }
@@ -152,7 +153,7 @@ impl TerrainSpec {
         }
     }
 
-    pub(super) fn grid(&self, raster: &Raster, size: Option<DVec2>, warnings: &mut Vec<String>) -> Checked<Grid> {
+    pub(super) fn grid(&self, raster: &Raster, size: Option<DVec2>, context: &Context) -> Checked<Grid> {
         let cells = DVec2::new(raster.columns as f64, raster.rows as f64) - 1.0;
         let Some(place) = &raster.georeference else {
             if self.map_units.is_some() {
@@ -166,12 +167,12 @@ impl TerrainSpec {
                 map: None,
             });
         };
-        let unit = self.map_unit(place, cells, warnings)?;
+        let unit = self.map_unit(place, cells, context)?;
         let extent = place.step * cells.max(DVec2::ONE);
         Ok(Grid { south_west: place.south_west, cells, extent, size, map: Some((unit, place.system.name.clone())) })
     }
 
-    fn map_unit(&self, place: &Georeference, cells: DVec2, warnings: &mut Vec<String>) -> Checked<Unit> {
+    fn map_unit(&self, place: &Georeference, cells: DVec2, context: &Context) -> Checked<Unit> {
         let (name, corner, cell) = (self.name(), place.south_west, place.step.x);
         let may_be_degrees = place.fits_degrees(cells) && cell <= LARGEST_DOUBTFUL_CELL;
         match self.map_units.or(place.system.unit) {
@@ -181,7 +182,7 @@ impl TerrainSpec {
             }
             Some(unit) => Ok(unit),
             None if place.fits_degrees(cells) && is_cell_of_arc(cell) => {
-                warnings.push(format!(
+                context.warn(format!(
                     "{name} states no unit, and is read in degrees since its cells are {:.4} seconds of arc. \
                      Set `terrain.map_units` to confirm or change that",
                     cell * 3600.0

@@ -6,20 +6,28 @@ use crate::error::Result;
 use crate::scene::Scene;
 use crate::text::damage::assert_refused;
 
-/// The terrain of a scene, beside these files.
-fn load_beside(mut scene: Value, files: &[(&str, &str)]) -> Result<Terrain> {
+/// A scene beside these files.
+fn load_beside(mut scene: Value, files: &[(&str, &str)]) -> Result<Scene> {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
     scene["version"] = 1.into();
-    Ok(Scene::from_text(&scene.to_string(), &folder.path().join("scene.json"), &[])?.terrain.unwrap())
+    Scene::from_text(&scene.to_string(), &folder.path().join("scene.json"), &[])
+}
+
+fn terrain_of(scene: Scene) -> Terrain {
+    scene.terrain.unwrap()
 }
 
 fn load(terrain: Value) -> Result<Terrain> {
-    load_beside(json!({"terrain": terrain}), &[])
+    load_beside(json!({"terrain": terrain}), &[]).map(terrain_of)
+}
+
+fn grid(terrain: Value, place: &str, projection: Option<&str>) -> Result<Terrain> {
+    scene_on_grid(terrain, place, projection).map(terrain_of)
 }
 
 /// Five columns and three rows, whose heights are 10 × row + column.
-fn grid(mut terrain: Value, place: &str, projection: Option<&str>) -> Result<Terrain> {
+fn scene_on_grid(mut terrain: Value, place: &str, projection: Option<&str>) -> Result<Scene> {
     let text = format!("ncols 5\nnrows 3\n{place}\n0 1 2 3 4\n10 11 12 13 14\n20 21 22 23 24\n");
     terrain["file"] = "dem.asc".into();
     let files: Vec<_> =
@@ -45,7 +53,7 @@ fn the_first_row_is_north_and_null_is_a_hole() {
 
 #[test]
 fn a_profile_is_one_row_however_it_is_written() {
-    let profile = |terrain| load_beside(json!({"dimensions": 2, "terrain": terrain}), &[]);
+    let profile = |terrain| load_beside(json!({"dimensions": 2, "terrain": terrain}), &[]).map(terrain_of);
     let plain = profile(json!({"heights": [1, 2, 4], "size": 4, "origin": -2})).unwrap();
     assert_eq!(height(&plain, 1.0, 0.0), Some(3.0));
     assert_eq!(profile(json!({"heights": [[1, 2, 4]], "size": [4], "origin": [-2]})).unwrap(), plain);
@@ -100,8 +108,8 @@ fn degrees_become_metres_and_doubt_is_settled_by_a_key() {
     let projection = r#"GEOGCS["WGS 84",DATUM["D",SPHEROID["S",6378137,298.25]],UNIT["degree",0.01745]]"#;
     assert_eq!(grid(json!({}), place, Some(projection)).unwrap().heightmap.size, size);
 
-    let srtm = grid(json!({}), "xllcorner 10\nyllcorner 45\ncellsize 0.000833333333", None).unwrap();
-    assert!(srtm.map.unwrap().units == Unit::Degrees && srtm.warnings[0].contains("map_units"));
+    let srtm = scene_on_grid(json!({}), "xllcorner 10\nyllcorner 45\ncellsize 0.000833333333", None).unwrap();
+    assert!(srtm.warnings[0].contains("map_units") && terrain_of(srtm).map.unwrap().units == Unit::Degrees);
     assert_refused(grid(json!({"map_units": "degrees"}), SURVEY, None), &["no longitude and latitude"]);
 }
 

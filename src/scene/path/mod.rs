@@ -1,16 +1,16 @@
 //! Keyframed motion.
 
+mod orientation;
+mod spec;
+
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use super::fault::{Checked, Fault, Within, not_negative};
-use super::values::{Context, Dimensions, Turn, Vector};
+use super::fault::{Checked, Fault};
 use crate::geometry::{Bounds, Pose, turn_between};
-
-const MOST_KEYS: usize = 1_000_000;
+pub use orientation::Orientation;
+pub use spec::PathSpec;
 
 /// A pose for every moment.
 #[derive(Debug, Clone, PartialEq)]
@@ -31,133 +31,6 @@ struct Key {
     time: f64,
     position: DVec3,
     orientation: Orientation,
-}
-
-/// A rotation as it was written, since only angles can tell a full turn from none.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Orientation {
-    /// In degrees, about the fixed x, y and z axes in that order.
-    Angles(DVec3),
-    Quaternion(DQuat),
-}
-
-/// Keys in order of time. Motion between two keys is at constant speed, and the first and last keys are held.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(transparent)]
-pub struct PathSpec(Vec<KeySpec>);
-
-/// Where something is at one time. What a key omits stays as it was.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct KeySpec {
-    /// In s from the start of the run.
-    time: f64,
-    /// In m.
-    position: Option<Vector>,
-    /// In degrees about the fixed x, y and z axes, in that order. Each angle changes steadily: 0 to 360 is a full turn.
-    rotation: Option<Turn>,
-    /// `[x, y, z, w]`, in place of `rotation`. It is reached by the shortest turn.
-    quaternion: Option<[f64; 4]>,
-}
-
-impl PathSpec {
-    /// `start` fills in what the first key omits.
-    pub fn resolve(&self, context: &Context, start: Pose) -> Checked<Path> {
-        let orientation = match start.rotation == DQuat::IDENTITY {
-            true => Orientation::NONE,
-            false => Orientation::Quaternion(start.rotation),
-        };
-        self.resolve_from(context.dimensions, start.position, orientation, Ok)
-    }
-
-    /// `place` turns a position as written into the one that is meant.
-    pub(super) fn resolve_from(
-        &self,
-        dimensions: Dimensions,
-        mut position: DVec3,
-        mut orientation: Orientation,
-        place: impl Fn(DVec3) -> Checked<DVec3>,
-    ) -> Checked<Path> {
-        if !(1..=MOST_KEYS).contains(&self.0.len()) {
-            return Err(Fault::new(format!("has {} keys, but needs 1 to {MOST_KEYS}", self.0.len())));
-        }
-        let mut keys: Vec<Key> = Vec::with_capacity(self.0.len());
-        for (index, spec) in self.0.iter().enumerate() {
-            let mut key = || {
-                let time = not_negative("time", spec.time)?;
-                if let Some(before) = keys.last().map(|key| key.time).filter(|&before| before >= time) {
-                    return Err(Fault::at("time", format!("is {time}, but must be after the key before, at {before}")));
-                }
-                if let Some(given) = &spec.position {
-                    position = given.resolve(dimensions).within("position")?;
-                }
-                orientation = Orientation::resolve(spec.rotation, spec.quaternion, dimensions)?.unwrap_or(orientation);
-                Ok(Key { time, position: place(position).within("position")?, orientation })
-            };
-            let key = key().within(index)?;
-            keys.push(key);
-        }
-        Ok(Path::through(keys))
-    }
-}
-
-impl Orientation {
-    pub const NONE: Self = Self::Angles(DVec3::ZERO);
-
-    /// Reads the `rotation` and `quaternion` keys, of which at most one may be there.
-    pub fn resolve(
-        rotation: Option<Turn>,
-        quaternion: Option<[f64; 4]>,
-        dimensions: Dimensions,
-    ) -> Checked<Option<Self>> {
-        match (rotation, quaternion.map(DQuat::from_array)) {
-            (None, None) => Ok(None),
-            (Some(turn), None) => Ok(Some(Self::Angles(turn.resolve(dimensions).within("rotation")?))),
-            (Some(_), Some(_)) => Err(Fault::at("quaternion", "says the same as `rotation`. Keep one of the two")),
-            (None, Some(given)) if !given.length().is_normal() => {
-                Err(Fault::at("quaternion", "has no length, so it is no rotation. [0, 0, 0, 1] turns nothing"))
-            }
-            (None, Some(given)) if dimensions == Dimensions::Two && (given.x != 0.0 || given.y != 0.0) => {
-                Err(Fault::at("quaternion", "turns out of the plane of a 2D scene. Use `rotation`, with one angle"))
-            }
-            (None, Some(given)) => Ok(Some(Self::Quaternion(given.normalize()))),
-        }
-    }
-
-    pub fn rotation(self) -> DQuat {
-        match self {
-            Self::Quaternion(rotation) => rotation,
-            Self::Angles(degrees) => {
-                let about = |axis: usize| DQuat::from_axis_angle(DVec3::AXES[axis], degrees[axis].to_radians());
-                about(2) * about(1) * about(0)
-            }
-        }
-    }
-
-    fn towards(self, end: Self, share: f64) -> DQuat {
-        match (self, end) {
-            (Self::Angles(from), Self::Angles(to)) => Self::Angles(from + (to - from) * share).rotation(),
-            _ => DQuat::from_scaled_axis(share * turn_between(self.rotation(), end.rotation())) * self.rotation(),
-        }
-    }
-
-    /// The rate of turning per whole way, at a share of it.
-    fn spin_towards(self, end: Self, share: f64) -> DVec3 {
-        let (Self::Angles(from), Self::Angles(to)) = (self, end) else {
-            return turn_between(self.rotation(), end.rotation());
-        };
-        let (now, rates) = (from + (to - from) * share, (to - from).map(f64::to_radians));
-        let turned = |later_angles: DVec3, rate: DVec3| Self::Angles(now * later_angles).rotation() * rate;
-        turned(DVec3::Y + DVec3::Z, rates.x * DVec3::X) + turned(DVec3::Z, rates.y * DVec3::Y) + rates.z * DVec3::Z
-    }
-
-    /// At least the angle turned through on the way, in radians.
-    fn angle_to(self, end: Self) -> f64 {
-        match (self, end) {
-            (Self::Angles(from), Self::Angles(to)) => (to - from).abs().element_sum().to_radians(),
-            _ => turn_between(self.rotation(), end.rotation()).length(),
-        }
-    }
 }
 
 impl Path {

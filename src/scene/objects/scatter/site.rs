@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::{Object, Role};
 use crate::geometry::{Bounds, Node, Pose, Shape, Solid, build_tree, overlapping};
-use crate::scene::Side;
-use crate::scene::values::{Context, Dimensions};
+use crate::scene::context::Context;
+use crate::scene::values::Dimensions;
+use crate::scene::{Object, Role, Side};
 use crate::terrain::Heightmap;
 
 pub(super) struct Site<'a> {

@@ -1,26 +1,29 @@
 //! The `scatter` section: seeded shapes of random proportions and paints, placed without overlap.
 
+mod shapes;
+mod site;
+
 use std::f64::consts::TAU;
-use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::shapes::{DrawnKind, Shapes, direction};
+use self::site::Site;
 use super::ObjectSpec;
 use super::filter::Filters;
-use super::site::Site;
 use super::spec::MotionSpec;
 use super::tree::{MOST_OBJECTS, Tree};
-use crate::geometry::{Bounds, Mesh, Pose, Shape};
+use crate::geometry::{Bounds, Pose};
 use crate::random::Random;
+use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, between};
 use crate::scene::shape::ShapeSpec;
-use crate::scene::values::{Color, Context, Dimensions, Vector};
+use crate::scene::values::{Color, Dimensions, Vector};
 
 /// How many places are tried for one shape before the region counts as full.
 const MOST_TRIES: usize = 500;
-const ROCK_POINTS: usize = 16;
 
 /// Many objects, placed at random on or above the ground without overlap.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -31,7 +34,7 @@ pub struct ScatterSpec {
     /// How many to place.
     count: usize,
     /// The kinds to draw from. Default sphere, box, capsule and cylinder; in 2D, circle and rect.
-    kinds: Option<Vec<Kind>>,
+    kinds: Option<Vec<DrawnKind>>,
     /// The range from which each full length of a shape is drawn, in m. Default [0.5, 1].
     size: Option<[f64; 2]>,
     /// One shape for all, in place of `kinds` and `size`.
@@ -66,28 +69,6 @@ pub struct ScatterSpec {
     /// More words by which filters can name them. Default none.
     #[serde(default)]
     tags: Vec<String>,
-}
-
-/// A kind of shape whose proportions are drawn at random.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    /// Of any diameter.
-    Sphere,
-    /// With three lengths of its own.
-    Box,
-    /// Longer than it is wide.
-    Capsule,
-    /// Tapered, with two diameters of its own.
-    Cylinder,
-    /// With its tip up.
-    Cone,
-    /// The convex hull of random points.
-    Rock,
-    /// The sphere of a 2D scene.
-    Circle,
-    /// The box of a 2D scene.
-    Rect,
 }
 
 impl ScatterSpec {
@@ -148,11 +129,14 @@ impl ScatterSpec {
             }
             return Ok(Shapes::One(shape.resolve(context).within("shape")?));
         }
-        let (usual, foreign): (&[Kind], &[Kind]) = match context.dimensions {
-            Dimensions::Two => (&[Kind::Circle, Kind::Rect], &[Kind::Capsule, Kind::Cylinder, Kind::Cone]),
-            Dimensions::Three => {
-                (&[Kind::Sphere, Kind::Box, Kind::Capsule, Kind::Cylinder], &[Kind::Circle, Kind::Rect])
+        let (usual, foreign): (&[DrawnKind], &[DrawnKind]) = match context.dimensions {
+            Dimensions::Two => {
+                (&[DrawnKind::Circle, DrawnKind::Rect], &[DrawnKind::Capsule, DrawnKind::Cylinder, DrawnKind::Cone])
             }
+            Dimensions::Three => (
+                &[DrawnKind::Sphere, DrawnKind::Box, DrawnKind::Capsule, DrawnKind::Cylinder],
+                &[DrawnKind::Circle, DrawnKind::Rect],
+            ),
         };
         let kinds = self.kinds.clone().unwrap_or_else(|| usual.to_vec());
         if kinds.is_empty() {
@@ -198,65 +182,6 @@ impl ScatterSpec {
             (Dimensions::Three, true) => DQuat::from_rotation_arc(DVec3::Z, direction(random)) * heading,
         }
     }
-}
-
-enum Shapes {
-    One(Shape),
-    /// Of these kinds, with lengths in this range.
-    Drawn(Vec<Kind>, [f64; 2]),
-}
-
-impl Shapes {
-    fn widest(&self) -> f64 {
-        match self {
-            Self::One(shape) => 2.0 * shape.bounding_radius(),
-            Self::Drawn(_, [_, longest]) => 2.0 * longest,
-        }
-    }
-
-    fn draw(&self, random: &mut Random, dimensions: Dimensions) -> Shape {
-        let (kinds, &[shortest, longest]) = match self {
-            Self::One(shape) => return shape.clone(),
-            Self::Drawn(kinds, size) => (kinds, size),
-        };
-        let mut size = DVec3::from([0; 3].map(|_| random.between(shortest, longest)));
-        if dimensions == Dimensions::Two {
-            size.z = size.x.min(size.y);
-        }
-        match kinds[random.index(kinds.len())] {
-            Kind::Sphere | Kind::Circle => Shape::Sphere { radius: 0.5 * size.x },
-            Kind::Box | Kind::Rect => Shape::Box { size },
-            Kind::Capsule => {
-                let width = size.min_element().min(0.7 * size.max_element());
-                Shape::Capsule { radius: 0.5 * width, height: size.max_element() - width }
-            }
-            Kind::Cylinder => Shape::Cylinder { radius_bottom: 0.5 * size.x, radius_top: 0.5 * size.y, height: size.z },
-            Kind::Cone => Shape::Cylinder { radius_bottom: 0.5 * size.x, radius_top: 0.0, height: size.z },
-            Kind::Rock => rock(random, size, dimensions),
-        }
-    }
-}
-
-/// Random points of an ellipsoid, wrapped. In 2D it is a prism.
-fn rock(random: &mut Random, size: DVec3, dimensions: Dimensions) -> Shape {
-    let mut points = Vec::new();
-    for _ in 0..ROCK_POINTS / 2 {
-        let rim = direction(random).truncate().normalize_or_zero();
-        points.extend(match dimensions {
-            Dimensions::Two => [rim.extend(-1.0), rim.extend(1.0)],
-            Dimensions::Three => [direction(random), direction(random)],
-        });
-    }
-    // Stretched to the lengths that were drawn, since a few points do not reach them.
-    let bounds = Bounds::of_points(points.iter().copied());
-    points.iter_mut().for_each(|point| *point = (*point - bounds.center()) * size / bounds.size());
-    Mesh::hull(&points).map_or(Shape::Box { size }, |hull| Shape::Hull(Arc::new(hull)))
-}
-
-/// Uniform on the unit sphere.
-fn direction(random: &mut Random) -> DVec3 {
-    let (z, (sine, cosine)) = (random.between(-1.0, 1.0), libm::sincos(random.between(0.0, TAU)));
-    DVec3::new(cosine, sine, 0.0) * (1.0 - z * z).sqrt() + z * DVec3::Z
 }
 
 /// Clear but not garish.

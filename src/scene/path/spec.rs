@@ -1,0 +1,63 @@
+//! A path as the scene file has it.
+
+use glam::DVec3;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Key, Orientation, Path};
+use crate::scene::fault::{Checked, Fault, Within, not_negative};
+use crate::scene::values::{Dimensions, Turn, Vector};
+
+const MOST_KEYS: usize = 1_000_000;
+
+/// Keys in order of time. Motion between two keys is at constant speed, and the first and last keys are held.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct PathSpec(Vec<KeySpec>);
+
+/// Where something is at one time. What a key omits stays as it was.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct KeySpec {
+    /// In s from the start of the run.
+    time: f64,
+    /// In m.
+    position: Option<Vector>,
+    /// In degrees about the fixed x, y and z axes, in that order. Each angle changes steadily: 0 to 360 is a full turn.
+    rotation: Option<Turn>,
+    /// `[x, y, z, w]`, in place of `rotation`. It is reached by the shortest turn.
+    quaternion: Option<[f64; 4]>,
+}
+
+impl PathSpec {
+    /// `position` and `orientation` fill in what the first key omits. `place` turns a position as written into the one
+    /// that is meant.
+    pub fn resolve(
+        &self,
+        dimensions: Dimensions,
+        mut position: DVec3,
+        mut orientation: Orientation,
+        place: impl Fn(DVec3) -> Checked<DVec3>,
+    ) -> Checked<Path> {
+        if !(1..=MOST_KEYS).contains(&self.0.len()) {
+            return Err(Fault::new(format!("has {} keys, but needs 1 to {MOST_KEYS}", self.0.len())));
+        }
+        let mut keys: Vec<Key> = Vec::with_capacity(self.0.len());
+        for (index, spec) in self.0.iter().enumerate() {
+            let mut key = || {
+                let time = not_negative("time", spec.time)?;
+                if let Some(before) = keys.last().map(|key| key.time).filter(|&before| before >= time) {
+                    return Err(Fault::at("time", format!("is {time}, but must be after the key before, at {before}")));
+                }
+                if let Some(given) = &spec.position {
+                    position = given.resolve(dimensions).within("position")?;
+                }
+                orientation = Orientation::resolve(spec.rotation, spec.quaternion, dimensions)?.unwrap_or(orientation);
+                Ok(Key { time, position: place(position).within("position")?, orientation })
+            };
+            let key = key().within(index)?;
+            keys.push(key);
+        }
+        Ok(Path::through(keys))
+    }
+}
