@@ -123,6 +123,30 @@ fn a_wrong_shape_is_refused_with_its_key_and_the_mend() {
     }
 }
 
+#[test]
+fn an_open_mesh_is_a_sheet_with_a_warning_unless_it_is_meant() {
+    let lab = Lab::new();
+    lab.write("cube.obj", [CUBE, FACES].concat());
+    lab.write("cup.obj", [CUBE, &FACES.replace("f -4 -3 -2 -1\n", "")].concat());
+    let scene = |file: &str, sheet: Value| {
+        let shape = json!({"type": "mesh", "file": file, "sheet": sheet});
+        let (first, second) = (object("a", shape.clone(), &[0.0; 3]), object("b", shape, &[5.0, 0.0, 0.0]));
+        json!({"objects": [first, second, object("pea", ball(0.1), &[0.0; 3])]})
+    };
+    for (file, sheet, touches, warnings) in [
+        ("cube.obj", Value::Null, 1, 0),
+        ("cube.obj", true.into(), 0, 0),
+        ("cup.obj", true.into(), 0, 0),
+        ("cup.obj", Value::Null, 0, 1),
+    ] {
+        assert_eq!(contacts(&lab, &scene(file, sheet), &[]).len(), touches, "{file}");
+        let found = lab.call(&["inspect", "scene.json", "--json"]).exits(0).json();
+        assert_eq!(found["warnings"].as_array().unwrap().len(), warnings, "{file}");
+    }
+    lab.call(&["inspect", "scene.json"]).complains(&["cup.obj has an open edge at", ", 0.5]", "\"sheet\": true"]);
+    lab.refuses(&scene("cup.obj", false.into()), &["shape.sheet", "open edge"]);
+}
+
 /// A speck is hit exactly if the exact query, which runs on the host, finds it inside.
 #[test]
 fn the_device_agrees_with_the_exact_query_on_every_shape_and_the_ground() {

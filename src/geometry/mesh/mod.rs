@@ -58,6 +58,12 @@ impl Mesh {
         self.triangles[index].map(|corner| self.vertices[corner as usize])
     }
 
+    /// The middle of an edge at which the surface is open.
+    pub fn gap(&self) -> Option<DVec3> {
+        let (from, to) = repair::open_edge(&self.triangles)?;
+        Some(self.vertices[from as usize].midpoint(self.vertices[to as usize]))
+    }
+
     /// Where a triangle meets the plane z = 0: a segment, with its first end repeated, unless it lies in the plane.
     pub fn slice(&self, index: usize) -> Option<[DVec3; 3]> {
         let corners = self.triangle(index);

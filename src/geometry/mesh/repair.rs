@@ -76,11 +76,16 @@ fn sorted_edges(triangles: &[Triangle]) -> Vec<EdgeUse> {
     edges
 }
 
-/// Whether each edge is run as often one way as the other, around more than nothing.
+/// The ends of the first edge that is run more often one way than the other.
+pub fn open_edge(triangles: &[Triangle]) -> Option<(u32, u32)> {
+    let is_open = |uses: &&[EdgeUse]| 2 * uses.iter().filter(|edge| edge.ascending).count() != uses.len();
+    sorted_edges(triangles).chunk_by(|a, b| a.ends == b.ends).find(is_open).map(|uses| uses[0].ends)
+}
+
+/// Whether they have no open edge, and hold more than nothing.
 fn encloses(vertices: &[DVec3], triangles: &[Triangle]) -> bool {
-    let balanced = |uses: &[EdgeUse]| 2 * uses.iter().filter(|edge| edge.ascending).count() == uses.len();
     let size = Bounds::of_points(vertices.iter().copied()).size().length();
-    sorted_edges(triangles).chunk_by(|a, b| a.ends == b.ends).all(balanced)
+    open_edge(triangles).is_none()
         && volumes(vertices, triangles, &parts(vertices.len(), triangles))
             .iter()
             .any(|volume| volume.abs() > 1e-12 * size * size * size)

@@ -42,7 +42,7 @@ impl ShapeSpec {
             (Some(_), Some(_)) => return Err(Fault::at("points", "stands beside `file`. Give one of the two")),
             (None, Some(points)) => {
                 let vertices = written_points(points, dimensions).within("points")?;
-                return self.build("points", MeshFile { vertices, triangles: Vec::new() }, dimensions).map(Arc::new);
+                return self.build("points", MeshFile { vertices, triangles: Vec::new() }, context).map(Arc::new);
             }
             (file, None) => {
                 self.needed(if self.kind == ShapeKind::Hull { "points` or `file" } else { "file" }, file.as_ref())?
@@ -53,13 +53,14 @@ impl ShapeSpec {
             return Ok(mesh.clone());
         }
         let model = MeshFile::read(&context.folder.join(name)).map_err(|problem| Fault::at("file", problem))?;
-        let mesh = Arc::new(self.build("file", model, dimensions)?);
+        let mesh = Arc::new(self.build("file", model, context)?);
         loaded.push((self.clone(), mesh.clone()));
         Ok(mesh)
     }
 
     /// `key` is the one that gave the model.
-    fn build(&self, key: &str, mut model: MeshFile, dimensions: Dimensions) -> Checked<Mesh> {
+    fn build(&self, key: &str, mut model: MeshFile, context: &Context) -> Checked<Mesh> {
+        let dimensions = context.dimensions;
         let fault = |problem: &str| Fault::at(key, format!("{} {problem}", self.file.as_deref().unwrap_or("the list")));
         if model.vertices.is_empty() {
             return Err(fault("holds no points"));
@@ -79,7 +80,7 @@ impl ShapeSpec {
                 mesh.ok_or_else(|| fault("has no face with an area. To wrap its points, use the type \"hull\""))?;
             return match planar && (0..mesh.triangles.len()).all(|triangle| mesh.slice(triangle).is_none()) {
                 true => Err(fault("does not meet the plane z = 0 of this 2D scene. Set `centered` to true")),
-                false => Ok(mesh),
+                false => self.solid_or_sheet(mesh, context),
             };
         }
         if planar {
@@ -90,6 +91,29 @@ impl ShapeSpec {
         }
         Mesh::hull(&model.vertices)
             .ok_or_else(|| fault("encloses nothing. A hull needs four points that do not lie in one plane"))
+    }
+
+    /// One small gap takes away a mesh's inside, which a picture of it would not show.
+    fn solid_or_sheet(&self, mut mesh: Mesh, context: &Context) -> Checked<Mesh> {
+        mesh.closed &= self.sheet != Some(true);
+        if mesh.closed || self.sheet == Some(true) {
+            return Ok(mesh);
+        }
+        let name = self.file.as_deref().unwrap_or_default();
+        let problem = match mesh.gap() {
+            Some(gap) => format!("{name} has an open edge at {} in its object's frame", gap.as_vec3()),
+            None => format!("{name} encloses no volume"),
+        };
+        if self.sheet == Some(false) {
+            return Err(Fault::at(
+                "sheet",
+                format!("is false, but {problem}. Close the mesh, or use the type \"hull\""),
+            ));
+        }
+        context.warn(format!(
+            "{problem}, so it is a sheet with no inside. Close the mesh, or add \"sheet\": true to its shape if that is meant"
+        ));
+        Ok(mesh)
     }
 
     /// Turns the points upright, scales and centres them, and gives their bounds.

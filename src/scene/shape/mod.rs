@@ -49,6 +49,9 @@ pub struct ShapeSpec {
     up: Option<Up>,
     /// Mesh, hull: whether the middle of the model's bounds, not its origin, goes to the position. Default false.
     centered: Option<bool>,
+    /// Mesh: true makes it a two-sided sheet with no inside, and false insists on a solid. Default: a solid if it is
+    /// closed, and otherwise a sheet, with a warning.
+    sheet: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -87,7 +90,7 @@ impl ShapeKind {
             Self::Cylinder => &["radius", "radius_bottom", "radius_top", "height"],
             Self::Tube => &["radius", "radius_bottom", "radius_top", "height", "wall"],
             Self::Hull => &["points", "file", "scale", "up", "centered", "thickness"],
-            Self::Mesh => &["file", "scale", "up", "centered"],
+            Self::Mesh => &["file", "scale", "up", "centered", "sheet"],
         }
     }
 }
@@ -130,6 +133,7 @@ impl ShapeSpec {
             ("scale", self.scale.is_some()),
             ("up", self.up.is_some()),
             ("centered", self.centered.is_some()),
+            ("sheet", self.sheet.is_some()),
         ];
         let spatial = dimensions == Dimensions::Three;
         let twin = match self.kind {
