@@ -31,8 +31,17 @@ pub struct Column {
     pub name: String,
     /// An index into [`QUANTITIES`].
     pub quantity: usize,
-    /// How many of the column's units make one of Scree's. Dividing by it turns 1500 mm into exactly 1.5 m.
-    pub divisor: f64,
+    /// 2 for a diameter, and otherwise 1.
+    multiple: f64,
+    /// How many of its units make one of Scree's, if it states one.
+    unit: Option<f64>,
+}
+
+impl Column {
+    /// Dividing turns 1500 mm into exactly 1.5 m, where multiplying would not.
+    pub fn to_si(&self, value: f64) -> f64 {
+        value / (self.multiple * self.unit.unwrap_or(1.0))
+    }
 }
 
 impl<'a> Header<'a> {
@@ -64,7 +73,7 @@ impl<'a> Header<'a> {
         let mut header = Self { separator, line, body, width, columns: Vec::new(), ignored: Vec::new() };
         for (cell, &name) in cells.iter().enumerate() {
             let (word, unit) = split_unit(name);
-            let Some((quantity, divisor)) = meaning(&word) else {
+            let Some((quantity, multiple)) = meaning(&word) else {
                 if !["", "id"].contains(&word.as_str()) {
                     header.ignored.push(excerpt(name));
                 }
@@ -74,11 +83,10 @@ impl<'a> Header<'a> {
                 let (twin, what) = (&twin.name, QUANTITIES[quantity]);
                 return Err(format!("the columns \"{twin}\" and \"{name}\" both give {what}. Remove one"));
             }
-            let divisor = divisor
-                * units_in_si(quantity, &unit).ok_or_else(|| {
-                    format!("the unit of the column \"{}\" is not known. Use m, cm or mm, m/s and rad/s", excerpt(name))
-                })?;
-            header.columns.push(Column { cell, name: excerpt(name), quantity, divisor });
+            let unit = read_unit(quantity, &unit).ok_or_else(|| {
+                format!("the unit of the column \"{}\" is not known. Use m, cm or mm, m/s and rad/s", excerpt(name))
+            })?;
+            header.columns.push(Column { cell, name: excerpt(name), quantity, multiple, unit });
         }
         Ok(header)
     }
@@ -88,13 +96,18 @@ impl<'a> Header<'a> {
     }
 
     /// Applies a row that holds only units, as lab software writes below the names. False if it is no such row.
-    pub fn take_units(&mut self, cells: &[&str]) -> bool {
-        let unit = |column: &Column| cells.get(column.cell).map(|cell| cell.trim_matches(['(', ')', '[', ']']));
-        let divisors: Option<Vec<f64>> =
-            self.columns.iter().map(|column| units_in_si(column.quantity, unit(column)?)).collect();
-        let Some(divisors) = divisors.filter(|_| unit(&self.columns[0]) != Some("")) else { return false };
-        self.columns.iter_mut().zip(divisors).for_each(|(column, divisor)| column.divisor *= divisor);
-        true
+    pub fn take_units(&mut self, cells: &[&str]) -> Result<bool, String> {
+        let cell = |column: &Column| cells.get(column.cell).map(|cell| cell.trim_matches(['(', ')', '[', ']']));
+        let units: Option<Vec<_>> =
+            self.columns.iter().map(|column| read_unit(column.quantity, cell(column)?)).collect();
+        let Some(units) = units.filter(|_| cell(&self.columns[0]) != Some("")) else { return Ok(false) };
+        for (column, unit) in self.columns.iter_mut().zip(units) {
+            if column.unit.zip(unit).is_some_and(|(named, below)| named != below) {
+                return Err(format!("the unit differs from that in the name \"{}\". Keep one of the two", column.name));
+            }
+            column.unit = column.unit.or(unit);
+        }
+        Ok(true)
     }
 }
 
@@ -122,7 +135,8 @@ fn split_unit(name: &str) -> (String, String) {
     (word.chars().filter(|c| c.is_alphanumeric()).collect(), unit.trim_end_matches([')', ']']).trim().to_owned())
 }
 
-/// The quantity that a name stands for, in Scree's, ParaView's, OVITO's or LAMMPS's spelling, and its divisor.
+/// The quantity that a name stands for, in Scree's, ParaView's, OVITO's or LAMMPS's spelling, and how many times
+/// as large the column is.
 fn meaning(word: &str) -> Option<(usize, f64)> {
     match word {
         "radius" | "r" | "radii" | "rad" => return Some((RADIUS, 1.0)),
@@ -145,9 +159,14 @@ fn meaning(word: &str) -> Option<(usize, f64)> {
     Some((first + axis, 1.0))
 }
 
+/// A [`Column::unit`]. None if the text is no unit of this quantity.
+fn read_unit(quantity: usize, text: &str) -> Option<Option<f64>> {
+    if matches!(text, "" | "-") { Some(None) } else { units_in_si(quantity, text).map(Some) }
+}
+
 fn units_in_si(quantity: usize, unit: &str) -> Option<f64> {
     match (quantity, unit) {
-        (_, "" | "-") | (SPIN..GROUP, "rad/s" | "1/s") => Some(1.0),
+        (SPIN..GROUP, "rad/s" | "1/s") => Some(1.0),
         (SPIN..GROUP, "deg/s" | "°/s") => Some(1f64.to_degrees()),
         (SPIN..GROUP, "rpm") => Some(60.0 / std::f64::consts::TAU),
         (VELOCITY..SPIN, _) => length_units_in_metre(unit.strip_suffix("/s")?),

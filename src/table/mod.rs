@@ -63,13 +63,15 @@ fn read_rows(mut header: Header, numbers: &mut Numbers) -> Result<Vec<Row>, Stri
     let mut reader = Cells::new(header.body, header.separator, header.line + 1);
     let (mut rows, mut cells, mut first) = (Vec::new(), Vec::new(), true);
     while let Some(line) = reader.next_row(&mut cells) {
-        if cells.iter().all(|cell| cell.is_empty()) || (std::mem::take(&mut first) && header.take_units(&cells)) {
+        let at_line = |why: String| format!("line {line}: {why}");
+        let is_blank = cells.iter().all(|cell| cell.is_empty());
+        if is_blank || (std::mem::take(&mut first) && header.take_units(&cells).map_err(at_line)?) {
             continue;
         }
         if rows.len() == MOST_ROWS {
             return Err(format!("line {line}: the table has more rows than the limit of {MOST_ROWS}"));
         }
-        rows.push(read_row(&header, &cells, line, numbers).map_err(|why| format!("line {line}: {why}"))?);
+        rows.push(read_row(&header, &cells, line, numbers).map_err(at_line)?);
     }
     Ok(rows)
 }
@@ -99,7 +101,7 @@ fn read_row(header: &Header, cells: &[&str], line: usize, numbers: &mut Numbers)
                 if column.quantity == RADIUS && value <= 0.0 {
                     return Err(wrong("above 0"));
                 }
-                values[column.quantity] = Some(value / column.divisor);
+                values[column.quantity] = Some(column.to_si(value));
             }
         }
     }

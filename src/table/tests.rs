@@ -20,6 +20,7 @@ fn tables_as_programs_save_them_give_the_same_particles() {
         ",Points:0,Points:1,Points:2,radius\n0,1.5,1,-2,0.25\n1,2.5,0,3,0.125\n",
         "Position.X (mm),y [cm],z_m,Radius/mm\n1500,100,-2,250\n2500,0,3,125\n",
         "x|y|z|radius\nmm|m|m|cm\n1500|1|-2|25\n2500|0|3|12.5\n",
+        "x (mm),y (cm),z,diameter (mm)\nmm,-,m,mm\n1500,100,-2,500\n2500,0,3,250\n",
     ] {
         assert_eq!(spheres(text), wanted, "{text:?}");
     }
@@ -52,6 +53,7 @@ fn mistakes_name_their_line_and_cause() {
     assert_refused(parse("x,y,z\n1,,3\n"), &["line 2", "y is blank"]);
     assert_refused(parse("x,y,radius\n1,1,-1\n"), &["radius is \"-1\"", "above 0"]);
     assert_refused(parse("x,y,radius,diameter\n1,1,1,2\n"), &["line 1", "both give radius"]);
+    assert_refused(parse("x (mm),y\ncm,cm\n1,1\n"), &["line 2", "x (mm)", "differs"]);
     assert_refused(parse("x (furlong),y\n1,1\n"), &["furlong"]);
     assert_refused(parse("x\ty\n1,234\t2\n"), &["line 2", "ambiguous"]);
 }
