@@ -17,6 +17,8 @@ pub struct Raster {
     pub samples: Vec<f32>,
     pub values: Values,
     pub georeference: Option<Georeference>,
+    /// What the file calls the unit of its heights, if that is none that Scree knows.
+    pub unknown_unit: Option<String>,
 }
 
 /// What a raster's samples stand for.
@@ -40,7 +42,7 @@ pub fn check_samples(columns: u64, rows: u64) -> Result<usize, String> {
 
 impl Raster {
     pub fn new(columns: usize, samples: Vec<f32>, values: Values) -> Self {
-        Self { columns, rows: samples.len() / columns, samples, values, georeference: None }
+        Self { columns, rows: samples.len() / columns, samples, values, georeference: None, unknown_unit: None }
     }
 
     /// Places the raster by the transform from a sample's column and row to the map, and puts north and west first.

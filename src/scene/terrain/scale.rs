@@ -138,6 +138,14 @@ impl TerrainSpec {
     }
 
     fn metres_per_height_unit(&self, raster: &Raster) -> Checked<f64> {
+        if let (Some(unit), None) = (&raster.unknown_unit, self.height_units) {
+            let message = format!(
+                "is needed: {} gives its heights in \"{unit}\", which Scree does not know. Set it to \"m\", \"ft\" or \
+                 \"us-ft\". For any other unit, set it to \"m\" and `exaggerate` to the metres in that unit",
+                self.name()
+            );
+            return Err(Fault::at("height_units", message));
+        }
         let stated = if let Values::Heights(unit) = raster.values { unit } else { None };
         let map_unit = self.map_units.or(raster.georeference.as_ref().and_then(|place| place.system.unit));
         match self.height_units.map(Unit::from).or(stated).and_then(Unit::metres) {

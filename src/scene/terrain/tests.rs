@@ -1,9 +1,12 @@
 use glam::DVec3;
 use serde_json::{Value, json};
+use tiff::encoder::{TiffEncoder, colortype};
+use tiff::tags::Tag;
 
 use super::*;
 use crate::error::Result;
 use crate::scene::Scene;
+use crate::scene::testing::load_in;
 use crate::text::damage::assert_refused;
 
 /// A scene beside these files.
@@ -119,6 +122,23 @@ fn a_map_in_feet_must_say_what_its_heights_are_in() {
     assert_refused(grid(json!({}), SURVEY, feet), &["height_units"]);
     let terrain = grid(json!({"height_units": "ft"}), SURVEY, feet).unwrap();
     assert_eq!((terrain.heightmap.size.x, terrain.heightmap.heights[0]), (8.0 * 0.3048, 6.096));
+}
+
+#[test]
+fn heights_in_an_unknown_unit_are_not_taken_for_metres() {
+    let folder = tempfile::tempdir().unwrap();
+    let load = |unit: &str, mut terrain: Value| {
+        let mut encoder = TiffEncoder::new(std::fs::File::create(folder.path().join("dem.tif")).unwrap()).unwrap();
+        let mut picture = encoder.new_image::<colortype::GrayI16>(2, 2).unwrap();
+        let item = format!(r#"<Item name="UNITTYPE" sample="0" role="unittype">{unit}</Item>"#);
+        picture.encoder().write_tag(Tag::Unknown(42_112), item.as_str()).unwrap();
+        picture.write_data(&[250; 4]).unwrap();
+        (terrain["file"], terrain["size"]) = ("dem.tif".into(), json!([1, 1]));
+        load_in(folder.path(), json!({"terrain": terrain})).map(|scene| terrain_of(scene).heightmap.heights[0])
+    };
+    assert_eq!(load("foot", json!({})), Ok(76.2));
+    assert_refused(load("cm", json!({})), &["terrain.height_units", "\"cm\"", "`exaggerate`"]);
+    assert_eq!(load("cm", json!({"height_units": "m", "exaggerate": 0.01})), Ok(2.5));
 }
 
 #[test]

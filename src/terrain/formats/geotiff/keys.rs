@@ -105,6 +105,10 @@ impl GeoKeys {
         stated.or(self.code(VERTICAL_SYSTEM).map(unit_of_system))
     }
 
+    pub fn unknown_height_unit(&self) -> Option<String> {
+        self.code(VERTICAL_UNIT).filter(|&unit| self.length_unit(unit).is_none()).map(|unit| format!("EPSG:{unit}"))
+    }
+
     fn length_unit(&self, code: u16) -> Option<Unit> {
         match code {
             METRE => Some(Unit::M),

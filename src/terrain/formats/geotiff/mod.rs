@@ -13,6 +13,7 @@ use super::pixels::Pixels;
 use super::sidecar::Sidecars;
 use super::{MOST_FILE_BYTES, ReadOptions, damaged};
 use crate::terrain::{Raster, Unit, Values, check_samples};
+use crate::text::excerpt;
 use keys::GeoKeys;
 use source::Source;
 
@@ -42,16 +43,20 @@ pub fn read(bytes: Vec<u8>, options: ReadOptions, sidecars: &Sidecars) -> Result
     let transform = keys.transform(&mut tiff).map_err(explain)?.or(sidecars.transform);
     let metadata = Metadata::read(&mut tiff, options.band.unwrap_or(1)).map_err(explain)?;
     let (pixels, kind) = layout(&mut tiff)?;
+    let unit = metadata.unit.as_deref().and_then(Unit::from_name);
     let values = match kind {
         _ if options.encoding.is_some() && kind == (UNSIGNED, 8) => Values::Levels { low: 0.0, high: 255.0 },
-        _ if transform.is_some() => Values::Heights(metadata.unit.or(keys.height_unit()).or(sidecars.height_unit)),
+        _ if transform.is_some() => Values::Heights(unit.or(keys.height_unit()).or(sidecars.height_unit)),
         (UNSIGNED, bits @ (8 | 16)) => Values::Levels { low: 0.0, high: f64::from((1 << bits) - 1) },
         (FLOAT, _) => Values::Floats,
-        _ => Values::Heights(metadata.unit),
+        _ => Values::Heights(unit),
     };
     let data = samples::read(&mut tiff, pixels, metadata.no_data.unwrap_or(0.0)).map_err(explain)?;
     let mut raster = pixels.to_raster(&data, values, options)?;
     drop(data);
+    if unit.is_none() {
+        raster.unknown_unit = metadata.unit.or(keys.unknown_height_unit());
+    }
     if options.encoding.is_none() {
         raster.make_holes(|sample| Some(sample) == metadata.no_data);
     }
@@ -117,7 +122,7 @@ struct Metadata {
     no_data: Option<f32>,
     scale: f64,
     offset: f64,
-    unit: Option<Unit>,
+    unit: Option<String>,
 }
 
 impl Metadata {
@@ -135,7 +140,7 @@ impl Metadata {
             no_data: no_data.trim().replace(',', ".").parse::<f64>().ok().map(|value| value as f32),
             scale: number("scale").unwrap_or(1.0),
             offset: number("offset").unwrap_or(0.0),
-            unit: item("unittype").and_then(Unit::from_name),
+            unit: item("unittype").filter(|name| !name.is_empty()).map(excerpt),
         })
     }
 }
