@@ -54,7 +54,7 @@ impl Field {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FieldSpec {
-    /// A name, by which `--set` can find it.
+    /// A name, by which `--set` can find it. No two fields share one.
     name: Option<String>,
     /// What it does.
     #[serde(rename = "type")]
@@ -102,6 +102,11 @@ pub fn resolve(specs: &[FieldSpec], context: &Context) -> Checked<Vec<Field>> {
     if specs.len() > MOST_FIELDS {
         return Err(Fault::new(format!("has {} fields, but the limit is {MOST_FIELDS}", specs.len())));
     }
+    for (index, name) in specs.iter().enumerate().filter_map(|(index, spec)| Some((index, spec.name.as_ref()?))) {
+        if specs[..index].iter().any(|earlier| earlier.name.as_ref() == Some(name)) {
+            return Err(Fault::at("name", format!("\"{name}\" is taken by an earlier field"))).within(index);
+        }
+    }
     specs.iter().enumerate().map(|(index, spec)| spec.resolve(context).within(index)).collect()
 }
 
@@ -118,7 +123,7 @@ impl FieldSpec {
         let position = context.vector("position", self.position.as_ref())?;
         let path = self.path.as_ref().map(|path| path.resolve(context.dimensions, position, Orientation::NONE, Ok));
         let path = match (path.transpose().within("path")?, self.looped) {
-            (Some(path), true) => Some(path.looped().within("loop")?),
+            (Some(path), true) => Some(path.looped(context.dt).within("loop")?),
             (None, true) => return Err(Fault::at("loop", "needs a `path`")),
             (path, false) => path,
         };
@@ -170,6 +175,12 @@ mod tests {
         let centers = [0.4, 0.5, 2.0, 2.5].map(|time| fields[0].center_at(time));
         assert_eq!(centers, [None, Some(DVec3::ZERO), Some(DVec3::new(2.0, 1.0, 0.0)), None]);
         assert_eq!((fields[0].last_change(), fields[1].last_change()), (2.5, 3.0));
+    }
+
+    #[test]
+    fn a_name_finds_one_field() {
+        let air = json!({"name": "air", "type": "drag"});
+        refused(json!({"fields": [air, air]}), &["fields.1.name", "taken"]);
     }
 
     #[test]

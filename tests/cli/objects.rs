@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::dynamics::{block, dynamic, end, ground, object, sphere};
-use crate::support::{Lab, assert_near, events};
+use crate::support::{Lab, assert_holds, assert_near, events};
 
 fn story(report: &Value) -> Vec<String> {
     let line = |event: &Value| ["type", "a", "b"].map(|key| event[key].as_str().unwrap()).join(" ");
@@ -106,7 +106,9 @@ fn scattered_shapes_touch_the_ground_and_not_each_other() {
 #[test]
 fn keys_that_could_not_work_are_refused() {
     let ball = |more: Value| object("ball", sphere(1.0), &[0.0; 3], more);
+    let blur = json!({"loop": true, "path": [{"time": 0}, {"time": 1e-9, "rotation": [0, 0, 360]}]});
     let cases = [
+        (json!([ball(blur)]), ["loop", "keys in each step"]),
         (json!([ball(json!({"velocity": [1, 0, 0]}))]), ["velocity", "dynamic"]),
         (json!([ball(json!({})), ball(json!({}))]), ["name", "unique"]),
         (json!([ball(json!({"ignores": ["terain"]}))]), ["terain", "terrain"]),
@@ -117,4 +119,18 @@ fn keys_that_could_not_work_are_refused() {
     for (objects, words) in cases {
         Lab::new().refuses(&json!({"objects": objects}), &words);
     }
+}
+
+#[test]
+fn an_object_whose_times_leave_it_no_step_is_warned_of() {
+    let (lab, ball) = (Lab::new(), |name: &str, more: Value| object(name, sphere(1.0), &[0.0; 3], more));
+    let objects = [
+        ball("blink", json!({"appear_at": 0.101, "vanish_at": 0.102})),
+        ball("early", json!({"vanish_at": 1, "children": [ball("late", json!({"appear_at": 2}))]})),
+        ball("spare", json!({"vanish_at": 0})),
+    ];
+    lab.scene("scene.json", &json!({"objects": objects}));
+    let done = lab.call(&["inspect", "scene.json", "--json"]).exits(0);
+    assert_eq!(done.json()["warnings"].as_array().unwrap().len(), 2);
+    assert_holds(&done.stdout, &["\\\"blink\\\" is never there", "\\\"late\\\" is never there"]);
 }

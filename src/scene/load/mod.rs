@@ -8,15 +8,18 @@ mod source;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::Scene;
+use super::advice::advise;
 use super::fault::{Checked, Fault};
 use super::spec::SceneSpec;
 use crate::error::{Error, Result};
+use crate::material::DEFAULT_MATERIAL;
 use crate::text::{self, MIB};
 pub use schema::SCHEMA;
 use settings::Setting;
@@ -81,10 +84,28 @@ impl Draft {
     }
 
     pub fn resolve(self) -> Result<Scene> {
-        let scene = self.spec().and_then(|spec| spec.resolve(&self.file)).map_err(|fault| self.explain(&fault))?;
+        let mut scene = self.spec().and_then(|spec| spec.resolve(&self.file)).map_err(|fault| self.explain(&fault))?;
         // Last, since a section says more about its own limits than the schema can.
         diagnose::validate(&SCHEMA, &self.document).map_err(|fault| self.explain(&fault))?;
+        scene.warnings.extend(self.idle_settings(&scene));
         Ok(Scene { document: Arc::new(self.document), ..scene })
+    }
+
+    /// Warns of settings for a material that nothing is made of, since a misspelt name adds a material of its own.
+    fn idle_settings(&self, scene: &Scene) -> Vec<String> {
+        let used = (scene.objects.iter().map(|object| object.material))
+            .chain(scene.groups.iter().map(|group| group.material))
+            .chain(scene.terrain.iter().map(|terrain| terrain.material))
+            .chain([DEFAULT_MATERIAL]);
+        let used: BTreeSet<&str> = used.map(|material| scene.materials.list[material].name.as_str()).collect();
+        let warning = |(setting, keys): &(String, Vec<String>)| match &keys[..] {
+            [section, name, _, ..] if section == "materials" && !used.contains(name.as_str()) => {
+                let (setting, advice) = (text::excerpt(setting), advise(name, used.iter().copied()));
+                Some(format!("--set {setting} changes nothing, since nothing is made of \"{name}\". {advice}"))
+            }
+            _ => None,
+        };
+        self.applied.iter().filter_map(warning).collect()
     }
 
     fn spec(&self) -> Checked<SceneSpec> {

@@ -100,6 +100,16 @@ fn settings_go_by_name_or_index_and_add_what_is_missing() {
 }
 
 #[test]
+fn a_setting_for_a_misspelt_material_is_warned_of() {
+    let warnings =
+        |setting| load(&text(), &["materials.sand={}", "particles.sand.material=sand", setting]).unwrap().warnings;
+    assert!(
+        warnings("materials.sand.friction=0.2").is_empty() && warnings("materials.default.friction=0.2").is_empty()
+    );
+    assert!(warnings("materials.snad.friction=0.2")[0].ends_with("made of \"snad\". Did you mean \"sand\"?"));
+}
+
+#[test]
 fn a_wrong_setting_is_blamed_in_place_of_a_line() {
     let set = |setting| load(&text(), &[setting]);
     assert_refused(set("steps"), &["--set steps:", "PATH=VALUE"]);

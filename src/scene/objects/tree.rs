@@ -43,7 +43,7 @@ impl<'a> Tree<'a> {
         let (body, local) = self.attach(spec, pose, motion, parent)?;
         let above = parent.map(|parent| &self.objects[parent]);
         let role = spec.role()?;
-        let lifetime = spec.lifetime(self.context.dt, above.map_or(Lifetime::ALWAYS, |parent| parent.lifetime))?;
+        let lifetime = self.lifetime(spec, above)?;
         let is_part_of_dynamic = self.bodies[body].is_dynamic() && self.bodies[body].root != index;
         if is_part_of_dynamic && role == Role::Solid && above.is_some_and(|parent| parent.lifetime != lifetime) {
             let key = if spec.appear_at.is_some() { "appear_at" } else { "vanish_at" };
@@ -70,6 +70,20 @@ impl<'a> Tree<'a> {
             added.within(place).within("children")?;
         }
         if self.bodies[body].root == index { self.measure(body, spec) } else { Ok(()) }
+    }
+
+    fn lifetime(&self, spec: &ObjectSpec, parent: Option<&Object>) -> Checked<Lifetime> {
+        let lifetime = spec.lifetime(self.context.dt, parent.map_or(Lifetime::ALWAYS, |parent| parent.lifetime))?;
+        // Vanishing at 0 is a way to leave an object out.
+        let has_own_times = spec.appear_at.or(spec.vanish_at).is_some_and(|time| time > 0.0);
+        if has_own_times && lifetime.appears >= lifetime.vanishes {
+            self.context.warn(format!(
+                "object \"{}\" is never there, since its times hold the end of no step while its parent, if any, is \
+                 there. Check `appear_at` and `vanish_at`",
+                spec.name
+            ));
+        }
+        Ok(lifetime)
     }
 
     fn check_room(&self, depth: usize) -> Checked<()> {
@@ -107,7 +121,7 @@ impl<'a> Tree<'a> {
         let place = |position| if spec.above_ground { self.lift(position) } else { Ok(position) };
         if let Some(keys) = &spec.path {
             let path = keys.resolve(dimensions, position, orientation, place).within("path")?;
-            let path = if spec.looped { path.looped().within("loop")? } else { path };
+            let path = if spec.looped { path.looped(self.context.dt).within("loop")? } else { path };
             return Ok((path.pose_at(0.0), Motion::Path(path.drifting(DVec3::ZERO, spin))));
         }
         let pose = Pose { position: place(position).within("position")?, rotation: orientation.rotation() };

@@ -12,6 +12,9 @@ use crate::geometry::{Bounds, Pose, turn_between};
 pub use orientation::Orientation;
 pub use spec::PathSpec;
 
+/// Each key ends a substep of the objects, so a loop that is short enough would never let a step end.
+const MOST_KEYS_PER_STEP: f64 = 1000.0;
+
 /// A pose for every moment.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Path {
@@ -48,7 +51,7 @@ impl Path {
     }
 
     /// Starts again from the first key whenever it reaches the last, which must be at the same position.
-    pub fn looped(self) -> Checked<Self> {
+    pub fn looped(self, dt: f64) -> Checked<Self> {
         let (first, last) = (self.keys[0], self.keys[self.keys.len() - 1]);
         let turned = turn_between(first.orientation.rotation(), last.orientation.rotation()).length();
         if self.keys.len() < 2 || first.position.distance(last.position) > 1e-9 || turned > 1e-6 {
@@ -56,6 +59,11 @@ impl Path {
                 "needs a path that ends where it starts, or it would jump. Add a last key with the first one's \
                  position and rotation (whole turns may be added)",
             ));
+        }
+        if (self.keys.len() - 1) as f64 * dt > MOST_KEYS_PER_STEP * (last.time - first.time) {
+            return Err(Fault::new(format!(
+                "would pass more than {MOST_KEYS_PER_STEP} keys in each step. Slow the path down, or lower `dt`"
+            )));
         }
         Ok(Self { looped: true, ..self })
     }
