@@ -1,10 +1,13 @@
 //! The small values that every section of a scene uses.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::fault::{Checked, Fault};
+
+/// The farthest that the ground may reach from the origin, in m.
+pub const MOST_REACH: f64 = 1e8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dimensions {
@@ -60,6 +63,33 @@ impl Turn {
             (Dimensions::Three, Self::Spatial(amounts)) => Ok(amounts.into()),
             (Dimensions::Two, _) => Err(Fault::new("must be one number in a 2D scene")),
             (Dimensions::Three, _) => Err(Fault::new("must be three numbers in a 3D scene, such as [0, 0, 45]")),
+        }
+    }
+}
+
+/// Amounts along x and y, or along x alone in a 2D scene.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Planar {
+    One(f64),
+    List(#[schemars(length(min = 1, max = 2))] Vec<f64>),
+}
+
+impl Planar {
+    /// In 2D, a second number is passed on as y.
+    pub fn resolve(&self, dimensions: Dimensions) -> Checked<DVec2> {
+        let numbers = match self {
+            Self::One(number) => std::slice::from_ref(number),
+            Self::List(numbers) => numbers,
+        };
+        match (dimensions, numbers) {
+            _ if numbers.iter().any(|number| number.abs() > MOST_REACH) => {
+                Err(Fault::new(format!("is past the limit of {MOST_REACH} m")))
+            }
+            (Dimensions::Two, &[x]) => Ok(DVec2::new(x, 0.0)),
+            (_, &[x, y]) => Ok(DVec2::new(x, y)),
+            (Dimensions::Two, _) => Err(Fault::new("must be one number in a 2D scene")),
+            (Dimensions::Three, _) => Err(Fault::new("must be two numbers, along x and y")),
         }
     }
 }

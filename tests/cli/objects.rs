@@ -104,6 +104,18 @@ fn scattered_shapes_touch_the_ground_and_not_each_other() {
 }
 
 #[test]
+fn a_2d_scatter_takes_its_region_as_terrain_takes_its_size() {
+    let scatter = |min: Value, max: Value| {
+        let scene =
+            json!({"dimensions": 2, "steps": 0, "scatter": [{"name": "toy", "count": 1, "min": min, "max": max}]});
+        Lab::new().run(&scene, &[])
+    };
+    let plain = scatter(json!(4), json!(6));
+    assert_near(&end(&plain, "toy-1", "position")[0], &[5.0], 1.0);
+    assert_eq!(plain, scatter(json!([4]), json!([6])));
+}
+
+#[test]
 fn keys_that_could_not_work_are_refused() {
     let ball = |more: Value| object("ball", sphere(1.0), &[0.0; 3], more);
     let blur = json!({"loop": true, "path": [{"time": 0}, {"time": 1e-9, "rotation": [0, 0, 360]}]});

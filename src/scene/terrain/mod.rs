@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use super::fault::{Checked, Fault, Within, positive};
-use super::values::{Color, Dimensions};
+use super::values::{Color, Dimensions, MOST_REACH, Planar};
 use crate::material::MaterialId;
 use crate::terrain::{self, ByteOrder, Encoding, Heightmap, MapPlace, Raster, ReadOptions, SampleType, Unit, Values};
 use crop::{Crop, CropSpec};
@@ -23,9 +23,6 @@ use scale::HeightUnit;
 
 /// The most samples in a terrain, after cropping and downsampling. They fill the 128 MiB that every device can bind.
 const MOST_SAMPLES: usize = 1 << 25;
-
-/// The farthest that terrain may reach from the origin, in m.
-const MOST_REACH: f64 = 1e8;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Terrain {
@@ -91,37 +88,11 @@ enum HeightsItem {
     Height(Option<f64>),
 }
 
-/// Amounts along x and y, or along x alone in a 2D scene.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged)]
-enum Planar {
-    One(f64),
-    List(#[schemars(length(min = 1, max = 2))] Vec<f64>),
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum FirstRow {
     North,
     South,
-}
-
-impl Planar {
-    fn resolve(&self, dimensions: Dimensions) -> Checked<DVec2> {
-        let numbers = match self {
-            Self::One(number) => std::slice::from_ref(number),
-            Self::List(numbers) => numbers,
-        };
-        match (dimensions, numbers) {
-            _ if numbers.iter().any(|number| number.abs() > MOST_REACH) => {
-                Err(Fault::new(format!("is past the limit of {MOST_REACH} m")))
-            }
-            (Dimensions::Two, &[x]) => Ok(DVec2::new(x, 0.0)),
-            (_, &[x, y]) => Ok(DVec2::new(x, y)),
-            (Dimensions::Two, _) => Err(Fault::new("must be one number in a 2D scene")),
-            (Dimensions::Three, _) => Err(Fault::new("must be two numbers, along x and y")),
-        }
-    }
 }
 
 impl TerrainSpec {

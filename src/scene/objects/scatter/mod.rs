@@ -20,7 +20,7 @@ use crate::random::Random;
 use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, between};
 use crate::scene::shape::ShapeSpec;
-use crate::scene::values::{Color, Dimensions, Vector};
+use crate::scene::values::{Color, Dimensions, Planar, Vector};
 
 /// How many places are tried for one shape before the region counts as full.
 const MOST_TRIES: usize = 500;
@@ -40,9 +40,9 @@ pub struct ScatterSpec {
     /// One shape for all, in place of `kinds` and `size`.
     shape: Option<ShapeSpec>,
     /// The lowest x and y of the region, in m; in 2D, one number. Default that of the terrain, within the domain.
-    min: Option<Vec<f64>>,
+    min: Option<Planar>,
     /// The highest x and y of the region, in m; in 2D, one number. Default that of the terrain, within the domain.
-    max: Option<Vec<f64>>,
+    max: Option<Planar>,
     /// The range of the gap between a shape and the ground, in m. Default [0, 0]: they touch it.
     height: Option<[f64; 2]>,
     /// Turns them every way. Default false: they stand upright, facing at random.
@@ -155,14 +155,13 @@ impl ScatterSpec {
             context.terrain.map(|map| map.bounds()).into_iter().chain(context.domain.map(|domain| domain.bounds));
         let usual = boxes.reduce(Bounds::intersection);
         let axes = context.dimensions.count() - 1;
-        let corner = |key: &str, given: &Option<Vec<f64>>, usual: Option<DVec3>| {
-            let numbers = given.clone().or(usual.map(|usual| usual.to_array()[..axes].to_vec()));
-            match numbers.ok_or_else(|| Fault::new(format!("needs `{key}`, as the scene has no terrain or domain")))?[..]
-            {
-                [x] if axes == 1 => Ok(x * DVec3::X),
-                [x, y] if axes == 2 => Ok(DVec3::new(x, y, 0.0)),
-                _ => Err(Fault::at(key, "must be x and y, or only x in a 2D scene. `height` says how high they are")),
+        let corner = |key: &str, given: &Option<Planar>, usual: Option<DVec3>| match (given, usual) {
+            (Some(Planar::List(numbers)), _) if numbers.len() > axes => {
+                Err(Fault::at(key, "must be x and y, or only x in a 2D scene. `height` says how high they are"))
             }
+            (Some(given), _) => given.resolve(context.dimensions).map(|corner| corner.extend(0.0)).within(key),
+            (None, Some(usual)) => Ok(DVec3::new(usual.x, if axes == 2 { usual.y } else { 0.0 }, 0.0)),
+            (None, None) => Err(Fault::new(format!("needs `{key}`, as the scene has no terrain or domain"))),
         };
         let min = corner("min", &self.min, usual.map(|usual| usual.min))?;
         let region = Bounds { min, max: corner("max", &self.max, usual.map(|usual| usual.max))? };
