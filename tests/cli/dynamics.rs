@@ -1,6 +1,7 @@
 //! Dynamic objects against theory.
 
 use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::support::{Lab, assert_near, events, numbers};
 
@@ -42,6 +43,12 @@ pub fn ground(samples: usize, width: f64, height: impl Fn(f64, f64) -> f64) -> V
 
 pub fn end<'a>(report: &'a Value, name: &str, key: &str) -> &'a Value {
     &report["final"]["objects"][name][key]
+}
+
+/// Each event's type and names.
+pub fn story(report: &Value) -> Vec<String> {
+    let line = |event: &Value| ["type", "a", "b"].map(|key| event[key].as_str().unwrap()).join(" ");
+    report["events"].as_array().unwrap().iter().map(line).collect()
 }
 
 fn highest_after(report: &Value, name: &str, time: f64) -> f64 {
@@ -207,6 +214,58 @@ fn a_resumed_pile_ends_in_the_same_bytes() {
         assert_eq!(lab.read(&format!("{step}/report.json")), lab.read("out/report.json"));
     }
     assert_eq!(Lab::new().run(&scene, &[]), whole, "checkpoints must not change the result");
+}
+
+#[test]
+fn objects_go_on_from_a_checkpoint_of_another_solver_revision() {
+    let (lab, course) = (Lab::new(), json!({"path": [{"time": 0}, {"time": 1, "position": [4, 3, 1]}]}));
+    let objects = [
+        dynamic("crate", block([0.4; 3]), &[0.0, -3.0, 0.2], json!({})),
+        dynamic("cone", cylinder(0.3, 0.0, 0.6), &[-3.0, 0.0, 9.0], json!({"velocity": [1, 0, 0], "spin": [1, 2, 3]})),
+        dynamic("late", sphere(0.2), &[3.0, 0.0, 9.0], json!({"appear_at": 0.7})),
+        object("boat", block([0.4; 3]), &[0.0, 3.0, 1.0], course),
+        object("coin", sphere(0.1), &[1.0, 3.0, 1.0], json!({"collectable": true})),
+        object("gate", block([1.0; 3]), &[2.0, 3.0, 1.0], json!({"sensor": true})),
+    ];
+    let scene = json!({"dt": 0.01, "steps": 100, "terrain": ground(3, 20.0, |_, _| 0.0), "objects": objects});
+    let whole = lab.run(&scene, &["--checkpoint-every", "50"]);
+    let mut bytes = lab.read("out/checkpoints/000050.scree");
+    let revision = bytes.windows(9).position(|window| window == b"\"solver\":").unwrap() + 9;
+    bytes[revision] = if bytes[revision] == b'9' { b'8' } else { b'9' };
+    bytes.truncate(bytes.len() - 16);
+    bytes.extend(xxh3_128(&bytes).to_le_bytes());
+    lab.write("old.scree", bytes);
+    let done = lab.call(&["run", "scene.json", "--resume", "old.scree", "--no-frames", "--out", "on"]);
+    done.exits(0).complains(&["not exact"]);
+
+    let resumed = lab.json("on/report.json");
+    assert_eq!(story(&resumed), ["begin crate terrain", "collect coin boat", "enter gate boat", "exit gate boat"]);
+    assert!(resumed["final"]["objects"].get("coin").is_none());
+    assert_near(end(&resumed, "crate", "position"), &[0.0, -3.0, 0.2], 1e-3);
+    assert_near(end(&resumed, "late", "position"), &[3.0, 0.0, 9.0 - 0.5 * G * 0.09], 1e-9);
+    for (name, key) in [("cone", "position"), ("cone", "quaternion"), ("cone", "spin"), ("boat", "position")] {
+        assert_near(end(&resumed, name, key), &numbers(end(&whole, name, key)), 1e-9);
+    }
+}
+
+#[test]
+fn what_fits_falls_through_a_hole_and_what_is_wider_bridges_it() {
+    // Every triangle at the middle sample is missing, which leaves a hole that holds a circle 1.4 m wide.
+    let (lab, terrain) = (Lab::new(), ground(9, 8.0, |x, y| if x == 0.0 && y == 0.0 { f64::NAN } else { 0.0 }));
+    let drop = |shape: Value| {
+        let objects = [dynamic("thing", shape, &[0.0, 0.0, 0.5], json!({}))];
+        lab.scene("scene.json", &json!({"steps": 200, "terrain": terrain, "objects": objects}));
+        (lab.call(&["run", "scene.json", "--out", "out", "--no-frames"]).exits(0), lab.json("out/report.json"))
+    };
+    for shape in [sphere(0.4), block([0.6; 3]), cylinder(0.4, 0.2, 0.5)] {
+        let (done, report) = drop(shape);
+        done.complains(&["thing", "through a hole"]);
+        assert_near(end(&report, "thing", "position"), &[0.0, 0.0, 0.5 - 0.5 * G], 1e-9);
+        assert!(story(&report).is_empty());
+    }
+    let (done, report) = drop(block([3.0, 0.4, 0.2]));
+    assert!(!done.stderr.contains("hole"), "{done:?}");
+    assert_near(end(&report, "thing", "position"), &[0.0, 0.0, 0.1], 0.002);
 }
 
 #[test]

@@ -2,13 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::dynamics::{block, dynamic, end, ground, object, sphere};
+use crate::dynamics::{block, dynamic, end, ground, object, sphere, story};
 use crate::support::{Lab, assert_holds, assert_near, events};
-
-fn story(report: &Value) -> Vec<String> {
-    let line = |event: &Value| ["type", "a", "b"].map(|key| event[key].as_str().unwrap()).join(" ");
-    report["events"].as_array().unwrap().iter().map(line).collect()
-}
 
 fn boat(mut more: Value) -> Value {
     more["path"] = json!([{"time": 0}, {"time": 1, "position": [10, 0, 0]}]);
