@@ -48,14 +48,19 @@ pub fn not_negative(key: &str, value: f64) -> Checked<f64> {
 }
 
 pub fn between(key: &str, value: f64, low: f64, high: f64) -> Checked<f64> {
-    require(key, value, (low..=high).contains(&value), &format!("from {low} to {high}"))
+    require(key, value, (low..=high).contains(&value), &format!("from {} to {}", shown(low), shown(high)))
 }
 
 fn require(key: &str, value: f64, holds: bool, wanted: &str) -> Checked<f64> {
     match holds && value.is_finite() {
         true => Ok(value),
-        false => Err(Fault::at(key, format!("is {value}, but must be {wanted}"))),
+        false => Err(Fault::at(key, format!("is {}, but must be {wanted}", shown(value)))),
     }
+}
+
+/// With an exponent where it would otherwise be a row of zeros.
+fn shown(number: f64) -> String {
+    if number == 0.0 || (1e-5..1e12).contains(&number.abs()) { number.to_string() } else { format!("{number:e}") }
 }
 
 /// Refuses the first key that is given but not allowed. Each comes with what it is for, and the mend.

@@ -50,6 +50,7 @@ fn mistakes_name_file_line_key_and_mend() {
     assert_refused(edited("\"height\"", "\"hieght\""), &["line 10: objects.gate.a.shape.hieght:", "mean \"height\"?"]);
     assert_refused(edited("0.5", "[]"), &["line 10: objects.gate.a.shape.radius: is []", "a number"]);
     assert_refused(edited("0.5", "-0.5"), &["line 10: objects.gate.a.shape.radius: is -0.5"]);
+    assert_refused(edited("0.5", "1e-300"), &["radius: is 1e-300, but must be from 1e-6 to 1000000"]);
     assert_refused(load(SCENE, &[]), &["line 8: objects.gate.a.paint:", "not a colour"]);
 }
 

@@ -200,7 +200,7 @@ impl<'a> Tree<'a> {
             if !(mass.total > 0.0 && mass.inertia.determinant().is_normal()) {
                 return Err(Fault::at(
                     "motion",
-                    "cannot be \"dynamic\": the shape holds no volume. Use a closed mesh or a hull",
+                    "cannot be \"dynamic\": its mass is out of all range. Check its size and its material's `density`",
                 ));
             }
             body.mass = positive("mass", spec.mass.unwrap_or(mass.total))?;

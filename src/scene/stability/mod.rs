@@ -52,6 +52,9 @@ pub fn choose_stepping(spec: &SubstepsSpec, scene: &mut Scene) -> Checked<()> {
     let limits = Limits::of(scene, &demands);
     let count_for = |substep: f64| (scene.dt / substep).ceil().max(1.0);
     let automatic = count_for(limits.automatic);
+    if automatic.is_infinite() {
+        return Err(Fault::new("cannot be worked out. Look for an extreme size, speed, strength or material"));
+    }
     let advice = match automatic <= f64::from(MOST_SUBSTEPS) {
         true => format!("Set `substeps` to \"auto\", which takes {automatic}"),
         false => format!(

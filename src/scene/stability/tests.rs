@@ -73,6 +73,7 @@ fn an_unstable_count_is_refused_and_a_coarse_one_warned_of() {
     assert!(load(bed(json!({"substeps": automatic / 2}))).warnings[0].contains("coarse"));
     assert!(load(bed(json!({"substeps": automatic}))).warnings.is_empty());
     refused(bed(json!({"substeps": 0})), &["substeps", "auto"]);
+    refused(bed(json!({"materials": {"default": {"youngs_modulus": 1e308}}})), &["substeps", "extreme"]);
     refused(bed(json!({"dt": 1000})), &["substeps", "Lower `dt`"]);
 }
 
