@@ -15,6 +15,7 @@ mod presence;
 pub mod proximity;
 mod readout;
 mod rolling;
+mod sag;
 mod solver;
 mod stage;
 mod step;

@@ -5,6 +5,7 @@ use glam::DMat3;
 use super::Objects;
 use super::contact::Pair;
 use super::log::Touch;
+use super::sag::without_sag;
 use crate::geometry::turn_between;
 use crate::scene::Motion;
 use crate::state::{BodyMotion, ObjectContact, ObjectState, Support};
@@ -68,9 +69,10 @@ impl Objects {
     /// One entry for each of the scene's objects, without the loads from particles.
     pub fn states(&self) -> Vec<ObjectState> {
         let (scene, run) = (&self.stage.scene, &self.run);
+        let movers = without_sag(&self.stage, &run.pairs, &run.movers);
         let state = |index: usize| {
             let (body, pose) = (scene.objects[index].body, self.stage.pose_of(index, &run.movers));
-            let mut mover = run.movers[body].clone();
+            let mut mover = movers[body].clone();
             // At a key, what counts is how it got there.
             if let (Motion::Path(path), 1..) = (&scene.bodies[body].motion, run.step) {
                 mover.follow(path, scene.time_at(run.step), -self.stage.pace.instant);

@@ -124,6 +124,31 @@ fn a_box_slides_and_a_ball_rolls_down_a_slope_as_theory_says() {
 }
 
 #[test]
+fn what_rolls_on_level_ground_has_no_downward_speed() {
+    let shapes = [
+        ("ball", sphere(0.25)),
+        ("wheel", cylinder(0.25, 0.25, 0.2)),
+        ("pill", json!({"type": "capsule", "radius": 0.25, "height": 0.4})),
+        ("hoop", tube(0.2, 0.2, 0.2, 0.05)),
+    ];
+    for speed in [0.5, 3.0, 10.0] {
+        let keys = json!({"rotation": [90, 0, 0], "velocity": [speed, 0, 0], "spin": [0, 4.0 * speed, 0]});
+        let roll =
+            |((name, shape), y): (&(&str, Value), f64)| dynamic(name, shape.clone(), &[-5.0, y, 0.25], keys.clone());
+        let objects: Vec<Value> = shapes.iter().zip([0.0, 2.0, 4.0, 6.0]).map(roll).collect();
+        let scene = json!({"steps": 200, "terrain": ground(3, 20.0, |_, _| 0.0), "objects": objects});
+        for sample in Lab::new().run(&scene, &[])["samples"].as_array().unwrap() {
+            for (name, _) in &shapes {
+                let state = &sample["objects"][name];
+                assert_near(&state["velocity"][0], &[speed], 0.01 * speed);
+                assert_near(&state["velocity"][2], &[0.0], 1e-4);
+                assert_near(&state["position"][2], &[0.25], 1e-3);
+            }
+        }
+    }
+}
+
+#[test]
 fn friction_works_in_the_plane_and_on_a_driven_wheel() {
     let (rect, circle) = (json!({"type": "rect", "size": [1, 0.4]}), json!({"type": "circle", "radius": 0.2}));
     let objects = [("rect", rect, 2.0), ("circle", circle, 6.0)]
