@@ -1,9 +1,13 @@
 //! What the rest of Scree sees of the objects. Looking changes nothing.
 
+use glam::DMat3;
+
 use super::Objects;
 use super::contact::Pair;
 use super::log::Touch;
-use crate::scene::{Motion, turn_between};
+use super::sag::without_sag;
+use crate::geometry::turn_between;
+use crate::scene::Motion;
 use crate::state::{BodyMotion, ObjectContact, ObjectState, Support};
 
 const MOST_SUPPORTS: usize = 8;
@@ -18,7 +22,7 @@ impl Objects {
             let still = BodyMotion {
                 pose: mover.pose(body),
                 center: mover.center,
-                inverse_inertia: glam::DMat3::ZERO,
+                inverse_inertia: DMat3::ZERO,
                 ..BodyMotion::default()
             };
             match &body.motion {
@@ -65,9 +69,10 @@ impl Objects {
     /// One entry for each of the scene's objects, without the loads from particles.
     pub fn states(&self) -> Vec<ObjectState> {
         let (scene, run) = (&self.stage.scene, &self.run);
+        let movers = without_sag(&self.stage, &run.pairs, &run.movers);
         let state = |index: usize| {
             let (body, pose) = (scene.objects[index].body, self.stage.pose_of(index, &run.movers));
-            let mut mover = run.movers[body].clone();
+            let mut mover = movers[body].clone();
             // At a key, what counts is how it got there.
             if let (Motion::Path(path), 1..) = (&scene.bodies[body].motion, run.step) {
                 mover.follow(path, scene.time_at(run.step), -self.stage.pace.instant);
@@ -94,8 +99,7 @@ impl Objects {
         });
         let passing = run.log.open_pairs().filter(|&parties| !stage.has_dynamic(parties) && !stage.has_sensor(parties));
         let passing = passing.map(|parties @ [a, b]| {
-            let movers = parties.map(|party| &run.movers[stage.mover_of(party)]);
-            let Touch { point, normal, depth, .. } = Touch::measure(stage, parties, movers, 0.0);
+            let Touch { point, normal, depth, .. } = Touch::among(stage, parties, &run.movers, 0.0);
             ObjectContact { a, b, point, normal, depth }
         });
         pushing.chain(passing).collect()

@@ -1,15 +1,13 @@
 //! The small values that every section of a scene uses.
 
-use std::path::Path;
-
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Domain;
-use super::fault::{Checked, Fault, advise};
-use crate::material::{DEFAULT_MATERIAL, MaterialId, Materials};
-use crate::terrain::Heightmap;
+use super::fault::{Checked, Fault};
+
+/// The farthest that the ground may reach from the origin, in m.
+pub const MOST_REACH: f64 = 1e8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dimensions {
@@ -29,30 +27,6 @@ impl Dimensions {
 
     pub fn up(self) -> DVec3 {
         DVec3::AXES[self.count() - 1]
-    }
-}
-
-/// What a section may need from those resolved before it.
-#[derive(Debug, Clone, Copy)]
-pub struct Context<'a> {
-    /// Paths in the scene are relative to this.
-    pub folder: &'a Path,
-    pub dimensions: Dimensions,
-    pub seed: u64,
-    pub dt: f64,
-    pub domain: Option<&'a Domain>,
-    pub materials: &'a Materials,
-    pub terrain: Option<&'a Heightmap>,
-}
-
-impl Context<'_> {
-    /// The material that a `material` key names.
-    pub fn material(&self, name: Option<&str>) -> Checked<MaterialId> {
-        let Some(name) = name else { return Ok(DEFAULT_MATERIAL) };
-        let names = || self.materials.list.iter().map(|material| material.name.as_str());
-        names().position(|known| known == name).ok_or_else(|| {
-            Fault::at("material", format!("`materials` has none called \"{name}\". {}", advise(name, names())))
-        })
     }
 }
 
@@ -89,6 +63,33 @@ impl Turn {
             (Dimensions::Three, Self::Spatial(amounts)) => Ok(amounts.into()),
             (Dimensions::Two, _) => Err(Fault::new("must be one number in a 2D scene")),
             (Dimensions::Three, _) => Err(Fault::new("must be three numbers in a 3D scene, such as [0, 0, 45]")),
+        }
+    }
+}
+
+/// Amounts along x and y, or along x alone in a 2D scene.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Planar {
+    One(f64),
+    List(#[schemars(length(min = 1, max = 2))] Vec<f64>),
+}
+
+impl Planar {
+    /// In 2D, a second number is passed on as y.
+    pub fn resolve(&self, dimensions: Dimensions) -> Checked<DVec2> {
+        let numbers = match self {
+            Self::One(number) => std::slice::from_ref(number),
+            Self::List(numbers) => numbers,
+        };
+        match (dimensions, numbers) {
+            _ if numbers.iter().any(|number| number.abs() > MOST_REACH) => {
+                Err(Fault::new(format!("is past the limit of {MOST_REACH} m")))
+            }
+            (Dimensions::Two, &[x]) => Ok(DVec2::new(x, 0.0)),
+            (_, &[x, y]) => Ok(DVec2::new(x, y)),
+            (Dimensions::Two, _) => Err(Fault::new("must be one number in a 2D scene")),
+            (Dimensions::Three, _) => Err(Fault::new("must be two numbers, along x and y")),
         }
     }
 }

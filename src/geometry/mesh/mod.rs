@@ -5,7 +5,7 @@ mod search;
 
 use glam::DVec3;
 
-use super::hull::highest;
+use super::highest::highest;
 use super::nearest::{self, Offset, area_normal};
 use super::predicates::{side_of_line, side_of_plane};
 use super::{Bounds, Node, build_tree};
@@ -56,6 +56,12 @@ impl Mesh {
 
     pub fn triangle(&self, index: usize) -> [DVec3; 3] {
         self.triangles[index].map(|corner| self.vertices[corner as usize])
+    }
+
+    /// The middle of an edge at which the surface is open.
+    pub fn gap(&self) -> Option<DVec3> {
+        let (from, to) = repair::open_edge(&self.triangles)?;
+        Some(self.vertices[from as usize].midpoint(self.vertices[to as usize]))
     }
 
     /// Where a triangle meets the plane z = 0: a segment, with its first end repeated, unless it lies in the plane.

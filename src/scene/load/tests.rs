@@ -50,6 +50,7 @@ fn mistakes_name_file_line_key_and_mend() {
     assert_refused(edited("\"height\"", "\"hieght\""), &["line 10: objects.gate.a.shape.hieght:", "mean \"height\"?"]);
     assert_refused(edited("0.5", "[]"), &["line 10: objects.gate.a.shape.radius: is []", "a number"]);
     assert_refused(edited("0.5", "-0.5"), &["line 10: objects.gate.a.shape.radius: is -0.5"]);
+    assert_refused(edited("0.5", "1e-300"), &["radius: is 1e-300, but must be from 1e-6 to 1000000"]);
     assert_refused(load(SCENE, &[]), &["line 8: objects.gate.a.paint:", "not a colour"]);
 }
 
@@ -97,6 +98,16 @@ fn settings_go_by_name_or_index_and_add_what_is_missing() {
     assert_eq!((scene.objects[0].start.position.x, scene.gravity.z, scene.steps), (2.0, -1.0, 600));
     assert_eq!(scene.document["objects"][0]["paint"], "#00f");
     assert_eq!(scene.materials.list[scene.groups[0].material].surface.friction, 0.25);
+}
+
+#[test]
+fn a_setting_for_a_misspelt_material_is_warned_of() {
+    let warnings =
+        |setting| load(&text(), &["materials.sand={}", "particles.sand.material=sand", setting]).unwrap().warnings;
+    assert!(
+        warnings("materials.sand.friction=0.2").is_empty() && warnings("materials.default.friction=0.2").is_empty()
+    );
+    assert!(warnings("materials.snad.friction=0.2")[0].ends_with("made of \"snad\". Did you mean \"sand\"?"));
 }
 
 #[test]

@@ -1,21 +1,23 @@
 //! The `objects` and `scatter` sections.
 
+mod axes;
 mod filter;
 mod mass;
 mod scatter;
-mod site;
 mod spec;
 mod tree;
 
 use glam::{DMat3, DVec3};
 
+pub use axes::Axes;
 pub use filter::Filters;
 pub use scatter::ScatterSpec;
 pub use spec::ObjectSpec;
 
 use super::Path;
+use super::context::Context;
 use super::fault::{Checked, Within};
-use super::values::{Color, Context};
+use super::values::Color;
 use crate::geometry::{Pose, Shape};
 use crate::material::MaterialId;
 
@@ -101,13 +103,6 @@ pub enum Motion {
         velocity: DVec3,
         spin: DVec3,
     },
-}
-
-/// The speeds that a dynamic body is held to, along and about the world's axes. None is free, and 0 is locked.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Axes {
-    pub velocity: [Option<f64>; 3],
-    pub spin: [Option<f64>; 3],
 }
 
 impl Lifetime {

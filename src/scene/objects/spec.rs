@@ -3,12 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Axes, Detection, Lifetime, Role};
+use super::axes::AxesSpec;
+use super::{Detection, Lifetime, Role};
 use crate::geometry::MAX_SAMPLE_LEVEL;
 use crate::scene::fault::{Checked, Fault, Within, between, not_negative};
 use crate::scene::path::PathSpec;
 use crate::scene::shape::ShapeSpec;
-use crate::scene::values::{Color, Dimensions, Turn, Vector};
+use crate::scene::values::{Color, Turn, Vector};
 
 /// A solid or a sensor, with the parts that move with it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -16,8 +17,7 @@ use crate::scene::values::{Color, Dimensions, Turn, Vector};
 pub struct ObjectSpec {
     /// Unique in the scene. "terrain" and "domain" are reserved.
     pub(super) name: String,
-    /// Centred on the position.
-    #[schemars(required)]
+    #[schemars(with = "ShapeSpec")]
     pub(super) shape: Option<ShapeSpec>,
     /// In m; for a child, in its parent's frame. Default the origin.
     pub(super) position: Option<Vector>,
@@ -95,49 +95,22 @@ pub(super) enum MotionSpec {
 
 /// "exact", or the vertex test.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase", deny_unknown_fields)]
+#[serde(untagged, deny_unknown_fields, expecting = "\"exact\", or a level such as {\"vertices\": 2}")]
 pub(super) enum DetectionSpec {
-    /// Any overlap of the true shapes, at any moment of a step.
-    Exact,
-    /// The vertex test at the end of each step. Level 0 samples only the visitor's corners, and each level up to 8
-    /// halves the spacing of the samples on its surface.
-    Vertices(u32),
+    Named(Exact),
+    /// The vertex test, which runs while the true shapes overlap.
+    Sampled {
+        /// Its level. 0 samples only the visitor's corners, and each level up to 8 halves the spacing of the samples on
+        /// its surface.
+        vertices: u32,
+    },
 }
 
-/// The world's axes, for a dynamic object's centre of mass. Each is free unless said otherwise.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct AxesSpec {
-    /// Motion along x; a number drives it, in m/s.
-    x: Option<AxisSpec>,
-    /// Motion along y; a number drives it, in m/s.
-    y: Option<AxisSpec>,
-    /// Motion along z; a number drives it, in m/s. Not in 2D.
-    z: Option<AxisSpec>,
-    /// Turning about x; a number drives it, in rad/s. Not in 2D.
-    spin_x: Option<AxisSpec>,
-    /// Turning about y; a number drives it, in rad/s. Not in 2D.
-    spin_y: Option<AxisSpec>,
-    /// Turning about z, as in 2D; a number drives it, in rad/s.
-    spin_z: Option<AxisSpec>,
-}
-
-/// "free", "locked", or the speed that it is driven at.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "\"free\", \"locked\", or the speed to drive it at")]
-enum AxisSpec {
-    Named(Freedom),
-    Driven(f64),
-}
-
-/// Whether forces move an object along or about an axis.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Freedom {
-    /// They do.
-    Free,
-    /// Nothing does.
-    Locked,
+pub(super) enum Exact {
+    /// Any overlap of the true shapes, at any moment of a step.
+    Exact,
 }
 
 impl ObjectSpec {
@@ -157,11 +130,11 @@ impl ObjectSpec {
 
     pub(super) fn detection(&self, role: Role) -> Checked<Detection> {
         match self.detection {
-            None | Some(DetectionSpec::Exact) => Ok(Detection::Exact),
-            Some(DetectionSpec::Vertices(_)) if role == Role::Solid => {
+            None | Some(DetectionSpec::Named(Exact::Exact)) => Ok(Detection::Exact),
+            Some(DetectionSpec::Sampled { .. }) if role == Role::Solid => {
                 Err(Fault::at("detection", "is for sensors and collectables. Add \"sensor\": true, or remove it"))
             }
-            Some(DetectionSpec::Vertices(level)) => {
+            Some(DetectionSpec::Sampled { vertices: level }) => {
                 between("vertices", level.into(), 0.0, MAX_SAMPLE_LEVEL.into()).within("detection")?;
                 Ok(Detection::Vertices(level))
             }
@@ -177,27 +150,5 @@ impl ObjectSpec {
             return Err(Fault::at("vanish_at", "must be later than `appear_at`"));
         }
         Ok(Lifetime { appears, vanishes })
-    }
-}
-
-impl AxesSpec {
-    pub(super) fn resolve(&self, dimensions: Dimensions) -> Checked<Axes> {
-        let held = |spec: Option<AxisSpec>| match spec? {
-            AxisSpec::Named(Freedom::Free) => None,
-            AxisSpec::Named(Freedom::Locked) => Some(0.0),
-            AxisSpec::Driven(speed) => Some(speed),
-        };
-        let mut axes = Axes {
-            velocity: [self.x, self.y, self.z].map(held),
-            spin: [self.spin_x, self.spin_y, self.spin_z].map(held),
-        };
-        if dimensions == Dimensions::Two {
-            let out_of_plane = [("z", self.z), ("spin_x", self.spin_x), ("spin_y", self.spin_y)];
-            if let Some((key, _)) = out_of_plane.iter().find(|(_, spec)| spec.is_some()) {
-                return Err(Fault::at(key, "does not exist in a 2D scene, which has `x`, `y` and `spin_z`"));
-            }
-            (axes.velocity[2], axes.spin[0], axes.spin[1]) = (Some(0.0), Some(0.0), Some(0.0));
-        }
-        Ok(axes)
     }
 }

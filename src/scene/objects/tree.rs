@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 
 use glam::{DMat3, DVec3};
 
-use super::filter::RESERVED;
 use super::spec::MotionSpec;
 use super::{Axes, Body, Filters, Lifetime, Motion, Object, ObjectSpec, Role, mass};
 use crate::geometry::{Pose, Shape};
+use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, positive};
 use crate::scene::path::{Orientation, Path};
-use crate::scene::values::Context;
 
 pub(super) const MOST_OBJECTS: usize = 100_000;
 const DEEPEST_NESTING: usize = 32;
@@ -44,7 +43,7 @@ impl<'a> Tree<'a> {
         let (body, local) = self.attach(spec, pose, motion, parent)?;
         let above = parent.map(|parent| &self.objects[parent]);
         let role = spec.role()?;
-        let lifetime = spec.lifetime(self.context.dt, above.map_or(Lifetime::ALWAYS, |parent| parent.lifetime))?;
+        let lifetime = self.lifetime(spec, above)?;
         let is_part_of_dynamic = self.bodies[body].is_dynamic() && self.bodies[body].root != index;
         if is_part_of_dynamic && role == Role::Solid && above.is_some_and(|parent| parent.lifetime != lifetime) {
             let key = if spec.appear_at.is_some() { "appear_at" } else { "vanish_at" };
@@ -73,6 +72,20 @@ impl<'a> Tree<'a> {
         if self.bodies[body].root == index { self.measure(body, spec) } else { Ok(()) }
     }
 
+    fn lifetime(&self, spec: &ObjectSpec, parent: Option<&Object>) -> Checked<Lifetime> {
+        let lifetime = spec.lifetime(self.context.dt, parent.map_or(Lifetime::ALWAYS, |parent| parent.lifetime))?;
+        // Vanishing at 0 is a way to leave an object out.
+        let has_own_times = spec.appear_at.or(spec.vanish_at).is_some_and(|time| time > 0.0);
+        if has_own_times && lifetime.appears >= lifetime.vanishes {
+            self.context.warn(format!(
+                "object \"{}\" is never there, since its times hold the end of no step while its parent, if any, is \
+                 there. Check `appear_at` and `vanish_at`",
+                spec.name
+            ));
+        }
+        Ok(lifetime)
+    }
+
     fn check_room(&self, depth: usize) -> Checked<()> {
         if depth > DEEPEST_NESTING {
             return Err(Fault::new(format!("is nested more than {DEEPEST_NESTING} deep, which is the limit")));
@@ -86,7 +99,7 @@ impl<'a> Tree<'a> {
     fn claim_name(&mut self, name: &str) -> Checked<()> {
         let fault = if name.is_empty() {
             "is empty. Give the object a name".to_owned()
-        } else if RESERVED.contains(&name) {
+        } else if Filters::SCENERY.contains(&name) {
             format!("\"{name}\" is reserved. Choose another name")
         } else if !self.names.insert(name.to_owned()) {
             format!("\"{name}\" is already the name of another object. Names must be unique")
@@ -100,16 +113,15 @@ impl<'a> Tree<'a> {
     fn own_motion(&self, spec: &ObjectSpec, is_child: bool) -> Checked<(Pose, Motion)> {
         check_motion_keys(spec, is_child)?;
         let dimensions = self.context.dimensions;
-        let position =
-            spec.position.as_ref().map_or(Ok(DVec3::ZERO), |at| at.resolve(dimensions)).within("position")?;
-        let velocity = spec.velocity.as_ref().map_or(Ok(DVec3::ZERO), |v| v.resolve(dimensions)).within("velocity")?;
-        let spin = spec.spin.map_or(Ok(DVec3::ZERO), |spin| spin.resolve(dimensions)).within("spin")?;
+        let position = self.context.vector("position", spec.position.as_ref())?;
+        let velocity = self.context.vector("velocity", spec.velocity.as_ref())?;
+        let spin = self.context.turn("spin", spec.spin)?;
         let orientation =
             Orientation::resolve(spec.rotation, spec.quaternion, dimensions)?.unwrap_or(Orientation::NONE);
         let place = |position| if spec.above_ground { self.lift(position) } else { Ok(position) };
         if let Some(keys) = &spec.path {
-            let path = keys.resolve_from(dimensions, position, orientation, place).within("path")?;
-            let path = if spec.looped { path.looped().within("loop")? } else { path };
+            let path = keys.resolve(dimensions, position, orientation, place).within("path")?;
+            let path = if spec.looped { path.looped(self.context.dt).within("loop")? } else { path };
             return Ok((path.pose_at(0.0), Motion::Path(path.drifting(DVec3::ZERO, spin))));
         }
         let pose = Pose { position: place(position).within("position")?, rotation: orientation.rotation() };
@@ -188,7 +200,7 @@ impl<'a> Tree<'a> {
             if !(mass.total > 0.0 && mass.inertia.determinant().is_normal()) {
                 return Err(Fault::at(
                     "motion",
-                    "cannot be \"dynamic\": the shape holds no volume. Use a closed mesh or a hull",
+                    "cannot be \"dynamic\": its mass is out of all range. Check its size and its material's `density`",
                 ));
             }
             body.mass = positive("mass", spec.mass.unwrap_or(mass.total))?;
@@ -201,10 +213,7 @@ impl<'a> Tree<'a> {
             Motion::Fixed => 0.0,
             Motion::Path(path) => path.top_speed(body.reach),
             Motion::Dynamic { velocity, spin } => {
-                let held = |given: DVec3, axes: [Option<f64>; 3]| {
-                    DVec3::from_array([0, 1, 2].map(|axis| axes[axis].unwrap_or(given[axis]))).length()
-                };
-                held(*velocity, body.axes.velocity) + body.reach * held(*spin, body.axes.spin)
+                body.axes.held_velocity(*velocity).length() + body.reach * body.axes.held_spin(*spin).length()
             }
         };
         Ok(())

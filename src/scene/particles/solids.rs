@@ -13,13 +13,13 @@ const CELLS: u32 = 12;
 
 /// What is in the scene before its particles are.
 #[derive(Debug, Clone, Copy)]
-pub struct Setting<'a> {
+pub struct Surroundings<'a> {
     pub objects: &'a [Object],
     pub bodies: &'a [Body],
     pub terrain: Option<&'a Terrain>,
 }
 
-impl<'a> Setting<'a> {
+impl<'a> Surroundings<'a> {
     /// The objects that stop particles, each with its body.
     pub fn obstacles(self) -> impl Iterator<Item = (&'a Object, &'a Body)> {
         let solid = self.objects.iter().filter(|object| object.role == Role::Solid && object.meets_particles);
@@ -49,13 +49,14 @@ pub struct Face {
 
 impl Solids {
     /// The ground, and the chosen objects as they stand at the start.
-    pub fn new(setting: Setting, bounds: Bounds, chosen: impl Fn(&Object, &Body) -> bool) -> Self {
+    pub fn new(surroundings: Surroundings, bounds: Bounds, chosen: impl Fn(&Object, &Body) -> bool) -> Self {
         // A particle may straddle a periodic side of the region.
         let reach = bounds.grown(0.25 * bounds.size().max_element());
-        let objects = setting.obstacles().filter(|(object, body)| chosen(object, body));
+        let objects = surroundings.obstacles().filter(|(object, body)| chosen(object, body));
         let placed = objects.map(|(object, _)| (object.shape.clone(), object.start, object.shape.bounds(object.start)));
         let shapes: Vec<_> = placed.filter(|(_, _, around)| around.overlaps(reach)).collect();
-        let ground = setting.terrain.map(|terrain| (terrain.heightmap.clone(), terrain.heightmap.height_range().1));
+        let ground =
+            surroundings.terrain.map(|terrain| (terrain.heightmap.clone(), terrain.heightmap.height_range().1));
         let mut cells = vec![Vec::new(); (CELLS * CELLS * CELLS) as usize];
         for ((_, _, around), index) in shapes.iter().zip(0..) {
             cells_under(bounds, *around).for_each(|cell| cells[cell].push(index));
@@ -96,14 +97,14 @@ impl Solids {
 
     fn ground_face(&self, point: DVec3, reach: f64) -> Option<Face> {
         let (ground, top) = self.ground.as_ref()?;
-        let up = if ground.is_profile() { DVec3::Y } else { DVec3::Z };
+        let up = ground.up();
         if point.dot(up) - reach >= *top {
             return None;
         }
         if let Some(height) = ground.height_under(point).filter(|&height| height >= point.dot(up)) {
             return Some(Face { distance: point.dot(up) - height, normal: up });
         }
-        let outward = ground_offset(ground, point, reach, up);
+        let outward = ground_offset(ground, point, reach);
         let distance = outward.length();
         (distance < reach).then(|| Face { distance, normal: outward.normalize_or(up) })
     }
@@ -120,7 +121,8 @@ fn cells_under(bounds: Bounds, around: Bounds) -> impl Iterator<Item = usize> {
 }
 
 /// From the nearest point of the ground to a point above it. It is only sure to be the nearest within `reach`.
-fn ground_offset(ground: &Heightmap, point: DVec3, reach: f64, up: DVec3) -> DVec3 {
+fn ground_offset(ground: &Heightmap, point: DVec3, reach: f64) -> DVec3 {
+    let up = ground.up();
     let last = DVec2::new((ground.columns - 2) as f64, ground.rows.saturating_sub(2) as f64);
     let cell = |offset: f64| ((point.truncate() + offset - ground.origin) / ground.spacing()).min(last).as_uvec2();
     let (low, high) = (cell(-reach), cell(reach));
@@ -132,7 +134,7 @@ fn ground_offset(ground: &Heightmap, point: DVec3, reach: f64, up: DVec3) -> DVe
     };
     for column in low.x as usize..=high.x as usize {
         if ground.is_profile() {
-            if let Some((a, b)) = ground.vertex(column, 0).zip(ground.vertex(column + 1, 0)) {
+            if let Some((a, b)) = ground.segment(column) {
                 consider(a.lerp(b, share_of_segment(a, b, point)));
             }
             continue;

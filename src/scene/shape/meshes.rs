@@ -1,32 +1,22 @@
 //! The shapes that are made of points: hulls and meshes.
 
-use std::fs;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
-use std::time::SystemTime;
+use std::sync::Arc;
 
 use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, LONGEST, SHORTEST, ShapeSpec};
+use super::{LONGEST, SHORTEST, ShapeKind, ShapeSpec};
 use crate::geometry::{Bounds, Mesh, MeshFile};
+use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, positive};
-use crate::scene::values::{Context, Dimensions, Vector};
+use crate::scene::values::{Dimensions, Vector};
 
 const MOST_HULL_POINTS: usize = 100_000;
 
-/// The meshes that objects hold now, so that a thousand objects of one model read it once and share it on the device.
-static IN_USE: Mutex<Vec<(Source, Weak<Mesh>)>> = Mutex::new(Vec::new());
-
-/// Everything that a mesh depends on.
-#[derive(PartialEq)]
-struct Source {
-    spec: ShapeSpec,
-    dimensions: Dimensions,
-    file: PathBuf,
-    length_and_time: Option<(u64, SystemTime)>,
-}
+/// The files read so far, so that a thousand objects of one model read it once and share it on the device.
+#[derive(Default)]
+pub struct LoadedMeshes(Vec<(ShapeSpec, Arc<Mesh>)>);
 
 /// One factor, or one each for x, y and z.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -52,28 +42,25 @@ impl ShapeSpec {
             (Some(_), Some(_)) => return Err(Fault::at("points", "stands beside `file`. Give one of the two")),
             (None, Some(points)) => {
                 let vertices = written_points(points, dimensions).within("points")?;
-                return self.build("points", MeshFile { vertices, triangles: Vec::new() }, dimensions).map(Arc::new);
+                return self.build("points", MeshFile { vertices, triangles: Vec::new() }, context).map(Arc::new);
             }
             (file, None) => {
-                self.needed(if self.kind == Kind::Hull { "points` or `file" } else { "file" }, file.as_ref())?
+                self.needed(if self.kind == ShapeKind::Hull { "points` or `file" } else { "file" }, file.as_ref())?
             }
         };
-        let file = context.folder.join(name);
-        let length_and_time = fs::metadata(&file).and_then(|about| Ok((about.len(), about.modified()?))).ok();
-        let source = Source { spec: self.clone(), dimensions, file, length_and_time };
-        let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
-        in_use.retain(|(_, mesh)| mesh.strong_count() > 0);
-        if let Some(mesh) = in_use.iter().find(|(known, _)| *known == source).and_then(|(_, mesh)| mesh.upgrade()) {
-            return Ok(mesh);
+        let LoadedMeshes(loaded) = &mut *context.meshes.borrow_mut();
+        if let Some((_, mesh)) = loaded.iter().find(|(known, _)| known == self) {
+            return Ok(mesh.clone());
         }
-        let model = MeshFile::read(&source.file).map_err(|problem| Fault::at("file", problem))?;
-        let mesh = Arc::new(self.build("file", model, dimensions)?);
-        in_use.push((source, Arc::downgrade(&mesh)));
+        let model = MeshFile::read(&context.folder.join(name)).map_err(|problem| Fault::at("file", problem))?;
+        let mesh = Arc::new(self.build("file", model, context)?);
+        loaded.push((self.clone(), mesh.clone()));
         Ok(mesh)
     }
 
     /// `key` is the one that gave the model.
-    fn build(&self, key: &str, mut model: MeshFile, dimensions: Dimensions) -> Checked<Mesh> {
+    fn build(&self, key: &str, mut model: MeshFile, context: &Context) -> Checked<Mesh> {
+        let dimensions = context.dimensions;
         let fault = |problem: &str| Fault::at(key, format!("{} {problem}", self.file.as_deref().unwrap_or("the list")));
         if model.vertices.is_empty() {
             return Err(fault("holds no points"));
@@ -87,13 +74,13 @@ impl ShapeSpec {
             )));
         }
         let planar = dimensions == Dimensions::Two;
-        if self.kind == Kind::Mesh {
+        if self.kind == ShapeKind::Mesh {
             let mesh = Mesh::new(&model.vertices, &model.triangles);
             let mesh =
                 mesh.ok_or_else(|| fault("has no face with an area. To wrap its points, use the type \"hull\""))?;
             return match planar && (0..mesh.triangles.len()).all(|triangle| mesh.slice(triangle).is_none()) {
                 true => Err(fault("does not meet the plane z = 0 of this 2D scene. Set `centered` to true")),
-                false => Ok(mesh),
+                false => self.solid_or_sheet(mesh, context),
             };
         }
         if planar {
@@ -104,6 +91,29 @@ impl ShapeSpec {
         }
         Mesh::hull(&model.vertices)
             .ok_or_else(|| fault("encloses nothing. A hull needs four points that do not lie in one plane"))
+    }
+
+    /// One small gap takes away a mesh's inside, which a picture of it would not show.
+    fn solid_or_sheet(&self, mut mesh: Mesh, context: &Context) -> Checked<Mesh> {
+        mesh.closed &= self.sheet != Some(true);
+        if mesh.closed || self.sheet == Some(true) {
+            return Ok(mesh);
+        }
+        let name = self.file.as_deref().unwrap_or_default();
+        let problem = match mesh.gap() {
+            Some(gap) => format!("{name} has an open edge at {} in its object's frame", gap.as_vec3()),
+            None => format!("{name} encloses no volume"),
+        };
+        if self.sheet == Some(false) {
+            return Err(Fault::at(
+                "sheet",
+                format!("is false, but {problem}. Close the mesh, or use the type \"hull\""),
+            ));
+        }
+        context.warn(format!(
+            "{problem}, so it is a sheet with no inside. Close the mesh, or add \"sheet\": true to its shape if that is meant"
+        ));
+        Ok(mesh)
     }
 
     /// Turns the points upright, scales and centres them, and gives their bounds.

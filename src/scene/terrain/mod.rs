@@ -12,19 +12,17 @@ use glam::DVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::context::Context;
 use super::fault::{Checked, Fault, Within, positive};
-use super::values::{Color, Context, Dimensions};
+use super::values::{Color, Dimensions, MOST_REACH, Planar};
 use crate::material::MaterialId;
 use crate::terrain::{self, ByteOrder, Encoding, Heightmap, MapPlace, Raster, ReadOptions, SampleType, Unit, Values};
-use crop::{CropSpec, Window};
+use crop::{Crop, CropSpec};
 use noise::NoiseSpec;
 use scale::HeightUnit;
 
 /// The most samples in a terrain, after cropping and downsampling. They fill the 128 MiB that every device can bind.
 const MOST_SAMPLES: usize = 1 << 25;
-
-/// The farthest that terrain may reach from the origin, in m.
-const MOST_REACH: f64 = 1e8;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Terrain {
@@ -33,7 +31,6 @@ pub struct Terrain {
     pub paint: Option<Color>,
     /// Where the scene lies on the map, if the terrain's file is georeferenced.
     pub map: Option<MapPlace>,
-    pub warnings: Vec<String>,
 }
 
 /// The ground: a grid of up to 33,554,432 heights from exactly one of `heights`, `file` and `noise`.
@@ -91,37 +88,11 @@ enum HeightsItem {
     Height(Option<f64>),
 }
 
-/// Amounts along x and y, or along x alone in a 2D scene.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged)]
-enum Planar {
-    One(f64),
-    List(#[schemars(length(min = 1, max = 2))] Vec<f64>),
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum FirstRow {
     North,
     South,
-}
-
-impl Planar {
-    fn resolve(&self, dimensions: Dimensions) -> Checked<DVec2> {
-        let numbers = match self {
-            Self::One(number) => std::slice::from_ref(number),
-            Self::List(numbers) => numbers,
-        };
-        match (dimensions, numbers) {
-            _ if numbers.iter().any(|number| number.abs() > MOST_REACH) => {
-                Err(Fault::new(format!("is past the limit of {MOST_REACH} m")))
-            }
-            (Dimensions::Two, &[x]) => Ok(DVec2::new(x, 0.0)),
-            (_, &[x, y]) => Ok(DVec2::new(x, y)),
-            (Dimensions::Two, _) => Err(Fault::new("must be one number in a 2D scene")),
-            (Dimensions::Three, _) => Err(Fault::new("must be two numbers, along x and y")),
-        }
-    }
 }
 
 impl TerrainSpec {
@@ -130,13 +101,12 @@ impl TerrainSpec {
         let size = self.size(context.dimensions)?;
         let origin = self.origin.as_ref().map(|origin| origin.resolve(context.dimensions)).transpose();
         let origin = origin.within("origin")?.unwrap_or_default();
-        let mut warnings = Vec::new();
         let mut raster = self.raster(context, size)?;
-        self.scale_heights(&mut raster, &mut warnings)?;
-        let grid = self.grid(&raster, size, &mut warnings)?;
-        let window = Window::new(self.crop.as_ref(), &raster, &grid).within("crop")?;
-        let (columns, rows, stride) = self.thinned_shape(&window, context.dimensions)?;
-        let (spacing, map) = grid.place(&window, origin);
+        self.scale_heights(&mut raster, context)?;
+        let grid = self.grid(&raster, size, context)?;
+        let crop = Crop::new(self.crop.as_ref(), &raster, &grid).within("crop")?;
+        let (columns, rows, stride) = self.thinned_shape(&crop, context.dimensions)?;
+        let (spacing, map) = grid.place(&crop, origin);
         if context.dimensions == Dimensions::Two {
             // A profile has no y of its own, so that of `origin` lifts it.
             raster.rescale(1.0, origin.y);
@@ -144,12 +114,12 @@ impl TerrainSpec {
         let heightmap = Heightmap {
             columns,
             rows,
-            heights: raster.pick(window.columns, window.rows, stride),
+            heights: raster.pick(crop.columns, crop.rows, stride),
             origin: if rows == 1 { origin.with_y(0.0) } else { origin },
             size: spacing.length_of(DVec2::new((columns - 1) as f64, (rows - 1) as f64) * stride as f64),
         };
         self.check_heightmap(&heightmap)?;
-        Ok(Terrain { heightmap: Arc::new(heightmap), material, paint: self.paint, map, warnings })
+        Ok(Terrain { heightmap: Arc::new(heightmap), material, paint: self.paint, map })
     }
 
     fn size(&self, dimensions: Dimensions) -> Checked<Option<DVec2>> {
@@ -201,11 +171,11 @@ impl TerrainSpec {
         Ok(raster)
     }
 
-    /// The columns and rows that are left of the window, and the stride between them.
-    fn thinned_shape(&self, window: &Window, dimensions: Dimensions) -> Checked<(usize, usize, usize)> {
+    /// The columns and rows that are left of the crop, and the stride between them.
+    fn thinned_shape(&self, crop: &Crop, dimensions: Dimensions) -> Checked<(usize, usize, usize)> {
         let stride = positive("downsample", self.downsample.unwrap_or(1).into())? as usize;
         let count = |range: &std::ops::RangeInclusive<usize>| (range.end() - range.start()) / stride + 1;
-        let (columns, rows) = (count(&window.columns), count(&window.rows));
+        let (columns, rows) = (count(&crop.columns), count(&crop.rows));
         let wanted = match dimensions {
             Dimensions::Two if rows != 1 || columns < 2 => {
                 "a 2D scene needs one row of 2 or more. `crop.rows` can choose a row".to_owned()

@@ -1,25 +1,36 @@
 use glam::DVec3;
 use serde_json::{Value, json};
+use tiff::encoder::{TiffEncoder, colortype};
+use tiff::tags::Tag;
 
 use super::*;
 use crate::error::Result;
 use crate::scene::Scene;
+use crate::scene::testing::load_in;
 use crate::text::damage::assert_refused;
 
-/// The terrain of a scene, beside these files.
-fn load_beside(mut scene: Value, files: &[(&str, &str)]) -> Result<Terrain> {
+/// A scene beside these files.
+fn load_beside(mut scene: Value, files: &[(&str, &str)]) -> Result<Scene> {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
     scene["version"] = 1.into();
-    Ok(Scene::from_text(&scene.to_string(), &folder.path().join("scene.json"), &[])?.terrain.unwrap())
+    Scene::from_text(&scene.to_string(), &folder.path().join("scene.json"), &[])
+}
+
+fn terrain_of(scene: Scene) -> Terrain {
+    scene.terrain.unwrap()
 }
 
 fn load(terrain: Value) -> Result<Terrain> {
-    load_beside(json!({"terrain": terrain}), &[])
+    load_beside(json!({"terrain": terrain}), &[]).map(terrain_of)
+}
+
+fn grid(terrain: Value, place: &str, projection: Option<&str>) -> Result<Terrain> {
+    scene_on_grid(terrain, place, projection).map(terrain_of)
 }
 
 /// Five columns and three rows, whose heights are 10 × row + column.
-fn grid(mut terrain: Value, place: &str, projection: Option<&str>) -> Result<Terrain> {
+fn scene_on_grid(mut terrain: Value, place: &str, projection: Option<&str>) -> Result<Scene> {
     let text = format!("ncols 5\nnrows 3\n{place}\n0 1 2 3 4\n10 11 12 13 14\n20 21 22 23 24\n");
     terrain["file"] = "dem.asc".into();
     let files: Vec<_> =
@@ -45,7 +56,7 @@ fn the_first_row_is_north_and_null_is_a_hole() {
 
 #[test]
 fn a_profile_is_one_row_however_it_is_written() {
-    let profile = |terrain| load_beside(json!({"dimensions": 2, "terrain": terrain}), &[]);
+    let profile = |terrain| load_beside(json!({"dimensions": 2, "terrain": terrain}), &[]).map(terrain_of);
     let plain = profile(json!({"heights": [1, 2, 4], "size": 4, "origin": -2})).unwrap();
     assert_eq!(height(&plain, 1.0, 0.0), Some(3.0));
     assert_eq!(profile(json!({"heights": [[1, 2, 4]], "size": [4], "origin": [-2]})).unwrap(), plain);
@@ -100,8 +111,8 @@ fn degrees_become_metres_and_doubt_is_settled_by_a_key() {
     let projection = r#"GEOGCS["WGS 84",DATUM["D",SPHEROID["S",6378137,298.25]],UNIT["degree",0.01745]]"#;
     assert_eq!(grid(json!({}), place, Some(projection)).unwrap().heightmap.size, size);
 
-    let srtm = grid(json!({}), "xllcorner 10\nyllcorner 45\ncellsize 0.000833333333", None).unwrap();
-    assert!(srtm.map.unwrap().units == Unit::Degrees && srtm.warnings[0].contains("map_units"));
+    let srtm = scene_on_grid(json!({}), "xllcorner 10\nyllcorner 45\ncellsize 0.000833333333", None).unwrap();
+    assert!(srtm.warnings[0].contains("map_units") && terrain_of(srtm).map.unwrap().units == Unit::Degrees);
     assert_refused(grid(json!({"map_units": "degrees"}), SURVEY, None), &["no longitude and latitude"]);
 }
 
@@ -111,6 +122,23 @@ fn a_map_in_feet_must_say_what_its_heights_are_in() {
     assert_refused(grid(json!({}), SURVEY, feet), &["height_units"]);
     let terrain = grid(json!({"height_units": "ft"}), SURVEY, feet).unwrap();
     assert_eq!((terrain.heightmap.size.x, terrain.heightmap.heights[0]), (8.0 * 0.3048, 6.096));
+}
+
+#[test]
+fn heights_in_an_unknown_unit_are_not_taken_for_metres() {
+    let folder = tempfile::tempdir().unwrap();
+    let load = |unit: &str, mut terrain: Value| {
+        let mut encoder = TiffEncoder::new(std::fs::File::create(folder.path().join("dem.tif")).unwrap()).unwrap();
+        let mut picture = encoder.new_image::<colortype::GrayI16>(2, 2).unwrap();
+        let item = format!(r#"<Item name="UNITTYPE" sample="0" role="unittype">{unit}</Item>"#);
+        picture.encoder().write_tag(Tag::Unknown(42_112), item.as_str()).unwrap();
+        picture.write_data(&[250; 4]).unwrap();
+        (terrain["file"], terrain["size"]) = ("dem.tif".into(), json!([1, 1]));
+        load_in(folder.path(), json!({"terrain": terrain})).map(|scene| terrain_of(scene).heightmap.heights[0])
+    };
+    assert_eq!(load("foot", json!({})), Ok(76.2));
+    assert_refused(load("cm", json!({})), &["terrain.height_units", "\"cm\"", "`exaggerate`"]);
+    assert_eq!(load("cm", json!({"height_units": "m", "exaggerate": 0.01})), Ok(2.5));
 }
 
 #[test]

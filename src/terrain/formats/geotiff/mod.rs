@@ -13,6 +13,7 @@ use super::pixels::Pixels;
 use super::sidecar::Sidecars;
 use super::{MOST_FILE_BYTES, ReadOptions, damaged};
 use crate::terrain::{Raster, Unit, Values, check_samples};
+use crate::text::excerpt;
 use keys::GeoKeys;
 use source::Source;
 
@@ -25,7 +26,10 @@ const OVERVIEW: u32 = 1;
 const MASK: u32 = 4;
 
 const UNSIGNED: u16 = 1;
+const SIGNED: u16 = 2;
 const FLOAT: u16 = 3;
+
+const GDAL_METADATA: Tag = Tag::Unknown(42_112);
 
 pub fn read(bytes: Vec<u8>, options: ReadOptions, sidecars: &Sidecars) -> Result<Raster, String> {
     let mut limits = Limits::default();
@@ -39,16 +43,20 @@ pub fn read(bytes: Vec<u8>, options: ReadOptions, sidecars: &Sidecars) -> Result
     let transform = keys.transform(&mut tiff).map_err(explain)?.or(sidecars.transform);
     let metadata = Metadata::read(&mut tiff, options.band.unwrap_or(1)).map_err(explain)?;
     let (pixels, kind) = layout(&mut tiff)?;
+    let unit = metadata.unit.as_deref().and_then(Unit::from_name);
     let values = match kind {
         _ if options.encoding.is_some() && kind == (UNSIGNED, 8) => Values::Levels { low: 0.0, high: 255.0 },
-        _ if transform.is_some() => Values::Heights(metadata.unit.or(keys.height_unit()).or(sidecars.height_unit)),
+        _ if transform.is_some() => Values::Heights(unit.or(keys.height_unit()).or(sidecars.height_unit)),
         (UNSIGNED, bits @ (8 | 16)) => Values::Levels { low: 0.0, high: f64::from((1 << bits) - 1) },
         (FLOAT, _) => Values::Floats,
-        _ => Values::Heights(metadata.unit),
+        _ => Values::Heights(unit),
     };
     let data = samples::read(&mut tiff, pixels, metadata.no_data.unwrap_or(0.0)).map_err(explain)?;
     let mut raster = pixels.to_raster(&data, values, options)?;
     drop(data);
+    if unit.is_none() {
+        raster.unknown_unit = metadata.unit.or(keys.unknown_height_unit());
+    }
     if options.encoding.is_none() {
         raster.make_holes(|sample| Some(sample) == metadata.no_data);
     }
@@ -100,7 +108,7 @@ fn layout(tiff: &mut Tiff) -> Result<(Pixels, (u16, u16)), String> {
     if tiff.colortype().map_err(explain)?.num_samples() != channels {
         return Err("has further bands beside its colours. Export the heights alone".to_owned());
     }
-    if !matches!(kind, (1 | 2, 8 | 16 | 32 | 64) | (FLOAT, 16 | 32 | 64)) {
+    if !matches!(kind, (UNSIGNED | SIGNED, 8 | 16 | 32 | 64) | (FLOAT, 16 | 32 | 64)) {
         return Err(format!("has samples of {} bits in format {}. Convert it to 16 or 32 bits", kind.1, kind.0));
     }
     check_samples(columns.into(), rows.into())?;
@@ -114,12 +122,12 @@ struct Metadata {
     no_data: Option<f32>,
     scale: f64,
     offset: f64,
-    unit: Option<Unit>,
+    unit: Option<String>,
 }
 
 impl Metadata {
     fn read(tiff: &mut Tiff, band: u32) -> Result<Self, TiffError> {
-        let (no_data, xml) = (keys::text(tiff, Tag::GdalNodata)?, keys::text(tiff, Tag::Unknown(42_112))?);
+        let (no_data, xml) = (keys::text(tiff, Tag::GdalNodata)?, keys::text(tiff, GDAL_METADATA)?);
         let sample = format!("sample=\"{}\"", band.saturating_sub(1));
         let item = |role: &str| {
             let mut items = xml.split("<Item ").filter_map(|item| item.split_once('>'));
@@ -132,7 +140,7 @@ impl Metadata {
             no_data: no_data.trim().replace(',', ".").parse::<f64>().ok().map(|value| value as f32),
             scale: number("scale").unwrap_or(1.0),
             offset: number("offset").unwrap_or(0.0),
-            unit: item("unittype").and_then(Unit::from_name),
+            unit: item("unittype").filter(|name| !name.is_empty()).map(excerpt),
         })
     }
 }
