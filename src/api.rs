@@ -153,7 +153,7 @@ impl Device {
 impl Simulation {
     /// Puts a scene on a device, at step 0.
     pub fn new(device: &Device, scene: &Scene) -> Result<Self> {
-        Ok(Self { scene: scene.0.clone(), inner: simulation::Simulation::on(&device.0, scene.0.clone())? })
+        Ok(Self { scene: scene.0.clone(), inner: simulation::Simulation::new(&device.0, scene.0.clone())? })
     }
 
     /// Takes one step, which may go beyond the scene's `steps`.

@@ -1,4 +1,4 @@
-//! Writing files so that they appear whole or not at all.
+//! Listing and removing files, and writing them so that they appear whole or not at all.
 
 use std::fs;
 use std::io::{self, BufWriter, Write};

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::run::{self, Options, Outcome};
 use crate::scene::{Scene, Tolerances};
-use crate::{files, json, render, viewer};
+use crate::{json, render, viewer};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Status {
@@ -186,8 +186,8 @@ impl Case {
         if let Some(step) = step.map(|step| step.min(report.end.step))
             && let Some(image) = run::picture_at(gpu, scene, step)?
         {
-            let path = out.join("frames").join("000000.png");
-            files::write_bytes(&path, &render::encode_png(&image, step))?;
+            let path = render::frame_path(out, 0);
+            render::save_png(&path, &image, step)?;
             self.kept.push(("frame", path));
         }
         let images: Vec<_> = mismatches.iter().map(|mismatch| mismatch.keep(out)).collect::<Result<_>>()?;

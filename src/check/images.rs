@@ -83,7 +83,7 @@ pub fn accept(scene: &Scene, baseline: &Path, stills: &[(u64, RgbImage)]) -> Res
     let mut changed = false;
     // One that is within its tolerance stays, so that another driver's rounding does not show up in version control.
     for (step, image) in stills.iter().filter(|(step, image)| compare(scene, baseline, *step, image).is_some()) {
-        files::write_bytes(&path_of(baseline, *step), &render::encode_png(image, *step))?;
+        render::save_png(&path_of(baseline, *step), image, *step)?;
         changed = true;
     }
     for (path, _) in kept_with(baseline).filter(|(_, kept)| stills.iter().all(|(step, _)| step != kept)) {
@@ -100,7 +100,7 @@ impl Mismatch {
         for ((role, image), name) in ROLES.iter().zip(&self.images).zip(&mut names) {
             if let Some(image) = image {
                 let name = name.insert(format!("{FOLDER}/{role}.{:06}.png", self.step));
-                files::write_bytes(&out.join(name), &render::encode_png(image, self.step))?;
+                render::save_png(&out.join(name), image, self.step)?;
             }
         }
         let [baseline, new, difference] = names;

@@ -15,6 +15,8 @@ use crate::{files, scene, text};
 
 /// Folders that hold results or other programs' files, and are searched only if they are named.
 const SKIPPED_FOLDERS: [&str; 4] = [baseline::FOLDER, "out", "target", "node_modules"];
+/// As much as the main thread has, so that whatever `scree run` can do works here too.
+const STACK_BYTES: usize = 8 << 20;
 
 #[derive(Debug, Clone)]
 pub struct Target {
@@ -104,14 +106,14 @@ impl Suite {
     /// out those not yet begun.
     pub fn work_through(
         &self,
-        device: Option<&str>,
+        open_device: impl Fn() -> Result<Gpu>,
         jobs: usize,
         work: impl Fn(&Gpu, &Target) -> Case + Sync,
         mut show: impl FnMut(&Case),
     ) -> Result<Vec<Case>> {
         // A device has one queue, so runs that shared one would wait for each other. A driver may open only so many.
-        let mut gpus = vec![Gpu::open(device)?];
-        gpus.extend((1..jobs.min(self.targets.len())).map_while(|_| Gpu::open(device).ok()));
+        let mut gpus = vec![open_device()?];
+        gpus.extend((1..jobs.min(self.targets.len())).map_while(|_| open_device().ok()));
         let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::channel());
         let (next, work) = (&next, &work);
         let mut cases = Vec::new();
@@ -141,9 +143,6 @@ impl Suite {
         Ok(cases)
     }
 }
-
-/// As much as the main thread has, so that whatever `scree run` can do works here too.
-const STACK_BYTES: usize = 8 << 20;
 
 fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))

@@ -1,6 +1,5 @@
 //! `scree contacts`.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -8,6 +7,7 @@ use clap::value_parser;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::arguments::{DeviceArgs, SceneArgs};
 use super::terminal;
 use crate::error::Result;
 use crate::geometry::{Bounds, MAX_SAMPLE_LEVEL, Separation, build_tree, overlapping};
@@ -25,22 +25,18 @@ Examples:
 
 /// Print the pairs of objects that touch at the start, as JSON
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("device", |device| device.requires("vertices")))]
 pub struct Args {
-    /// The scene's JSON file
-    scene: PathBuf,
+    #[command(flatten)]
+    scene: SceneArgs,
     /// Also list the pairs that are nearer than D metres
     #[arg(long, value_name = "D", default_value_t = 0.0, value_parser = distance, allow_negative_numbers = true)]
     within: f64,
     /// Add the vertex test's verdict. Level 0 samples only corners, and each level up to 8 halves the spacing
     #[arg(long, value_name = "LEVEL", value_parser = value_parser!(u32).range(..=i64::from(MAX_SAMPLE_LEVEL)))]
     vertices: Option<u32>,
-    /// Replace a value in the scene; list items go by name or index. May be repeated
-    #[arg(long = "set", value_name = "PATH=VALUE")]
-    settings: Vec<String>,
-    /// The Vulkan device for --vertices, by part of its name or its index in `scree devices`
-    #[arg(long, value_name = "NAME|INDEX", requires = "vertices")]
-    device: Option<String>,
+    #[command(flatten)]
+    device: DeviceArgs,
 }
 
 struct Pair {
@@ -67,9 +63,10 @@ struct Entry<'a> {
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
-    let scene = Arc::new(Scene::load_with(&args.scene, &args.settings)?);
+    let scene = Arc::new(args.scene.load()?);
+    scene.warnings.iter().for_each(terminal::warn);
     let pairs = near_pairs(&scene, args.within);
-    let hits = args.vertices.map(|level| vertex_hits(&scene, &Gpu::open(args.device.as_deref())?, &pairs, level));
+    let hits = args.vertices.map(|level| vertex_hits(&scene, &args.device.open()?, &pairs, level));
     let hits = hits.transpose()?;
     let entries = pairs.iter().enumerate().map(|(index, pair)| {
         let Separation { distance, normal, point_a, point_b } = pair.separation;

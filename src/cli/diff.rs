@@ -34,7 +34,7 @@ pub struct Args {
 
 pub fn execute(args: Args) -> Result<ExitCode> {
     let read = |path: &Path| read_report_or_baseline(&if path.is_dir() { path.join(run::REPORT) } else { path.into() });
-    let scene = args.tolerances.map(|scene| Scene::load_with(&scene, &[])).transpose()?;
+    let scene = args.tolerances.map(|file| Scene::load_with(&file, &[])).transpose()?;
     let tolerances = scene.map(|scene| scene.check.tolerances).unwrap_or_default();
     let comparison = compare_records(&read(&args.old)?, &read(&args.new)?, &tolerances);
     terminal::print(if args.json { json::readable(&comparison) } else { comparison.to_string() })?;

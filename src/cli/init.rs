@@ -20,7 +20,7 @@ pub struct Args {
     #[arg(default_value = "scene.json")]
     file: PathBuf,
     /// The kind of scene
-    #[arg(long, value_enum, default_value = "hill")]
+    #[arg(long, value_name = "NAME", default_value = "hill")]
     template: Template,
 }
 

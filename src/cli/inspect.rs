@@ -1,11 +1,11 @@
 //! `scree inspect`.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use glam::DVec3;
 use serde_json::{Map, Value, json};
 
+use super::arguments::SceneArgs;
 use super::terminal;
 use crate::error::Result;
 use crate::material::{ContactModel, Material};
@@ -24,18 +24,15 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The scene's JSON file
-    scene: PathBuf,
-    /// Replace a value in the scene; list items go by name or index. May be repeated
-    #[arg(long = "set", value_name = "PATH=VALUE")]
-    settings: Vec<String>,
+    #[command(flatten)]
+    scene: SceneArgs,
     /// Print everything, as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
-    let scene = Scene::load_with(&args.scene, &args.settings)?;
+    let scene = args.scene.load()?;
     scene.warnings.iter().for_each(terminal::warn);
     terminal::print(if args.json { crate::json::readable(&describe(&scene)) } else { summarise(&scene) })?;
     Ok(ExitCode::SUCCESS)
@@ -69,8 +66,8 @@ fn describe(scene: &Scene) -> Value {
         "objects": scene.objects.iter().map(|object| describe_object(scene, object)).collect::<Map<_, _>>(),
         "particles": scene.groups.iter().map(|group| describe_group(scene, group)).collect::<Map<_, _>>(),
         "fields": scene.fields.len(),
-        "samples": scene.steps / scene.report.every + 1,
-        "frames": scene.steps / scene.render.every + 1,
+        "samples": times_taken(scene, scene.report.every),
+        "frames": times_taken(scene, scene.render.every),
         "device_bytes": estimate_device_bytes(scene),
         "warnings": scene.warnings,
     })
@@ -131,7 +128,7 @@ fn kind_of(scene: &Scene, object: &Object) -> &'static str {
 fn describe_group(scene: &Scene, group: &Group) -> (String, Value) {
     let figures = json!({
         "count": group.placed.len(),
-        "to_emit": to_emit(scene, group),
+        "to_emit": scene.due_from(group),
         "radius": group.radius_range,
         "mass": placed_mass(scene, group),
         "material": scene.materials.list[group.material].name,
@@ -140,8 +137,9 @@ fn describe_group(scene: &Scene, group: &Group) -> (String, Value) {
     (group.name.clone(), figures)
 }
 
-fn to_emit(scene: &Scene, group: &Group) -> u64 {
-    group.emitter.as_ref().map_or(0, |emitter| emitter.due_by(scene.time_at(scene.steps)))
+/// How many samples or frames a run has, with that of step 0.
+fn times_taken(scene: &Scene, every: u64) -> u64 {
+    scene.steps / every + 1
 }
 
 fn placed_mass(scene: &Scene, group: &Group) -> f64 {
@@ -173,7 +171,8 @@ fn summarise(scene: &Scene) -> String {
     }
     if let Some(map) = scene.terrain.as_ref().and_then(|terrain| terrain.map.as_ref()) {
         let system = map.crs.as_ref().map_or(String::new(), |crs| format!(" of {crs}"));
-        add("map", format!("x = y = 0 lies at {:?} in {}{system}", map.origin, json!(map.units)));
+        let units = json!(map.units);
+        add("map", format!("x = y = 0 lies at {:?} in {}{system}", map.origin, units.as_str().unwrap_or_default()));
     }
     for kind in ["fixed", "path", "dynamic", "sensor", "collectable", "sink"] {
         let objects = scene.objects.iter().filter(|object| kind_of(scene, object) == kind);
@@ -183,10 +182,10 @@ fn summarise(scene: &Scene) -> String {
         }
     }
     scene.groups.iter().for_each(|group| add("particles", summarise_group(scene, group)));
-    let ([width, height], frames) = (scene.render.size, count(scene.steps / scene.render.every + 1, "frame"));
+    let ([width, height], frames) = (scene.render.size, count(times_taken(scene, scene.render.every), "frame"));
     add(
         "output",
-        format!("{}, {frames} of {width} by {height}", count(scene.steps / scene.report.every + 1, "sample")),
+        format!("{}, {frames} of {width} by {height}", count(times_taken(scene, scene.report.every), "sample")),
     );
     if !scene.groups.is_empty() {
         add("memory", format!("about {} MiB on the device", estimate_device_bytes(scene).div_ceil(MIB)));
@@ -212,7 +211,7 @@ fn summarise_terrain(terrain: &Terrain) -> String {
 
 fn summarise_group(scene: &Scene, group: &Group) -> String {
     let amount = match group.emitter {
-        Some(_) => format!("{} to emit", to_emit(scene, group)),
+        Some(_) => format!("{} to emit", scene.due_from(group)),
         None => format!("{} placed, {} kg", group.placed.len(), short(placed_mass(scene, group))),
     };
     let (low, high) = group.radius_range;

@@ -1,6 +1,7 @@
 //! The command line: one file per command, and the exit status.
 
 mod accept;
+mod arguments;
 mod check;
 mod completions;
 mod contacts;

@@ -5,24 +5,24 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
-use clap::value_parser;
 use indicatif::{HumanBytes, HumanCount};
 
+use super::arguments::{DeviceArgs, SceneArgs, steps_from};
 use super::progress::Progress;
 use super::{FAILED, INTERRUPTED, terminal};
 use crate::error::Result;
 use crate::export::Format;
-use crate::gpu::Gpu;
 use crate::render::PictureArgs;
 use crate::report::Stopped;
 use crate::report::words::{count, short};
 use crate::run::{self, Figures, Options, Outcome, interrupt};
-use crate::scene::{MAX_STEPS, Scene};
+use crate::scene::Scene;
 use crate::viewer;
 
 const EXAMPLES: &str = "\
 Examples:
   scree run hill.json
+  scree run hill.json --camera orbit --size 1920x1080 --video hill.mp4
   scree run hill.json --steps 100 --no-frames --export csv
   scree run hill.json --set materials.default.friction=0.3 --out out/slippery
   scree run hill.json --checkpoint-every 100
@@ -32,28 +32,24 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The scene's JSON file
-    scene: PathBuf,
+    #[command(flatten)]
+    scene: SceneArgs,
     /// The output folder [default: out/<scene name>]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Run up to this step instead of the scene's last
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=MAX_STEPS))]
+    #[arg(long, value_name = "N", value_parser = steps_from(0))]
     steps: Option<u64>,
-    /// Replace a value in the scene; list items go by name or index. May be repeated
-    #[arg(long = "set", value_name = "PATH=VALUE")]
-    settings: Vec<String>,
     /// Draw nothing
     #[arg(long, conflicts_with = "video")]
     no_frames: bool,
     /// Also write each sample in this format. May be repeated
-    #[arg(long, value_enum, value_name = "FORMAT", value_delimiter = ',')]
-    export: Vec<Format>,
-    /// The Vulkan device, by part of its name or its index in `scree devices`
-    #[arg(long, value_name = "NAME|INDEX")]
-    device: Option<String>,
+    #[arg(long = "export", value_name = "FORMAT", value_delimiter = ',')]
+    exports: Vec<Format>,
+    #[command(flatten)]
+    device: DeviceArgs,
     /// Write a checkpoint every N steps, and at the last
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_STEPS))]
+    #[arg(long, value_name = "N", value_parser = steps_from(1))]
     checkpoint_every: Option<u64>,
     /// Go on from a checkpoint of this scene
     #[arg(long, value_name = "CHECKPOINT")]
@@ -69,8 +65,8 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     let started = Instant::now();
     // Starting the driver and reading the scene each take a while, and neither needs the other.
     let (scene, gpu) = std::thread::scope(|scope| {
-        let gpu = scope.spawn(|| Gpu::open(args.device.as_deref()));
-        (Scene::load_with(&args.scene, &args.settings), gpu.join())
+        let gpu = scope.spawn(|| args.device.open());
+        (args.scene.load(), gpu.join())
     });
     let mut scene = scene?;
     scene.steps = args.steps.unwrap_or(scene.steps);
@@ -79,7 +75,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     let options = Options {
         frames: !args.no_frames,
         pictures: args.pictures,
-        exports: args.export,
+        exports: args.exports,
         checkpoint_every: args.checkpoint_every,
         resume: args.resume,
         profile: args.profile,

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::{json, scene};
 
 const EXAMPLES: &str = "\
-Example:
+Examples:
   scree schema > scene.schema.json
 
 An editor then completes and checks a scene that holds \"$schema\": \"./scene.schema.json\".";

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use indexmap::IndexMap;
 
+use super::arguments::DeviceArgs;
 use super::{FAILED, INTERRUPTED, status_of, terminal};
 use crate::check::{Case, Status, Suite, Target};
 use crate::error::Result;
@@ -21,9 +22,8 @@ pub struct SuiteArgs {
     /// Where each scene's run gets a folder
     #[arg(long, value_name = "DIR", default_value = "out/check")]
     out: PathBuf,
-    /// The Vulkan device, by part of its name or its index in `scree devices`
-    #[arg(long, value_name = "NAME|INDEX")]
-    device: Option<String>,
+    #[command(flatten)]
+    device: DeviceArgs,
     /// How many scenes to run at a time [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -39,7 +39,7 @@ pub fn work_through(args: &SuiteArgs, work: impl Fn(&Gpu, &Target) -> Case + Syn
     interrupt::catch_signals();
     let mut printed = Ok(());
     let cases =
-        suite.work_through(args.device.as_deref(), jobs, work, |case| printed = printed.clone().and(show(case)))?;
+        suite.work_through(|| args.device.open(), jobs, work, |case| printed = printed.clone().and(show(case)))?;
     printed?;
     for path in &suite.orphans {
         terminal::print(format_args!("{:9} {} has no scene. Remove or rename it", "orphaned", path.display()))?;

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use super::arguments::{DeviceArgs, SceneArgs, steps_from};
 use super::progress::Progress;
 use super::{BAD_INPUT, COULD_NOT_RUN, FAILED, INTERRUPTED, terminal};
 use crate::error::{Error, Result};
 use crate::export::Format;
-use crate::gpu::Gpu;
 use crate::report::words::count;
 use crate::run::interrupt;
 use crate::scene::Draft;
@@ -25,8 +25,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, group = clap::ArgGroup::new("varied").required(true).multiple(true))]
 pub struct Args {
-    /// The scene's JSON file
-    scene: PathBuf,
+    #[command(flatten)]
+    scene: SceneArgs,
     /// Run with each of these values, or of a range of whole numbers such as 1..5. May be repeated
     #[arg(long, value_name = "PATH=A,B,…", value_parser = Axis::parse, group = "varied")]
     vary: Vec<Axis>,
@@ -36,11 +36,8 @@ pub struct Args {
     /// Step through the --vary lists together, rather than trying every combination
     #[arg(long)]
     zip: bool,
-    /// Replace a value in the scene for every member. May be repeated
-    #[arg(long = "set", value_name = "PATH=VALUE")]
-    settings: Vec<String>,
     /// Run up to this step instead of the scene's last
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = steps_from(0))]
     steps: Option<u64>,
     /// Put this reported value in the table, at the end or at a time. May be repeated [default: all, at the end]
     #[arg(long = "value", value_name = "PATH[@SECONDS]")]
@@ -54,9 +51,8 @@ pub struct Args {
     /// Export each member's results. May be repeated
     #[arg(long = "export", value_name = "FORMAT", value_delimiter = ',')]
     exports: Vec<Format>,
-    /// The Vulkan device, by part of its name or its index in `scree devices`
-    #[arg(long, value_name = "NAME|INDEX")]
-    device: Option<String>,
+    #[command(flatten)]
+    device: DeviceArgs,
     /// Run the Ith of N shares, from 1 [default: by MPI rank and Slurm array task, or else all]
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -94,10 +90,10 @@ pub fn execute(args: Args) -> Result<ExitCode> {
 
 fn plan(args: &Args) -> Result<Sweep> {
     let steps = args.steps.map(|steps| format!("steps={steps}"));
-    let mut usual_name = args.scene.file_stem().unwrap_or_default().to_owned();
+    let mut usual_name = args.scene.file.file_stem().unwrap_or_default().to_owned();
     usual_name.push("-sweep");
     let sweep = Sweep {
-        draft: Draft::read(&args.scene)?.with(&args.settings)?.with(steps.as_slice())?,
+        draft: Draft::read(&args.scene.file)?.with(&args.scene.settings)?.with(steps.as_slice())?,
         members: sweep::members(&args.vary, args.zip, args.seeds.as_ref()).map_err(Error::Input)?,
         out: args.out.clone().unwrap_or_else(|| Path::new("out").join(usual_name)),
         frames: args.frames,
@@ -123,7 +119,7 @@ fn run_share(sweep: &Sweep, shard: Shard, args: &Args) -> Result<Option<Status>>
             terminal::print(label)?;
             continue;
         }
-        let device = gpu.take().map_or_else(|| Gpu::open(args.device.as_deref()), Ok)?;
+        let device = gpu.take().map_or_else(|| args.device.open(), Ok)?;
         let Some(record) = sweep.run(member, &device, |scene| Progress::new(&label, scene.steps))? else {
             return Ok(None);
         };

@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "IP", default_value_t = Ipv4Addr::LOCALHOST.into())]
     host: IpAddr,
     /// The port to listen on; 0 takes a free one
-    #[arg(long, default_value_t = 8080)]
+    #[arg(long, value_name = "N", default_value_t = 8080)]
     port: u16,
 }
 

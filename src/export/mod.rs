@@ -4,13 +4,12 @@ mod npy;
 mod tables;
 mod vtk;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::error::Result;
-use crate::files::write_whole;
+use crate::files::{self, write_whole};
 use crate::scene::Scene;
 use crate::state::{Event, ParticleContact, State};
 pub use tables::{flatten, write_records};
@@ -40,8 +39,11 @@ const CONTACTS_CSV: Series = Series { folder: "contacts", extension: "csv" };
 const PARTICLES_VTK: Series = Series { folder: "vtk/particles", extension: "vtp" };
 const OBJECTS_VTK: Series = Series { folder: "vtk/objects", extension: "vtp" };
 
-const SAMPLES_CSV: &str = "samples.csv";
-const EVENTS_CSV: &str = "events.csv";
+/// The folders of a run that hold exports.
+pub const FOLDERS: [&str; 3] = [PARTICLES_CSV.folder, CONTACTS_CSV.folder, "vtk"];
+
+pub const SAMPLES_CSV: &str = "samples.csv";
+pub const EVENTS_CSV: &str = "events.csv";
 const TERRAIN_VTK: &str = "vtk/terrain.vtp";
 
 impl Series {
@@ -56,7 +58,7 @@ impl Series {
 
     /// The steps that have a file in an output folder, in order.
     fn steps_in(self, out: &Path) -> Vec<u64> {
-        let paths = fs::read_dir(out.join(self.folder)).into_iter().flatten().flatten().map(|entry| entry.path());
+        let paths = files::list(&out.join(self.folder)).into_iter();
         let step_of = |path: PathBuf| {
             let step = path.file_stem()?.to_str()?.parse().ok()?;
             path.ends_with(self.file(step)).then_some(step)

@@ -16,7 +16,7 @@ pub struct PictureArgs {
     #[arg(long, value_name = "WxH", value_parser = parse_size, help_heading = "Pictures")]
     pub size: Option<[u32; 2]>,
     /// How much work goes into a frame
-    #[arg(long, value_enum, help_heading = "Pictures")]
+    #[arg(long, value_name = "LEVEL", help_heading = "Pictures")]
     pub quality: Option<Quality>,
     /// Also make a video of the frames: an .mp4, .webm or .gif file. Needs ffmpeg
     #[arg(long, value_name = "FILE", help_heading = "Pictures")]

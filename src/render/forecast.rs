@@ -103,7 +103,7 @@ impl Forecast {
             self.particle_places.extend([seed.position, seed.position.lerp(end, 0.8)]);
             middle += end / seeds.len() as f64;
         }
-        let count = group.placed.len() as u64 + group.emitter.as_ref().map_or(0, |e| e.due_by(tracer.duration()));
+        let count = group.placed.len() as u64 + tracer.scene.due_from(group);
         if count > 1 && tracer.ground_under(middle).is_some() {
             let grain = 0.5 * (group.radius_range.0 + group.radius_range.1);
             self.spots.extend(tracer.heap_rim(middle, count as f64, grain).map(Spot::at));

@@ -6,7 +6,7 @@ use super::forecast::{Forecast, Spot, is_slab};
 use super::scenery;
 use super::view::facing;
 use crate::geometry::Bounds;
-use crate::scene::{Dimensions, Motion, Scene};
+use crate::scene::{Dimensions, Scene};
 use crate::terrain::Heightmap;
 
 /// Action that spans this share of the terrain or the domain gets all of it in the picture.
@@ -31,7 +31,7 @@ pub struct Framing {
 
 impl Framing {
     pub fn of(scene: &Scene, forecast: &Forecast) -> Self {
-        let fixed = scene.objects.iter().filter(|object| matches!(scene.bodies[object.body].motion, Motion::Fixed));
+        let fixed = scene.objects.iter().filter(|object| scene.is_fixed(object));
         let fixed: Vec<Bounds> = fixed.map(|object| object.shape.bounds(object.start)).collect();
         let mut spots = action(scene, forecast, &fixed);
         let stage = stage(scene);

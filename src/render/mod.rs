@@ -19,9 +19,10 @@ mod sprites;
 mod tint;
 mod video;
 mod view;
+mod writer;
 
 pub use args::PictureArgs;
-pub use output::{FOLDERS, encode_png, frame_number, frames_in, last_frame_in, other_cameras_in};
+pub use output::{FOLDERS, frame_number, frame_path, frames_in, last_frame_in, other_cameras_in, save_png};
 pub use recorder::Recorder;
 pub use renderer::Renderer;
 

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use image::RgbImage;
 
+use crate::error::Result;
+use crate::files;
 use crate::scene::Camera;
 
 /// The folders of a run that hold numbered pictures. Each camera but the first has a folder inside them.
@@ -54,6 +56,11 @@ impl Kind {
     }
 }
 
+/// Where the first camera's frame of this number lies in an output folder.
+pub fn frame_path(folder: &Path, number: u64) -> PathBuf {
+    Kind::Frame.path(folder, None, number)
+}
+
 /// The frame that a file belongs to, if its path within an output folder is one that a recorder writes.
 pub fn frame_number(relative: &Path) -> Option<u64> {
     let parts: Vec<&str> = relative.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
@@ -69,7 +76,7 @@ pub fn frame_number(relative: &Path) -> Option<u64> {
 
 /// The first camera's frames in an output folder, in order.
 pub fn frames_in(folder: &Path) -> Vec<Frame> {
-    let frame = |number| Some(Frame { number, step: step_of(&Kind::Frame.path(folder, None, number))? });
+    let frame = |number| Some(Frame { number, step: step_of(&frame_path(folder, number))? });
     let mut frames: Vec<Frame> = numbers_in(folder).filter_map(frame).collect();
     frames.sort();
     frames
@@ -102,13 +109,11 @@ fn step_of(file: &Path) -> Option<u64> {
     reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == STEP_KEYWORD)?.text.parse().ok()
 }
 
-/// An sRGB PNG that notes its step, compressed for speed.
-pub fn encode_png(image: &RgbImage, step: u64) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    write_png(&mut bytes, image, step).expect("a frame has pixels, and memory takes any write");
-    bytes
+pub fn save_png(path: &Path, image: &RgbImage, step: u64) -> Result<()> {
+    files::write_whole(path, |file| write_png(file, image, step))
 }
 
+/// An sRGB PNG that notes its step, compressed for speed.
 pub(super) fn write_png(file: &mut dyn Write, image: &RgbImage, step: u64) -> io::Result<()> {
     let mut encoder = png::Encoder::new(file, image.width(), image.height());
     encoder.set_color(png::ColorType::Rgb);
@@ -140,8 +145,7 @@ mod tests {
     fn frames_remember_their_steps() {
         let folder = tempfile::tempdir().unwrap();
         for (number, step) in [(1, 25), (0, 0)] {
-            let path = Kind::Frame.path(folder.path(), None, number);
-            crate::files::write_bytes(&path, &encode_png(&RgbImage::new(2, 2), step)).unwrap();
+            save_png(&frame_path(folder.path(), number), &RgbImage::new(2, 2), step).unwrap();
         }
         assert_eq!(frames_in(folder.path()), [Frame { number: 0, step: 0 }, Frame { number: 1, step: 25 }]);
     }

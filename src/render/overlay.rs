@@ -9,7 +9,7 @@ use super::rig::Rig;
 use super::scale::Scale;
 use super::tint::hex;
 use super::view::View;
-use crate::scene::{Color, Cut, Detection, Dimensions, Motion, Overlay, Role, Scene};
+use crate::scene::{Color, Cut, Detection, Dimensions, Overlay, Role, Scene};
 use crate::state::{ObjectContact, ParticleContact, State};
 
 const INK: Color = hex(0x1f2530);
@@ -56,7 +56,7 @@ pub fn draw(image: &mut RgbImage, scene: &Scene, rig: &Rig, moment: Moment, scal
 
 impl Notes<'_> {
     fn place(&self, point: DVec3) -> Option<DVec2> {
-        let is_cut_away = self.cut.is_some_and(|cut| (point - cut.point).dot(cut.normal) > 0.0);
+        let is_cut_away = self.cut.is_some_and(|cut| cut.hides(point));
         self.view.project(point).filter(|_| !is_cut_away)
     }
 
@@ -106,7 +106,7 @@ impl Notes<'_> {
         });
         let level = scene.render.vertex_level.or(levels.max()).unwrap_or(1);
         for (object, now) in scene.objects.iter().zip(&state.objects) {
-            if !now.present || object.role != Role::Solid || matches!(scene.bodies[object.body].motion, Motion::Fixed) {
+            if !now.present || object.role != Role::Solid || scene.is_fixed(object) {
                 continue;
             }
             // A shape with too many samples to list has too many to see.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::forecast::Forecast;
 use super::scale::Scale;
 use super::tint::{Finish, Tint, hex};
-use crate::scene::{Color, ColorBy, Dimensions, Motion, Role, Scene};
+use crate::scene::{Color, ColorBy, Dimensions, Role, Scene};
 use crate::state::Particle;
 
 const BACKGROUND: Color = hex(0xf6f7f9);
@@ -52,14 +52,13 @@ impl Paints {
                 (None, Role::Sink, _) => SINK.into(),
                 (None, Role::Solid, Some(parent)) => objects[parent],
                 (None, Role::Solid, None) => {
-                    let moves = !matches!(scene.bodies[object.body].motion, Motion::Fixed);
+                    let moves = !scene.is_fixed(object);
                     palette.next().or_else(|| moves.then(|| mover_colors.next()).flatten()).unwrap_or(FIXED).into()
                 }
             });
         }
         let placed = scene.groups.iter().flat_map(|group| &group.placed);
         let heights = placed.map(|seed| seed.position.dot(scene.dimensions.up()) as f32);
-        let emitters = scene.groups.iter().filter_map(|group| group.emitter.as_ref());
         Self {
             scene: scene.clone(),
             background: settings.background.unwrap_or(BACKGROUND).into(),
@@ -67,7 +66,7 @@ impl Paints {
             groups,
             scale: Scale::of(scene, forecast),
             start_heights: if settings.color_by == ColorBy::Layer { heights.collect() } else { Vec::new() },
-            emitted: emitters.map(|emitter| emitter.due_by(scene.time_at(scene.steps))).sum(),
+            emitted: scene.groups.iter().map(|group| scene.due_from(group)).sum(),
         }
     }
 

@@ -1,25 +1,18 @@
-//! Drawing a run's frames, and writing them while the run goes on.
+//! Drawing a run's frames into its folder.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::{SyncSender, sync_channel};
-use std::thread::{self, JoinHandle};
 
 use npyz::WriterBuilder;
 
 use super::output::{Kind, write_png};
 use super::video::Video;
+use super::writer::{Contents, Writer};
 use super::{Moment, PictureArgs, Renderer};
-use crate::error::{Error, Result};
-use crate::files;
+use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::json;
 use crate::scene::Scene;
-
-/// Drawing waits while this many files are queued, which bounds memory.
-const QUEUED_FILES: usize = 2;
-
-type Contents = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + Send>;
 
 pub struct Recorder {
     scene: Arc<Scene>,
@@ -28,12 +21,6 @@ pub struct Recorder {
     next_number: u64,
     video: Option<Video>,
     writer: Writer,
-}
-
-/// A thread that encodes and writes files in order, and stops at the first failure.
-struct Writer {
-    queue: Option<SyncSender<(PathBuf, Contents)>>,
-    thread: Option<JoinHandle<Result<()>>>,
 }
 
 impl Recorder {
@@ -70,7 +57,8 @@ impl Recorder {
             if settings.ids {
                 self.writer.write(path(Kind::Ids), array(data.size, data.ids))?;
             }
-            self.writer.write(path(Kind::Camera), Box::new(move |file| writeln!(file, "{:#}", data.camera)))?;
+            let matrices = json::readable(&data.camera);
+            self.writer.write(path(Kind::Camera), Box::new(move |file| file.write_all(matrices.as_bytes())))?;
         }
         self.next_number += 1;
         Ok(())
@@ -98,32 +86,4 @@ fn array<T: npyz::AutoSerialize + Send + 'static>([width, height]: [u32; 2], val
         writer.extend(values)?;
         writer.finish()
     })
-}
-
-impl Writer {
-    fn start() -> Self {
-        let (queue, queued) = sync_channel::<(PathBuf, Contents)>(QUEUED_FILES);
-        let write_all = move || queued.into_iter().try_for_each(|(path, contents)| files::write_whole(&path, contents));
-        Self { queue: Some(queue), thread: Some(thread::spawn(write_all)) }
-    }
-
-    fn write(&mut self, path: PathBuf, contents: Contents) -> Result<()> {
-        match self.queue.as_ref().map(|queue| queue.send((path, contents))) {
-            Some(Ok(())) => Ok(()),
-            _ => self.finish().and(Err(Error::Run("frames can no longer be written".to_owned()))),
-        }
-    }
-
-    fn finish(&mut self) -> Result<()> {
-        self.queue = None;
-        let join = |thread: JoinHandle<_>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        self.thread.take().map_or(Ok(()), join)
-    }
-}
-
-impl Drop for Writer {
-    fn drop(&mut self) {
-        // A run that fails keeps the frames so far, and reports its own failure.
-        let _ = self.finish();
-    }
 }

@@ -28,9 +28,9 @@ impl Scale {
             ColorBy::Speed => {
                 let speed =
                     if forecast.top_speed > 0.0 { 0.8 * forecast.top_speed } else { scene.stepping.expected_speed };
-                ("speed, m/s", [0.0, round_up(speed)])
+                ("speed, m/s", [0.0, round_end(speed)])
             }
-            ColorBy::Load => ("load, N", [0.0, round_up(likely_load(scene))]),
+            ColorBy::Load => ("load, N", [0.0, round_end(likely_load(scene))]),
             ColorBy::Size => {
                 let ranges = groups().map(|group| group.radius_range);
                 ("radius, m", ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?.into())
@@ -88,7 +88,7 @@ fn gradient(map: ColorMap) -> colorous::Gradient {
 fn likely_load(scene: &Scene) -> f64 {
     let loads = scene.groups.iter().filter(|group| !group.fixed).map(|group| {
         let (material, radius) = (&scene.materials.list[group.material], group.radius_range.1);
-        let emitted = group.emitter.as_ref().map_or(0, |emitter| emitter.due_by(scene.time_at(scene.steps)));
+        let emitted = scene.due_from(group);
         let layers = libm::pow((group.placed.len() as u64 + emitted) as f64, 1.0 / scene.dimensions.count() as f64);
         let weight = material.particle_mass(radius) * scene.gravity.length();
         // With no weight, Hertz's force at an overlap of a hundredth of the radius stands in.
@@ -97,11 +97,13 @@ fn likely_load(scene: &Scene) -> f64 {
     loads.fold(0.0, f64::max)
 }
 
-/// The next round number: 1, 2, 4, 6 or 8 times a power of ten.
-fn round_up(value: f64) -> f64 {
-    if value <= 0.0 {
-        return 1.0;
-    }
+/// The end of a scale whose middle is a round number too.
+fn round_end(value: f64) -> f64 {
+    if value > 0.0 { round_up(value, &[1.0, 2.0, 4.0, 6.0, 8.0]) } else { 1.0 }
+}
+
+/// The next number that is one of `digits` times a power of ten.
+pub fn round_up(value: f64, digits: &[f64]) -> f64 {
     let power = libm::exp10(libm::log10(value).floor());
-    [1.0, 2.0, 4.0, 6.0, 8.0].into_iter().find(|digit| digit * power >= value).unwrap_or(10.0) * power
+    digits.iter().find(|&digit| digit * power >= value).unwrap_or(&10.0) * power
 }

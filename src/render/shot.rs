@@ -16,7 +16,7 @@ use super::tint::Finish;
 use super::view::View;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
-use crate::scene::{Dimensions, Motion, Quality, Scene};
+use crate::scene::{Dimensions, Quality, Scene};
 use crate::state::State;
 
 /// No particle is drawn with a smaller radius than this, in pixels, or it would flicker in and out of sight.
@@ -180,7 +180,7 @@ impl Shot {
     }
 
     fn moving_objects(&self, scene: &Scene, state: &State) -> Vec<usize> {
-        self.present(state, |object, opacity| opacity == 1.0 && !is_fixed(scene, object))
+        self.present(state, |object, opacity| opacity == 1.0 && !scene.is_fixed(&scene.objects[object]))
     }
 
     fn triangles(&self, set: &mut Set, state: &State, view: &View, objects: &[usize]) -> Result<Triangles> {
@@ -201,7 +201,8 @@ impl Shot {
 
     /// The ground, the fixed objects and the lines, made anew only if they would differ.
     fn scenery(&mut self, set: &mut Set, state: &State, view: &View) -> Result<[Triangles; 3]> {
-        let objects = self.present(state, |object, opacity| opacity == 1.0 && is_fixed(&set.scene, object));
+        let scene = &set.scene;
+        let objects = self.present(state, |object, opacity| opacity == 1.0 && scene.is_fixed(&scene.objects[object]));
         let focus = self.rig.focus(state);
         let scenery = match self.scenery.take() {
             Some(scenery) if self.rig.is_still() && scenery.objects == objects => scenery,
@@ -238,8 +239,4 @@ impl Shot {
         }
         Triangles::upload(&set.gpu, &batch)
     }
-}
-
-fn is_fixed(scene: &Scene, object: usize) -> bool {
-    matches!(scene.bodies[scene.objects[object].body].motion, Motion::Fixed)
 }

@@ -64,7 +64,7 @@ impl Selection<'_> {
     }
 
     fn place(&self, particle: &Particle, id: u32) -> Option<Sprite> {
-        if self.cut.is_some_and(|cut| (particle.position - cut.point).dot(cut.normal) > 0.0) {
+        if self.cut.is_some_and(|cut| cut.hides(particle.position)) {
             return None;
         }
         let center = self.view.to_view(particle.position);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hash;
 use super::numbers::{Numbers, plain};
-use crate::scene::{Dimensions, Motion, Object, Scene};
+use crate::scene::{Dimensions, Object, Scene};
 use crate::state::{ObjectState, Particle, State};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -115,7 +115,7 @@ fn object_figures(scene: &Scene, object: &Object, state: &ObjectState) -> Object
     let below_ground = scene.terrain.is_some() && {
         let bounds = object.shape.bounds(state.pose);
         // A fixed rock or post may be sunk into the ground on purpose, so it counts only when its top is under it.
-        let to_top = if body.motion == Motion::Fixed { 0.5 * bounds.size() * dimensions.up() } else { DVec3::ZERO };
+        let to_top = if scene.is_fixed(object) { 0.5 * bounds.size() * dimensions.up() } else { DVec3::ZERO };
         is_below_ground(scene, bounds.center() + to_top)
     };
     ObjectFigures {

@@ -1,8 +1,8 @@
 //! How a run went on this device, as `run.json` holds it.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
-use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::gpu::DeviceInfo;
@@ -20,8 +20,8 @@ pub struct Figures {
     pub particle_steps_per_second: f64,
     pub device_bytes: u64,
     /// The device's seconds in each stage, in a profiled run.
-    #[serde(skip_serializing_if = "IndexMap::is_empty")]
-    pub profile: IndexMap<&'static str, f64>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub profile: BTreeMap<&'static str, f64>,
 }
 
 impl Figures {

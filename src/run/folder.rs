@@ -13,15 +13,14 @@ use crate::{checkpoint, export, render, viewer};
 pub const REPORT: &str = "report.json";
 pub const FIGURES: &str = "run.json";
 const CHECKPOINTS: &str = "checkpoints";
-const EXPORT_FOLDERS: [&str; 3] = ["particles", "contacts", "vtk"];
 
 /// Names that a user's own file may well have, each with words that Scree's file of that name has near its start.
 const MARKS: [(&str, &str); 5] = [
     (REPORT, "\"solver\""),
     (FIGURES, "\"scree\""),
     (viewer::PAGE, "content=\"Scree"),
-    ("samples.csv", "step,time,hash"),
-    ("events.csv", "step,time,type"),
+    (export::SAMPLES_CSV, "step,time,hash"),
+    (export::EVENTS_CSV, "step,time,type"),
 ];
 
 /// A file with a name that Scree uses.
@@ -139,7 +138,7 @@ fn find(options: &Options, all_files: &[PathBuf]) -> Vec<Found> {
 
 /// The files at the top of an output folder, and those up to one folder deep in the folders that Scree writes.
 fn files_in_own_folders(out: &Path) -> Vec<PathBuf> {
-    let own = render::FOLDERS.into_iter().chain(EXPORT_FOLDERS).chain([CHECKPOINTS]);
+    let own = render::FOLDERS.into_iter().chain(export::FOLDERS).chain([CHECKPOINTS]);
     let inside: Vec<PathBuf> = own.flat_map(|folder| files::list(&out.join(folder))).collect();
     let deeper = inside.iter().flat_map(|path| files::list(path));
     files::list(out).into_iter().chain(deeper).chain(inside.iter().cloned()).filter(|path| path.is_file()).collect()

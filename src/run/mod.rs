@@ -101,7 +101,7 @@ pub fn run(gpu: &Gpu, scene: &Arc<Scene>, options: &Options, watcher: &mut dyn W
     scene.warnings.iter().for_each(|warning| watcher.warning(warning.clone()));
     let Start { mut simulation, state, report, resting_since } = Start::of(gpu, scene, options, watcher)?;
     if options.profile {
-        simulation.start_profile()?;
+        simulation.start_profile();
     }
     let figures = Figures::new(&gpu.info);
     let outputs = Outputs::open(gpu, scene, options, state.step, &figures, watcher)?;
@@ -202,7 +202,7 @@ impl Run<'_> {
         self.report.heading.stopped = stopped;
         self.report.heading.finished = matches!(stopped, None | Some(Stopped::AtRest));
         if self.options.profile && ending.is_ok() {
-            self.figures.profile = self.simulation.profile()?.iter().map(|time| (time.stage, time.seconds)).collect();
+            self.figures.profile = self.simulation.profile()?;
         }
         self.figures.device_bytes = self.simulation.device_bytes();
         self.figures.particle_steps_per_second =

@@ -131,7 +131,7 @@ impl<'a> Outputs<'a> {
 
 /// Simulates a scene up to a step and draws it there. Gives up with None if interrupted.
 pub fn picture_at(gpu: &Gpu, scene: &Arc<Scene>, step: u64) -> Result<Option<RgbImage>> {
-    let mut simulation = Simulation::on(gpu, scene.clone())?;
+    let mut simulation = Simulation::new(gpu, scene.clone())?;
     while simulation.steps_taken() < step {
         if super::interrupt::is_requested() {
             return Ok(None);

@@ -24,7 +24,7 @@ impl Start {
         if let Some(path) = &options.resume {
             return Self::resume(gpu, scene, path, watcher);
         }
-        let mut simulation = Simulation::on(gpu, scene.clone())?;
+        let mut simulation = Simulation::new(gpu, scene.clone())?;
         let state = simulation.state()?;
         Ok(Self { report: Report::begin(scene, SOLVER_REVISION, &state), simulation, state, resting_since: None })
     }

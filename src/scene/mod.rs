@@ -89,4 +89,14 @@ impl Scene {
     pub(crate) fn time_at(&self, step: u64) -> f64 {
         step as f64 * self.dt
     }
+
+    /// Whether an object is part of a body that never moves.
+    pub(crate) fn is_fixed(&self, object: &Object) -> bool {
+        matches!(self.bodies[object.body].motion, Motion::Fixed)
+    }
+
+    /// How many particles a group is due to emit by the last step.
+    pub(crate) fn due_from(&self, group: &Group) -> u64 {
+        group.emitter.as_ref().map_or(0, |emitter| emitter.due_by(self.time_at(self.steps)))
+    }
 }

@@ -110,11 +110,11 @@ pub struct RenderSpec {
     size: Option<[u32; 2]>,
     /// How much work goes into a frame. Default "normal".
     quality: Option<Quality>,
-    /// Frames a second in a video, from 1 to 120. Default: real time, held between 10 and 60.
+    /// Frames a second in a video, from 1 to 120. Default real time, held between 10 and 60.
     fps: Option<f64>,
     /// The colour behind everything. Default "#f6f7f9".
     background: Option<Color>,
-    /// Colours that particle groups, then objects, take in turn if they have no `paint`. Default: built in.
+    /// Colours that particle groups, then objects, take in turn if they have no `paint`. Default built in.
     palette: Option<Vec<Color>>,
     /// How much brightness varies from particle to particle, from 0 to 1. Default 0.2; 0 for a painted group in 2D.
     speckle: Option<f64>,
@@ -122,23 +122,23 @@ pub struct RenderSpec {
     color_by: Option<ColorBy>,
     /// The colour map for `color_by`. Default "viridis".
     color_map: Option<ColorMap>,
-    /// The values at the two ends of a linear colour scale, in the quantity's unit. Default: estimated from the scene.
+    /// The values at the two ends of a linear colour scale, in the quantity's unit. Default estimated from the scene.
     color_range: Option<[f64; 2]>,
     /// Whether `color_by` comes with a legend. Default true.
     legend: Option<bool>,
-    /// Opacity by object name, from 0 (not drawn) to 1. Default: sensors and what hides particles are translucent.
+    /// Opacity by object name, from 0 (not drawn) to 1. By default, sensors and what hides particles are translucent.
     #[serde(default)]
     opacity: IndexMap<String, f64>,
     /// Whether the domain's edges are drawn in 3D. Default true, unless there is a terrain or it is open all round.
     outline_domain: Option<bool>,
-    /// The one camera. Default: it frames the action by itself.
+    /// The one camera. By default it frames the action by itself.
     camera: Option<CameraSpec>,
     /// Up to 16 cameras, in place of `camera`. The first writes to frames/, and the others to frames/NAME/.
     cameras: Option<Vec<CameraSpec>>,
-    /// What is drawn over the picture. Default: nothing.
+    /// What is drawn over the picture. Default nothing.
     #[serde(default)]
     overlays: Vec<Overlay>,
-    /// The level of the `vertices` overlay, from 0 to 8. Default: the highest that a sensor uses, or 1.
+    /// The level of the `vertices` overlay, from 0 to 8. Default the highest that a sensor uses, or 1.
     vertex_level: Option<u32>,
     /// Whether each frame comes with a depth image, in m, and the camera's matrices. Default false.
     #[serde(default)]

@@ -41,28 +41,28 @@ pub struct Cut {
 pub struct CameraSpec {
     /// For `--camera` and the camera's folders: up to 64 letters, digits, `-` and `_`. Default "main".
     name: Option<String>,
-    /// Where the camera is at step 0, in m. 3D only. Default: chosen.
+    /// Where the camera is at step 0, in m. 3D only. Default chosen.
     position: Option<Vector>,
-    /// The point in the middle of the frame at step 0, in m. Default: chosen.
+    /// The point in the middle of the frame at step 0, in m. Default chosen.
     target: Option<Vector>,
-    /// Where the camera stands, in degrees about z: 0 is south of the target and 90 east. 3D only. Default: chosen.
+    /// Where the camera stands, in degrees about z: 0 is south of the target and 90 east. 3D only. Default chosen.
     azimuth: Option<f64>,
-    /// How far above the horizon the camera stands, from -90 to 90 degrees. 3D only. Default: chosen.
+    /// How far above the horizon the camera stands, from -90 to 90 degrees. 3D only. Default chosen.
     elevation: Option<f64>,
     /// The vertical field of view, from 1 to 120 degrees. 3D only. Default 30.
     fov: Option<f64>,
     /// Whether to draw without perspective, as 2D always is. Default false.
     #[serde(default)]
     orthographic: bool,
-    /// How much the frame spans from bottom to top at the target, in m. Default: chosen.
+    /// How much the frame spans from bottom to top at the target, in m. Default chosen.
     height: Option<f64>,
     /// Magnifies the picture, from 0.001 to 10000. Default 1.
     zoom: Option<f64>,
     /// How fast the camera circles the target, in degrees a second. 3D only. Default 0.
     orbit: Option<f64>,
-    /// The name of an object that the camera moves with. Default: none.
+    /// The name of an object that the camera moves with. Default none.
     follow: Option<String>,
-    /// A plane that cuts the scene open. 3D only. Default: none.
+    /// A plane that cuts the scene open. 3D only. Default none.
     cut: Option<CutSpec>,
 }
 
@@ -95,6 +95,12 @@ impl Default for Camera {
     }
 }
 
+impl Cut {
+    pub fn hides(self, point: DVec3) -> bool {
+        (point - self.point).dot(self.normal) > 0.0
+    }
+}
+
 impl Camera {
     /// Whether a name is safe as that of a folder.
     pub fn is_valid_name(name: &str) -> bool {
@@ -104,12 +110,9 @@ impl Camera {
 
 /// The index of the object with this name, or a message that suggests the nearest.
 pub fn find_object(objects: &[Object], name: &str) -> Result<usize, String> {
-    objects.iter().position(|object| object.name == name).ok_or_else(|| {
-        match objects.iter().min_by_key(|object| strsim::levenshtein(&object.name, name)) {
-            Some(nearest) => format!("no object is called \"{name}\". Did you mean \"{}\"?", nearest.name),
-            None => format!("no object is called \"{name}\": the scene has none"),
-        }
-    })
+    let names = || objects.iter().map(|object| object.name.as_str());
+    let unknown = || format!("the scene has no object \"{name}\". {}", super::advise(name, names()));
+    names().position(|known| known == name).ok_or_else(unknown)
 }
 
 pub fn resolve_all(specs: &[CameraSpec], context: &Context, objects: &[Object]) -> Checked<Vec<Camera>> {

@@ -1,5 +1,6 @@
 //! The step, which couples particles and objects.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::error::Result;
@@ -28,21 +29,14 @@ pub struct SolverState {
     pub particles: Vec<u8>,
 }
 
-/// The device time that one stage of the particle pipeline has taken.
-#[derive(Debug, Clone, PartialEq)]
-pub struct StageTime {
-    pub stage: &'static str,
-    pub seconds: f64,
-}
-
 impl Simulation {
-    pub(crate) fn on(gpu: &Gpu, scene: Arc<Scene>) -> Result<Self> {
+    pub fn new(gpu: &Gpu, scene: Arc<Scene>) -> Result<Self> {
         let (objects, particles) = (Objects::new(&scene, gpu)?, Particles::new(gpu, &scene)?);
         Ok(Self { scene, objects, particles, step: 0, events: Vec::new() })
     }
 
     /// Goes on from a checkpoint, exactly if there is a solver state.
-    pub(crate) fn resume(
+    pub fn resume(
         gpu: &Gpu,
         scene: Arc<Scene>,
         state: &State,
@@ -57,7 +51,7 @@ impl Simulation {
     /// Takes one step. Unless the state after it is `observed`, loads that move nothing go unmeasured.
     ///
     /// The device may still be at work when it returns, so a blow-up can surface a few calls later.
-    pub(crate) fn advance(&mut self, observed: bool) -> Result<()> {
+    pub fn advance(&mut self, observed: bool) -> Result<()> {
         // Particles take their substeps among the objects as those are now moving, and push the dynamic ones.
         let stage = self.stage();
         let pushes = match &mut self.particles {
@@ -104,34 +98,33 @@ impl Simulation {
     }
 
     /// Every contact of a particle, ordered by id and partner.
-    pub(crate) fn particle_contacts(&mut self) -> Result<Vec<ParticleContact>> {
+    pub fn particle_contacts(&mut self) -> Result<Vec<ParticleContact>> {
         let stage = self.stage();
         self.particles.as_mut().map_or(Ok(Vec::new()), |particles| particles.contacts(stage))
     }
 
-    pub(crate) fn object_contacts(&self) -> Vec<ObjectContact> {
+    pub fn object_contacts(&self) -> Vec<ObjectContact> {
         self.objects.contacts()
     }
 
-    pub(crate) fn solver_state(&mut self) -> Result<SolverState> {
+    pub fn solver_state(&mut self) -> Result<SolverState> {
         let particles = self.particles.as_mut().map_or(Ok(Vec::new()), Particles::save)?;
         Ok(SolverState { objects: self.objects.save()?, particles })
     }
 
     /// The device memory that the particles take.
-    pub(crate) fn device_bytes(&self) -> u64 {
+    pub fn device_bytes(&self) -> u64 {
         self.particles.as_ref().map_or(0, Particles::device_bytes)
     }
 
-    /// Times each stage from now on.
-    pub(crate) fn start_profile(&mut self) -> Result<()> {
+    /// Times each stage of the particle pipeline from now on.
+    pub fn start_profile(&mut self) {
         self.particles.iter_mut().for_each(Particles::start_profile);
-        Ok(())
     }
 
-    pub(crate) fn profile(&mut self) -> Result<Vec<StageTime>> {
-        let stages = self.particles.as_mut().map(Particles::profile).transpose()?.unwrap_or_default();
-        Ok(stages.into_iter().map(|(stage, seconds)| StageTime { stage, seconds }).collect())
+    /// The device's seconds in each of them.
+    pub fn profile(&mut self) -> Result<BTreeMap<&'static str, f64>> {
+        self.particles.as_mut().map_or(Ok(BTreeMap::new()), Particles::profile)
     }
 
     fn stage(&self) -> Stage {

@@ -24,14 +24,13 @@ use crate::error::{Error, Result};
 use crate::export::{Format, write_records};
 use crate::gpu::Gpu;
 use crate::report::Report;
-use crate::run::{self, Options, Watcher};
+use crate::run::{self, Options, REPORT, Watcher};
 use crate::scene::{Draft, Scene};
 use crate::simulation::SOLVER_REVISION;
 use crate::{files, json};
 use summary::Summary;
 
 const RECORD: &str = "member.json";
-const REPORT: &str = "report.json";
 
 #[derive(Debug)]
 pub struct Sweep {

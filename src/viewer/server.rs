@@ -74,8 +74,7 @@ impl Root {
     }
 
     fn listing(&self, folder: &Path) -> String {
-        let mut paths = files::list(folder);
-        paths.sort();
+        let paths = files::list(folder);
         let entries = paths.iter().filter(|path| self.admit(path).is_some()).filter_map(|path| {
             let picture = render::last_frame_in(path);
             Some(json!({"name": path.file_name()?.to_str()?, "folder": path.is_dir(), "picture": picture}))

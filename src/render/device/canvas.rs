@@ -25,9 +25,9 @@ const COLOR_FORMAT: Format = Format::R8G8B8A8_UNORM;
 pub struct Canvas {
     gpu: Gpu,
     surfaces: Layer,
-    glass: Option<Stage>,
+    glass: Option<Pass>,
     shading: Option<Shading>,
-    light: Stage,
+    light: Pass,
     nearest: Arc<Sampler>,
     linear: Arc<Sampler>,
     comparing: Arc<Sampler>,
@@ -35,12 +35,12 @@ pub struct Canvas {
 
 struct Shading {
     shadows: Layer,
-    occlusion: Stage,
-    blur: Stage,
+    occlusion: Pass,
+    blur: Pass,
 }
 
 /// A pipeline and where it draws.
-struct Stage {
+struct Pass {
     framebuffer: Arc<Framebuffer>,
     pipeline: Arc<GraphicsPipeline>,
 }
@@ -58,10 +58,10 @@ impl Canvas {
         let linear = SamplerCreateInfo { mag_filter: Filter::Linear, min_filter: Filter::Linear, ..Default::default() };
         Ok(Self {
             gpu: gpu.clone(),
-            glass: setup.has_glass.then(|| Stage::glass(gpu, setup, sampled, surfaces.depth())).transpose()?,
+            glass: setup.has_glass.then(|| Pass::glass(gpu, setup, sampled, surfaces.depth())).transpose()?,
             surfaces,
             shading,
-            light: Stage::screen(gpu, COLOR_FORMAT, setup.size, shaders::light::load, &constants)?,
+            light: Pass::screen(gpu, COLOR_FORMAT, setup.size, shaders::light::load, &constants)?,
             nearest: sampler(SamplerCreateInfo { unnormalized_coordinates: true, ..Default::default() })?,
             linear: sampler(linear.clone())?,
             // Whatever lies off the shadow map is lit.
@@ -83,9 +83,9 @@ impl Canvas {
             || vec![input(1, self.surfaces.color(), &self.nearest), input(2, self.surfaces.depth(), &self.nearest)];
         let mut job = Job::begin(&self.gpu)?;
         self.surfaces.draw(&mut job, seen)?;
-        if let Some(stage) = &self.glass {
+        if let Some(pass) = &self.glass {
             let clear_values = vec![Some(ClearValue::Float([0.0; 4])), None];
-            job.pass(&stage.framebuffer, clear_values, |job| job.triangles(&stage.pipeline, seen.lens, glass))?;
+            job.pass(&pass.framebuffer, clear_values, |job| job.triangles(&pass.pipeline, seen.lens, glass))?;
         }
         if let Some(Shading { shadows, occlusion, blur }) = &self.shading {
             shadows.draw(&mut job, lit)?;
@@ -99,7 +99,7 @@ impl Canvas {
             job.uniform(3, sky)?,
             input(4, shading.map_or(unread, |shading| shading.shadows.depth()), &self.comparing),
             shading.map_or(input(5, unread, &self.nearest), |shading| input(5, shading.blur.image(), &self.linear)),
-            input(6, self.glass.as_ref().map_or(unread, Stage::image), &self.nearest),
+            input(6, self.glass.as_ref().map_or(unread, Pass::image), &self.nearest),
         ]);
         job.screen(&self.light.framebuffer, &self.light.pipeline, seen.lens, inputs)?;
         let [width, height] = self.light.framebuffer.extent();
@@ -119,19 +119,19 @@ impl Shading {
         let (size, stride) = (setup.size.map(|side| side.div_ceil(pixels)), (pixels * setup.samples) as i32);
         Ok(Self {
             shadows: Layer::shadows(gpu, setup, shadow_size)?,
-            occlusion: Stage::screen(
+            occlusion: Pass::screen(
                 gpu,
                 Format::R32G32_SFLOAT,
                 size,
                 shaders::occlusion::load,
                 &[stride.into(), taps.into()],
             )?,
-            blur: Stage::screen(gpu, Format::R8_UNORM, size, shaders::blur::load, &[stride.into()])?,
+            blur: Pass::screen(gpu, Format::R8_UNORM, size, shaders::blur::load, &[stride.into()])?,
         })
     }
 }
 
-impl Stage {
+impl Pass {
     fn screen(
         gpu: &Gpu,
         format: Format,

@@ -12,7 +12,7 @@ use super::{FIRST_OBJECT_ID, Level};
 use crate::geometry::{Pose, Shape, Tessellation, tessellate};
 use crate::render::tint::{Finish, Tint};
 use crate::render::view::View;
-use crate::scene::{Cut, Dimensions, Motion, Scene};
+use crate::scene::{Cut, Dimensions, Scene};
 
 /// How far a facet may lie from the true surface, in pixels.
 const FACET_ERROR: f64 = 0.15;
@@ -95,7 +95,7 @@ fn segments(shape: &Shape, pose: Pose, view: &View) -> u32 {
 /// A filled shape with a darker line just inside its edge.
 fn add_flat(batch: &mut Batch, scene: &Scene, figure: Figure, section: &Section, view: &View) {
     let object = &scene.objects[figure.object];
-    let is_fixed = matches!(scene.bodies[object.body].motion, Motion::Fixed);
+    let is_fixed = scene.is_fixed(object);
     let z = if is_fixed && figure.opacity == 1.0 { Level::FixedObjects } else { Level::MovingObjects }.z(view);
     let place = |local: DVec3| figure.pose.to_world(local).with_z(z);
     for trapezoid in &section.fill {

@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3};
 use super::batch::{Batch, Style};
 use super::{DOMAIN_ID, Level};
 use crate::geometry::Bounds;
+use crate::render::scale::round_up;
 use crate::render::tint::{Finish, Tint};
 use crate::render::view::View;
 use crate::scene::{Dimensions, Domain, Scene, Side};
@@ -34,11 +35,9 @@ pub fn floor_height(scene: &Scene) -> Option<f64> {
     (!is_hidden).then_some(domain.bounds.min.z)
 }
 
-/// The next of 1, 2 or 5 times a power of ten that keeps lines well apart where a pixel is this wide.
+/// A round distance that keeps lines well apart where a pixel is this wide.
 pub fn line_spacing(pixel: f64) -> f64 {
-    let least = LINE_SPACING * pixel;
-    let power = libm::exp10(libm::log10(least).floor());
-    [1.0, 2.0, 5.0].into_iter().find(|digit| digit * power >= least).unwrap_or(10.0) * power
+    round_up(LINE_SPACING * pixel, &[1.0, 2.0, 5.0])
 }
 
 /// What is drawn of a scene's domain.

@@ -1,0 +1,48 @@
+//! Writing files while the run goes on.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::thread::{self, JoinHandle};
+
+use crate::error::{Error, Result};
+use crate::files;
+
+/// Drawing waits while this many files are queued, which bounds memory.
+const QUEUED_FILES: usize = 2;
+
+pub type Contents = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + Send>;
+
+/// A thread that encodes and writes files in order, and stops at the first failure.
+pub struct Writer {
+    queue: Option<SyncSender<(PathBuf, Contents)>>,
+    thread: Option<JoinHandle<Result<()>>>,
+}
+
+impl Writer {
+    pub fn start() -> Self {
+        let (queue, queued) = sync_channel::<(PathBuf, Contents)>(QUEUED_FILES);
+        let write_all = move || queued.into_iter().try_for_each(|(path, contents)| files::write_whole(&path, contents));
+        Self { queue: Some(queue), thread: Some(thread::spawn(write_all)) }
+    }
+
+    pub fn write(&mut self, path: PathBuf, contents: Contents) -> Result<()> {
+        match self.queue.as_ref().map(|queue| queue.send((path, contents))) {
+            Some(Ok(())) => Ok(()),
+            _ => self.finish().and(Err(Error::Run("frames can no longer be written".to_owned()))),
+        }
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        self.queue = None;
+        let join = |thread: JoinHandle<_>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        self.thread.take().map_or(Ok(()), join)
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        // A run that fails keeps the frames so far, and reports its own failure.
+        let _ = self.finish();
+    }
+}
