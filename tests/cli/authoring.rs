@@ -1,12 +1,12 @@
 //! The commands that help to write a scene: `init`, `inspect`, `schema` and `completions`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::json;
 
 use crate::python;
-use crate::support::{Done, Lab, assert_near};
+use crate::support::{Done, Lab, ROOT, assert_near, files_under};
 
 const TEMPLATES: [&str; 4] = ["hill", "tank", "pickups", "hopper"];
 
@@ -50,23 +50,14 @@ fn completions_know_the_flags() {
     }
 }
 
-fn scenes_under(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let within = |path: PathBuf| match path.is_dir() {
-        true if path.ends_with("baselines") => Vec::new(),
-        true => scenes_under(&path),
-        false => Vec::from_iter(path.extension().is_some_and(|it| it == "json").then(|| path.clone())),
-    };
-    paths.flat_map(within).collect()
-}
-
 #[test]
 fn a_schema_validator_accepts_every_scene_of_the_project_and_refuses_a_slip() {
-    let (lab, root) = (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let (lab, root) = (Lab::new(), Path::new(ROOT));
     lab.write("schema.json", lab.call(&["schema"]).exits(0).stdout);
     let mut scenes =
         vec![json!({"version": 1, "objects": [{"name": "a", "shape": {"type": "box", "sise": [1, 1, 1]}}]})];
-    for file in [scenes_under(&root.join("scenes")), scenes_under(&root.join("src/cli/templates"))].concat() {
+    let files = ["scenes", "src/cli/templates"].map(|folder| files_under(&root.join(folder), "json")).concat();
+    for file in files.iter().filter(|file| !file.parent().unwrap().ends_with("baselines")) {
         scenes
             .push(jsonc_parser::parse_to_serde_value(&fs::read_to_string(file).unwrap(), &Default::default()).unwrap());
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::samples::{harbour, slope, with};
-use crate::support::{Done, Lab};
+use crate::support::{Done, Lab, assert_near, numbers};
 
 const MIDWAY: &str = "out/checkpoints/000035.scree";
 
@@ -64,7 +64,7 @@ fn a_checkpoint_of_another_solver_revision_resumes_from_its_physical_state_and_s
     let done = lab.call(&["run", "scene.json", "--resume", "old.scree", "--steps", "40", "--no-frames", "--out", "on"]);
     done.exits(0).complains(&["old.scree", "not exact"]);
     let center = |report: &Value| report["final"]["particles"]["sand"]["center_of_mass"].clone();
-    crate::support::assert_near(&center(&lab.json("on/report.json")), &crate::support::numbers(&center(&whole)), 0.01);
+    assert_near(&center(&lab.json("on/report.json")), &numbers(&center(&whole)), 0.01);
 }
 
 /// Starts a run that would go on for days, and returns once it has written `file`.

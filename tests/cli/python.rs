@@ -5,12 +5,12 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{Done, Lab};
+use crate::support::{Done, Lab, ROOT};
 
 /// Runs a script from tests/python in the lab's folder, and gives the JSON that it prints.
 #[track_caller]
 pub fn script(lab: &Lab, name: &str, args: &[&str]) -> Value {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let root = Path::new(ROOT);
     let python = std::env::var_os("SCREE_PYTHON").map_or(root.join("target/python/bin/python"), PathBuf::from);
     let output =
         Command::new(&python).arg(root.join("tests/python").join(name)).args(args).current_dir(lab.path("")).output();

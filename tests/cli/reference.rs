@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::Lab;
+use crate::support::{Lab, ROOT};
 
 const MARKER: &str = "<!-- The rest is made from the schema by tests/cli/reference.rs. -->\n";
 
@@ -119,7 +119,7 @@ impl<'a> Reference<'a> {
 #[test]
 fn the_scene_reference_describes_every_key_of_the_schema() {
     let schema = Lab::new().call(&["schema"]).exits(0).json();
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/scene.md");
+    let file = Path::new(ROOT).join("docs/scene.md");
     let page = fs::read_to_string(&file).unwrap();
     let mut wanted = page.split_inclusive(MARKER).next().unwrap().to_owned();
     Reference { schema: &schema, sections: vec![(&schema, "Top level".to_owned())] }.write(0, &mut wanted);

@@ -17,7 +17,10 @@ fn lab_with_version_1() -> Lab {
 fn a_version_1_baseline_passes_or_blames_the_solver() {
     let lab = lab_with_version_1();
     let done = lab.call(&["check", "quay.json"]);
-    assert!(done.status == 0 || (done.status == 1 && done.stdout.contains("solver revision")), "{done:?}");
+    assert!(
+        done.status == 0 || (done.status == 1 && done.stdout.contains("solver has gone from revision")),
+        "{done:?}"
+    );
     lab.call(&["diff", "baselines/quay.json", "report.json"]).exits(0);
 }
 

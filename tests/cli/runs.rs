@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::samples::{harbour, slope, with};
-use crate::support::{Lab, assert_near};
+use crate::support::{Done, Lab, assert_near};
 
 #[test]
 fn a_new_run_replaces_its_own_files_and_no_others() {
@@ -65,13 +65,10 @@ fn running_out_of_room_leaves_only_whole_files() {
     let lab = Lab::new();
     let grains = json!({"name": "g", "radius": 0.01, "count": 9000, "fill": {"min": [0, 0, 0], "max": [1, 1, 1]}});
     lab.scene("scene.json", &json!({"steps": 1, "particles": [grains]}));
-    let scree = lab.command(&["run", "scene.json", "--out", "out", "--no-frames", "--checkpoint-every", "1"]);
     // A limit on the size of a file, of 512 kB at most, stands in for a full disk.
-    let mut limited = std::process::Command::new("sh");
-    limited.args(["-c", "ulimit -f 500 && exec \"$0\" \"$@\""]).arg(scree.get_program()).args(scree.get_args());
-    limited.envs(scree.get_envs().filter_map(|(key, value)| Some((key, value?)))).current_dir(lab.path(""));
+    let mut limited = lab.shell("ulimit -f 500 && scree run scene.json --out out --no-frames --checkpoint-every 1");
     limited.env("MESA_SHADER_CACHE_DISABLE", "true");
-    crate::support::Done::of(limited.output().unwrap()).exits(3).complains(&["000001.scree", "free space"]);
+    Done::of(limited.output().unwrap()).exits(3).complains(&["000001.scree", "free space"]);
     assert_eq!(lab.list("out/checkpoints"), [""; 0]);
     assert_eq!(lab.json("out/report.json")["finished"], false);
 }

@@ -1,5 +1,4 @@
 //! A scratch folder in which `scree` runs on lavapipe, under the Vulkan validation layer.
-#![allow(dead_code)]
 
 use std::fs;
 use std::path::{Path, PathBuf};

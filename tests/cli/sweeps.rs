@@ -1,7 +1,6 @@
 //! `scree sweep`.
 
 use std::collections::BTreeMap;
-use std::process::Command;
 
 use serde_json::json;
 
@@ -79,12 +78,8 @@ fn shards_and_ranks_survive_a_failing_member_and_make_the_same_table() {
     Done::of(lab.command(&words(&plan("shards"))).envs(array).output().unwrap()).exits(2);
     assert_eq!(lab.text("shards/summary.csv"), lab.text("whole/summary.csv"));
 
-    let scree = lab.command(&words(&plan("ranks")));
-    let mut mpirun = Command::new("mpirun");
-    mpirun.args(["--oversubscribe", "-n", "2"]).arg(scree.get_program()).args(scree.get_args());
-    mpirun.envs(scree.get_envs().filter_map(|(name, value)| Some((name, value?)))).current_dir(lab.path(""));
-    mpirun.env("OMPI_ALLOW_RUN_AS_ROOT", "1").env("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
-    let done = Done::of(mpirun.output().expect("mpirun is missing: scripts/test installs it")).exits(0);
+    let mut mpirun = lab.shell(&format!("mpirun -n 2 scree sweep drop.json {}", plan("ranks")));
+    let done = Done::of(mpirun.output().unwrap()).exits(0);
     assert_eq!(done.stderr.matches("] objects.ball").count(), 3, "each member runs once:\n{}", done.stderr);
     assert_eq!(lab.text("ranks/summary.csv"), lab.text("whole/summary.csv"));
 }

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Lab, assert_near, numbers};
+use crate::support::{Lab, ROOT, assert_near, numbers};
 
 fn scene(name: &str) -> Value {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("scenes/validation/{name}.json"));
+    let file = Path::new(ROOT).join(format!("scenes/validation/{name}.json"));
     serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap()
 }
 
