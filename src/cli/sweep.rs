@@ -89,11 +89,11 @@ pub fn execute(args: Args) -> Result<ExitCode> {
 }
 
 fn plan(args: &Args) -> Result<Sweep> {
-    let steps = args.steps.map(|steps| format!("steps={steps}"));
     let mut usual_name = args.scene.file.file_stem().unwrap_or_default().to_owned();
     usual_name.push("-sweep");
     let sweep = Sweep {
-        draft: Draft::read(&args.scene.file)?.with(&args.scene.settings)?.with(steps.as_slice())?,
+        draft: Draft::read(&args.scene.file)?.with(&args.scene.settings)?,
+        steps: args.steps,
         members: sweep::members(&args.vary, args.zip, args.seeds.as_ref()).map_err(Error::Input)?,
         out: args.out.clone().unwrap_or_else(|| Path::new("out").join(usual_name)),
         frames: args.frames,

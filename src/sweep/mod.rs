@@ -37,6 +37,8 @@ pub struct Sweep {
     /// The scene, with the settings that all members share.
     pub draft: Draft,
     pub members: Vec<Member>,
+    /// In place of the scene's, whose expectations still speak of its own.
+    pub steps: Option<u64>,
     pub out: PathBuf,
     pub frames: bool,
     pub exports: Vec<Format>,
@@ -46,7 +48,7 @@ pub struct Sweep {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     settings: Vec<String>,
-    /// A hash of the member's scene, its files and the solver's revision.
+    /// A hash of the member's scene, its files, its steps and the solver's revision.
     stamp: String,
     /// What it wrote beside its report: "frames", and the export formats.
     outputs: Vec<String>,
@@ -91,7 +93,8 @@ impl Sweep {
 
     fn stamp(&self, member: &Member) -> String {
         let inputs = self.draft_of(member).and_then(|draft| draft.digest()).unwrap_or_else(|error| error.to_string());
-        format!("{:032x}", xxh3_128(format!("{SOLVER_REVISION} {inputs}").as_bytes()))
+        let steps = self.steps.map(|steps| steps.to_string()).unwrap_or_default();
+        format!("{:032x}", xxh3_128(format!("{SOLVER_REVISION} {steps} {inputs}").as_bytes()))
     }
 
     fn outputs(&self) -> Vec<String> {
@@ -139,7 +142,8 @@ impl Sweep {
         let stamp = self.stamp(member);
         let out = self.out.join(&member.name);
         let options = Options { frames: self.frames, exports: self.exports.clone(), ..Options::report_only(out) };
-        let scene = self.draft_of(member).and_then(Draft::resolve).map(Arc::new);
+        let scene = self.draft_of(member).and_then(Draft::resolve);
+        let scene = scene.map(|scene| Arc::new(Scene { steps: self.steps.unwrap_or(scene.steps), ..scene }));
         let (status, message) = match scene.and_then(|scene| run::run(gpu, &scene, &options, &mut watch(&scene))) {
             Ok(outcome) if outcome.was_interrupted() => return Ok(None),
             Ok(outcome) if outcome.verdict.failures.is_empty() => (Status::Ok, String::new()),

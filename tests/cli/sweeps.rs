@@ -83,3 +83,12 @@ fn shards_and_ranks_survive_a_failing_member_and_make_the_same_table() {
     assert_eq!(done.stderr.matches("] objects.ball").count(), 3, "each member runs once:\n{}", done.stderr);
     assert_eq!(lab.text("ranks/summary.csv"), lab.text("whole/summary.csv"));
 }
+
+#[test]
+fn a_shortened_member_leaves_open_what_it_cannot_know() {
+    let lab = lab();
+    let fallen = r#"--seeds 1 --set expect.values=[{"of":"objects.ball.position.2","max":8.9}]"#;
+    sweep(&lab, &format!("{fallen} --steps 10")).exits(0);
+    assert_eq!(column(&lab, "out/drop-sweep", "step"), ["10"]);
+    sweep(&lab, &format!("{fallen} --set steps=10")).exits(1);
+}
