@@ -13,6 +13,8 @@ const TEMPLATE: &str = "{prefix:.bold} {wide_bar:.cyan/dim} step {human_pos}/{hu
 
 pub struct Progress {
     name: String,
+    /// What each warning starts with.
+    prefix: String,
     steps: u64,
     bar: Option<ProgressBar>,
     has_started: bool,
@@ -28,7 +30,20 @@ impl Progress {
             let style = ProgressStyle::with_template(TEMPLATE).expect("the template is fixed").progress_chars("━╸─");
             ProgressBar::new(steps).with_style(style).with_prefix(name.to_owned()).with_finish(ProgressFinish::AndClear)
         });
-        Self { name: name.to_owned(), steps, bar, has_started: false, first: None, last_line: Instant::now() }
+        Self {
+            name: name.to_owned(),
+            prefix: String::new(),
+            steps,
+            bar,
+            has_started: false,
+            first: None,
+            last_line: Instant::now(),
+        }
+    }
+
+    /// For one of several runs, whose warnings must say which.
+    pub fn among_others(name: &str, steps: u64) -> Self {
+        Self { prefix: format!("{name}: "), ..Self::new(name, steps) }
     }
 }
 
@@ -47,12 +62,13 @@ impl Watcher for Progress {
         } else if step > first_step && self.last_line.elapsed() >= BETWEEN_LINES {
             self.last_line = Instant::now();
             let seconds = began.elapsed().as_secs_f64() * (self.steps - step) as f64 / (step - first_step) as f64;
-            let left = HumanDuration(Duration::from_secs(seconds.min(1e9) as u64));
+            let left = HumanDuration(Duration::from_secs(seconds.clamp(1.0, 1e9) as u64));
             terminal::note(format_args!("{}: step {step} of {}, about {left} left", self.name, self.steps));
         }
     }
 
     fn warning(&mut self, text: String) {
+        let text = self.prefix.clone() + &text;
         match &self.bar {
             Some(bar) => bar.suspend(|| terminal::warn(text)),
             None => terminal::warn(text),

@@ -17,6 +17,8 @@ const EXAMPLES: &str = "\
 Examples:
   scree sweep hill.json --vary materials.sand.friction=0.2,0.4,0.6 --seeds 1..5 \\
       --value particles.sand.center_of_mass
+  scree sweep hopper.json --vary objects.hopper.shape.radius_bottom=0.1,0.12,0.14 \\
+      --rate sensors.exit.passed_mass@0.5..1
   mpirun -n 4 scree sweep hill.json --seeds 1..100
   scree sweep hill.json --seeds 1..100 --shard 2/4
   scree sweep hill.json --seeds 1..100 --merge";
@@ -40,8 +42,11 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = steps_from(0))]
     steps: Option<u64>,
     /// Put this reported value in the table, at the end or at a time. May be repeated [default: all, at the end]
-    #[arg(long = "value", value_name = "PATH[@SECONDS]")]
+    #[arg(long = "value", value_name = "PATH[@SECONDS]", value_parser = Choice::value)]
     values: Vec<Choice>,
+    /// Put this reported value's change per second between two times in the table. May be repeated
+    #[arg(long = "rate", value_name = "PATH@FROM..UNTIL", value_parser = Choice::rate)]
+    rates: Vec<Choice>,
     /// The output folder [default: out/<scene name>-sweep]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -65,9 +70,9 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
-    let sweep = plan(&args)?;
+    let (sweep, choices) = (plan(&args)?, [&args.values[..], &args.rates].concat());
     if args.merge {
-        return Ok(exit_status(summarise(&sweep, &args.values)?));
+        return Ok(exit_status(summarise(&sweep, &choices)?));
     }
     let launched = Shard::from_environment(|name| std::env::var(name).ok());
     let is_rank = launched.as_ref().is_ok_and(|shard| shard.is_rank);
@@ -80,12 +85,18 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     if sweep.is_complete() {
-        summarise(&sweep, &args.values)?;
+        summarise(&sweep, &choices)?;
     } else {
         terminal::note(format_args!("Shard {shard} is done. The last shard to end, or --merge, makes the table"));
     }
-    // A launcher ends every rank when one fails, which would cut the other shares short.
-    Ok(if is_rank { ExitCode::SUCCESS } else { exit_status(worst) })
+    if is_rank && worst != Status::Ok {
+        terminal::warn(format_args!(
+            "a member of shard {shard} failed. It exits with 0, or the launcher would end the other ranks. For the \
+             sweep's exit status, repeat the command with --merge"
+        ));
+        return Ok(ExitCode::SUCCESS);
+    }
+    Ok(exit_status(worst))
 }
 
 fn plan(args: &Args) -> Result<Sweep> {
@@ -120,7 +131,7 @@ fn run_share(sweep: &Sweep, shard: Shard, args: &Args) -> Result<Option<Status>>
             continue;
         }
         let device = gpu.take().map_or_else(|| args.device.open(), Ok)?;
-        let Some(record) = sweep.run(member, &device, |scene| Progress::new(&label, scene.steps))? else {
+        let Some(record) = sweep.run(member, &device, |scene| Progress::among_others(&label, scene.steps))? else {
             return Ok(None);
         };
         match record.status {

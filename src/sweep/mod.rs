@@ -3,6 +3,7 @@
 //! Processes share nothing but the output folder. A member is done once its folder holds a record with the stamp of
 //! its present inputs, and the table is made from those folders alone, so any process can make it.
 
+mod choice;
 mod plan;
 mod shard;
 mod summary;
@@ -16,9 +17,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
+pub use choice::Choice;
 pub use plan::{Axis, Member, members};
 pub use shard::Shard;
-pub use summary::Choice;
 
 use crate::error::{Error, Result};
 use crate::export::{Format, write_records};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use crate::support::{Done, Lab};
+use crate::support::{Done, Lab, assert_near};
 
 /// A ball falls for half a second.
 fn lab() -> Lab {
@@ -79,7 +79,8 @@ fn shards_and_ranks_survive_a_failing_member_and_make_the_same_table() {
     assert_eq!(lab.text("shards/summary.csv"), lab.text("whole/summary.csv"));
 
     let mut mpirun = lab.shell(&format!("mpirun -n 2 scree sweep drop.json {}", plan("ranks")));
-    let done = Done::of(mpirun.output().unwrap()).exits(0);
+    let done = Done::of(mpirun.output().unwrap()).exits(0).complains(&["shard 1/2 failed", "--merge"]);
+    sweep(&lab, &plan("ranks --merge")).exits(2);
     assert_eq!(done.stderr.matches("] objects.ball").count(), 3, "each member runs once:\n{}", done.stderr);
     assert_eq!(lab.text("ranks/summary.csv"), lab.text("whole/summary.csv"));
 }
@@ -91,4 +92,23 @@ fn a_shortened_member_leaves_open_what_it_cannot_know() {
     sweep(&lab, &format!("{fallen} --steps 10")).exits(0);
     assert_eq!(column(&lab, "out/drop-sweep", "step"), ["10"]);
     sweep(&lab, &format!("{fallen} --set steps=10")).exits(1);
+}
+
+#[test]
+fn the_rate_of_a_falling_speed_is_gravity() {
+    let lab = lab();
+    let rate = |window: &str| sweep(&lab, &format!("--vary gravity.2=-2,-4 --rate objects.ball.velocity@{window}"));
+    rate("0.2..0.5").exits(0);
+    let cells = column(&lab, "out/drop-sweep", "rate.objects.ball.velocity.2@0.2..0.5");
+    assert_near(&cells.iter().map(|cell| cell.parse::<f64>().unwrap()).collect(), &[-2.0, -4.0], 1e-9);
+    rate("0.1..0.4").exits(2).complains(&["--rate", "sample at 0.1 s"]);
+    rate("0.4..0.2").exits(2).complains(&["earlier time first"]);
+}
+
+#[test]
+fn a_warning_names_its_member() {
+    let lab = lab();
+    sweep(&lab, "--vary objects.ball.position.2=9,-3")
+        .exits(0)
+        .complains(&["warning: [2/2] objects.ball.position.2=-3: "]);
 }

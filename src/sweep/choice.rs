@@ -1,0 +1,115 @@
+//! What a sweep's table takes from each report.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+
+use crate::export::flatten;
+use crate::report::{Report, Snapshot};
+use crate::scene::advise;
+use crate::state::EventKind;
+
+pub type Row = IndexMap<String, Value>;
+
+/// The reported values at or below a path.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Choice {
+    path: String,
+    when: When,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum When {
+    End,
+    At(f64),
+    /// Their change per second from one time to the other.
+    Rate([f64; 2]),
+}
+
+impl Choice {
+    pub const EVERY_FINAL_VALUE: Self = Self { path: String::new(), when: When::End };
+
+    /// `PATH` or `PATH@SECONDS`.
+    pub fn value(text: &str) -> Result<Self, &'static str> {
+        let timed = text.rsplit_once('@').and_then(|(path, time)| Some((path, When::At(time.parse().ok()?))));
+        let (path, when) = timed.unwrap_or((text, When::End));
+        Self::new(path, when).ok_or("write it as PATH or PATH@SECONDS, such as particles.sand.count@1.5")
+    }
+
+    /// `PATH@FROM..UNTIL`.
+    pub fn rate(text: &str) -> Result<Self, &'static str> {
+        let choice = text.rsplit_once('@').and_then(|(path, window)| {
+            let (from, until) = window.split_once("..")?;
+            let (from, until) = (from.parse().ok()?, until.parse().ok()?);
+            Self::new(path, When::Rate([from, until])).filter(|_| from < until)
+        });
+        choice.ok_or("write it as PATH@FROM..UNTIL, the earlier time first, such as sensors.exit.passed_mass@0.5..1")
+    }
+
+    fn new(path: &str, when: When) -> Option<Self> {
+        (!path.is_empty()).then(|| Self { path: path.strip_prefix("final.").unwrap_or(path).to_owned(), when })
+    }
+
+    /// Its columns, with their values in one report.
+    pub(super) fn cells(&self, report: &Report) -> Row {
+        let is_chosen = |path: &str| {
+            self.path.is_empty()
+                || path.strip_prefix(&self.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let prefix = if matches!(self.when, When::Rate(_)) { "rate." } else { "" };
+        let chosen = self.when.values(report).into_iter().flatten().filter(|(path, _)| is_chosen(path));
+        chosen.map(|(path, value)| (format!("{prefix}{path}{}", self.when), value)).collect()
+    }
+
+    /// Why it has no cells in a report, and what to do.
+    pub(super) fn complaint(&self, report: &Report) -> String {
+        let why = match self.when.values(report) {
+            Ok(values) => format!("no member reports it. {}", advise(&self.path, values.keys().map(String::as_str))),
+            Err(time) => format!("no member has a sample at {time} s. Samples lie `report.every` steps apart"),
+        };
+        let flag = if matches!(self.when, When::Rate(_)) { "--rate" } else { "--value" };
+        format!("{flag} {}{}: {why}", self.path, self.when)
+    }
+}
+
+impl When {
+    /// An error is a time at which there is no sample.
+    fn values(self, report: &Report) -> Result<Row, f64> {
+        let at = |time: f64| {
+            let mut snapshots = [&report.end].into_iter().chain(&report.samples);
+            snapshots.find(|snapshot| (snapshot.time - time).abs() <= report.heading.dt / 2.0).ok_or(time)
+        };
+        let [first, last] = match self {
+            Self::End => return Ok(values_of(&report.end, report)),
+            Self::At(time) => return Ok(values_of(at(time)?, report)),
+            Self::Rate([from, until]) => [at(from)?, at(until)?],
+        };
+        let before = values_of(first, report);
+        let rates = values_of(last, report).into_iter().filter_map(|(path, after)| {
+            let rate = (after.as_f64()? - before.get(&path)?.as_f64()?) / (last.time - first.time);
+            Some((path, rate.into()))
+        });
+        Ok(rates.collect())
+    }
+}
+
+impl fmt::Display for When {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::End => Ok(()),
+            Self::At(time) => write!(formatter, "@{time}"),
+            Self::Rate([from, until]) => write!(formatter, "@{from}..{until}"),
+        }
+    }
+}
+
+/// A sample's values, and the numbers of events up to it.
+fn values_of(snapshot: &Snapshot, report: &Report) -> Row {
+    let mut values = flatten("", &json!(snapshot));
+    for kind in [EventKind::Begin, EventKind::End, EventKind::Enter, EventKind::Exit, EventKind::Collect] {
+        let count = report.events.iter().filter(|event| event.kind == kind && event.step <= snapshot.step).count();
+        values.insert(format!("events.{kind:?}").to_lowercase(), count.into());
+    }
+    values
+}
