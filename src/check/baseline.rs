@@ -28,7 +28,7 @@ pub struct Baseline {
     /// Whether it was accepted with `--steps`, so that a check runs that many too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub shortened: bool,
-    events: Vec<EventRecord>,
+    pub events: Vec<EventRecord>,
     samples: Vec<Digest>,
     #[serde(rename = "final")]
     end: Snapshot,

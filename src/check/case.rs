@@ -5,13 +5,16 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::baseline::Baseline;
-use super::compare::{Comparison, Record, compare_records};
+use super::compare::{Comparison, Record, compare_records, marks};
 use super::{Target, images};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::run::{self, Options, Outcome};
-use crate::scene::{Scene, Tolerances};
+use crate::scene::{Overlay, Scene, Tolerances};
 use crate::{json, render, viewer};
+
+/// A failure speaks of objects by name, so its frame labels them, unless the labels would hide the picture.
+const MOST_NAMED_OBJECTS: usize = 30;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Status {
@@ -79,7 +82,7 @@ pub fn check(gpu: &Gpu, target: &Target) -> Case {
         if case.failures.is_empty() && case.comparison.is_none() {
             return Ok(Status::Passed);
         }
-        case.keep_evidence(gpu, &scene, target, &outcome, baseline.as_ref(), &mismatches)?;
+        case.keep_evidence(gpu, scene, target, &outcome, baseline.as_ref(), &mismatches)?;
         Ok(Status::Failed)
     })
 }
@@ -94,7 +97,7 @@ pub fn accept(gpu: &Gpu, target: &Target, steps: Option<u64>) -> Case {
         let Some(outcome) = case.run(gpu, &scene, target)? else { return Ok(Status::Interrupted) };
         if !case.failures.is_empty() {
             case.advice = Some("No baseline is stored for a run that fails its expectations".to_owned());
-            case.keep_evidence(gpu, &scene, target, &outcome, None, &[])?;
+            case.keep_evidence(gpu, scene, target, &outcome, None, &[])?;
             return Ok(Status::Failed);
         }
         if scene.check.without_baseline {
@@ -122,7 +125,7 @@ fn advise(scene: &Scene, baseline: &Baseline, outcome: &Outcome) -> Result<Strin
     Ok(match (was.solver == is.solver, same_scene) {
         (false, true) => format!("The scene is as it was, so the solver is the cause. To take its result: {accept}"),
         (false, false) => format!("The scene has changed as well. If the result is right: {accept}"),
-        (true, false) => format!("If the change is meant: {accept}"),
+        (true, false) => format!("The scene has changed. If that is meant: {accept}"),
         (true, true) => format!(
             "Neither the scene's physics nor the solver's revision has changed. Unless the baseline was edited, \
              this build of Scree or the driver ({}) gives other results. If the change is meant: {accept}",
@@ -174,7 +177,7 @@ impl Case {
     fn keep_evidence(
         &mut self,
         gpu: &Gpu,
-        scene: &Arc<Scene>,
+        mut scene: Arc<Scene>,
         target: &Target,
         outcome: &Outcome,
         baseline: Option<&Baseline>,
@@ -182,9 +185,12 @@ impl Case {
     ) -> Result<()> {
         let (out, report) = (&target.out, &outcome.report);
         self.kept.push(("report", out.join(run::REPORT)));
+        if scene.objects.len() <= MOST_NAMED_OBJECTS {
+            Arc::make_mut(&mut scene).render.overlays.push(Overlay::Names);
+        }
         let step = outcome.verdict.step.or(self.comparison.as_ref().and_then(Comparison::step));
         if let Some(step) = step.map(|step| step.min(report.end.step))
-            && let Some(image) = run::picture_at(gpu, scene, step)?
+            && let Some(image) = run::picture_at(gpu, &scene, step)?
         {
             let path = render::frame_path(out, 0);
             render::save_png(&path, &image, step)?;
@@ -195,9 +201,9 @@ impl Case {
         match baseline {
             Some(baseline) => {
                 let messages = self.sentences().cloned().collect();
-                let failure =
-                    viewer::Failure { messages, baseline: baseline.as_report(), report: json::value(report), images };
-                viewer::write_failure_page(out, &failure)?;
+                let marks = marks(&baseline.events, &report.events, &scene.check.tolerances);
+                let failure = viewer::Failure { messages, baseline: baseline.as_report(), marks, images };
+                viewer::write_failure_page(out, report, &failure)?;
             }
             None => viewer::write_run_page(out, report)?,
         }

@@ -10,7 +10,7 @@ use crate::{check, files, json};
 const EXAMPLES: &str = "\
 Examples:
   scree check hill.json
-  scree check . --junit out/junit.xml";
+  scree check . --junit out/junit.xml --summary out/check.json";
 
 /// Run scenes, and compare each with its baseline and its expectations
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub struct Args {
     junit: Option<PathBuf>,
     /// Also write the results as JSON
     #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
+    summary: Option<PathBuf>,
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
@@ -31,7 +31,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     if let Some(path) = &args.junit {
         files::write_bytes(path, check::junit(&suite, &cases).as_bytes())?;
     }
-    if let Some(path) = &args.json {
+    if let Some(path) = &args.summary {
         json::write(path, &check::json_summary(&suite, &cases))?;
     }
     Ok(suite::exit_status(&suite, &cases))

@@ -17,6 +17,7 @@ use crate::report::Stopped;
 use crate::report::words::{count, short};
 use crate::run::{self, Figures, Options, Outcome, interrupt};
 use crate::scene::Scene;
+use crate::state::EventKind;
 use crate::viewer;
 
 const EXAMPLES: &str = "\
@@ -116,13 +117,15 @@ fn summary(scene: &Scene, options: &Options, Outcome { report, figures, verdict,
         figures.wall_seconds,
         figures.device
     )];
+    let and_gone = |number: u64, how: &str| if number > 0 { format!(" left ({number} {how})") } else { String::new() };
     let mut contents = Vec::new();
     if !scene.groups.is_empty() {
         let removed: u64 = end.particles.values().map(|group| group.removed).sum();
-        let removed = if removed > 0 { format!(" ({removed} removed)") } else { String::new() };
-        contents.push(count(end.particle_count(), "particle") + &removed);
+        contents.push(count(end.particle_count(), "particle") + &and_gone(removed, "removed"));
     }
-    contents.extend([count(end.objects.len() as u64, "object"), count(report.events.len() as u64, "event")]);
+    let collected = report.events.iter().filter(|event| event.kind == EventKind::Collect).count();
+    let objects = count(end.objects.len() as u64, "object") + &and_gone(collected as u64, "collected");
+    contents.extend([objects, count(report.events.len() as u64, "event")]);
     lines.push(contents.join(", "));
     if !scene.expect.list.is_empty() {
         let undecided = match verdict.undecided {

@@ -37,7 +37,8 @@ pub struct Failure {
     pub messages: Vec<String>,
     /// With `events` and `samples` shaped like a report's, as far as the baseline keeps them.
     pub baseline: Value,
-    pub report: Value,
+    /// How each of the baseline's events and each of the new run's has changed; empty if it has not.
+    pub marks: [Vec<String>; 2],
     pub images: Vec<ImagePair>,
 }
 
@@ -52,19 +53,20 @@ pub struct ImagePair {
 
 /// Writes the page of the run in `folder`, whose frames must be there by now.
 pub fn write_run_page(folder: &Path, report: &impl Serialize) -> Result<()> {
-    write_page(folder, &crate::json::value(report), Value::Null)
+    write_page(folder, report, Value::Null)
 }
 
 /// Writes a page that shows a baseline beside the run in `folder` that failed to match it.
-pub fn write_failure_page(folder: &Path, failure: &Failure) -> Result<()> {
-    let Failure { messages, baseline, report, images } = failure;
-    write_page(folder, report, json!({"messages": messages, "baseline": digest::of(baseline), "images": images}))
+pub fn write_failure_page(folder: &Path, report: &impl Serialize, failure: &Failure) -> Result<()> {
+    let Failure { messages, baseline, marks, images } = failure;
+    let failure = json!({"messages": messages, "baseline": digest::of(baseline), "marks": marks, "images": images});
+    write_page(folder, report, failure)
 }
 
-fn write_page(folder: &Path, report: &Value, failure: Value) -> Result<()> {
+fn write_page(folder: &Path, report: &impl Serialize, failure: Value) -> Result<()> {
     let frames: Vec<[u64; 2]> = render::frames_in(folder).iter().map(|frame| [frame.number, frame.step]).collect();
     let cameras = frames.first().map_or(Vec::new(), |&[number, _]| render::other_cameras_in(folder, number));
-    let data = json!({"run": digest::of(report), "frames": frames, "cameras": cameras, "failure": failure});
+    let data = json!({"run": digest::of(&json!(report)), "frames": frames, "cameras": cameras, "failure": failure});
     files::write_bytes(&folder.join(PAGE), page(RUN_BODY, RUN_SCRIPT, &data).as_bytes())
 }
 

@@ -25,7 +25,9 @@ fn true_of_the_harbour() -> Value {
 
 #[test]
 fn what_happens_is_met() {
-    judge(harbour(0.0), true_of_the_harbour(), &[]).exits(0).prints(&["8 of 8 expectations met"]);
+    judge(harbour(0.0), true_of_the_harbour(), &[])
+        .exits(0)
+        .prints(&["3 objects left (1 collected)", "8 of 8 expectations met"]);
 }
 
 #[test]

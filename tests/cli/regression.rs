@@ -22,10 +22,14 @@ fn a_moved_coin_fails_with_its_meaning_and_the_evidence() {
     let stored = lab.read(BASELINE);
     lab.call(&["check", "levels"]).exits(0).prints(&["1 scene: 1 passed"]);
     lab.scene("levels/harbour.json", &harbour(2.0));
-    let done = lab.call(&["check", "levels", "--junit", "junit.xml", "--json", "check.json"]).exits(1);
+    let done = lab.call(&["check", "levels", "--junit", "junit.xml", "--summary", "check.json"]).exits(1);
     let meaning = "boat no longer collects gold <&> coin; it did at 0.74 s";
     assert_eq!(done.stdout.lines().nth(1).unwrap().trim(), meaning);
-    done.prints(&["first event that differs: step 7", "first sample that differs: step 0", "scree accept levels/"]);
+    done.prints(&[
+        "first event that differs: step 7",
+        "step 0 (0 s), so the start itself has changed",
+        "scree accept levels/",
+    ]);
     assert_eq!(lab.read(BASELINE), stored);
     assert_eq!(lab.list("out/check/harbour"), ["frames", "index.html", "report.json", "run.json"]);
     assert_holds(

@@ -9,6 +9,9 @@ use crate::report::words::{contrast, short};
 use crate::scene::Tolerances;
 use crate::state::EventKind;
 
+/// The old and the new events of each kind between each pair.
+type Series<'a> = BTreeMap<(&'a str, &'a str, EventKind), [Vec<&'a EventRecord>; 2]>;
+
 /// One way in which the events of one kind between one pair differ.
 enum Mismatch<'a> {
     Lost(&'a EventRecord),
@@ -19,16 +22,10 @@ enum Mismatch<'a> {
 
 /// The findings, and a description of the earliest event that differs.
 pub fn compare(old: &[EventRecord], new: &[EventRecord], tolerances: &Tolerances) -> (Vec<Finding>, Option<String>) {
-    let mut series: BTreeMap<(&str, &str, EventKind), [Vec<&EventRecord>; 2]> = BTreeMap::new();
-    for (side, events) in [old, new].into_iter().enumerate() {
-        for event in events {
-            series.entry((&event.a, &event.b, event.kind)).or_default()[side].push(event);
-        }
-    }
     let mut findings = Vec::new();
     let mut earliest: Option<Mismatch> = None;
     let mut last_pair = None;
-    for (&(a, b, _), [old, new]) in &series {
+    for (&(a, b, _), [old, new]) in &series(old, new) {
         let mismatches = mismatches(old, new, tolerances);
         let telling =
             mismatches.iter().map(|mismatch| mismatch.finding(old.len(), new.len())).min_by_key(|found| found.rank);
@@ -43,6 +40,37 @@ pub fn compare(old: &[EventRecord], new: &[EventRecord], tolerances: &Tolerances
         earliest = earliest.into_iter().chain(mismatches).min_by(|x, y| x.event().time.total_cmp(&y.event().time));
     }
     (findings, earliest.map(|mismatch| mismatch.describe()))
+}
+
+/// How each old and each new event has changed, in a word or two; nothing for one that has not.
+pub fn marks(old: &[EventRecord], new: &[EventRecord], tolerances: &Tolerances) -> [Vec<String>; 2] {
+    let mut marks = [old, new].map(|events| vec![String::new(); events.len()]);
+    let mut mark = |side: usize, event: &EventRecord, words: String| {
+        marks[side][[old, new][side].element_offset(event).expect("a series holds the lists' own events")] = words;
+    };
+    for mismatch in series(old, new).values().flat_map(|[old, new]| mismatches(old, new, tolerances)) {
+        match mismatch {
+            Mismatch::Lost(event) => mark(0, event, "gone".to_owned()),
+            Mismatch::Gained(event) => mark(1, event, "new".to_owned()),
+            Mismatch::Retimed { old, new } => {
+                let way = if new.time > old.time { "later" } else { "earlier" };
+                mark(0, old, "moved".to_owned());
+                mark(1, new, format!("{} s {way}", short((new.time - old.time).abs())));
+            }
+            Mismatch::Altered { new, change } => mark(1, new, format!("other {}", detail(&change))),
+        }
+    }
+    marks
+}
+
+fn series<'a>(old: &'a [EventRecord], new: &'a [EventRecord]) -> Series<'a> {
+    let mut series = Series::new();
+    for (side, events) in [old, new].into_iter().enumerate() {
+        for event in events {
+            series.entry((&event.a, &event.b, event.kind)).or_default()[side].push(event);
+        }
+    }
+    series
 }
 
 /// Pairs the events in order. Where one list is longer, it leaves out those that the other's times fit worst.

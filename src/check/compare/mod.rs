@@ -12,6 +12,7 @@ use serde::Serialize;
 use crate::report::words::{contrast, short};
 use crate::report::{EventRecord, Heading, Report, Snapshot, Stopped, Values};
 use crate::scene::Tolerances;
+pub use events::marks;
 use states::Difference;
 
 /// How many sentences, and how many quantities of a state, are printed.
@@ -165,10 +166,17 @@ impl fmt::Display for Comparison {
         if let Some(event) = &self.first_event {
             writeln!(out, "first event that differs: {event}")?;
         }
-        let end = self.end.as_ref().filter(|&end| Some(end) != self.first_sample.as_ref());
+        // Once a sample differs, the final state is news only if some figure of it does.
+        let is_news =
+            |end: &&Difference| self.first_sample.as_ref().is_none_or(|first| first != *end && !end.changes.is_empty());
+        let end = self.end.as_ref().filter(is_news);
         for (title, difference) in [("first sample that differs", self.first_sample.as_ref()), ("final state", end)] {
             let Some(Difference { step, time, changes }) = difference else { continue };
-            let note = if changes.is_empty() { ", in its hash" } else { "" };
+            let note = match (changes.is_empty(), step) {
+                (true, 0) => ", so the start itself has changed",
+                (true, _) => ", in a detail that only its hash covers",
+                (false, _) => "",
+            };
             writeln!(out, "{title}: step {step} ({} s){note}", short(*time))?;
             let shown = &changes[..changes.len().min(SHOWN)];
             let width = shown.iter().map(|change| change.path.chars().count()).max().unwrap_or_default();

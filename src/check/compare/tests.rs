@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
 
-use super::{Comparison, Record, compare, compare_records};
+use super::{Comparison, Record, compare, compare_records, marks};
 use crate::report::Report;
-use crate::scene::Scene;
+use crate::scene::{Scene, Tolerances};
 
 fn event(kind: &str, a: &str, b: &str, time: f64) -> Value {
     json!({"step": (time * 100.0).round() as u64, "time": time, "type": kind, "a": a, "b": b,
@@ -58,6 +58,9 @@ fn the_missing_one_of_several_bounces_is_found() {
     let (three, two) = (bounces(&[0.2, 0.9, 1.5]), bounces(&[0.2, 1.5]));
     assert_eq!(compare(&three, &two).findings(), ["boat touches pier twice instead of 3 times; no longer at 0.9 s"]);
     assert_eq!(compare(&two, &three).findings(), ["boat touches pier 3 times instead of twice; now also at 0.9 s"]);
+    let [old, new] = marks(&three.events, &two.events, &Tolerances::default());
+    assert_eq!(old, ["", "", "gone", "gone", "", ""]);
+    assert_eq!(new, [""; 4]);
 }
 
 #[test]

@@ -41,7 +41,7 @@ function main() {
   const clock = new Clock(run.dt, Math.max(...runs.map(({ steps, dt }) => Math.round((steps * dt) / run.dt))));
   showHeading(run);
   if (data.failure) {
-    markChanges(...runs);
+    runs.forEach(({ events }, side) => events.forEach((event, index) => (event.change = data.failure.marks[side][index])));
     showFailure(data.failure);
   }
   setUpPlayer(clock, data.frames, data.cameras);

@@ -49,20 +49,3 @@ function eventTable(clock, run, isCompared) {
   clock.listeners.push(fill);
   return table;
 }
-
-// Sets `change` on the events that differ. The nth of a pair and kind in one run answers to the nth in the other.
-function markChanges(baseline, run) {
-  const keyOf = (event) => JSON.stringify([event.type, event.a, event.b]);
-  const waiting = new Map();
-  for (const event of baseline.events.toReversed()) {
-    event.change = "gone";
-    if (!waiting.has(keyOf(event))) waiting.set(keyOf(event), []);
-    waiting.get(keyOf(event)).push(event);
-  }
-  for (const event of run.events) {
-    const old = waiting.get(keyOf(event))?.pop();
-    const shift = old ? event.time - old.time : 0;
-    event.change = !old ? "new" : shift ? `${short(Math.abs(shift), 2)} s ${shift > 0 ? "later" : "earlier"}` : "";
-    if (old) old.change = shift ? "moved" : "";
-  }
-}
