@@ -23,6 +23,18 @@ pub struct Simulation {
     inner: simulation::Simulation,
 }
 
+/// What came of [`Scene::run`].
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// What `report.json` holds.
+    pub report: Report,
+    /// A sentence for each of the scene's expectations that failed.
+    pub failures: Vec<String>,
+    /// The scene's warnings, and those that came up in the run.
+    pub warnings: Vec<String>,
+}
+
 /// Everything after a step, in world coordinates and SI units. In 2D, z is 0 and spins lie along it.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -126,10 +138,11 @@ impl Scene {
         &self.0.warnings
     }
 
-    /// Does what `scree run --no-frames --out FOLDER` does, and returns the report with the run's warnings.
-    pub fn run(&self, device: &Device, folder: impl AsRef<Path>) -> Result<(Report, Vec<String>)> {
+    /// Does what `scree run --no-frames --out FOLDER` does.
+    pub fn run(&self, device: &Device, folder: impl AsRef<Path>) -> Result<Outcome> {
         let (options, mut warnings) = (run::Options::report_only(folder.as_ref().to_owned()), Vec::new());
-        Ok((run::run(&device.0, &self.0, &options, &mut warnings)?.report, warnings))
+        let run::Outcome { report, verdict, .. } = run::run(&device.0, &self.0, &options, &mut warnings)?;
+        Ok(Outcome { report, failures: verdict.failures, warnings })
     }
 }
 

@@ -31,7 +31,7 @@ mod terrain;
 mod text;
 mod viewer;
 
-pub use api::{Device, Event, Object, Particle, Scene, Simulation, State};
+pub use api::{Device, Event, Object, Outcome, Particle, Scene, Simulation, State};
 pub use check::{Comparison, compare};
 pub use error::{Error, Result};
 pub use report::Report;
