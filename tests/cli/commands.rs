@@ -1,8 +1,9 @@
 //! The command line itself.
 
+use std::path::Path;
 use std::process::Stdio;
 
-use crate::support::{Done, Lab};
+use crate::support::{Done, Lab, ROOT};
 
 #[test]
 fn devices_are_listed_for_people_and_for_scripts() {
@@ -34,10 +35,20 @@ fn every_command_has_examples_and_the_manual_names_its_flags() {
     let help = lab.call(&["--help"]).exits(0).stdout;
     let listed = help.split("Commands:\n").nth(1).unwrap().lines().map_while(|line| line.split_whitespace().next());
     for command in listed.filter(|&command| command != "help") {
-        let help = lab.call(&[command, "--help"]).exits(0).prints(&["Example"]).stdout;
+        let help = lab.call(&[command, "--help"]).exits(0).prints(&["Examples:"]).stdout;
         let flags = help.lines().filter_map(|line| line.split_whitespace().take(2).find(|word| word.starts_with("--")));
         for word in flags.filter(|&flag| flag != "--help").chain([&*format!("scree {command}")]) {
             assert!(manual.contains(&format!("`{word}")), "docs/commands.md lacks {word} of {command}");
         }
+    }
+}
+
+#[test]
+fn the_manual_names_every_script() {
+    let manual = include_str!("../../docs/commands.md");
+    for entry in Path::new(ROOT).join("scripts").read_dir().unwrap().map(Result::unwrap) {
+        let name = format!("`scripts/{}", entry.file_name().display());
+        let is_named = ["`", " "].iter().any(|end| manual.contains(&(name.clone() + end)));
+        assert!(is_named || entry.path().is_dir(), "docs/commands.md lacks {name}`");
     }
 }

@@ -1,11 +1,13 @@
 //! Every scene and `scree` command that the manual shows is run, and its links lead somewhere.
 //!
 //! A page is followed from the top in a folder of its own. A `json` block is saved under its `title`, else as
-//! `scene.json`, and run for a few steps. Commands must exit 0 unless their comment says `exits N`.
+//! `scene.json`, and run for a few steps. Commands must exit 0 unless their comment says `exits N`. A `python`
+//! block with a `title` is run too.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::python;
 use crate::support::{Done, Lab, ROOT, files_under};
 
 fn pages() -> Vec<PathBuf> {
@@ -40,6 +42,9 @@ fn follow(page: &Path) -> usize {
             let steps = if body.contains("\"expect\"") { &[][..] } else { &["--steps", "2"] };
             lab.call(&[&["run", name, "--no-frames", "--out", "trial"], steps].concat()).exits(0);
             followed += 1;
+        }
+        if fence.starts_with("python title=") {
+            python::run(&lab, &lab.write("shown.py", body), &[]);
         }
         for line in commands(if matches!(fence, "sh" | "console") { body } else { "" }) {
             let status = line.split_once("exits ").filter(|(before, _)| before.ends_with("# ")).map(|(_, rest)| rest);
