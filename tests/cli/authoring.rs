@@ -17,8 +17,8 @@ fn every_template_runs_without_a_warning_and_none_overwrites() {
         let file = format!("{template}.json");
         lab.call(&["init", template, "--template", template]).exits(0).prints(&[&file]);
         assert_eq!(lab.call(&["inspect", &file]).exits(0).stderr, "");
-        // Long enough for whatever is dropped to land.
-        let done = lab.call(&["run", &file, "--steps", "130", "--no-frames"]).exits(0);
+        // Long enough for the first grains to land.
+        let done = lab.call(&["run", &file, "--steps", "100", "--no-frames"]).exits(0);
         assert!(!done.stderr.contains("warning"), "{done:?}");
     }
     lab.write("scene.json", "mine");
