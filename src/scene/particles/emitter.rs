@@ -73,7 +73,7 @@ impl EmitSpec {
             _ => return Err(Fault::new("needs either `rate`, in particles per second, or `mass_rate`, in kg/s")),
         };
         let largest = sizes.range().1;
-        let region = self.region.resolve(context.dimensions, largest).within("region")?;
+        let region = self.region.resolve(context.dimensions, context.terrain, largest).within("region")?;
         let solids = Solids::new(setting, region.bounds, |_, body| body.motion == Motion::Fixed);
         let room = Room::new(region, solids, context).within("region")?;
         if room.place(padded(largest), &mut Random::new(0, "room")).is_none() {

@@ -154,6 +154,10 @@ fn capacity(fills: &[(usize, Fill)], index: usize, obstacles: &[Ball]) -> Capaci
 
 impl Fill {
     fn refusal(&self, most: usize) -> Fault {
+        if let Some(ground) = self.room.solids.buried_under() {
+            let mend = "Raise it, or give it `\"above_ground\": true`";
+            return Fault::at("fill", format!("lies under the terrain, which is at {ground:.2} m there. {mend}"));
+        }
         let (count, mend) = (self.count, "Ask for fewer or smaller particles, or enlarge the region");
         let room = match most.min(count * 19 / 20) {
             0 => "no room is left between its sides, the solids and the other particles".to_owned(),

@@ -8,6 +8,7 @@ use super::grid::padded;
 use crate::geometry::Bounds;
 use crate::scene::fault::{Checked, Fault, Within, not_negative, positive};
 use crate::scene::values::{Dimensions, Vector};
+use crate::terrain::Heightmap;
 
 /// A box (`min`, `max`), a sphere (`center`, `radius`) or a cylinder (`center`, `height`, and `radius` or
 /// `radius_bottom` and `radius_top`). Particles lie wholly inside it; where it is too thin for that, they lie along its
@@ -31,6 +32,9 @@ pub struct RegionSpec {
     height: Option<f64>,
     /// The axis of a cylinder. Default: the upward one.
     axis: Option<AxisSpec>,
+    /// Lifts the region by the height of the terrain under its middle. Default false.
+    #[serde(default)]
+    above_ground: bool,
 }
 
 /// An axis of the world.
@@ -66,11 +70,12 @@ pub enum Outline {
 
 impl RegionSpec {
     /// The region, thickened where it would not hold a particle of the `largest` radius.
-    pub fn resolve(&self, dimensions: Dimensions, largest: f64) -> Checked<Region> {
+    pub fn resolve(&self, dimensions: Dimensions, terrain: Option<&Heightmap>, largest: f64) -> Checked<Region> {
         let least = padded(largest);
         let tapered = self.radius_bottom.is_some() || self.radius_top.is_some();
         let cylindrical = tapered || self.height.is_some() || self.axis.is_some();
-        let (center, mut half_size, outline) = match (&self.min, &self.max, &self.center, self.radius, cylindrical) {
+        let (mut center, mut half_size, outline) = match (&self.min, &self.max, &self.center, self.radius, cylindrical)
+        {
             (Some(min), Some(max), None, None, false) => {
                 let (min, max) = (min.resolve(dimensions).within("min")?, max.resolve(dimensions).within("max")?);
                 if max.cmplt(min).any() {
@@ -92,6 +97,11 @@ impl RegionSpec {
                 ));
             }
         };
+        if self.above_ground {
+            let no_ground =
+                || Fault::at("above_ground", "needs terrain under the region's middle. Move it, or remove this key");
+            center += terrain.and_then(|map| map.height_under(center)).ok_or_else(no_ground)? * dimensions.up();
+        }
         half_size = half_size.max(DVec3::splat(least));
         if dimensions == Dimensions::Two {
             half_size.z = 0.0;

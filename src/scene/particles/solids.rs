@@ -69,6 +69,13 @@ impl Solids {
             && self.ground_face(point, radius).is_none()
     }
 
+    /// The height of the ground over the region's middle, if that is above the region's top.
+    pub fn buried_under(&self) -> Option<f64> {
+        let (map, _) = self.ground.as_ref()?;
+        let top = if map.is_profile() { self.bounds.max.y } else { self.bounds.max.z };
+        map.height_under(self.bounds.center()).filter(|&ground| ground > top)
+    }
+
     /// One face for each solid within `reach`.
     pub fn faces(&self, point: DVec3, reach: f64) -> impl Iterator<Item = Face> {
         let of_shapes = self.shapes_near(point, reach).filter_map(move |(shape, pose)| {

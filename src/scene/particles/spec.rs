@@ -179,7 +179,7 @@ impl GroupSpec {
         setting: Setting,
         allowance: &mut u64,
     ) -> Checked<Fill> {
-        let region = region.resolve(context.dimensions, sizes.range().1).within("fill")?;
+        let region = region.resolve(context.dimensions, context.terrain, sizes.range().1).within("fill")?;
         let solids = Solids::new(setting, region.bounds, |object, _| object.starts_present);
         let room = Room::new(region, solids, context).within("fill")?;
         let (key, count) = match (self.count, self.volume_fraction) {

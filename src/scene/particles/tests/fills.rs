@@ -15,6 +15,19 @@ fn unit_box(dimensions: usize, side: &str, mut group: Value) -> Value {
 }
 
 #[test]
+fn a_region_above_ground_is_lifted_and_a_buried_one_is_told_so() {
+    let scene = |x: f64, above_ground: bool| {
+        let fill = json!({"min": [x - 1.0, 1, 2], "max": [x + 1.0, 3, 4], "above_ground": above_ground});
+        json!({"terrain": {"heights": [[900, 908], [900, 908]], "size": [8, 4]},
+               "particles": [{"name": "rocks", "radius": 0.2, "count": 20, "fill": fill}]})
+    };
+    let seeds = all(&load(scene(6.0, true)));
+    assert!(seeds.len() == 20 && seeds.iter().all(|seed| (908.0..910.0).contains(&seed.position.z)));
+    refused(scene(6.0, false), &["fill", "under the terrain", "906.00 m", "above_ground"]);
+    refused(scene(9.0, true), &["fill.above_ground", "needs terrain"]);
+}
+
+#[test]
 fn dense_fills_reach_their_fraction_without_overlap() {
     let tenfold = |big: f64| json!([{"radius": big, "mass_weight": 12}, {"radius": big / 10.0, "mass_weight": 1}]);
     for (dimensions, side, radius, fraction) in [
