@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use super::arguments::{DeviceArgs, SceneArgs, steps_from};
 use super::progress::Progress;
 use super::{BAD_INPUT, COULD_NOT_RUN, FAILED, INTERRUPTED, terminal};
 use crate::error::{Error, Result};
 use crate::export::Format;
-use crate::gpu::Gpu;
 use crate::report::words::count;
 use crate::run::interrupt;
 use crate::scene::Draft;
@@ -17,6 +17,8 @@ const EXAMPLES: &str = "\
 Examples:
   scree sweep hill.json --vary materials.sand.friction=0.2,0.4,0.6 --seeds 1..5 \\
       --value particles.sand.center_of_mass
+  scree sweep hopper.json --vary objects.hopper.shape.radius_bottom=0.1,0.12,0.14 \\
+      --rate sensors.exit.passed_mass@0.5..1
   mpirun -n 4 scree sweep hill.json --seeds 1..100
   scree sweep hill.json --seeds 1..100 --shard 2/4
   scree sweep hill.json --seeds 1..100 --merge";
@@ -25,8 +27,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, group = clap::ArgGroup::new("varied").required(true).multiple(true))]
 pub struct Args {
-    /// The scene's JSON file
-    scene: PathBuf,
+    #[command(flatten)]
+    scene: SceneArgs,
     /// Run with each of these values, or of a range of whole numbers such as 1..5. May be repeated
     #[arg(long, value_name = "PATH=A,B,…", value_parser = Axis::parse, group = "varied")]
     vary: Vec<Axis>,
@@ -36,15 +38,15 @@ pub struct Args {
     /// Step through the --vary lists together, rather than trying every combination
     #[arg(long)]
     zip: bool,
-    /// Replace a value in the scene for every member. May be repeated
-    #[arg(long = "set", value_name = "PATH=VALUE")]
-    settings: Vec<String>,
     /// Run up to this step instead of the scene's last
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = steps_from(0))]
     steps: Option<u64>,
     /// Put this reported value in the table, at the end or at a time. May be repeated [default: all, at the end]
-    #[arg(long = "value", value_name = "PATH[@SECONDS]")]
+    #[arg(long = "value", value_name = "PATH[@SECONDS]", value_parser = Choice::value)]
     values: Vec<Choice>,
+    /// Put this reported value's change per second between two times in the table. May be repeated
+    #[arg(long = "rate", value_name = "PATH@FROM..UNTIL", value_parser = Choice::rate)]
+    rates: Vec<Choice>,
     /// The output folder [default: out/<scene name>-sweep]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -54,9 +56,8 @@ pub struct Args {
     /// Export each member's results. May be repeated
     #[arg(long = "export", value_name = "FORMAT", value_delimiter = ',')]
     exports: Vec<Format>,
-    /// The Vulkan device, by part of its name or its index in `scree devices`
-    #[arg(long, value_name = "NAME|INDEX")]
-    device: Option<String>,
+    #[command(flatten)]
+    device: DeviceArgs,
     /// Run the Ith of N shares, from 1 [default: by MPI rank and Slurm array task, or else all]
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -69,9 +70,9 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
-    let sweep = plan(&args)?;
+    let (sweep, choices) = (plan(&args)?, [&args.values[..], &args.rates].concat());
     if args.merge {
-        return Ok(exit_status(summarise(&sweep, &args.values)?));
+        return Ok(exit_status(summarise(&sweep, &choices)?));
     }
     let launched = Shard::from_environment(|name| std::env::var(name).ok());
     let is_rank = launched.as_ref().is_ok_and(|shard| shard.is_rank);
@@ -84,20 +85,26 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     if sweep.is_complete() {
-        summarise(&sweep, &args.values)?;
+        summarise(&sweep, &choices)?;
     } else {
         terminal::note(format_args!("Shard {shard} is done. The last shard to end, or --merge, makes the table"));
     }
-    // A launcher ends every rank when one fails, which would cut the other shares short.
-    Ok(if is_rank { ExitCode::SUCCESS } else { exit_status(worst) })
+    if is_rank && worst != Status::Ok {
+        terminal::warn(format_args!(
+            "a member of shard {shard} failed. It exits with 0, or the launcher would end the other ranks. For the \
+             sweep's exit status, repeat the command with --merge"
+        ));
+        return Ok(ExitCode::SUCCESS);
+    }
+    Ok(exit_status(worst))
 }
 
 fn plan(args: &Args) -> Result<Sweep> {
-    let steps = args.steps.map(|steps| format!("steps={steps}"));
-    let mut usual_name = args.scene.file_stem().unwrap_or_default().to_owned();
+    let mut usual_name = args.scene.file.file_stem().unwrap_or_default().to_owned();
     usual_name.push("-sweep");
     let sweep = Sweep {
-        draft: Draft::read(&args.scene)?.with(&args.settings)?.with(steps.as_slice())?,
+        draft: Draft::read(&args.scene.file)?.with(&args.scene.settings)?,
+        steps: args.steps,
         members: sweep::members(&args.vary, args.zip, args.seeds.as_ref()).map_err(Error::Input)?,
         out: args.out.clone().unwrap_or_else(|| Path::new("out").join(usual_name)),
         frames: args.frames,
@@ -123,8 +130,8 @@ fn run_share(sweep: &Sweep, shard: Shard, args: &Args) -> Result<Option<Status>>
             terminal::print(label)?;
             continue;
         }
-        let device = gpu.take().map_or_else(|| Gpu::open(args.device.as_deref()), Ok)?;
-        let Some(record) = sweep.run(member, &device, |scene| Progress::new(&label, scene.steps))? else {
+        let device = gpu.take().map_or_else(|| args.device.open(), Ok)?;
+        let Some(record) = sweep.run(member, &device, |scene| Progress::among_others(&label, scene.steps))? else {
             return Ok(None);
         };
         match record.status {
