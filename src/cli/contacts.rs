@@ -4,18 +4,15 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::value_parser;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::arguments::{DeviceArgs, SceneArgs};
 use super::terminal;
 use crate::error::Result;
-use crate::geometry::{Bounds, MAX_SAMPLE_LEVEL, Separation, build_tree, overlapping};
-use crate::gpu::Gpu;
-use crate::objects::proximity;
-use crate::objects::vertex_test::{Probe, Target, VertexTest};
+use crate::geometry::{MAX_SAMPLE_LEVEL, Separation};
+use crate::objects::survey::{near_pairs, vertex_hits};
+use crate::objects::vertex_test::Target;
 use crate::report::Numbers;
-use crate::scene::{Role, Scene};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,12 +34,6 @@ pub struct Args {
     vertices: Option<u32>,
     #[command(flatten)]
     device: DeviceArgs,
-}
-
-struct Pair {
-    a: usize,
-    b: Target,
-    separation: Separation,
 }
 
 #[derive(Serialize)]
@@ -90,50 +81,4 @@ pub fn execute(args: Args) -> Result<ExitCode> {
 
 fn distance(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|&distance| distance >= 0.0).ok_or("it must be a distance in metres, 0 or more")
-}
-
-fn near_pairs(scene: &Scene, within: f64) -> Vec<Pair> {
-    let objects = &scene.objects;
-    // A hair wider, so that rounding cannot part the boxes of things that just touch.
-    let widened = |bounds: Bounds| bounds.grown(1e-8 * bounds.min.abs().max(bounds.max.abs()).max_element());
-    let boxes: Vec<Bounds> = objects.iter().map(|object| widened(object.shape.bounds(object.start))).collect();
-    let tree = build_tree(&boxes);
-    // As in events: a sensor comes first, and otherwise the first by name.
-    let rank = |index: usize| (objects[index].role == Role::Solid, &objects[index].name);
-    let pairs_of = |a: usize| {
-        let (shape, pose) = (&objects[a].shape, objects[a].start);
-        let others =
-            overlapping(&tree, boxes[a].grown(within)).filter(|&b| objects[b].starts_present && rank(a) < rank(b));
-        let to_others = others.map(|b| {
-            let other = &objects[b];
-            (
-                Target::Object(b, other.start),
-                proximity::between(scene.dimensions, shape, pose, &other.shape, other.start, within),
-            )
-        });
-        let terrain =
-            scene.terrain.as_ref().and_then(|terrain| proximity::to_terrain(shape, pose, &terrain.heightmap, within));
-        let domain = scene.domain.as_ref().and_then(|domain| proximity::to_domain(shape, pose, domain, within));
-        let all = to_others.chain([(Target::Terrain, terrain), (Target::Domain, domain)]);
-        all.filter_map(|(b, separation)| Some(Pair { a, b, separation: separation? })).collect::<Vec<_>>()
-    };
-    (0..objects.len()).into_par_iter().filter(|&a| objects[a].starts_present).flat_map_iter(pairs_of).collect()
-}
-
-/// For each pair, whether a sample of either lies inside the other.
-fn vertex_hits(scene: &Arc<Scene>, gpu: &Gpu, pairs: &[Pair], level: u32) -> Result<Vec<bool>> {
-    let (mut probes, mut askers) = (Vec::new(), Vec::new());
-    for (index, pair) in pairs.iter().enumerate().filter(|(_, pair)| pair.separation.distance <= 0.0) {
-        let pose_a = scene.objects[pair.a].start;
-        probes.push(Probe { visitor: pair.a, visitor_pose: pose_a, target: pair.b, level });
-        if let Target::Object(visitor, visitor_pose) = pair.b {
-            probes.push(Probe { visitor, visitor_pose, target: Target::Object(pair.a, pose_a), level });
-        }
-        askers.resize(probes.len(), index);
-    }
-    let mut hits = vec![false; pairs.len()];
-    for (hit, pair) in VertexTest::new(scene, gpu).run(&probes)?.into_iter().zip(askers) {
-        hits[pair] |= hit;
-    }
-    Ok(hits)
 }

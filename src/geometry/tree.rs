@@ -11,7 +11,7 @@ pub struct Node {
     /// The node that follows this one's subtree.
     pub skip: u32,
     /// A leaf's one item: in a mesh, a triangle.
-    pub triangle: Option<u32>,
+    pub item: Option<u32>,
 }
 
 /// Halves the boxes again and again across their longest extent. A leaf's item is an index into `boxes`.
@@ -26,9 +26,9 @@ pub fn build_tree(boxes: &[Bounds]) -> Vec<Node> {
 
 fn split(leaves: &mut [(DVec3, u32)], boxes: &[Bounds], nodes: &mut Vec<Node>) -> Bounds {
     let index = nodes.len();
-    nodes.push(Node { bounds: Bounds::EMPTY, skip: 0, triangle: None });
+    nodes.push(Node { bounds: Bounds::EMPTY, skip: 0, item: None });
     let bounds = if let [(_, item)] = *leaves {
-        nodes[index].triangle = Some(item);
+        nodes[index].item = Some(item);
         boxes[item as usize]
     } else {
         let axis = Bounds::of_points(leaves.iter().map(|leaf| leaf.0)).size().max_position();
@@ -50,7 +50,7 @@ pub fn overlapping(nodes: &[Node], region: Bounds) -> impl Iterator<Item = usize
             let node = nodes.get(next)?;
             let enters = node.bounds.overlaps(region);
             next = if enters { next + 1 } else { node.skip as usize };
-            if let (true, Some(item)) = (enters, node.triangle) {
+            if let (true, Some(item)) = (enters, node.item) {
                 return Some(item as usize);
             }
         }

@@ -88,10 +88,9 @@ impl Rig {
             }
             packed.bodies.push(body);
         }
-        let nothing = Node { bounds: Bounds::around(DVec3::ZERO, DVec3::ZERO), skip: 0, triangle: None };
+        let nothing = Node { bounds: Bounds::around(DVec3::ZERO, DVec3::ZERO), skip: 0, item: None };
         let nodes = if swept.is_empty() { vec![nothing] } else { build_tree(&swept) };
-        let named =
-            nodes.into_iter().map(|node| Node { triangle: node.triangle.map(|leaf| present[leaf as usize]), ..node });
+        let named = nodes.into_iter().map(|node| Node { item: node.item.map(|leaf| present[leaf as usize]), ..node });
         packed.tree = named.map(|node| pack_node(&node, 0, 0)).collect();
         packed
     }

@@ -108,6 +108,6 @@ pub fn pack_node(node: &Node, first_node: u32, first_item: u32) -> DeviceNode {
     let high = node.bounds.max.as_vec3().map(|side| side.next_up().max(side + 1e-12));
     DeviceNode {
         low: low.extend((first_node + node.skip) as f32).into(),
-        high: high.extend(node.triangle.map_or(-1.0, |item| (first_item + item) as f32)).into(),
+        high: high.extend(node.item.map_or(-1.0, |item| (first_item + item) as f32)).into(),
     }
 }

@@ -40,7 +40,7 @@ impl Mesh {
         let vertices = repair::drop_unused(&vertices, &mut triangles);
         let bounds = |corners: &[u32; 3]| Bounds::of_points(corners.map(|corner| vertices[corner as usize]));
         let mut nodes = build_tree(&triangles.iter().map(bounds).collect::<Vec<_>>());
-        let leaves = nodes.iter_mut().filter_map(|node| node.triangle.as_mut()).zip(0..);
+        let leaves = nodes.iter_mut().filter_map(|node| node.item.as_mut()).zip(0..);
         let triangles = leaves.map(|(item, place)| triangles[std::mem::replace(item, place) as usize]).collect();
         let radius = vertices.iter().map(|vertex| vertex.length()).fold(0.0, f64::max);
         let mut mesh = Self { vertices, triangles, nodes, closed, radius };

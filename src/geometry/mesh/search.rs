@@ -27,7 +27,7 @@ impl Mesh {
             if least_cost >= best.0 {
                 continue;
             }
-            if let Some(triangle) = self.nodes[node].triangle {
+            if let Some(triangle) = self.nodes[node].item {
                 let measured = measure(self.triangle(triangle as usize));
                 if measured.0 < best.0 {
                     best = measured;

@@ -65,7 +65,7 @@ fn from_surface(solid: &Solid, mesh: &Mesh, other: &Solid, limit: f64) -> Option
     while let Some((_, mut node)) = nodes.pop().filter(|&(least, _)| nearest.could_gain(least, tolerance)) {
         // Going straight down to a leaf gives a distance to prune with early on.
         let mut least = floor.under(mesh.nodes[node].bounds);
-        while mesh.nodes[node].triangle.is_none() && nearest.could_gain(least, tolerance) {
+        while mesh.nodes[node].item.is_none() && nearest.could_gain(least, tolerance) {
             let [a, b] = mesh.children(node).map(|child| (floor.under(mesh.nodes[child].bounds), child));
             let (near, far) = if b.0 < a.0 { (b, a) } else { (a, b) };
             if nearest.could_gain(far.0, tolerance) {
@@ -73,7 +73,7 @@ fn from_surface(solid: &Solid, mesh: &Mesh, other: &Solid, limit: f64) -> Option
             }
             (least, node) = near;
         }
-        let Some(triangle) = mesh.nodes[node].triangle.filter(|_| nearest.could_gain(least, tolerance)) else {
+        let Some(triangle) = mesh.nodes[node].item.filter(|_| nearest.could_gain(least, tolerance)) else {
             continue;
         };
         let Some(corners) = solid.piece(mesh, triangle as usize) else { continue };

@@ -103,7 +103,7 @@ pub fn triangles_below(mesh: &Mesh, pose: Pose, region: Bounds, origin: DVec3, n
     while let Some(node) = mesh.nodes.get(next) {
         let lowest = (node.bounds.center() - origin).dot(normal) - 0.5 * node.bounds.size().dot(normal.abs());
         if lowest <= 0.0 && node.bounds.overlaps(region) {
-            found.extend(node.triangle.map(|index| index as usize));
+            found.extend(node.item.map(|index| index as usize));
             next += 1;
         } else {
             next = node.skip as usize;

@@ -19,7 +19,7 @@ impl Scene {
     /// A hash of all that decides the state after each step: the document without its length, looks and checks, and
     /// the contents of the files that it names.
     pub(crate) fn fingerprint(&self) -> Result<String> {
-        Hasher::new(&self.file, &["paint"]).digest(&self.document, &NOT_PHYSICS)
+        Hasher::new(&self.file, &["paint", "palette"]).digest(&self.document, &NOT_PHYSICS)
     }
 
     /// The scene's own file, and every file that it names.
