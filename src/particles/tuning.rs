@@ -17,7 +17,7 @@ const REBUILD_COST: f64 = 16.0;
 const THINNEST_SKIN: f64 = 0.05;
 pub const MOST_CHECK_INTERVAL: u32 = 16;
 /// A change costs a rebuild, so the skin stays until it is off by this factor.
-const SKIN_TOLERANCE: f64 = 1.3;
+const SKIN_TOLERANCE: f64 = 1.2;
 /// The pace is judged once this many rebuilds or substeps have passed.
 const REBUILDS_TO_JUDGE: u32 = 6;
 const SUBSTEPS_TO_JUDGE: u64 = 100;
@@ -84,12 +84,13 @@ impl Tuning {
         if substeps == 0 || (made < REBUILDS_TO_JUDGE && substeps < SUBSTEPS_TO_JUDGE) {
             return false;
         }
-        let (skin, interval) = self.best_for(self.skin * f64::from(made).max(0.5) / substeps as f64);
-        let is_off = |now: f64, best: f64, factor: f64| now > factor * best || best > factor * now;
-        let changes =
-            is_off(self.skin, skin, SKIN_TOLERANCE) || is_off(self.check_interval.into(), interval.into(), 1.9);
+        // The count may be one out either way, so a change must be right for both.
+        let counts = [f64::from(made.saturating_sub(1)), f64::from(made).max(0.5), f64::from(made + 1)];
+        let [slow, likely, fast] = counts.map(|count| self.best_for(self.skin * count / substeps as f64));
+        let changes = !(slow.0 / SKIN_TOLERANCE..=fast.0 * SKIN_TOLERANCE).contains(&self.skin)
+            || !(fast.1 / 2 + 1..2 * slow.1).contains(&self.check_interval);
         if changes {
-            (self.skin, self.check_interval) = (skin, interval);
+            (self.skin, self.check_interval) = likely;
             self.measured_from = None;
         } else if made >= REBUILDS_TO_JUDGE || substeps >= 16 * SUBSTEPS_TO_JUDGE {
             self.measured_from = Some((clock, rebuilds));
@@ -162,7 +163,7 @@ mod tests {
     #[test]
     fn the_skin_follows_the_pace_and_then_holds() {
         let (resting, flowing, racing) = (settled_on(0.0), settled_on(0.005), settled_on(0.3));
-        assert!(resting.skin < 0.07 && resting.check_interval > 8, "{resting:?}");
+        assert!(resting.skin < 0.07 && resting.check_interval >= 8, "{resting:?}");
         assert!((0.21..0.37).contains(&flowing.skin), "{flowing:?}");
         assert_eq!((racing.skin, racing.check_interval), (0.45, 1));
     }

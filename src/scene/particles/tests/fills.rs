@@ -154,10 +154,10 @@ fn impossible_fills_are_refused() {
     refused(unit_box(3, "periodic", json!({"radius": 0.3, "count": 2})), &["periodic", "1.2"]);
     let mut buried = unit_box(3, "wall", json!({"radius": 0.1, "count": 1}));
     buried["terrain"] = json!({"heights": [[2, 2], [2, 2]], "size": [1, 1]});
-    refused(buried.clone(), &["fit"]);
+    refused(buried.clone(), &["under the terrain", "above_ground"]);
     buried["particles"][0] =
         json!({"name": "g", "radius": 0.1, "volume_fraction": 0.1, "fill": buried["particles"][0]["fill"]});
-    refused(buried, &["fit"]);
+    refused(buried, &["under the terrain", "above_ground"]);
 }
 
 #[test]
