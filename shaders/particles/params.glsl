@@ -2,6 +2,7 @@
 #ifndef PARAMS_GLSL
 #define PARAMS_GLSL
 
+#extension GL_EXT_control_flow_attributes : require
 #ifdef SOFTWARE
 #extension GL_ARB_gpu_shader_int64 : require
 #endif
@@ -150,6 +151,14 @@ void halt(uint reason, uint clock) {
     control.groups[RUN_ONCE].x = control.groups[RUN_PARTICLES].x = control.groups[RUN_BODIES].x = 0u;
     control.groups[RUN_NEAR].x = control.groups[REBUILD_PARTICLES].x = control.groups[REBUILD_RUNS].x = 0u;
     control.groups[REFRESH_PARTICLES].x = 0u;
+}
+
+// The same for a hot shader, since Mesa 22.3 pays for each store even when no lane makes it. After loops have been
+// cut short, only `halt` works.
+void halt_in_one_loop(uint reason, uint clock) {
+    atomicOr(control.halt_reasons, reason);
+    control.halt_clock = clock;
+    [[dont_unroll]] for (uint launch = 0u; launch < LAUNCHES; launch++) control.groups[launch].x = 0u;
 }
 
 uint groups_for(uint threads) { return (threads + GROUP_SIZE - 1u) / GROUP_SIZE; }

@@ -1,6 +1,5 @@
 // One substep for each particle: the contacts with its neighbours, then leapfrog integration.
 #version 450
-#extension GL_EXT_control_flow_attributes : require
 
 #include "particles/fields.glsl"
 #include "particles/forces.glsl"
@@ -103,7 +102,7 @@ void watch(uvec3 anchor, bool violent) {
     if (blown_up) atomicMin(control.blown_up_id, read_store(links_address(i)).x);
     bool stale = distance_squared > params.half_skin * params.half_skin && (moment.task & CHECK_FOLLOWS) == 0u;
     uint reasons = (blown_up ? BLOWN_UP : 0u) | (stale ? LISTS_STALE : 0u) | (strayed ? BODY_STRAYED : 0u);
-    if (reasons != 0u) halt(reasons, moment.clock + 1u);
+    if (reasons != 0u) halt_in_one_loop(reasons, moment.clock + 1u);
 }
 
 void main() {
