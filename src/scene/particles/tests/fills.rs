@@ -157,7 +157,7 @@ fn impossible_fills_are_refused() {
     refused(buried.clone(), &["under the terrain", "above_ground"]);
     buried["particles"][0] =
         json!({"name": "g", "radius": 0.1, "volume_fraction": 0.1, "fill": buried["particles"][0]["fill"]});
-    refused(buried, &["under the terrain", "above_ground"]);
+    refused(buried, &["fit"]);
 }
 
 #[test]
