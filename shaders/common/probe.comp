@@ -9,7 +9,7 @@ layout(local_size_x = 64) in;
 struct Probe {
     // w: the reach.
     vec4 point;
-    vec4 found[MOST_TOUCHES];
+    vec4 found[MAX_TOUCHES];
     // An index into the shapes, or -1 for the terrain.
     int target;
     uint inside;
@@ -32,5 +32,5 @@ void main() {
         probes[i].inside = uint(shape_contains(shape, point.xyz));
         find_shape_touches(shape, point.xyz, point.w);
     }
-    for (uint k = 0u; k < MOST_TOUCHES; k++) probes[i].found[k] = touches[k];
+    for (uint k = 0u; k < MAX_TOUCHES; k++) probes[i].found[k] = touches[k];
 }

@@ -6,8 +6,8 @@
 
 // A touch is vec4(the unit normal from the surface to the ball's centre, the signed distance between them).
 // These are the nearest four, nearest first once sorted. A place with a distance of `touch_reach` or more is empty.
-const uint MOST_TOUCHES = 4u;
-vec4 touches[MOST_TOUCHES];
+const uint MAX_TOUCHES = 4u;
+vec4 touches[MAX_TOUCHES];
 float touch_reach;
 
 // Mesa 22.3 ends a shader's loops after 65,535 turns in all. This is set when it has cut a search short.

@@ -8,7 +8,7 @@
 
 // `moment.task`. PLACE only hands a new allowance on to the solids.
 const uint START_STEP = 0u, ADVANCE = 1u, PLACE = 2u;
-const uint MOST_SUPPORTS = 8u, SUPPORT_PASSES = 3u;
+const uint MAX_SUPPORTS = 8u, SUPPORT_PASSES = 3u;
 
 struct Support {
     // From the body's centre at the start of the step.
@@ -57,7 +57,7 @@ struct Progress {
     vec4 impulse;
     vec4 angular_impulse;
     // Those of the last substep, from which the next one starts.
-    vec4 support_impulses[MOST_SUPPORTS];
+    vec4 support_impulses[MAX_SUPPORTS];
 };
 
 // A solid in its body's axes, from its body's centre.
@@ -167,7 +167,7 @@ void start_step() {
     progresses[b].travel = 0.0;
     progresses[b].pushed = 0u;
     progresses[b].impulse = progresses[b].angular_impulse = vec4(0.0);
-    for (uint k = 0u; k < MOST_SUPPORTS; k++) progresses[b].support_impulses[k] = vec4(0.0);
+    for (uint k = 0u; k < MAX_SUPPORTS; k++) progresses[b].support_impulses[k] = vec4(0.0);
     for (uint k = body.first_solid; k < body.end_solid; k++) {
         seen[2u * k] = seen[2u * k + 1u] = vec4(0.0);
         for (uint axis = 0u; axis < 6u; axis++) tallies[k].load[axis] = uvec2(0u);

@@ -12,7 +12,7 @@ const uint TERRAIN_SOURCE = 6u, FIRST_SOLID_SOURCE = 7u, NO_SOURCE = 0xffffffffu
 
 // The last word of a particle's links has a bit for each side and for the terrain. Above them is either the number of
 // solids in its list, or a bit that says that they did not fit and the tree must be searched at each substep.
-const uint SIDES_AND_TERRAIN = 0x7fu, SEARCH_TREE = 0x80u, SOLID_COUNT_SHIFT = 8u, MOST_LISTED_SOLIDS = 8u;
+const uint SIDES_AND_TERRAIN = 0x7fu, SEARCH_TREE = 0x80u, SOLID_COUNT_SHIFT = 8u, MAX_LISTED_SOLIDS = 8u;
 
 // A particle remembers this many contacts with boundaries. Each record is a sliding spring and a key: the source
 // plus 1 in the upper 17 bits, and the normal in the lower 15. Rolling springs follow in as many columns.

@@ -27,14 +27,14 @@ uint list_solids(uint i, Place place, float reach) {
     uvec4 listed = uvec4(0u);
     uint count = 0u;
     TreeWalk walk = start_walk();
-    while (walk.at < walk.end && count <= MOST_LISTED_SOLIDS) {
+    while (walk.at < walk.end && count <= MAX_LISTED_SOLIDS) {
         uint k = next_solid(walk, place, reach);
         if (k != NO_SOURCE && can_reach(k, place, reach)) {
             listed |= uvec4(equal(uvec4(0u, 1u, 2u, 3u), uvec4(count >> 1))) * (k << (16u * (count & 1u)));
             count++;
         }
     }
-    if (count > MOST_LISTED_SOLIDS) return SEARCH_TREE;
+    if (count > MAX_LISTED_SOLIDS) return SEARCH_TREE;
     if (count > 0u) write_store(params.near_solids + i, listed);
     return count << SOLID_COUNT_SHIFT;
 }

@@ -23,7 +23,7 @@ layout(constant_id = 10) const bool HAS_FIELDS = false;
 // Measures the contacts and changes nothing.
 layout(constant_id = 11) const bool CENSUS = false;
 
-const uint MOST_LEVELS = 8u;
+const uint MAX_LEVELS = 8u;
 
 // One class of sizes, with a grid of its own.
 struct Level {
@@ -89,7 +89,7 @@ struct Params {
 
 layout(binding = 0) uniform Constants {
     Params given_params;
-    Level levels[MOST_LEVELS];
+    Level levels[MAX_LEVELS];
 };
 
 struct Moment {
@@ -120,7 +120,7 @@ const uint STORE_FULL = 1u, LISTS_STALE = 2u, BODY_STRAYED = 4u, BLOWN_UP = 8u, 
 layout(binding = 1) buffer Control {
     uvec4 groups[LAUNCHES];
     // The grid's steps per cell along y and z, and its offset, for each level.
-    uvec4 strides[MOST_LEVELS];
+    uvec4 strides[MAX_LEVELS];
     // The tiles that particles occupied at the last rebuild.
     ivec3 lowest_tile;
     // Slots in use, counting those of removed particles.

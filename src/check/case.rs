@@ -14,7 +14,7 @@ use crate::scene::{Overlay, Scene, Tolerances};
 use crate::{json, render, viewer};
 
 /// A failure speaks of objects by name, so its frame labels them, unless the labels would hide the picture.
-const MOST_NAMED_OBJECTS: usize = 30;
+const MAX_NAMED_OBJECTS: usize = 30;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Status {
@@ -185,7 +185,7 @@ impl Case {
     ) -> Result<()> {
         let (out, report) = (&target.out, &outcome.report);
         self.kept.push(("report", out.join(run::REPORT)));
-        if scene.objects.len() <= MOST_NAMED_OBJECTS {
+        if scene.objects.len() <= MAX_NAMED_OBJECTS {
             Arc::make_mut(&mut scene).render.overlays.push(Overlay::Names);
         }
         let step = outcome.verdict.step.or(self.comparison.as_ref().and_then(Comparison::step));

@@ -28,7 +28,7 @@ pub use mesh_file::MeshFile;
 pub use nearest::{blend, share_of_segment, weights_in_triangle};
 pub use pose::{Pose, turn_between};
 pub use queue::Queue;
-pub use samples::{MAX_SAMPLE_LEVEL, MOST_SAMPLES};
+pub use samples::{MAX_SAMPLE_LEVEL, MAX_SAMPLES};
 pub use separation::{Separation, Solid, planar_separation, separation};
 pub use shape::Shape;
 pub use tessellate::{Tessellation, tessellate};

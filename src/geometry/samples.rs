@@ -11,10 +11,10 @@ use super::{Mesh, Shape};
 
 pub const MAX_SAMPLE_LEVEL: u32 = 8;
 /// Only a mesh of very many long triangles reaches this.
-pub const MOST_SAMPLES: usize = 4_000_000;
+pub const MAX_SAMPLES: usize = 4_000_000;
 
 impl Shape {
-    /// Local points on the surface, or on the outline if `planar`. None if there would be more than [`MOST_SAMPLES`].
+    /// Local points on the surface, or on the outline if `planar`. None if there would be more than [`MAX_SAMPLES`].
     pub fn surface_samples(&self, level: u32, planar: bool) -> Option<Vec<DVec3>> {
         let mut samples = Samples { points: Vec::new(), parts: 1 << level.min(MAX_SAMPLE_LEVEL) };
         if planar { samples.outline(self) } else { samples.surface(self) }?;
@@ -144,7 +144,7 @@ impl Samples {
                 self.line(from, to, self.parts_of(from.distance(to), mesh));
                 self.points.push(to);
             }
-            (self.points.len() <= MOST_SAMPLES).then_some(())?;
+            (self.points.len() <= MAX_SAMPLES).then_some(())?;
         }
         Some(())
     }
@@ -156,7 +156,7 @@ impl Samples {
                 self.line(from, to, self.parts_of(from.distance(to), mesh));
                 self.points.push(to);
             }
-            (self.points.len() <= MOST_SAMPLES).then_some(())?;
+            (self.points.len() <= MAX_SAMPLES).then_some(())?;
         }
         Some(())
     }

@@ -8,7 +8,7 @@ use crate::state::Party;
 /// Beyond these, in m, m/s and rad/s, the numbers mean nothing.
 const FURTHEST: f64 = 1e12;
 const FASTEST: f64 = 1e8;
-const MOST_NAMED: usize = 5;
+const MAX_NAMED: usize = 5;
 
 impl Objects {
     pub(super) fn check_for_blow_up(&self) -> Result<()> {
@@ -55,9 +55,9 @@ impl Objects {
                 }
                 None => "has fallen off the terrain or through a hole. A `domain` with walls would keep it in",
             };
-            if run.strays.len() <= MOST_NAMED {
+            if run.strays.len() <= MAX_NAMED {
                 self.warnings.push(format!("at step {}, object \"{}\" {what}", run.step, root.name));
-            } else if run.strays.len() == MOST_NAMED + 1 {
+            } else if run.strays.len() == MAX_NAMED + 1 {
                 self.warnings.push("more objects are below the terrain. The report has their positions".to_owned());
             }
         }

@@ -7,8 +7,8 @@ use super::mover::Mover;
 use super::stage::Stage;
 
 /// How far a blow is passed on from one body to the next at once. The solver takes whatever is left.
-const MOST_ROUNDS: usize = 12;
-const MOST_SWEEPS: usize = 40;
+const MAX_ROUNDS: usize = 12;
+const MAX_SWEEPS: usize = 40;
 /// A point whose normal agrees this well (a cosine) with that of its pair's blow has taken part in it.
 const SAME_BLOW: f64 = 0.7;
 
@@ -40,7 +40,7 @@ struct Row {
 pub fn bounce(stage: &Stage, pairs: &mut [Pair], movers: &mut [Mover], incoming: &[Mover]) -> Vec<bool> {
     let mut changed = vec![false; movers.len()];
     let mut struck: Vec<bool> = movers.iter().map(|mover| mover.is_moving).collect();
-    for round in 0..MOST_ROUNDS {
+    for round in 0..MAX_ROUNDS {
         let mut rows = Vec::new();
         for pair in pairs.iter_mut().filter(|pair| pair.movers.iter().any(|&mover| struck[mover])) {
             let rebounds = |point: &Point| rebound_at(stage, pair, point, movers, (round == 0).then_some(incoming));
@@ -128,7 +128,7 @@ fn solve(stage: &Stage, rows: &mut [Row], movers: &mut [Mover]) {
     let inverse_inertia =
         |mover: usize| stage.body(mover).map_or(DMat3::ZERO, |body| movers[mover].inverse_inertia(body));
     let inverse_inertias: Vec<[DMat3; 2]> = rows.iter().map(|row| row.movers.map(inverse_inertia)).collect();
-    for _ in 0..MOST_SWEEPS {
+    for _ in 0..MAX_SWEEPS {
         let mut is_done = true;
         for (row, &inverse) in rows.iter_mut().zip(&inverse_inertias) {
             let normal = row.point.normal;

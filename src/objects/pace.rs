@@ -7,15 +7,15 @@ use super::stage::Stage;
 use crate::scene::Scene;
 
 /// Stands in for gravity where a scene has less, to give a size its natural time.
-const LEAST_GRAVITY: f64 = 9.81;
+const MIN_GRAVITY: f64 = 9.81;
 /// The longest substep and beat, as shares of the natural time of the smallest dynamic body.
 const SPAN_SHARE: f64 = 0.08;
 const BEAT_SHARE: f64 = 0.007;
 /// No step is cut finer than this.
-const MOST_SUBSTEPS: f64 = 1024.0;
+const MAX_SUBSTEPS: f64 = 1024.0;
 /// Extra substeps that only add accuracy stop once this many bodies have been moved in a step.
 const SPARE_BODY_MOVES: usize = 200;
-const MOST_SPARE_SUBSTEPS: usize = 64;
+const MAX_SPARE_SUBSTEPS: usize = 64;
 /// The solver follows a contact point as if it were fixed in the body, which is true only for small turns, in radians.
 const GOOD_TURN: f64 = 0.06;
 const WORST_TURN: f64 = 0.3;
@@ -34,7 +34,7 @@ pub struct Pace {
 
 /// The time that a thing of this size takes to topple, roughly.
 fn natural_time(scene: &Scene, size: f64) -> f64 {
-    (size / scene.gravity.length().max(LEAST_GRAVITY)).sqrt()
+    (size / scene.gravity.length().max(MIN_GRAVITY)).sqrt()
 }
 
 impl Pace {
@@ -42,7 +42,7 @@ impl Pace {
         let reach =
             scene.bodies.iter().filter(|body| body.is_dynamic()).map(|body| body.reach).fold(f64::MAX, f64::min);
         let time = natural_time(scene, 2.0 * reach.min(1e100));
-        let span = scene.dt / (scene.dt / (SPAN_SHARE * time)).ceil().clamp(1.0, MOST_SUBSTEPS);
+        let span = scene.dt / (scene.dt / (SPAN_SHARE * time)).ceil().clamp(1.0, MAX_SUBSTEPS);
         let beat = span / (span / (BEAT_SHARE * time)).ceil().clamp(4.0, 16.0);
         Self { span, beat, instant: 1e-7 * scene.dt, natural_speed: reach / time }
     }
@@ -59,14 +59,14 @@ pub struct Cutter {
 impl Cutter {
     pub fn new(stage: &Stage, movers: &[Mover]) -> Self {
         let awake = movers.iter().filter(|mover| mover.is_dynamic && mover.is_moving).count();
-        let spare = (SPARE_BODY_MOVES / awake.max(1)).min(MOST_SPARE_SUBSTEPS);
+        let spare = (SPARE_BODY_MOVES / awake.max(1)).min(MAX_SPARE_SUBSTEPS);
         Self { spare, shortest_spare: stage.pace.span / spare.max(1) as f64 }
     }
 
     /// The length of the next substep, of the time that is `left`. It ends where a bounce is due, so that the
     /// bounce has its true moment, and is short while something could be knocked through its own thickness.
     pub fn next(&mut self, left: f64, stage: &Stage, movers: &[Mover], pairs: &[Pair]) -> f64 {
-        let shortest = stage.scene.dt / MOST_SUBSTEPS;
+        let shortest = stage.scene.dt / MAX_SUBSTEPS;
         let (mut turning, mut safe, mut bounce) = (stage.pace.span, left, left);
         for pair in pairs.iter().filter(|pair| pair.movers.iter().any(|&mover| movers[mover].is_moving)) {
             if !pair.points.is_empty() {

@@ -10,7 +10,7 @@ use crate::geometry::turn_between;
 use crate::scene::Motion;
 use crate::state::{BodyMotion, ObjectContact, ObjectState, Support};
 
-const MOST_SUPPORTS: usize = 8;
+const MAX_SUPPORTS: usize = 8;
 
 impl Objects {
     /// One entry for each of the scene's bodies.
@@ -108,11 +108,11 @@ impl Objects {
 
 /// The nearest support, and then again and again the one that is least like those taken, for its gap.
 fn well_spread(mut supports: Vec<Support>, reach: f64) -> Vec<Support> {
-    if supports.len() <= MOST_SUPPORTS {
+    if supports.len() <= MAX_SUPPORTS {
         return supports;
     }
-    let mut taken: Vec<Support> = Vec::with_capacity(MOST_SUPPORTS);
-    while taken.len() < MOST_SUPPORTS {
+    let mut taken: Vec<Support> = Vec::with_capacity(MAX_SUPPORTS);
+    while taken.len() < MAX_SUPPORTS {
         let worth = |support: &Support| {
             let unlike =
                 |other: &Support| support.point.distance(other.point) + reach * support.normal.distance(other.normal);

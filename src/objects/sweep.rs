@@ -12,8 +12,8 @@ use crate::scene::{Detection, Motion};
 use crate::state::Party;
 
 /// No pair is measured more often than this in a substep, apart from finding the moment of a change.
-const MOST_MEASURES: f64 = 2048.0;
-const MOST_VERTEX_TESTS: f64 = 64.0;
+const MAX_MEASURES: f64 = 2048.0;
+const MAX_VERTEX_TESTS: f64 = 64.0;
 const HALVINGS: usize = 32;
 
 /// The motion of every body through one substep.
@@ -137,7 +137,7 @@ impl Sweep<'_> {
             }
             let safe = if is_open { parting - distance } else { distance } / rate;
             before = time;
-            time = (time + safe.max(stride).max((end - start) / MOST_MEASURES)).max(time.next_up()).min(end);
+            time = (time + safe.max(stride).max((end - start) / MAX_MEASURES)).max(time.next_up()).min(end);
         }
     }
 
@@ -183,7 +183,7 @@ impl Sweep<'_> {
         let flips = self.flips(parties, false);
         for overlap in flips.chunks(2) {
             let (from, to) = (overlap[0].0, overlap.get(1).map_or(end, |flip| flip.0));
-            let count = (tests_per_second * (to - from)).ceil().clamp(overlap.len() as f64, MOST_VERTEX_TESTS) as usize;
+            let count = (tests_per_second * (to - from)).ceil().clamp(overlap.len() as f64, MAX_VERTEX_TESTS) as usize;
             moments.extend((1..count).map(|index| (from + (to - from) * index as f64 / count as f64, true)));
             moments.push((to, overlap.len() == 1));
         }

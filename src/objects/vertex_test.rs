@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3};
 
 use crate::error::{Error, Result};
-use crate::geometry::{MOST_SAMPLES, Pose};
+use crate::geometry::{MAX_SAMPLES, Pose};
 use crate::gpu::{Binding, Commands, Gpu, Kernel, VulkanResult};
 use crate::scene::{Dimensions, Domain, Scene};
 use crate::solids::{DeviceGround, DeviceShapes};
@@ -24,7 +24,7 @@ const HIT: u32 = 1;
 const CUT_SHORT: u32 = 2;
 
 /// What every device takes in one dispatch. The samples of any one shape fit.
-const MOST_JOBS: usize = 65_535;
+const MAX_JOBS: usize = 65_535;
 
 /// One question: does a sample of the visitor lie inside the target?
 #[derive(Debug, Clone, Copy)]
@@ -78,7 +78,7 @@ impl VertexTest {
         for (index, probe) in probes.iter().enumerate() {
             for (target, pose) in self.in_frames_of_target(probe) {
                 let samples = batch.samples_of(&self.scene, probe)?;
-                if batch.jobs.len() + samples.len().div_ceil(GROUP_SIZE) > MOST_JOBS {
+                if batch.jobs.len() + samples.len().div_ceil(GROUP_SIZE) > MAX_JOBS {
                     self.dispatch(&std::mem::take(&mut batch), &mut hits)?;
                 }
                 let samples = batch.samples_of(&self.scene, probe)?;
@@ -164,7 +164,7 @@ impl Batch {
         let points = object.shape.surface_samples(level, scene.dimensions == Dimensions::Two).ok_or_else(|| {
             let (file, name) = (scene.file.display(), &object.name);
             Error::Input(format!(
-                "{file}: \"{name}\" has more than {MOST_SAMPLES} samples at level {level} of the vertex test. Use a lower level"
+                "{file}: \"{name}\" has more than {MAX_SAMPLES} samples at level {level} of the vertex test. Use a lower level"
             ))
         })?;
         let range = self.samples.len()..self.samples.len() + points.len();

@@ -7,7 +7,7 @@ use super::Setup;
 use super::columns::Columns;
 use super::layout::{Layout, RECORD_BYTES};
 use super::params::{pairs, params};
-use super::rig::MOST_SUPPORTS;
+use super::rig::MAX_SUPPORTS;
 use super::shaders::{
     self, Body, Constants, Control, Emission, Field, GROUP_SIZE, GroupTally, Launch, ListedContact, Mount, Offer,
     Progress, Solid, Support, Tally,
@@ -74,7 +74,7 @@ impl Fixtures {
             bodies: gpu.buffer(bodies)?,
             progress: gpu.buffer(bodies)?,
             mounts: gpu.buffer(solids)?,
-            supports: gpu.buffer(MOST_SUPPORTS * bodies)?,
+            supports: gpu.buffer(MAX_SUPPORTS * bodies)?,
             others,
         })
     }

@@ -40,9 +40,9 @@ use crate::gpu::{Binding, Gpu};
 use crate::scene::Scene;
 use crate::state::{ParticleContact, Push, State};
 
-const MOST_PARTICLES: usize = crate::scene::MOST_PARTICLES as usize;
+const MAX_PARTICLES: usize = crate::scene::MAX_PARTICLES as usize;
 /// The near lists name a solid in 16 bits.
-const MOST_SOLIDS: usize = 1 << 16;
+const MAX_SOLIDS: usize = 1 << 16;
 
 /// A scene's particles on a device.
 pub struct Particles {
@@ -70,7 +70,7 @@ pub fn estimate_device_bytes(scene: &Scene) -> u64 {
     let terrain = scene.terrain.as_ref().map_or(0, |terrain| 4 * terrain.heightmap.heights.len() as u64);
     match placed_count(scene) + emitted_count(scene) {
         0 => 0,
-        count => Layout::new(&Features::of(scene), count.min(MOST_PARTICLES)).bytes() + terrain,
+        count => Layout::new(&Features::of(scene), count.min(MAX_PARTICLES)).bytes() + terrain,
     }
 }
 
@@ -80,7 +80,7 @@ fn placed_count(scene: &Scene) -> usize {
 
 fn emitted_count(scene: &Scene) -> usize {
     let emitters = scene.groups.iter().filter_map(|group| group.emitter.as_ref());
-    emitters.map(|emitter| emitter.due_by(scene.time_at(scene.steps)).min(MOST_PARTICLES as u64) as usize).sum()
+    emitters.map(|emitter| emitter.due_by(scene.time_at(scene.steps)).min(MAX_PARTICLES as u64) as usize).sum()
 }
 
 impl Setup {
@@ -89,10 +89,10 @@ impl Setup {
         let level_radii = tuning::level_radii(scene);
         let Some(&largest) = level_radii.first() else { return Ok(None) };
         let (space, rig) = (Space::new(scene, largest)?, Rig::new(scene));
-        if rig.solids.len() > MOST_SOLIDS {
+        if rig.solids.len() > MAX_SOLIDS {
             let (file, count) = (scene.file.display(), rig.solids.len());
             return Err(Error::Input(format!(
-                "{file}: objects: {count} of them meet particles, and at most {MOST_SOLIDS} may. Use fewer"
+                "{file}: objects: {count} of them meet particles, and at most {MAX_SOLIDS} may. Use fewer"
             )));
         }
         Ok(Some(Self {
@@ -227,14 +227,14 @@ impl Particles {
             if self.most_slots + 2 * incoming > capacity - capacity / 16 {
                 let snapshot = self.snapshot()?;
                 self.most_slots = snapshot.grains.len();
-                if self.most_slots + incoming > MOST_PARTICLES || snapshot.next_id > u32::MAX / 2 {
+                if self.most_slots + incoming > MAX_PARTICLES || snapshot.next_id > u32::MAX / 2 {
                     return Err(Error::Run(format!(
-                        "in step {} the emitters would pass the limit of {MOST_PARTICLES} particles. Give them an end or a total, or add a sink",
+                        "in step {} the emitters would pass the limit of {MAX_PARTICLES} particles. Give them an end or a total, or add a sink",
                         self.steps + 1
                     )));
                 }
                 self.pipeline
-                    .reload(&snapshot, capacity.max((self.most_slots + incoming) * 3 / 2).min(MOST_PARTICLES))?;
+                    .reload(&snapshot, capacity.max((self.most_slots + incoming) * 3 / 2).min(MAX_PARTICLES))?;
             }
         }
         self.most_slots += incoming;

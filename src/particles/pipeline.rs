@@ -23,10 +23,10 @@ use crate::error::{Error, Result};
 use crate::gpu::{Commands, Gpu, Pending, Stopwatch, VulkanResult};
 
 /// One runs while the next is recorded, and a third covers a slow turn of the host.
-const MOST_IN_FLIGHT: usize = 3;
+const MAX_IN_FLIGHT: usize = 3;
 /// About 20 ms on a modest GPU, which is far from any watchdog.
 const PARTICLE_SUBSTEPS_PER_SUBMISSION: u32 = 8_000_000;
-const MOST_SUBSTEPS_PER_SUBMISSION: u32 = 128;
+const MAX_SUBSTEPS_PER_SUBMISSION: u32 = 128;
 /// Particles have moved past their neighbours in memory after about this many rebuilds.
 const REBUILDS_PER_SORT: u32 = 48;
 
@@ -107,7 +107,7 @@ impl Pipeline {
     /// Submits a step's substeps, without waiting for them.
     pub fn take_step(&mut self, input: StepInput) -> Result<()> {
         self.steps.push_back(input);
-        self.pump(MOST_IN_FLIGHT - 1)
+        self.pump(MAX_IN_FLIGHT - 1)
     }
 
     /// Waits until every step has finished.
@@ -137,7 +137,7 @@ impl Pipeline {
         loop {
             let unsubmitted = self.steps.iter().position(|input| self.clock < input.first_clock + substeps);
             match unsubmitted {
-                Some(step) if self.in_flight.len() < MOST_IN_FLIGHT => self.submit_substeps(step)?,
+                Some(step) if self.in_flight.len() < MAX_IN_FLIGHT => self.submit_substeps(step)?,
                 None if self.in_flight.len() <= left_in_flight => return Ok(()),
                 _ => drop(self.retire()?),
             }
@@ -148,7 +148,7 @@ impl Pipeline {
         let first_clock = self.steps[step].first_clock;
         let first = (self.clock - first_clock) as u32;
         let most =
-            (PARTICLE_SUBSTEPS_PER_SUBMISSION / self.storage.layout.capacity).clamp(1, MOST_SUBSTEPS_PER_SUBMISSION);
+            (PARTICLE_SUBSTEPS_PER_SUBMISSION / self.storage.layout.capacity).clamp(1, MAX_SUBSTEPS_PER_SUBMISSION);
         let end = self.setup.scene.stepping.substeps.min(first + most);
         let (restarts, retunes) = (std::mem::take(&mut self.restarts), std::mem::take(&mut self.retuned));
         let sorts = first == 0 && self.control.rebuilds >= self.sort_at;
@@ -170,7 +170,7 @@ impl Pipeline {
         end_clock: u64,
         record: impl FnOnce(&mut Recorder, &Setup, &VecDeque<StepInput>) -> Result<()>,
     ) -> Result<()> {
-        let most_marks = 32 * MOST_SUBSTEPS_PER_SUBMISSION + 2048;
+        let most_marks = 32 * MAX_SUBSTEPS_PER_SUBMISSION + 2048;
         let stopwatch = self.profile.as_ref().map(|_| Stopwatch::new(&self.gpu, most_marks)).transpose()?;
         let mut recorder = Recorder {
             commands: Commands::begin(&self.gpu)?,

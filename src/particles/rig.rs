@@ -12,7 +12,7 @@ use crate::scene::{Motion, Role, Scene};
 use crate::solids::{DeviceNode, pack_node};
 use crate::state::{BodyMotion, ObjectState, Push};
 
-pub const MOST_SUPPORTS: usize = 8;
+pub const MAX_SUPPORTS: usize = 8;
 
 /// Which of the scene's objects and bodies are on the device, and in what order.
 #[derive(Debug, Clone, Default)]
@@ -124,7 +124,7 @@ fn pack_body(
     let travel = (motion.velocity.length() + motion.acceleration.length() * dt + motion.spin.length() * own.reach) * dt;
     let allowance = if is_dynamic { slack * (1.25 * travel + 0.5 * setup.tuning.widest_skin) } else { 1.01 * travel };
     let first_support = supports.len() as u32;
-    supports.extend(motion.supports.iter().take(MOST_SUPPORTS).map(|support| Support {
+    supports.extend(motion.supports.iter().take(MAX_SUPPORTS).map(|support| Support {
         lever: floats(support.point - motion.center),
         gap: support.gap as f32,
         normal: floats(support.normal),

@@ -29,7 +29,7 @@ mod types {
 pub const GROUP_SIZE: u32 = 128;
 
 /// The shaders' classes of size.
-pub const MOST_LEVELS: usize = 8;
+pub const MAX_LEVELS: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shader {

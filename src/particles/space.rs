@@ -8,9 +8,9 @@ use crate::geometry::Bounds;
 use crate::scene::Scene;
 
 const COUNTS_PER_TILE: f64 = 4_294_967_296.0;
-const LEAST_TILE_RADII: f64 = 16.0;
+const MIN_TILE_RADII: f64 = 16.0;
 /// Beyond this the grid's cell numbers would overflow.
-const MOST_TILES: f64 = 4_000_000.0;
+const MAX_TILES: f64 = 4_000_000.0;
 
 /// How space is cut into tiles. It follows from the scene's physics alone, since rounding depends on it.
 #[derive(Debug, Clone, Copy)]
@@ -38,7 +38,7 @@ pub struct Place {
 impl Space {
     pub fn new(scene: &Scene, largest_radius: f64) -> Result<Self> {
         let fail = |message: String| Err(Error::Input(format!("{}: {message}", scene.file.display())));
-        let least = LEAST_TILE_RADII * largest_radius;
+        let least = MIN_TILE_RADII * largest_radius;
         // A power of two makes a tile's multiples exact.
         let tile = DVec3::splat(2.0 * f64::from_bits(least.next_down().to_bits() & !((1 << 52) - 1)));
         let occupied = occupied_bounds(scene);
@@ -48,7 +48,7 @@ impl Space {
             if !domain.is_periodic(axis) {
                 continue;
             }
-            if length < 4.2 * largest_radius || length > MOST_TILES * least {
+            if length < 4.2 * largest_radius || length > MAX_TILES * least {
                 return fail(format!(
                     "domain: a periodic length of {length} m does not suit particles of radius {largest_radius} m. \
                      Make it from 2.1 to 30,000,000 of their diameters"
@@ -58,8 +58,8 @@ impl Space {
             (space.origin[axis], space.tile[axis], space.period[axis]) =
                 (domain.bounds.min[axis], length / tiles, tiles as i32);
         }
-        if (occupied.size() / tile).max_element() > MOST_TILES {
-            let (spread, most) = (occupied.size().max_element(), MOST_TILES * tile.x);
+        if (occupied.size() / tile).max_element() > MAX_TILES {
+            let (spread, most) = (occupied.size().max_element(), MAX_TILES * tile.x);
             return fail(format!(
                 "particles: they are spread over {spread} m, and at this size may span {most} m. Move them closer"
             ));

@@ -5,7 +5,7 @@
 use glam::{DVec3, IVec3};
 
 use super::plan::substep_length;
-use super::shaders::{Level, MOST_LEVELS};
+use super::shaders::{Level, MAX_LEVELS};
 use super::space::Space;
 use crate::scene::{Dimensions, Scene};
 
@@ -15,7 +15,7 @@ const LEVEL_RATIO: f64 = 2.2;
 const REBUILD_COST: f64 = 16.0;
 /// In radii. A thinner skin would hardly shorten the lists.
 const THINNEST_SKIN: f64 = 0.05;
-pub const MOST_CHECK_INTERVAL: u32 = 16;
+pub const MAX_CHECK_INTERVAL: u32 = 16;
 /// A change costs a rebuild, so the skin stays until it is off by this factor.
 const SKIN_TOLERANCE: f64 = 1.2;
 /// The pace is judged once this many rebuilds or substeps have passed.
@@ -48,7 +48,7 @@ pub fn level_radii(scene: &Scene) -> Vec<f64> {
         placed.filter(|&radius| radius <= limit).chain(emitted).reduce(f64::max)
     };
     std::iter::successors(largest_up_to(f64::INFINITY), |radius| largest_up_to(radius / LEVEL_RATIO))
-        .take(MOST_LEVELS)
+        .take(MAX_LEVELS)
         .collect()
 }
 
@@ -65,7 +65,7 @@ impl Tuning {
             thinnest_skin: widest_skin.min(THINNEST_SKIN * smallest),
             widest_skin,
             check_interval: 1,
-            most_check_interval: MOST_CHECK_INTERVAL,
+            most_check_interval: MAX_CHECK_INTERVAL,
             // A check costs a few empty dispatches, which matter most beside a small rebuild.
             check_share: (200.0 / count.max(1) as f64).sqrt().clamp(1.0 / 12.0, 0.25),
             measured_from: None,
@@ -118,7 +118,7 @@ impl Tuning {
     }
 
     /// Each level's cells are as small as still puts all neighbours of its own size in adjacent ones.
-    pub fn levels(&self, space: &Space) -> [Level; MOST_LEVELS] {
+    pub fn levels(&self, space: &Space) -> [Level; MAX_LEVELS] {
         std::array::from_fn(|level| {
             let radius = self.level_radii[level.min(self.level_radii.len() - 1)];
             let fitting =
@@ -147,7 +147,7 @@ mod tests {
             thinnest_skin: 0.05,
             widest_skin: 0.45,
             check_interval: 4,
-            most_check_interval: MOST_CHECK_INTERVAL,
+            most_check_interval: MAX_CHECK_INTERVAL,
             check_share: 0.1,
             measured_from: None,
         };

@@ -8,8 +8,8 @@ use crate::geometry::{Bounds, Pose};
 use crate::scene::{Body, Dimensions, Group, Motion, Role, Scene, Seed, Side};
 
 const TRACES_PER_GROUP: usize = 48;
-const MOST_TRACED_BODIES: usize = 200;
-const MOST_TRACE_STEPS: usize = 500;
+const MAX_TRACED_BODIES: usize = 200;
+const MAX_TRACE_STEPS: usize = 500;
 const PATH_SAMPLES: u32 = 48;
 /// Well below real friction, since things roll.
 const PARTICLE_FRICTION: f64 = 0.25;
@@ -66,7 +66,7 @@ impl Forecast {
         for (group, seeds) in scene.groups.iter().zip(&seeds) {
             forecast.add_group(&tracer, group, seeds);
         }
-        let stride = scene.bodies.iter().filter(|body| body.is_dynamic()).count().div_ceil(MOST_TRACED_BODIES);
+        let stride = scene.bodies.iter().filter(|body| body.is_dynamic()).count().div_ceil(MAX_TRACED_BODIES);
         for body in scene.bodies.iter().filter(|body| body.is_dynamic()).step_by(stride.max(1)) {
             forecast.add_body(&tracer, body);
         }
@@ -197,7 +197,7 @@ impl<'a> Tracer<'a> {
         let dt = (scale / fall).sqrt() / 16.0;
         // With nothing to land on, the picture shows the start of the fall.
         let mut abyss = self.start.min[self.up] - 0.5 * self.start.size().length();
-        for _ in 0..MOST_TRACE_STEPS {
+        for _ in 0..MAX_TRACE_STEPS {
             velocity += gravity * dt;
             let free = point + velocity * dt;
             let (next, ground) = (self.confine(free), self.ground_under(self.confine(free)));

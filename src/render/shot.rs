@@ -20,9 +20,9 @@ use crate::scene::{Dimensions, Quality, Scene};
 use crate::state::State;
 
 /// No particle is drawn with a smaller radius than this, in pixels, or it would flicker in and out of sight.
-const LEAST_RADIUS: f64 = 0.7;
+const MIN_RADIUS: f64 = 0.7;
 /// Larger frames get fewer samples a pixel. Each takes about 28 bytes.
-const MOST_SAMPLES: u64 = 80_000_000;
+const MAX_SAMPLES: u64 = 80_000_000;
 /// Glass casts a shadow from this opacity up.
 const SHADING_OPACITY: f64 = 0.5;
 
@@ -67,7 +67,7 @@ impl Shot {
         let ([width, height], largest) = (view.size, largest_side(&set.gpu));
         let fits = |&samples: &u32| {
             width.max(height) * samples <= largest
-                && u64::from(width * samples) * u64::from(height * samples) <= MOST_SAMPLES
+                && u64::from(width * samples) * u64::from(height * samples) <= MAX_SAMPLES
         };
         let wanted = match quality {
             Quality::Draft => 1,
@@ -114,7 +114,7 @@ impl Shot {
         panes.retain(|&object| is_shaded && self.opacities[object] >= SHADING_OPACITY);
         let dark_glass = self.triangles(set, state, &view, &panes)?;
 
-        let least_radius = LEAST_RADIUS * f64::from(samples);
+        let least_radius = MIN_RADIUS * f64::from(samples);
         let in_view =
             Selection { view: &view.subdivided(samples), cut, least_radius, drops_hidden: !self.setup.is_flat };
         let in_sun = Selection { view: &sun, least_radius: 0.0, ..in_view };

@@ -20,12 +20,12 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 
 /// A sentence that offers the nearest candidate for an unknown word, or else lists them.
 pub fn advise<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    const MOST_LISTED: usize = 30;
+    const MAX_LISTED: usize = 30;
     let candidates: Vec<&str> = candidates.into_iter().collect();
     match nearest(word, candidates.iter().copied()) {
         Some(candidate) => format!("Did you mean \"{candidate}\"?"),
         None if candidates.is_empty() => "There is none to choose from".to_owned(),
-        None if candidates.len() > MOST_LISTED => format!("Use one of: {}, …", candidates[..MOST_LISTED].join(", ")),
+        None if candidates.len() > MAX_LISTED => format!("Use one of: {}, …", candidates[..MAX_LISTED].join(", ")),
         None => format!("Use one of: {}", candidates.join(", ")),
     }
 }

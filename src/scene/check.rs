@@ -10,7 +10,7 @@ use super::advice::unknown;
 use super::fault::{Checked, Fault, Within, between, not_negative};
 use super::quantity;
 
-const MOST_IMAGES: usize = 64;
+const MAX_IMAGES: usize = 64;
 const DEFAULT: &str = "default";
 const EVENT_TIME: &str = "event_time";
 const EVENT_PATHS: [&str; 4] = ["events.point", "events.normal", "events.depth", "events.speed"];
@@ -141,8 +141,8 @@ impl ToleranceSpec {
 
 impl ImagesSpec {
     fn resolve(&self, scene: &Scene) -> Checked<ImageSettings> {
-        if self.steps.len() > MOST_IMAGES {
-            return Err(Fault::at("steps", format!("lists {} steps, but may list {MOST_IMAGES}", self.steps.len())));
+        if self.steps.len() > MAX_IMAGES {
+            return Err(Fault::at("steps", format!("lists {} steps, but may list {MAX_IMAGES}", self.steps.len())));
         }
         if let Some(index) = self.steps.iter().position(|&step| step > scene.steps) {
             return Err(Fault::at(index, format!("lies beyond the last step, which is {}", scene.steps)))

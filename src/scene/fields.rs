@@ -11,7 +11,7 @@ use super::values::{Dimensions, Vector};
 use super::window::Window;
 
 /// Every particle reads every field in every substep.
-const MOST_FIELDS: usize = 32;
+const MAX_FIELDS: usize = 32;
 
 /// An acceleration that fades linearly from full at the field's centre to nothing at `radius`.
 #[derive(Debug, Clone, PartialEq)]
@@ -99,8 +99,8 @@ enum FieldKindSpec {
 }
 
 pub fn resolve(specs: &[FieldSpec], context: &Context) -> Checked<Vec<Field>> {
-    if specs.len() > MOST_FIELDS {
-        return Err(Fault::new(format!("has {} fields, but the limit is {MOST_FIELDS}", specs.len())));
+    if specs.len() > MAX_FIELDS {
+        return Err(Fault::new(format!("has {} fields, but the limit is {MAX_FIELDS}", specs.len())));
     }
     for (index, name) in specs.iter().enumerate().filter_map(|(index, spec)| Some((index, spec.name.as_ref()?))) {
         if specs[..index].iter().any(|earlier| earlier.name.as_ref() == Some(name)) {

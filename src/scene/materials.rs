@@ -9,7 +9,7 @@ use super::fault::{Checked, Fault, Within, between, not_negative, positive};
 use crate::material::{ContactLaw, ContactModel, Material, MaterialId, Materials, Surface};
 
 /// The device holds a table of every pair.
-const MOST_MATERIALS: usize = 64;
+const MAX_MATERIALS: usize = 64;
 
 /// Materials by name, 64 at most. `default` serves whatever names no material, walls and terrain included, and fills
 /// the gaps in the others.
@@ -99,10 +99,8 @@ impl MaterialsSpec {
             list.push(spec.resolve(name, &default).within(name)?);
         }
         match list.len() {
-            ..=MOST_MATERIALS => Ok(list),
-            count => {
-                Err(Fault::new(format!("has {count} materials with `default`, but the limit is {MOST_MATERIALS}")))
-            }
+            ..=MAX_MATERIALS => Ok(list),
+            count => Err(Fault::new(format!("has {count} materials with `default`, but the limit is {MAX_MATERIALS}"))),
         }
     }
 }

@@ -40,7 +40,7 @@ pub use expect::{Expectation, Expectations, Meeting};
 pub use fields::{Field, FieldKind};
 pub use load::{Draft, SCHEMA, parse_value};
 pub use objects::{Body, Detection, Filters, Lifetime, Motion, Object, Role};
-pub use particles::{Emitter, Group, MOST_PARTICLES, Seed};
+pub use particles::{Emitter, Group, MAX_PARTICLES, Seed};
 pub use path::Path;
 pub use quantity::Quantity;
 pub use render::{ColorBy, ColorMap, Overlay, Quality, RenderSettings, frame_size};

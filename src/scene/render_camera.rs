@@ -9,7 +9,7 @@ use super::context::Context;
 use super::fault::{Checked, Fault, Within, between, positive};
 use super::values::{Dimensions, Vector};
 
-const MOST_CAMERAS: usize = 16;
+const MAX_CAMERAS: usize = 16;
 
 /// Whatever is left out here is chosen by the automatic framing.
 #[derive(Debug, Clone, PartialEq)]
@@ -117,8 +117,8 @@ pub fn find_object(objects: &[Object], name: &str) -> Result<usize, String> {
 }
 
 pub fn resolve_all(specs: &[CameraSpec], context: &Context, objects: &[Object]) -> Checked<Vec<Camera>> {
-    if !(1..=MOST_CAMERAS).contains(&specs.len()) {
-        return Err(Fault::new(format!("has {} cameras, but must have from 1 to {MOST_CAMERAS}", specs.len())));
+    if !(1..=MAX_CAMERAS).contains(&specs.len()) {
+        return Err(Fault::new(format!("has {} cameras, but must have from 1 to {MAX_CAMERAS}", specs.len())));
     }
     let mut cameras: Vec<Camera> = Vec::new();
     for (index, spec) in specs.iter().enumerate() {

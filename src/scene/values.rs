@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::fault::{Checked, Fault};
 
 /// The farthest that the ground may reach from the origin, in m.
-pub const MOST_REACH: f64 = 1e8;
+pub const MAX_REACH: f64 = 1e8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dimensions {
@@ -83,8 +83,8 @@ impl Planar {
             Self::List(numbers) => numbers,
         };
         match (dimensions, numbers) {
-            _ if numbers.iter().any(|number| number.abs() > MOST_REACH) => {
-                Err(Fault::new(format!("is past the limit of {MOST_REACH} m")))
+            _ if numbers.iter().any(|number| number.abs() > MAX_REACH) => {
+                Err(Fault::new(format!("is past the limit of {MAX_REACH} m")))
             }
             (Dimensions::Two, &[x]) => Ok(DVec2::new(x, 0.0)),
             (_, &[x, y]) => Ok(DVec2::new(x, y)),

@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::scene::parse_value;
 
-pub const MOST_MEMBERS: usize = 100_000;
+pub const MAX_MEMBERS: usize = 100_000;
 
 /// One path, and the values that it takes.
 #[derive(Debug, Clone, PartialEq)]
@@ -45,13 +45,13 @@ impl Axis {
             match whole_range(item) {
                 _ if item.is_empty() => return Err("a value is empty. Put one comma between values".to_owned()),
                 Some((first, last)) if first > last => return Err(format!("{item} must give its lower end first")),
-                Some((first, last)) => values.extend((first..=last).take(MOST_MEMBERS + 1).map(Value::from)),
+                Some((first, last)) => values.extend((first..=last).take(MAX_MEMBERS + 1).map(Value::from)),
                 None if item.split_once("..").is_some_and(|(first, _)| first.parse::<f64>().is_ok()) => {
                     return Err(format!("{item} is no range of whole numbers. List the values, with commas"));
                 }
                 None => values.push(parse_value(item)?),
             }
-            if values.len() > MOST_MEMBERS {
+            if values.len() > MAX_MEMBERS {
                 return Err(too_many());
             }
         }
@@ -60,7 +60,7 @@ impl Axis {
 }
 
 fn too_many() -> String {
-    format!("the sweep has more members than the limit of {MOST_MEMBERS}. Split it")
+    format!("the sweep has more members than the limit of {MAX_MEMBERS}. Split it")
 }
 
 fn whole_range(item: &str) -> Option<(i64, i64)> {
@@ -97,7 +97,7 @@ pub fn members(axes: &[Axis], zip: bool, seeds: Option<&Axis>) -> Result<Vec<Mem
         if let Some(other) = group.iter().find(|axis| axis.values.len() != length) {
             return Err(format!("--zip needs lists of one length, but {} and {} differ", group[0].path, other.path));
         }
-        if rows.len() * length > MOST_MEMBERS {
+        if rows.len() * length > MAX_MEMBERS {
             return Err(too_many());
         }
         let extend = |row: &Vec<_>, at: usize| {

@@ -11,7 +11,7 @@ pub const VELOCITY: usize = 4;
 pub const SPIN: usize = 7;
 pub const GROUP: usize = 10;
 
-const MOST_TITLE_LINES: usize = 100;
+const MAX_TITLE_LINES: usize = 100;
 
 #[derive(Debug, Clone)]
 pub struct Header<'a> {
@@ -48,7 +48,7 @@ impl<'a> Header<'a> {
     /// The last row above the numbers that names both x and y, as a title may too. An error starts with the line.
     pub fn find(text: &'a str) -> Result<Self, String> {
         let (mut body, mut found) = (text, None);
-        for (row, line) in text.split_inclusive('\n').zip(1..=MOST_TITLE_LINES) {
+        for (row, line) in text.split_inclusive('\n').zip(1..=MAX_TITLE_LINES) {
             body = &body[row.len()..];
             if let Some((cells, separator)) = as_header(row) {
                 found = Some((cells, separator, line, body));

@@ -13,7 +13,7 @@ use crate::text::{Numbers, excerpt, read_text};
 use cells::Cells;
 use header::{GROUP, Header, POSITION, QUANTITIES, RADIUS, SPIN, VELOCITY};
 
-const MOST_ROWS: usize = 20_000_000;
+const MAX_ROWS: usize = 20_000_000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ParticleTable {
@@ -68,8 +68,8 @@ fn read_rows(mut header: Header, numbers: &mut Numbers) -> Result<Vec<Row>, Stri
         if is_blank || (std::mem::take(&mut first) && header.take_units(&cells).map_err(at_line)?) {
             continue;
         }
-        if rows.len() == MOST_ROWS {
-            return Err(format!("line {line}: the table has more rows than the limit of {MOST_ROWS}"));
+        if rows.len() == MAX_ROWS {
+            return Err(format!("line {line}: the table has more rows than the limit of {MAX_ROWS}"));
         }
         rows.push(read_row(&header, &cells, line, numbers).map_err(at_line)?);
     }

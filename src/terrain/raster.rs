@@ -7,7 +7,7 @@ use glam::{DAffine2, DVec2};
 use super::{Georeference, System, Unit};
 
 /// The most samples in a file, which may then be cropped or downsampled: 16,385 by 16,385.
-const MOST_FILE_SAMPLES: u64 = 16_385 * 16_385;
+const MAX_FILE_SAMPLES: u64 = 16_385 * 16_385;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Raster {
@@ -35,8 +35,8 @@ pub enum Values {
 /// The number of samples in a grid that a file announces, unless it is past the limit.
 pub fn check_samples(columns: u64, rows: u64) -> Result<usize, String> {
     match columns.checked_mul(rows) {
-        Some(count @ 1..=MOST_FILE_SAMPLES) => Ok(count as usize),
-        _ => Err(format!("has {columns} by {rows} samples, but must have from 1 to {MOST_FILE_SAMPLES} in all")),
+        Some(count @ 1..=MAX_FILE_SAMPLES) => Ok(count as usize),
+        _ => Err(format!("has {columns} by {rows} samples, but must have from 1 to {MAX_FILE_SAMPLES} in all")),
     }
 }
 

@@ -17,11 +17,11 @@ pub use numbers::Numbers;
 pub const MIB: u64 = 1 << 20;
 
 /// The largest table.
-const MOST_TEXT_BYTES: u64 = 2048 * MIB;
+const MAX_TEXT_BYTES: u64 = 2048 * MIB;
 
 /// A file's text, with every line ending in `\n`. An error names the file.
 pub fn read_text(path: &Path) -> Result<String, String> {
-    read_text_up_to(path, MOST_TEXT_BYTES)
+    read_text_up_to(path, MAX_TEXT_BYTES)
 }
 
 /// [`read_text`] with a limit of its own, in bytes.

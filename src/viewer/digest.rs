@@ -13,7 +13,7 @@ const CONTACTS: [(&str, &str); 4] = [
     ("particle_object", "objects"),
     ("particle_wall", "walls"),
 ];
-const MOST_SENSORS: usize = 6;
+const MAX_SENSORS: usize = 6;
 
 pub fn of(report: &Value) -> Value {
     let list = |key: &str| report[key].as_array().into_iter().flatten();
@@ -66,7 +66,7 @@ fn add_sample(plots: &mut Plots, sample: &Value) {
     add("Top speed, m/s", "objects", speeds.reduce(f64::max));
     add("Particles", "present", total("count"));
     add("Particles", "removed", total("removed"));
-    for (name, sensor) in members(sample, "sensors").take(MOST_SENSORS) {
+    for (name, sensor) in members(sample, "sensors").take(MAX_SENSORS) {
         add("Mass through sensors, kg", name, sensor["passed_mass"].as_f64());
     }
 }

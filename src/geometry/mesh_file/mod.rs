@@ -12,9 +12,9 @@ use glam::DVec3;
 
 use crate::text::{self, MIB, Numbers, excerpt};
 
-const MOST_BYTES: u64 = 1024 * MIB;
-const MOST_TRIANGLES: usize = 2_000_000;
-const MOST_VERTICES: usize = 3 * MOST_TRIANGLES;
+const MAX_BYTES: u64 = 1024 * MIB;
+const MAX_TRIANGLES: usize = 2_000_000;
+const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
 
 /// Vertices and triangles as a file holds them.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -32,7 +32,7 @@ impl MeshFile {
             Some("stl") => stl::parse,
             _ => return Err(format!("{name} does not end in .obj or .stl. Export the model in one of those formats")),
         };
-        parse(text::read_bytes(path, MOST_BYTES)?).map_err(|problem| format!("{name} {problem}"))
+        parse(text::read_bytes(path, MAX_BYTES)?).map_err(|problem| format!("{name} {problem}"))
     }
 
     fn add_vertex<'a>(
@@ -49,8 +49,8 @@ impl MeshFile {
             vertex[axis] =
                 number.ok_or_else(|| format!("line {line}: \"{}\" is not a finite number", excerpt(word)))?;
         }
-        if self.vertices.len() == MOST_VERTICES {
-            return Err(format!("has more than {MOST_VERTICES} vertices, which is the limit. Simplify the model"));
+        if self.vertices.len() == MAX_VERTICES {
+            return Err(format!("has more than {MAX_VERTICES} vertices, which is the limit. Simplify the model"));
         }
         self.vertices.push(vertex);
         Ok(())
@@ -58,8 +58,8 @@ impl MeshFile {
 
     /// The corners are indices of vertices that are there already.
     fn add_face(&mut self, corners: &[u32], line: usize) -> Result<(), String> {
-        if !(3..=polygon::MOST_CORNERS).contains(&corners.len()) {
-            let (count, most) = (corners.len(), polygon::MOST_CORNERS);
+        if !(3..=polygon::MAX_CORNERS).contains(&corners.len()) {
+            let (count, most) = (corners.len(), polygon::MAX_CORNERS);
             return Err(format!("line {line}: a face needs from 3 to {most} corners, and has {count}"));
         }
         check_triangle_count(self.triangles.len() + corners.len() - 2)?;
@@ -69,8 +69,8 @@ impl MeshFile {
 }
 
 fn check_triangle_count(count: usize) -> Result<(), String> {
-    match count <= MOST_TRIANGLES {
+    match count <= MAX_TRIANGLES {
         true => Ok(()),
-        false => Err(format!("has more than {MOST_TRIANGLES} triangles, which is the limit. Simplify the model")),
+        false => Err(format!("has more than {MAX_TRIANGLES} triangles, which is the limit. Simplify the model")),
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-pub const MOST_CORNERS: usize = 2048;
+pub const MAX_CORNERS: usize = 2048;
 
 /// Clips ears, so that a concave face keeps its outline. Always gives two triangles fewer than there are corners.
 pub fn triangulate(vertices: &[DVec3], corners: &[u32], triangles: &mut Vec<[u32; 3]>) {

@@ -10,7 +10,7 @@ use crate::geometry::polytope::Polytope;
 
 /// Only a whole ring of equally good directions, as between coaxial cylinders, takes this many. One of them has been
 /// tried long before, and the rest would only prove that the others are no better.
-const MOST_ROUNDS: usize = 400;
+const MAX_ROUNDS: usize = 400;
 
 /// A polytope within the difference, around the origin.
 pub struct Inside {
@@ -24,7 +24,7 @@ pub fn expand(difference: &mut Difference, simplex: &[Vertex], limit: f64) -> Op
     let Some(mut inside) = Inside::seed(difference, simplex) else { return Some(None) };
     let mut faces = Queue::with_capacity(64);
     let mut fresh = 0..inside.polytope.faces.len();
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         for face in fresh.filter(|&face| inside.polytope.faces[face].normal != DVec3::ZERO) {
             faces.push(-inside.polytope.height(face, DVec3::ZERO), face);
         }

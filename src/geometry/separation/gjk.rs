@@ -7,7 +7,7 @@ use crate::geometry::nearest::{area_normal, share_of_segment, weights_in_triangl
 use crate::geometry::predicates::side_of_plane;
 
 /// Polytopes take a handful of rounds, curved forms a few dozen.
-const MOST_ROUNDS: usize = 128;
+const MAX_ROUNDS: usize = 128;
 
 /// Up to four points of the difference, none of which could be left out without moving away from the origin.
 #[derive(Debug, Clone, Copy)]
@@ -24,7 +24,7 @@ pub fn approach(difference: &mut Difference, limit: f64) -> Option<Simplex> {
     let first = difference.probe(difference.between.normalize_or(DVec3::X));
     let mut simplex = Simplex::of(&[first], &[1.0]);
     let mut best = simplex;
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         if best.distance <= difference.tolerance || difference.gap > limit {
             break;
         }

@@ -13,7 +13,7 @@ use crate::geometry::Queue;
 use crate::geometry::shape::Frustum;
 
 /// Only a stretch of equally good angles takes this many, and then the answer is known from the first.
-const MOST_SPLITS: usize = 64;
+const MAX_SPLITS: usize = 64;
 
 #[derive(Clone, Copy)]
 struct Sector {
@@ -53,7 +53,7 @@ pub fn from_tube(tube: &Solid, bore: Frustum, wall: f64, other: &Solid, limit: f
     for quarter in 0..4 {
         add(&mut sectors, turned(first, f64::from(quarter) * FRAC_PI_2), FRAC_PI_4, nearest.limit);
     }
-    for _ in 0..MOST_SPLITS {
+    for _ in 0..MAX_SPLITS {
         let Some((floor, sector)) = sectors.pop().filter(|&(floor, _)| nearest.could_gain(floor, tolerance)) else {
             break;
         };

@@ -6,9 +6,9 @@ use glam::DVec3;
 use super::piece::{Corners, Feature, RIM_CORNERS, mean, sides};
 
 /// A polygon that is seen more nearly edge-on than this (a cosine) has no area to lie against.
-const LEAST_FACING: f64 = 0.2;
+const MIN_FACING: f64 = 0.2;
 /// Segments that cross at more than this (a sine) touch at one point.
-const MOST_SKEW: f64 = 0.05;
+const MAX_SKEW: f64 = 0.05;
 
 /// Points of the visitor, each with its gap to the host.
 pub type Overlap = ArrayVec<(DVec3, f64), { 2 * RIM_CORNERS }>;
@@ -16,7 +16,7 @@ pub type Overlap = ArrayVec<(DVec3, f64), { 2 * RIM_CORNERS }>;
 /// The corners of the area or the line that the features share. `normal` points from the host to the visitor.
 pub fn overlap(host: &Feature, visitor: &Feature, normal: DVec3) -> Overlap {
     let (host_facing, visitor_facing) = (host.normal.dot(normal).abs(), visitor.normal.dot(normal).abs());
-    if host_facing.max(visitor_facing) < LEAST_FACING {
+    if host_facing.max(visitor_facing) < MIN_FACING {
         return match (&host.corners[..], &visitor.corners[..]) {
             (&[from, to], &[first, second]) => side_by_side([from, to], [first, second], normal),
             _ => Overlap::new(),
@@ -63,8 +63,8 @@ fn cut(corners: &Corners, origin: DVec3, inward: DVec3) -> Corners {
 fn side_by_side([from, to]: [DVec3; 2], visitor: [DVec3; 2], normal: DVec3) -> Overlap {
     let (along, other) = ((to - from).reject_from_normalized(normal), visitor[1] - visitor[0]);
     let skew = along.cross(other).dot(normal).abs();
-    let is_across = |segment: DVec3| segment.dot(normal).abs() < LEAST_FACING * segment.length();
-    if !(is_across(to - from) && is_across(other) && skew < MOST_SKEW * along.length() * other.length()) {
+    let is_across = |segment: DVec3| segment.dot(normal).abs() < MIN_FACING * segment.length();
+    if !(is_across(to - from) && is_across(other) && skew < MAX_SKEW * along.length() * other.length()) {
         return Overlap::new();
     }
     let stretch = cut(&cut(&visitor.into_iter().collect(), from, along), to, -along);

@@ -14,10 +14,10 @@ use crate::terrain::Heightmap;
 /// Facets come in order, so only the latest planes are likely to rule one out.
 const RECENT_PLANES: usize = 16;
 /// A normal that leans round a tube by more than this (a sine) is that of a stave's side. Half a stave spans 0.049.
-const MOST_LEAN: f64 = 0.06;
+const MAX_LEAN: f64 = 0.06;
 /// A contact that is still to come is followed in this many strides, for at most this many substeps' travel.
-const MOST_STRIDES: usize = 8;
-const MOST_TRAVELS: f64 = 2.0;
+const MAX_STRIDES: usize = 8;
+const MAX_TRAVELS: f64 = 2.0;
 
 /// One point of contact.
 #[derive(Debug, Clone, Copy)]
@@ -167,7 +167,7 @@ impl Probe<'_> {
 
     /// Drops the latest spots if they are on the side of a stave, which the true tube does not have.
     fn drop_stave_sides(&mut self, first: usize, around: DVec3) {
-        if self.spots.get(first).is_some_and(|spot| spot.normal.dot(around).abs() > MOST_LEAN) {
+        if self.spots.get(first).is_some_and(|spot| spot.normal.dot(around).abs() > MAX_LEAN) {
             self.spots.truncate(first);
         }
     }
@@ -248,12 +248,12 @@ impl Probe<'_> {
             return Some(as_now);
         }
         let (mut share, mut ahead) = (0.0, now);
-        for _ in 0..MOST_STRIDES {
+        for _ in 0..MAX_STRIDES {
             let closing = -self.travel.dot(ahead.normal);
-            if closing <= 0.0 || ahead.distance <= -0.5 * self.skin || share >= MOST_TRAVELS {
+            if closing <= 0.0 || ahead.distance <= -0.5 * self.skin || share >= MAX_TRAVELS {
                 break;
             }
-            share = f64::min(share + (ahead.distance + self.skin) / closing, MOST_TRAVELS);
+            share = f64::min(share + (ahead.distance + self.skin) / closing, MAX_TRAVELS);
             ahead = host.separation(&visitor.shifted(share * self.travel), f64::INFINITY)?;
         }
         let shift = share * self.travel;

@@ -6,9 +6,9 @@ use super::probe::Spot;
 
 /// Points whose normals agree this well (a cosine) lie on one patch.
 pub const SAME_NORMAL: f64 = 0.9999;
-const MOST_PATCHES: usize = 96;
+const MAX_PATCHES: usize = 96;
 /// Beyond this many patches, one point stands for all with a like normal, so that a ring of contact is held all round.
-const MOST_FINE_PATCHES: usize = 24;
+const MAX_FINE_PATCHES: usize = 24;
 const LIKE_NORMAL: f64 = 0.995;
 
 /// Eight bearings, set askew so that no side of an upright box lies across one.
@@ -22,9 +22,9 @@ pub fn thin(mut spots: Vec<Spot>, skin: f64) -> Vec<Spot> {
     }
     spots.sort_by(|a, b| a.gap.total_cmp(&b.gap));
     let mut kept = Vec::new();
-    for count in 0..MOST_PATCHES {
+    for count in 0..MAX_PATCHES {
         let Some(&deepest @ Spot { normal, gap, .. }) = spots.first() else { break };
-        if count >= MOST_FINE_PATCHES {
+        if count >= MAX_FINE_PATCHES {
             spots.retain(|spot| spot.normal.dot(normal) < LIKE_NORMAL);
             kept.push(deepest);
             continue;

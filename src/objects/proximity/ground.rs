@@ -11,8 +11,8 @@ use crate::geometry::{Bounds, Pose, Queue, Separation, Shape, Solid};
 use crate::terrain::Heightmap;
 
 /// How many prisms without a way out of their own are tried before the best direction so far is accepted.
-const MOST_HEMMED: usize = 64;
-const MOST_EXITS: usize = 256;
+const MAX_HEMMED: usize = 64;
+const MAX_EXITS: usize = 256;
 
 /// None if the shape is more than `within` from the ground. A shape that lies under the ground is inside it.
 pub fn to_terrain(shape: &Shape, pose: Pose, map: &Heightmap, within: f64) -> Option<Separation> {
@@ -111,7 +111,7 @@ impl Search<'_> {
         while let Some((_, mut candidate)) = queue.pop() {
             let cutoff = match unsettled {
                 // Any prism that the shape touches may still show a better exit.
-                Some(_) if hemmed.len() < MOST_HEMMED => self.touch,
+                Some(_) if hemmed.len() < MAX_HEMMED => self.touch,
                 _ => unsettled.or(best).map_or(limit, |found| found.distance - self.touch),
             };
             if candidate.gap > cutoff {
@@ -171,7 +171,7 @@ impl Search<'_> {
     /// `near` is where the contact is, which picks the last point among those of a flat face or an edge.
     fn add_exit(&mut self, direction: DVec3, near: DVec3) {
         let is_new = self.exits.iter().all(|exit| exit.direction.distance_squared(direction) > 1e-18);
-        if is_new && self.exits.len() < MOST_EXITS && direction.dot(self.facets.up) >= 0.0 {
+        if is_new && self.exits.len() < MAX_EXITS && direction.dot(self.facets.up) >= 0.0 {
             let last = near + (self.exit(direction).last - near).dot(direction) * direction;
             self.exits.push(Exit { direction, last });
         }

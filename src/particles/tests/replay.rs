@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::super::params::params;
-use super::super::tuning::MOST_CHECK_INTERVAL;
+use super::super::tuning::MAX_CHECK_INTERVAL;
 use super::{run, start};
 use crate::gpu::Commands;
 use crate::particles::Particles;
@@ -44,7 +44,7 @@ fn the_result_is_the_same_however_the_lists_are_kept() {
     let mut stale = start(pour());
     retune(&mut stale, 0.3, 60);
     assert_eq!(run(&mut stale, 30), wanted);
-    assert!(stale.pipeline.setup.tuning.most_check_interval != MOST_CHECK_INTERVAL, "the lists never went stale");
+    assert!(stale.pipeline.setup.tuning.most_check_interval != MAX_CHECK_INTERVAL, "the lists never went stale");
 
     let mut crowded = start(pour());
     let first_size = crowded.pipeline.storage.layout.store_size;

@@ -20,7 +20,7 @@ const EARTH: Color = hex(0x9c8872);
 /// Lines of equal height from the lowest ground to the highest.
 const CONTOURS: f64 = 24.0;
 /// A map with no more cells than this shows its triangles as the flat faces that they are.
-const MOST_FACETED_CELLS: usize = 256;
+const MAX_FACETED_CELLS: usize = 256;
 
 /// The height of the underside of the block.
 pub fn terrain_base(scene: &Scene, map: &Heightmap) -> f64 {
@@ -91,7 +91,7 @@ impl Ground {
 
     fn add_top(&self, batch: &mut Batch, grid: &Grid, triangles: &[[u32; 3]], pixel: f64) {
         let (low, relief, spacing) = (self.bounds.min, self.bounds.size().z, line_spacing(pixel));
-        let is_faceted = (grid.columns - 1) * (grid.rows - 1) <= MOST_FACETED_CELLS;
+        let is_faceted = (grid.columns - 1) * (grid.rows - 1) <= MAX_FACETED_CELLS;
         // Level ground has no relief to show its extent, so it gets the floor's lines.
         let is_plain = is_faceted || relief < 0.01 * self.bounds.size().x;
         let first_line = (low.truncate() / spacing).floor();

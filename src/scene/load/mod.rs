@@ -28,7 +28,7 @@ pub use settings::parse_value;
 /// The version of the scene format that this release writes and reads.
 const VERSION: u32 = 1;
 
-const MOST_SCENE_BYTES: u64 = 128 * MIB;
+const MAX_SCENE_BYTES: u64 = 128 * MIB;
 
 impl Scene {
     /// Reads and checks a scene file. Each of `settings` is a `PATH=VALUE` that replaces a value in it.
@@ -55,7 +55,7 @@ pub struct Draft {
 
 impl Draft {
     pub fn read(file: &Path) -> Result<Self> {
-        Self::parse(&text::read_text_up_to(file, MOST_SCENE_BYTES).map_err(Error::Input)?, file)
+        Self::parse(&text::read_text_up_to(file, MAX_SCENE_BYTES).map_err(Error::Input)?, file)
     }
 
     fn parse(text: &str, file: &Path) -> Result<Self> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::source::{self, MOST_DEPTH};
+use super::source::{self, MAX_DEPTH};
 use crate::scene::advice::advise;
 use crate::text::excerpt;
 
@@ -28,8 +28,8 @@ impl Setting {
             .map(|(path, value)| (path.trim(), value))
             .filter(|(path, value)| !path.split('.').any(str::is_empty) && !value.trim().is_empty())
             .ok_or("write it as PATH=VALUE, such as materials.sand.friction=0.3")?;
-        if path.split('.').count() > MOST_DEPTH {
-            return Err(format!("the path has more keys than the limit of {MOST_DEPTH}"));
+        if path.split('.').count() > MAX_DEPTH {
+            return Err(format!("the path has more keys than the limit of {MAX_DEPTH}"));
         }
         Ok(Self { path: path.to_owned(), value: parse_value(value)? })
     }

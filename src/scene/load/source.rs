@@ -8,14 +8,14 @@ use serde_json::{Map, Value};
 
 use crate::text::excerpt;
 
-pub const MOST_DEPTH: usize = 100;
-const MOST_VALUES: usize = 10_000_000;
+pub const MAX_DEPTH: usize = 100;
+const MAX_VALUES: usize = 10_000_000;
 
 /// The document. Whole numbers become integers, so that 20.0 serves as a count. An error starts with the line.
 pub fn parse(text: &str) -> Result<Value, String> {
-    if text.bytes().filter(|byte| b",[{".contains(byte)).count() > MOST_VALUES {
+    if text.bytes().filter(|byte| b",[{".contains(byte)).count() > MAX_VALUES {
         return Err(format!(
-            "line 1: the scene holds more values than the limit of {MOST_VALUES}. \
+            "line 1: the scene holds more values than the limit of {MAX_VALUES}. \
              Move heights and particles into files of their own"
         ));
     }
@@ -61,7 +61,7 @@ fn line_at(text: &str, offset: usize) -> usize {
 }
 
 fn too_deep() -> String {
-    format!("lists and objects are nested deeper than the limit of {MOST_DEPTH}")
+    format!("lists and objects are nested deeper than the limit of {MAX_DEPTH}")
 }
 
 fn explain_syntax(text: &str, error: &ParseError) -> String {
@@ -84,7 +84,7 @@ fn explain_syntax(text: &str, error: &ParseError) -> String {
 
 fn convert(text: &str, node: &ast::Value, depth: usize) -> Result<Value, String> {
     let refuse = |offset, why: String| format!("line {}: {why}", line_at(text, offset));
-    if depth > MOST_DEPTH {
+    if depth > MAX_DEPTH {
         return Err(refuse(node.start(), too_deep()));
     }
     Ok(match node {

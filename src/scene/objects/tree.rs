@@ -11,7 +11,7 @@ use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, positive};
 use crate::scene::path::{Orientation, Path};
 
-pub(super) const MOST_OBJECTS: usize = 100_000;
+pub(super) const MAX_OBJECTS: usize = 100_000;
 const DEEPEST_NESTING: usize = 32;
 
 pub(super) struct Tree<'a> {
@@ -90,8 +90,8 @@ impl<'a> Tree<'a> {
         if depth > DEEPEST_NESTING {
             return Err(Fault::new(format!("is nested more than {DEEPEST_NESTING} deep, which is the limit")));
         }
-        if self.objects.len() >= MOST_OBJECTS {
-            return Err(Fault::new(format!("is one more than the {MOST_OBJECTS} objects that a scene may have")));
+        if self.objects.len() >= MAX_OBJECTS {
+            return Err(Fault::new(format!("is one more than the {MAX_OBJECTS} objects that a scene may have")));
         }
         Ok(())
     }

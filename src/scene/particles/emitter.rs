@@ -19,7 +19,7 @@ use crate::scene::window::Window;
 use crate::scene::{Motion, Path};
 
 /// The most particles that may fall due in one step. One thread of the device goes through all the candidates.
-const MOST_PER_STEP: usize = 10_000;
+const MAX_PER_STEP: usize = 10_000;
 
 /// A source of particles. It needs `rate` or `mass_rate`. While its region is blocked it waits, and then catches up.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -122,7 +122,7 @@ pub fn share_regions(groups: &mut [Group]) -> Checked<()> {
     let turns = 1 + emitters.iter().map(|(_, emitter)| emitter.turn).max().unwrap_or(0);
     for ((index, emitter), shared) in emitters.into_iter().zip(shared) {
         emitter.turns = if shared { turns } else { 1 };
-        let (due, most) = (emitter.due_per_turn(), MOST_PER_STEP.min(emitter.places) as f64);
+        let (due, most) = (emitter.due_per_turn(), MAX_PER_STEP.min(emitter.places) as f64);
         if due > most {
             let mend = "Lower the rate or `dt`, or enlarge the region";
             let message =
@@ -178,7 +178,7 @@ impl Emitter {
 
     /// The most that [`Self::candidates`] returns.
     pub fn most_candidates(&self) -> usize {
-        (6 * self.due_per_turn().ceil() as usize + 24).min(2 * self.places.min(MOST_PER_STEP))
+        (6 * self.due_per_turn().ceil() as usize + 24).min(2 * self.places.min(MAX_PER_STEP))
     }
 
     /// Places for new particles at the start of a step, in order of preference, which overlap neither each other nor

@@ -21,7 +21,7 @@ use crate::scene::values::Dimensions;
 const FEW: usize = 200;
 
 /// After this many tries at a gap, the particles that are left are dropped regardless.
-const MOST_ROUNDS: usize = 100;
+const MAX_ROUNDS: usize = 100;
 
 pub struct Fill {
     pub room: Room,
@@ -121,7 +121,7 @@ fn drop_in(
             if waiting.is_empty() {
                 break;
             }
-            give_up = round == MOST_ROUNDS || (tried > FEW && 10 * waiting.len() > 9 * tried);
+            give_up = round == MAX_ROUNDS || (tried > FEW && 10 * waiting.len() > 9 * tried);
         }
         crowded |= give_up;
     }

@@ -29,9 +29,9 @@ use crate::random::Random;
 use spec::Source;
 
 /// The most particles that a scene may hold.
-pub const MOST_PARTICLES: u64 = 8_000_000;
+pub const MAX_PARTICLES: u64 = 8_000_000;
 
-const MOST_GROUPS: usize = 255;
+const MAX_GROUPS: usize = 255;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Group {
@@ -86,11 +86,11 @@ impl Launch {
 }
 
 pub fn resolve(specs: &[GroupSpec], context: &Context, surroundings: Surroundings) -> Checked<Vec<Group>> {
-    if specs.len() > MOST_GROUPS {
-        return Err(Fault::new(format!("has {} groups, but the limit is {MOST_GROUPS}", specs.len())));
+    if specs.len() > MAX_GROUPS {
+        return Err(Fault::new(format!("has {} groups, but the limit is {MAX_GROUPS}", specs.len())));
     }
     let (mut groups, mut launches, mut fills) = (Vec::<Group>::new(), Vec::new(), Vec::new());
-    let mut allowance = MOST_PARTICLES;
+    let mut allowance = MAX_PARTICLES;
     for (index, spec) in specs.iter().enumerate() {
         let (mut group, launch, source) = spec.resolve(context, surroundings, &mut allowance).within(index)?;
         if groups.iter().any(|earlier| earlier.name == group.name) {

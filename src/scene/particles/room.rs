@@ -13,7 +13,7 @@ use crate::scene::fault::{Checked, Fault};
 use crate::scene::values::Dimensions;
 
 /// A room in which this many random places are all blocked has none.
-const MOST_TRIES: u32 = 20_000;
+const MAX_TRIES: u32 = 20_000;
 const VOLUME_SAMPLES: u32 = 40_000;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -75,7 +75,7 @@ impl Room {
         if too_thin.any() {
             return None;
         }
-        (0..MOST_TRIES).find_map(|_| self.try_place(radius, random))
+        (0..MAX_TRIES).find_map(|_| self.try_place(radius, random))
     }
 
     /// The volume (area in 2D) that lies further than `margin` from every side and solid.

@@ -11,7 +11,7 @@ use super::region::RegionSpec;
 use super::room::Room;
 use super::sizes::{RadiusSpec, Sizes};
 use super::solids::{Solids, Surroundings};
-use super::{Group, Launch, MOST_PARTICLES, Seed, given};
+use super::{Group, Launch, MAX_PARTICLES, Seed, given};
 use crate::random::Random;
 use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, between, not_negative, only_for};
@@ -202,7 +202,7 @@ impl GroupSpec {
 fn take(allowance: &mut u64, count: u64) -> Checked<()> {
     *allowance = allowance.checked_sub(count).ok_or_else(|| {
         Fault::new(format!(
-            "gives a count of {count} particles, which takes the scene past its limit of {MOST_PARTICLES}"
+            "gives a count of {count} particles, which takes the scene past its limit of {MAX_PARTICLES}"
         ))
     })?;
     Ok(())

@@ -13,7 +13,7 @@ pub use orientation::Orientation;
 pub use spec::PathSpec;
 
 /// Each key ends a substep of the objects, so a loop that is short enough would never let a step end.
-const MOST_KEYS_PER_STEP: f64 = 1000.0;
+const MAX_KEYS_PER_STEP: f64 = 1000.0;
 
 /// A pose for every moment.
 #[derive(Debug, Clone, PartialEq)]
@@ -60,9 +60,9 @@ impl Path {
                  position and rotation (whole turns may be added)",
             ));
         }
-        if (self.keys.len() - 1) as f64 * dt > MOST_KEYS_PER_STEP * (last.time - first.time) {
+        if (self.keys.len() - 1) as f64 * dt > MAX_KEYS_PER_STEP * (last.time - first.time) {
             return Err(Fault::new(format!(
-                "would pass more than {MOST_KEYS_PER_STEP} keys in each step. Slow the path down, or lower `dt`"
+                "would pass more than {MAX_KEYS_PER_STEP} keys in each step. Slow the path down, or lower `dt`"
             )));
         }
         Ok(Self { looped: true, ..self })

@@ -8,7 +8,7 @@ use super::{Key, Orientation, Path};
 use crate::scene::fault::{Checked, Fault, Within, not_negative};
 use crate::scene::values::{Dimensions, Turn, Vector};
 
-const MOST_KEYS: usize = 1_000_000;
+const MAX_KEYS: usize = 1_000_000;
 
 /// Keys in order of time. Motion between two keys is at constant speed, and the first and last keys are held.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -39,8 +39,8 @@ impl PathSpec {
         mut orientation: Orientation,
         place: impl Fn(DVec3) -> Checked<DVec3>,
     ) -> Checked<Path> {
-        if !(1..=MOST_KEYS).contains(&self.0.len()) {
-            return Err(Fault::new(format!("has {} keys, but needs 1 to {MOST_KEYS}", self.0.len())));
+        if !(1..=MAX_KEYS).contains(&self.0.len()) {
+            return Err(Fault::new(format!("has {} keys, but needs 1 to {MAX_KEYS}", self.0.len())));
         }
         let mut keys: Vec<Key> = Vec::with_capacity(self.0.len());
         for (index, spec) in self.0.iter().enumerate() {

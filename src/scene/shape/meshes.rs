@@ -12,7 +12,7 @@ use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, positive};
 use crate::scene::values::{Dimensions, Vector};
 
-const MOST_HULL_POINTS: usize = 100_000;
+const MAX_HULL_POINTS: usize = 100_000;
 
 /// The files read so far, so that a thousand objects of one model read it once and share it on the device.
 #[derive(Default)]
@@ -140,8 +140,8 @@ impl ShapeSpec {
 }
 
 fn written_points(points: &[Vector], dimensions: Dimensions) -> Checked<Vec<DVec3>> {
-    if points.len() > MOST_HULL_POINTS {
-        return Err(Fault::new(format!("has {} points, but the limit is {MOST_HULL_POINTS}", points.len())));
+    if points.len() > MAX_HULL_POINTS {
+        return Err(Fault::new(format!("has {} points, but the limit is {MAX_HULL_POINTS}", points.len())));
     }
     points.iter().enumerate().map(|(index, point)| point.resolve(dimensions).within(index)).collect()
 }

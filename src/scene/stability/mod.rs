@@ -14,7 +14,7 @@ use super::fault::{Checked, Fault};
 use demands::Demands;
 use limits::Limits;
 
-const MOST_SUBSTEPS: u32 = 100_000;
+const MAX_SUBSTEPS: u32 = 100_000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Stepping {
@@ -55,22 +55,22 @@ pub fn choose_stepping(spec: &SubstepsSpec, scene: &mut Scene) -> Checked<()> {
     if automatic.is_infinite() {
         return Err(Fault::new("cannot be worked out. Look for an extreme size, speed, strength or material"));
     }
-    let advice = match automatic <= f64::from(MOST_SUBSTEPS) {
+    let advice = match automatic <= f64::from(MAX_SUBSTEPS) {
         true => format!("Set `substeps` to \"auto\", which takes {automatic}"),
         false => format!(
             "Lower `dt` to {:.1e} or less, or use softer or larger particles",
-            0.9 * limits.automatic * f64::from(MOST_SUBSTEPS)
+            0.9 * limits.automatic * f64::from(MAX_SUBSTEPS)
         ),
     };
     let substeps = match *spec {
-        SubstepsSpec::Count(count @ 1..=MOST_SUBSTEPS) => count,
+        SubstepsSpec::Count(count @ 1..=MAX_SUBSTEPS) => count,
         SubstepsSpec::Count(count) => {
-            return Err(Fault::new(format!("is {count}, but must be \"auto\" or from 1 to {MOST_SUBSTEPS}")));
+            return Err(Fault::new(format!("is {count}, but must be \"auto\" or from 1 to {MAX_SUBSTEPS}")));
         }
-        SubstepsSpec::Auto(_) if automatic <= f64::from(MOST_SUBSTEPS) => automatic as u32,
+        SubstepsSpec::Auto(_) if automatic <= f64::from(MAX_SUBSTEPS) => automatic as u32,
         SubstepsSpec::Auto(_) => {
             return Err(Fault::new(format!(
-                "would have to be {automatic:.1e}, but the limit is {MOST_SUBSTEPS}. {advice}"
+                "would have to be {automatic:.1e}, but the limit is {MAX_SUBSTEPS}. {advice}"
             )));
         }
     };

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use super::fault::{Checked, Fault, Within, positive};
-use super::values::{Color, Dimensions, MOST_REACH, Planar};
+use super::values::{Color, Dimensions, MAX_REACH, Planar};
 use crate::material::MaterialId;
 use crate::terrain::{self, ByteOrder, Encoding, Heightmap, MapPlace, Raster, ReadOptions, SampleType, Unit, Values};
 use crop::{Crop, CropSpec};
@@ -22,7 +22,7 @@ use noise::NoiseSpec;
 use scale::HeightUnit;
 
 /// The most samples in a terrain, after cropping and downsampling. They fill the 128 MiB that every device can bind.
-const MOST_SAMPLES: usize = 1 << 25;
+const MAX_SAMPLES: usize = 1 << 25;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Terrain {
@@ -181,8 +181,8 @@ impl TerrainSpec {
                 "a 2D scene needs one row of 2 or more. `crop.rows` can choose a row".to_owned()
             }
             Dimensions::Three if rows < 2 || columns < 2 => "a 3D scene needs at least 2 of each".to_owned(),
-            _ if columns * rows > MOST_SAMPLES => {
-                format!("the limit is {MOST_SAMPLES} samples. Use `crop` or `downsample`")
+            _ if columns * rows > MAX_SAMPLES => {
+                format!("the limit is {MAX_SAMPLES} samples. Use `crop` or `downsample`")
             }
             _ => return Ok((columns, rows, stride)),
         };
@@ -200,12 +200,12 @@ impl TerrainSpec {
         let narrowest = if heightmap.is_profile() { spacing.x } else { spacing.min_element() };
         let message = if low > high {
             "has only holes".to_owned()
-        } else if low < -MOST_REACH || high > MOST_REACH {
+        } else if low < -MAX_REACH || high > MAX_REACH {
             format!(
-                "has heights from {low:e} to {high:e} m, past the limit of {MOST_REACH} m. \
+                "has heights from {low:e} to {high:e} m, past the limit of {MAX_REACH} m. \
                  If one of them marks missing data, set `no_data` to it"
             )
-        } else if !(narrowest >= 1e-9 && heightmap.size.max_element() <= MOST_REACH) {
+        } else if !(narrowest >= 1e-9 && heightmap.size.max_element() <= MAX_REACH) {
             let size = heightmap.size;
             format!("is {:e} by {:e} m, which is out of range. Set `size`", size.x, size.y)
         } else {

@@ -4,7 +4,7 @@ use glam::DVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{MOST_SAMPLES, TerrainSpec};
+use super::{MAX_SAMPLES, TerrainSpec};
 use crate::random::Random;
 use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, between};
@@ -33,8 +33,8 @@ impl NoiseSpec {
         let usual_cells = (size / size.max_element() * 256.0).ceil();
         let [columns, rows] =
             terrain.samples.unwrap_or((usual_cells + 1.0).as_uvec2().into()).map(|count| count as usize);
-        if !(2..=MOST_SAMPLES).contains(&columns.saturating_mul(rows)) {
-            return Err(Fault::at("samples", format!("must make from 2 to {MOST_SAMPLES} samples in all")));
+        if !(2..=MAX_SAMPLES).contains(&columns.saturating_mul(rows)) {
+            return Err(Fault::at("samples", format!("must make from 2 to {MAX_SAMPLES} samples in all")));
         }
         let spacing = size / DVec2::new(columns as f64 - 1.0, rows as f64 - 1.0).max(DVec2::ONE);
         let random = Random::new(self.seed.unwrap_or(context.seed), "terrain");

@@ -21,7 +21,7 @@ use crate::text::{self, MIB};
 use sidecar::Sidecars;
 pub use sidecar::sidecars_of;
 
-const MOST_FILE_BYTES: u64 = 2048 * MIB;
+const MAX_FILE_BYTES: u64 = 2048 * MIB;
 
 /// What a scene says about a file that cannot say it itself.
 #[derive(Debug, Clone, Copy, Default)]
@@ -79,7 +79,7 @@ enum Format {
 
 /// Reads a terrain file, and what lies beside it. An error names the file.
 pub fn read(path: &Path, options: ReadOptions) -> Result<Raster, String> {
-    let bytes = text::read_bytes(path, MOST_FILE_BYTES)?;
+    let bytes = text::read_bytes(path, MAX_FILE_BYTES)?;
     parse(bytes, path, options, &Sidecars::read(path)?).map_err(|why| format!("{} {why}", path.display()))
 }
 

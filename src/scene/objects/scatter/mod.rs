@@ -14,7 +14,7 @@ use self::site::Site;
 use super::ObjectSpec;
 use super::filter::Filters;
 use super::spec::MotionSpec;
-use super::tree::{MOST_OBJECTS, Tree};
+use super::tree::{MAX_OBJECTS, Tree};
 use crate::geometry::{Bounds, Pose};
 use crate::random::Random;
 use crate::scene::context::Context;
@@ -23,7 +23,7 @@ use crate::scene::shape::ShapeSpec;
 use crate::scene::values::{Color, Dimensions, Planar, Vector};
 
 /// How many places are tried for one shape before the region counts as full.
-const MOST_TRIES: usize = 500;
+const MAX_TRIES: usize = 500;
 
 /// Many objects, placed at random on or above the ground without overlap.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -88,7 +88,7 @@ impl ScatterSpec {
     }
 
     pub(super) fn add_to(&self, tree: &mut Tree, context: &Context) -> Checked<()> {
-        between("count", self.count as f64, 1.0, (MOST_OBJECTS - tree.objects.len()) as f64)?;
+        between("count", self.count as f64, 1.0, (MAX_OBJECTS - tree.objects.len()) as f64)?;
         Filters::check_tag(&self.name).within("name")?;
         if self.palette.as_ref().is_some_and(Vec::is_empty) {
             return Err(Fault::at("palette", "is empty. Give it a colour, or remove it"));
@@ -106,7 +106,7 @@ impl ScatterSpec {
                 let pose = Pose { position: place, rotation: self.rotation(&mut random, context.dimensions) };
                 site.take(&shape, pose, random.between(heights[0], heights[1]))
             };
-            let pose = (0..MOST_TRIES).find_map(attempt).ok_or_else(|| {
+            let pose = (0..MAX_TRIES).find_map(attempt).ok_or_else(|| {
                 let mend = "Ask for fewer or smaller ones, a larger region, or a wider range of `height`";
                 Fault::at("count", format!("is {}, but only {placed} found room. {mend}", self.count))
             })?;

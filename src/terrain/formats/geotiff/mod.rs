@@ -11,7 +11,7 @@ use tiff::{TiffError, TiffUnsupportedError};
 
 use super::pixels::Pixels;
 use super::sidecar::Sidecars;
-use super::{MOST_FILE_BYTES, ReadOptions, damaged};
+use super::{MAX_FILE_BYTES, ReadOptions, damaged};
 use crate::terrain::{Raster, Unit, Values, check_samples};
 use crate::text::excerpt;
 use keys::GeoKeys;
@@ -20,7 +20,7 @@ use source::Source;
 type Tiff = Decoder<Source>;
 
 /// Beyond a file's overviews and masks, so that a chain of images that loops still ends.
-const MOST_IMAGES: usize = 64;
+const MAX_IMAGES: usize = 64;
 
 const OVERVIEW: u32 = 1;
 const MASK: u32 = 4;
@@ -33,7 +33,7 @@ const GDAL_METADATA: Tag = Tag::Unknown(42_112);
 
 pub fn read(bytes: Vec<u8>, options: ReadOptions, sidecars: &Sidecars) -> Result<Raster, String> {
     let mut limits = Limits::default();
-    (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (MOST_FILE_BYTES as usize, bytes.len());
+    (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (MAX_FILE_BYTES as usize, bytes.len());
     let mut tiff = Decoder::new(Source::new(bytes)).map_err(explain)?.with_limits(limits);
     let images = list_images(&mut tiff).map_err(explain)?;
     let full_size = |kind| images.iter().position(|&found| found & (OVERVIEW | MASK) == kind);
@@ -87,7 +87,7 @@ fn explain(error: TiffError) -> String {
 /// Each image's subfile flags.
 fn list_images(tiff: &mut Tiff) -> Result<Vec<u32>, TiffError> {
     let (mut images, mut next) = (Vec::new(), tiff.ifd_pointer());
-    while let Some(pointer) = next.filter(|_| images.len() < MOST_IMAGES) {
+    while let Some(pointer) = next.filter(|_| images.len() < MAX_IMAGES) {
         let directory = tiff.read_directory(pointer)?;
         let flags = tiff.read_directory_tags(&directory).find_tag_unsigned(Tag::NewSubfileType)?;
         images.push(flags.unwrap_or(0));

@@ -6,11 +6,11 @@ use tiff::decoder::{ChunkType, DecodingResult};
 use tiff::tags::Tag;
 use tiff::{TiffError, TiffFormatError, TiffResult};
 
-use super::{MOST_FILE_BYTES, Pixels, Tiff};
+use super::{MAX_FILE_BYTES, Pixels, Tiff};
 use crate::terrain::Raster;
 
 /// The longest side of a tile that reaches past its whole image.
-const MOST_TILE_SIDE: usize = 4096;
+const MAX_TILE_SIDE: usize = 4096;
 
 /// One strip or tile of one plane.
 struct Chunk {
@@ -83,10 +83,7 @@ fn stored_chunks(tiff: &mut Tiff, planes: usize) -> TiffResult<Vec<Chunk>> {
     let (starts, lengths) =
         if is_tiled { (Tag::TileOffsets, Tag::TileByteCounts) } else { (Tag::StripOffsets, Tag::StripByteCounts) };
     let (starts, lengths) = (tiff.get_tag_u64_vec(starts)?, tiff.get_tag_u64_vec(lengths)?);
-    if width == 0
-        || height == 0
-        || width > columns.max(MOST_TILE_SIDE)
-        || (is_tiled && height > rows.max(MOST_TILE_SIDE))
+    if width == 0 || height == 0 || width > columns.max(MAX_TILE_SIDE) || (is_tiled && height > rows.max(MAX_TILE_SIDE))
     {
         return Err(inconsistent());
     }
@@ -100,7 +97,7 @@ fn stored_chunks(tiff: &mut Tiff, planes: usize) -> TiffResult<Vec<Chunk>> {
     let color = tiff.colortype()?;
     let pixel_bits = usize::from(color.bit_depth()) * usize::from(color.num_samples()) / planes;
     let size = (width * pixel_bits).div_ceil(8) * if is_tiled { height } else { height.min(rows) };
-    if size as u64 > MOST_FILE_BYTES {
+    if size as u64 > MAX_FILE_BYTES {
         return Err(TiffError::LimitsExceeded);
     }
     let chunk = |index: usize| {

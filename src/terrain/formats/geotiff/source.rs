@@ -9,7 +9,7 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use tiff::tags::{IfdPointer, Tag};
 use weezl::decode::Configuration;
 
-use super::MOST_IMAGES;
+use super::MAX_IMAGES;
 
 const LZW: usize = 5;
 /// Means plain grey as an interpretation, and none as a compression.
@@ -84,7 +84,7 @@ fn mark_plain(bytes: &mut [u8], lzw_images: &mut Vec<u64>) -> Option<()> {
     let is_big_tiff = number(bytes, 2, 2)? == 43;
     let (word, count_size) = if is_big_tiff { (8, 8) } else { (4, 2) };
     let (entry_size, mut pointer) = (4 + 2 * word, word);
-    for _ in 0..MOST_IMAGES {
+    for _ in 0..MAX_IMAGES {
         let directory = number(bytes, pointer, word).filter(|&directory| directory != 0)?;
         let count = number(bytes, directory, count_size)?.min(u16::MAX.into());
         pointer = directory + count_size + count * entry_size;
