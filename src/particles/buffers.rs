@@ -6,8 +6,8 @@ use vulkano::buffer::{BufferContents, Subbuffer};
 use super::Setup;
 use super::columns::Columns;
 use super::layout::{Layout, RECORD_BYTES};
+use super::met_objects::MAX_SUPPORTS;
 use super::params::{pairs, params};
-use super::rig::MAX_SUPPORTS;
 use super::shaders::{
     self, Body, Constants, Control, Emission, Field, GROUP_SIZE, GroupTally, Launch, ListedContact, Mount, Offer,
     Progress, Solid, Support, Tally,
@@ -48,8 +48,8 @@ pub struct Storage {
 
 impl Fixtures {
     pub fn new(gpu: &Gpu, setup: &Setup) -> Result<Self> {
-        let Setup { scene, rig, features, .. } = setup;
-        let (solids, bodies) = (rig.solids.len(), rig.bodies.len());
+        let Setup { scene, met, features, .. } = setup;
+        let (solids, bodies) = (met.solids.len(), met.bodies.len());
         let emitters = scene.groups.iter().filter_map(|group| group.emitter.as_ref());
         let mut others = DeviceGround::new(gpu, scene.terrain.as_ref().map(|terrain| &*terrain.heightmap))?.bindings;
         others.extend([
@@ -60,7 +60,7 @@ impl Fixtures {
         Ok(Self {
             shapes: DeviceShapes::new(
                 gpu,
-                rig.solids.iter().map(|&object| &scene.objects[object].shape),
+                met.solids.iter().map(|&object| &scene.objects[object].shape),
                 features.planar,
             )?,
             params: gpu.buffer(1)?,
@@ -233,7 +233,7 @@ fn first_control(setup: &Setup, snapshot: &Snapshot, store_used: u32) -> Control
 pub fn restart(setup: &Setup, control: &mut Control) {
     control.groups.fill([0, 1, 1, 0]);
     for (launch, threads) in
-        [(Launch::Once, 1), (Launch::Particles, control.count), (Launch::Bodies, setup.rig.bodies.len() as u32)]
+        [(Launch::Once, 1), (Launch::Particles, control.count), (Launch::Bodies, setup.met.bodies.len() as u32)]
     {
         control.groups[launch as usize][0] = threads.div_ceil(GROUP_SIZE);
     }

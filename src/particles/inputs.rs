@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Setup;
-use super::rig::Stage;
+use super::met_objects::ObjectKinematics;
 use super::shaders::{Emission, Field, Offer};
 use super::snapshot::Grain;
 use crate::geometry::Bounds;
@@ -14,8 +14,8 @@ pub struct StepInput {
     /// How many steps came before.
     pub step: u64,
     pub first_clock: u64,
-    pub stage: Stage,
-    /// See [`super::rig::Rig::pack`].
+    pub kinematics: ObjectKinematics,
+    /// See [`super::met_objects::MetObjects::pack`].
     pub slack: f64,
     pub emissions: Vec<(Emission, Vec<Offer>)>,
     pub measures_loads: bool,
@@ -52,7 +52,7 @@ pub fn fields(setup: &Setup, step: u64) -> Vec<Field> {
 pub fn emissions(
     setup: &Setup,
     step: u64,
-    stage: &Stage,
+    kinematics: &ObjectKinematics,
     emitted: impl Fn(usize) -> u32,
 ) -> Vec<(Emission, Vec<Offer>)> {
     let emitters =
@@ -62,7 +62,7 @@ pub fn emissions(
         if !emitter.is_open(step) || due <= emitted(group) {
             return None;
         }
-        let seeds = clear_of_bodies(setup, stage, emitter, emitter.candidates(step));
+        let seeds = clear_of_bodies(setup, kinematics, emitter, emitter.candidates(step));
         let bounds = setup.space.relative(Bounds::of_points(seeds.iter().map(|seed| seed.position)));
         let emission = Emission {
             center: bounds.center().as_vec3().into(),
@@ -80,10 +80,10 @@ pub fn emissions(
 }
 
 /// The emitter itself keeps clear of everything whose place is known in advance.
-fn clear_of_bodies(setup: &Setup, stage: &Stage, emitter: &Emitter, mut seeds: Vec<Seed>) -> Vec<Seed> {
+fn clear_of_bodies(setup: &Setup, kinematics: &ObjectKinematics, emitter: &Emitter, mut seeds: Vec<Seed>) -> Vec<Seed> {
     let region = emitter.bounds().grown(emitter.clearance());
-    for &index in &setup.rig.solids {
-        let (object, state) = (&setup.scene.objects[index], &stage.objects[index]);
+    for &index in &setup.met.solids {
+        let (object, state) = (&setup.scene.objects[index], &kinematics.objects[index]);
         let is_dynamic = matches!(setup.scene.bodies[object.body].motion, Motion::Dynamic { .. });
         if is_dynamic && state.present && object.role == Role::Solid && object.shape.bounds(state.pose).overlaps(region)
         {

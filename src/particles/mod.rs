@@ -2,16 +2,16 @@
 
 mod buffers;
 mod columns;
+mod dispatcher;
 mod dispatches;
 mod inputs;
 mod kernels;
 mod layout;
+mod met_objects;
 mod params;
 mod pipeline;
 mod plan;
 mod readback;
-mod recorder;
-mod rig;
 mod shaders;
 mod snapshot;
 mod space;
@@ -23,14 +23,14 @@ mod warnings;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use rig::Stage;
+pub use met_objects::ObjectKinematics;
 
 use self::inputs::StepInput;
 use self::layout::Layout;
+use self::met_objects::MetObjects;
 use self::params::Units;
 use self::pipeline::Pipeline;
 use self::plan::Features;
-use self::rig::Rig;
 use self::snapshot::Snapshot;
 use self::space::Space;
 use self::tuning::Tuning;
@@ -62,7 +62,7 @@ struct Setup {
     space: Space,
     tuning: Tuning,
     units: Units,
-    rig: Rig,
+    met: MetObjects,
 }
 
 /// The device memory that a scene's particles will take, worked out without a device.
@@ -88,9 +88,9 @@ impl Setup {
     fn new(scene: &Arc<Scene>) -> Result<Option<Self>> {
         let level_radii = tuning::level_radii(scene);
         let Some(&largest) = level_radii.first() else { return Ok(None) };
-        let (space, rig) = (Space::new(scene, largest)?, Rig::new(scene));
-        if rig.solids.len() > MAX_SOLIDS {
-            let (file, count) = (scene.file.display(), rig.solids.len());
+        let (space, met) = (Space::new(scene, largest)?, MetObjects::new(scene));
+        if met.solids.len() > MAX_SOLIDS {
+            let (file, count) = (scene.file.display(), met.solids.len());
             return Err(Error::Input(format!(
                 "{file}: objects: {count} of them meet particles, and at most {MAX_SOLIDS} may. Use fewer"
             )));
@@ -101,7 +101,7 @@ impl Setup {
             tuning: Tuning::new(scene, &space, level_radii, placed_count(scene) + emitted_count(scene)),
             scene: scene.clone(),
             space,
-            rig,
+            met,
         }))
     }
 }
@@ -146,35 +146,36 @@ impl Particles {
 
     /// Takes one step among these objects. It waits for the device only if the particles can push one of them.
     /// Without `measures_loads`, the loads on those that they cannot push read as 0 afterwards.
-    pub fn step(&mut self, stage: Stage, measures_loads: bool) -> Result<Vec<Push>> {
+    pub fn step(&mut self, kinematics: ObjectKinematics, measures_loads: bool) -> Result<Vec<Push>> {
         let pipeline = &self.pipeline;
-        let emissions = inputs::emissions(&pipeline.setup, self.steps, &stage, |group| pipeline.groups[group].emitted);
+        let emissions =
+            inputs::emissions(&pipeline.setup, self.steps, &kinematics, |group| pipeline.groups[group].emitted);
         let owed = |emission: &shaders::Emission| {
             emission.offer_count.min(emission.due - pipeline.groups[emission.group as usize].emitted)
         };
         self.make_room(emissions.iter().map(|(emission, _)| owed(emission) as usize).sum())?;
-        let coupled = self.pipeline.setup.features.coupled.then(|| stage.clone());
+        let coupled = self.pipeline.setup.features.coupled.then(|| kinematics.clone());
         self.tallies = None;
-        self.pipeline.take_step(StepInput { emissions, measures_loads, ..self.input(stage) })?;
+        self.pipeline.take_step(StepInput { emissions, measures_loads, ..self.input(kinematics) })?;
         self.steps += 1;
-        let Some(stage) = coupled else { return Ok(Vec::new()) };
+        let Some(kinematics) = coupled else { return Ok(Vec::new()) };
         self.pipeline.settle()?;
         let progress = self.pipeline.gpu.download(&self.pipeline.fixtures.progress)?;
-        Ok(self.pipeline.setup.rig.pushes(&stage, &progress))
+        Ok(self.pipeline.setup.met.pushes(&kinematics, &progress))
     }
 
     /// Adds the particles to a state that holds the objects.
-    pub fn read(&mut self, stage: Stage, state: &mut State) -> Result<()> {
+    pub fn read(&mut self, kinematics: ObjectKinematics, state: &mut State) -> Result<()> {
         let tallies = self.tallies()?;
-        self.pipeline.read_state(&self.input(stage), &tallies, state)?;
+        self.pipeline.read_state(&self.input(kinematics), &tallies, state)?;
         self.warnings.watch_emitters(&self.pipeline, self.steps);
         Ok(())
     }
 
     /// Every contact of a particle, ordered by id and partner.
-    pub fn contacts(&mut self, stage: Stage) -> Result<Vec<ParticleContact>> {
+    pub fn contacts(&mut self, kinematics: ObjectKinematics) -> Result<Vec<ParticleContact>> {
         self.tallies()?;
-        self.pipeline.read_contacts(&self.input(stage))
+        self.pipeline.read_contacts(&self.input(kinematics))
     }
 
     pub fn take_warnings(&mut self) -> Vec<String> {
@@ -196,12 +197,12 @@ impl Particles {
         Ok(self.pipeline.profile.clone().unwrap_or_default())
     }
 
-    fn input(&self, stage: Stage) -> StepInput {
+    fn input(&self, kinematics: ObjectKinematics) -> StepInput {
         // Between calls every step has been submitted, so the clock stands at the start of the next.
         StepInput {
             step: self.steps,
             first_clock: self.pipeline.clock,
-            stage,
+            kinematics,
             slack: 1.0,
             emissions: Vec::new(),
             measures_loads: false,

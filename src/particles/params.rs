@@ -89,7 +89,7 @@ pub fn params(setup: &Setup, layout: &Layout) -> Constants {
         block_sums: layout.block_sums,
         near_list: layout.near_list,
         new_places: layout.new_places,
-        body_count: setup.rig.bodies.len() as u32,
+        body_count: setup.met.bodies.len() as u32,
         field_count: scene.fields.len() as u32,
         // Positions follow a particle only while it moves less than half a tile in a substep.
         runaway_speed_squared: squared(0.25 * space.tile.min_element() / dt),

@@ -9,13 +9,13 @@ use std::collections::{BTreeMap, VecDeque};
 use vulkano::buffer::Subbuffer;
 
 use super::buffers::{Fixtures, Storage, restart};
+use super::dispatcher::{Dispatcher, Timing};
 use super::dispatches::Chores;
 use super::inputs::StepInput;
 use super::kernels::Kernels;
+use super::met_objects::ObjectKinematics;
 use super::params::params;
 use super::plan::substep_length;
-use super::recorder::{Recorder, Timing};
-use super::rig::Stage;
 use super::shaders::{Control, GroupTally, halt};
 use super::snapshot::Snapshot;
 use super::{Setup, dispatches};
@@ -46,7 +46,7 @@ pub struct Pipeline {
     /// The steps that are not known to have finished.
     steps: VecDeque<StepInput>,
     in_flight: VecDeque<Submission>,
-    refreshed_for: Stage,
+    refreshed_for: ObjectKinematics,
     restarts: bool,
     /// The tuning has changed, and the device has not been told.
     retuned: bool,
@@ -83,7 +83,7 @@ impl Pipeline {
             profile: None,
             steps: VecDeque::new(),
             in_flight: VecDeque::new(),
-            refreshed_for: Stage::default(),
+            refreshed_for: ObjectKinematics::default(),
             restarts: false,
             retuned: false,
             tuned_at: snapshot.clock,
@@ -120,9 +120,9 @@ impl Pipeline {
         self.settle()?;
         loop {
             let control = Control { contacts_listed: 0, ..self.control };
-            self.submit(self.clock, |recorder, setup, _| {
-                recorder.commands.write(&recorder.fixtures.control, &[control])?;
-                dispatches::census(recorder, setup, input, part, parts)
+            self.submit(self.clock, |dispatcher, setup, _| {
+                dispatcher.commands.write(&dispatcher.fixtures.control, &[control])?;
+                dispatches::census(dispatcher, setup, input, part, parts)
             })?;
             if self.retire()? {
                 return Ok(());
@@ -155,12 +155,12 @@ impl Pipeline {
         if sorts {
             self.sort_at = self.control.rebuilds + REBUILDS_PER_SORT;
         }
-        self.submit(first_clock + u64::from(end), |recorder, setup, steps| {
+        self.submit(first_clock + u64::from(end), |dispatcher, setup, steps| {
             (first..end).try_for_each(|index| {
-                (recorder.clock, recorder.elapsed) =
+                (dispatcher.clock, dispatcher.elapsed) =
                     (first_clock + u64::from(index), f64::from(index) * substep_length(setup.scene.as_ref()));
                 let chores = if index == first { Chores { restarts, retunes, sorts } } else { Chores::default() };
-                dispatches::substep(recorder, setup, &steps[step], index, chores)
+                dispatches::substep(dispatcher, setup, &steps[step], index, chores)
             })
         })
     }
@@ -168,11 +168,11 @@ impl Pipeline {
     fn submit(
         &mut self,
         end_clock: u64,
-        record: impl FnOnce(&mut Recorder, &Setup, &VecDeque<StepInput>) -> Result<()>,
+        record: impl FnOnce(&mut Dispatcher, &Setup, &VecDeque<StepInput>) -> Result<()>,
     ) -> Result<()> {
         let most_marks = 32 * MAX_SUBSTEPS_PER_SUBMISSION + 2048;
         let stopwatch = self.profile.as_ref().map(|_| Stopwatch::new(&self.gpu, most_marks)).transpose()?;
-        let mut recorder = Recorder {
+        let mut dispatcher = Dispatcher {
             commands: Commands::begin(&self.gpu)?,
             fixtures: &self.fixtures,
             layout: self.storage.layout,
@@ -182,8 +182,8 @@ impl Pipeline {
             clock: self.clock,
             elapsed: 0.0,
         };
-        record(&mut recorder, &self.setup, &self.steps)?;
-        let Recorder { mut commands, timing, .. } = recorder;
+        record(&mut dispatcher, &self.setup, &self.steps)?;
+        let Dispatcher { mut commands, timing, .. } = dispatcher;
         let (control, groups) = (commands.read(&self.fixtures.control)?, commands.read(&self.fixtures.groups)?);
         self.in_flight.push_back(Submission { pending: commands.submit()?, end_clock, control, groups, timing });
         self.clock = end_clock;

@@ -22,7 +22,7 @@ impl Pipeline {
     pub fn read_tallies(&mut self) -> Result<Vec<[i64; 8]>> {
         self.settle()?;
         let mut tallies = self.gpu.download(&self.fixtures.tallies.clone().reinterpret())?;
-        tallies.truncate(self.setup.rig.solids.len());
+        tallies.truncate(self.setup.met.solids.len());
         Ok(tallies)
     }
 
@@ -129,7 +129,7 @@ impl Pipeline {
             Some(0..TERRAIN_SOURCE) => Partner::Party(Party::Domain),
             Some(TERRAIN_SOURCE) => Partner::Party(Party::Terrain),
             Some(source) => {
-                Partner::Party(Party::Object(self.setup.rig.solids[(source - TERRAIN_SOURCE - 1) as usize]))
+                Partner::Party(Party::Object(self.setup.met.solids[(source - TERRAIN_SOURCE - 1) as usize]))
             }
         }
     }
@@ -145,7 +145,7 @@ impl Pipeline {
     fn apply_tallies(&self, tallies: &[[i64; 8]], state: &mut State) {
         let (scene, units) = (&self.setup.scene, self.setup.units);
         let newtons = 1.0 / (f64::from(units.per_newton) * f64::from(scene.stepping.substeps));
-        for (&index, tally) in self.setup.rig.solids.iter().zip(tallies) {
+        for (&index, tally) in self.setup.met.solids.iter().zip(tallies) {
             let (object, now, sums) = (&scene.objects[index], &mut state.objects[index], tally.map(|sum| sum as f64));
             now.particle_force = DVec3::from_slice(&sums) * newtons;
             now.particle_torque = DVec3::from_slice(&sums[3..]) * newtons / f64::from(units.inverse_lever);

@@ -77,7 +77,7 @@ impl Snapshot {
             next_id: grains.len() as u32,
             grains,
             groups: vec![[0; 2]; groups.len()],
-            tallies: vec![[0; 8]; setup.rig.solids.len()],
+            tallies: vec![[0; 8]; setup.met.solids.len()],
             ..Self::default()
         }
     }
@@ -103,7 +103,7 @@ impl Snapshot {
             next_id: placed as u32 + state.groups.iter().map(|group| group.emitted as u32).sum::<u32>(),
             grains: grains.collect(),
             groups: state.groups.iter().map(|group| [group.emitted as u32, group.removed as u32]).collect(),
-            tallies: setup.rig.solids.iter().map(tally).collect(),
+            tallies: setup.met.solids.iter().map(tally).collect(),
             ..Self::default()
         }
     }
@@ -112,7 +112,7 @@ impl Snapshot {
     pub fn suits(&self, setup: &Setup) -> bool {
         let count = self.grains.len() as u32;
         self.groups.len() == setup.scene.groups.len()
-            && self.tallies.len() == setup.rig.solids.len()
+            && self.tallies.len() == setup.met.solids.len()
             && self.grains.iter().all(|grain| (grain.group as usize) < self.groups.len())
             && self.springs.iter().all(|springs| springs.particle < count && springs.other < count)
             && self.boundary_springs.iter().all(|springs| springs.particle < count && springs.other < 4)

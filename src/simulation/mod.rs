@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::objects::Objects;
-use crate::particles::{Particles, Stage};
+use crate::particles::{ObjectKinematics, Particles};
 use crate::scene::Scene;
 use crate::state::{Event, GroupTally, ObjectContact, ParticleContact, State};
 
@@ -53,9 +53,9 @@ impl Simulation {
     /// The device may still be at work when it returns, so a blow-up can surface a few calls later.
     pub fn advance(&mut self, observed: bool) -> Result<()> {
         // Particles take their substeps among the objects as those are now moving, and push the dynamic ones.
-        let stage = self.stage();
+        let kinematics = self.kinematics();
         let pushes = match &mut self.particles {
-            Some(particles) => particles.step(stage, observed)?,
+            Some(particles) => particles.step(kinematics, observed)?,
             None => Vec::new(),
         };
         // Objects then take the whole step under those pushes, against each other and the ground.
@@ -78,9 +78,9 @@ impl Simulation {
             groups: vec![GroupTally::default(); self.scene.groups.len()],
             ..State::default()
         };
-        let stage = self.stage();
+        let kinematics = self.kinematics();
         if let Some(particles) = &mut self.particles {
-            particles.read(stage, &mut state)?;
+            particles.read(kinematics, &mut state)?;
         }
         Ok(state)
     }
@@ -99,8 +99,8 @@ impl Simulation {
 
     /// Every contact of a particle, ordered by id and partner.
     pub fn particle_contacts(&mut self) -> Result<Vec<ParticleContact>> {
-        let stage = self.stage();
-        self.particles.as_mut().map_or(Ok(Vec::new()), |particles| particles.contacts(stage))
+        let kinematics = self.kinematics();
+        self.particles.as_mut().map_or(Ok(Vec::new()), |particles| particles.contacts(kinematics))
     }
 
     pub fn object_contacts(&self) -> Vec<ObjectContact> {
@@ -127,10 +127,10 @@ impl Simulation {
         self.particles.as_mut().map_or(Ok(BTreeMap::new()), Particles::profile)
     }
 
-    fn stage(&self) -> Stage {
+    fn kinematics(&self) -> ObjectKinematics {
         match self.particles.as_ref().is_some_and(Particles::meet_objects) {
-            true => Stage { motions: self.objects.motions(), objects: self.objects.states() },
-            false => Stage::default(),
+            true => ObjectKinematics { motions: self.objects.motions(), objects: self.objects.states() },
+            false => ObjectKinematics::default(),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Particles, Stage};
+use super::{ObjectKinematics, Particles};
 use crate::gpu::Gpu;
 use crate::state::State;
 
@@ -17,9 +17,9 @@ fn start(scene: Value) -> Particles {
 
 fn run(particles: &mut Particles, steps: u32) -> State {
     for _ in 0..steps {
-        particles.step(Stage::default(), true).unwrap();
+        particles.step(ObjectKinematics::default(), true).unwrap();
     }
     let mut state = State::default();
-    particles.read(Stage::default(), &mut state).unwrap();
+    particles.read(ObjectKinematics::default(), &mut state).unwrap();
     state
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::super::layout::NEAR_BOUNDARY;
 use super::{run, start};
-use crate::particles::{Particles, Stage};
+use crate::particles::{ObjectKinematics, Particles};
 use crate::random::Random;
 use crate::state::{Partner, State};
 
@@ -116,7 +116,7 @@ fn no_contact_is_missed_while_a_dense_gas_mixes() {
     }));
     for _ in 0..6 {
         let state = run(&mut particles, 10);
-        let contacts = particles.contacts(Stage::default()).unwrap();
+        let contacts = particles.contacts(ObjectKinematics::default()).unwrap();
         let found: BTreeSet<_> = contacts.iter().map(|contact| (contact.particle, contact.partner)).collect();
         let wanted = |gap: f64| {
             pairs_within(&state, gap, DVec3::ONE)

@@ -16,7 +16,7 @@ pub const MAX_SUPPORTS: usize = 8;
 
 /// Which of the scene's objects and bodies are on the device, and in what order.
 #[derive(Debug, Clone, Default)]
-pub struct Rig {
+pub struct MetObjects {
     /// Indices of objects, with those of one body together.
     pub solids: Vec<usize>,
     /// The index of each body, and its part of `solids`.
@@ -25,15 +25,15 @@ pub struct Rig {
 
 /// The objects as a step begins.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Stage {
+pub struct ObjectKinematics {
     /// One for each of the scene's bodies.
     pub motions: Vec<BodyMotion>,
     /// One for each of the scene's objects.
     pub objects: Vec<ObjectState>,
 }
 
-/// A [`Stage`] for the device.
-pub struct PackedStage {
+/// A [`ObjectKinematics`] for the device.
+pub struct PackedObjects {
     pub bodies: Vec<Body>,
     pub mounts: Vec<Mount>,
     pub supports: Vec<Support>,
@@ -44,7 +44,7 @@ fn floats(vector: DVec3) -> [f32; 3] {
     vector.as_vec3().into()
 }
 
-impl Rig {
+impl MetObjects {
     pub fn new(scene: &Scene) -> Self {
         let mut solids: Vec<usize> = met_objects(scene).collect();
         let body_of = |object: usize| scene.objects[object].body;
@@ -58,12 +58,13 @@ impl Rig {
     }
 
     /// `slack` multiplies the distance that particles may push a dynamic body before the near lists are out of date.
-    pub fn pack(&self, setup: &Setup, stage: &Stage, slack: f64) -> PackedStage {
+    pub fn pack(&self, setup: &Setup, kinematics: &ObjectKinematics, slack: f64) -> PackedObjects {
         let scene = &setup.scene;
-        let mut packed = PackedStage { bodies: Vec::new(), mounts: Vec::new(), supports: Vec::new(), tree: Vec::new() };
+        let mut packed =
+            PackedObjects { bodies: Vec::new(), mounts: Vec::new(), supports: Vec::new(), tree: Vec::new() };
         let (mut swept, mut present) = (Vec::new(), Vec::new());
         for (index, solids) in &self.bodies {
-            let motion = &stage.motions[*index];
+            let motion = &kinematics.motions[*index];
             let body = pack_body(setup, *index, motion, solids, slack, &mut packed.supports);
             for (solid, &object) in solids.clone().zip(&self.solids[solids.clone()]) {
                 let own = &scene.objects[object];
@@ -79,7 +80,7 @@ impl Rig {
                     unused: 0.0,
                     spare: [0.0; 2],
                 });
-                if stage.objects[object].present {
+                if kinematics.objects[object].present {
                     swept.push(
                         setup.space.relative(own.shape.bounds(motion.pose * own.local).grown(body.allowance.into())),
                     );
@@ -96,15 +97,16 @@ impl Rig {
     }
 
     /// What the particles did to each body that they touched in a step.
-    pub fn pushes(&self, stage: &Stage, progress: &[Progress]) -> Vec<Push> {
+    pub fn pushes(&self, kinematics: &ObjectKinematics, progress: &[Progress]) -> Vec<Push> {
         let pushed = self.bodies.iter().zip(progress).filter(|(_, progress)| progress.pushed != 0);
         pushed
             .map(|(&(body, _), progress)| Push {
                 body,
                 impulse: Vec3::from_slice(&progress.impulse).as_dvec3(),
                 angular_impulse: Vec3::from_slice(&progress.angular_impulse).as_dvec3(),
-                center: stage.motions[body].center + Vec3::from(progress.shift).as_dvec3(),
-                rotation: (DQuat::from_vec4(Vec4::from(progress.turn).as_dvec4()) * stage.motions[body].pose.rotation)
+                center: kinematics.motions[body].center + Vec3::from(progress.shift).as_dvec3(),
+                rotation: (DQuat::from_vec4(Vec4::from(progress.turn).as_dvec4())
+                    * kinematics.motions[body].pose.rotation)
                     .normalize(),
             })
             .collect()

@@ -6,18 +6,18 @@ use vulkano::command_buffer::DispatchIndirectCommand;
 use super::buffers::Fixtures;
 use super::kernels::Kernels;
 use super::layout::Layout;
-use super::rig::Stage;
+use super::met_objects::ObjectKinematics;
 use super::shaders::{Launch, Moment, Pushed, Shader};
 use crate::error::Result;
 use crate::gpu::{Commands, Stopwatch};
 
-pub struct Recorder<'a> {
+pub struct Dispatcher<'a> {
     pub commands: Commands,
     pub fixtures: &'a Fixtures,
     pub layout: Layout,
     pub kernels: &'a mut Kernels,
     /// The objects for which the near lists were last refreshed.
-    pub refreshed_for: &'a mut Stage,
+    pub refreshed_for: &'a mut ObjectKinematics,
     pub timing: Option<Timing>,
     pub clock: u64,
     /// The time since the start of the step.
@@ -30,7 +30,7 @@ pub struct Timing {
     pub stages: Vec<&'static str>,
 }
 
-impl Recorder<'_> {
+impl Dispatcher<'_> {
     pub fn run(&mut self, shader: Shader, launch: Launch, task: u32) -> Result<()> {
         self.run_with(shader, launch, task, 0)
     }
@@ -47,10 +47,10 @@ impl Recorder<'_> {
     }
 
     /// Whether the near lists need a refresh for these objects, which the caller then records.
-    pub fn stage_has_changed(&mut self, stage: &Stage) -> bool {
-        let changed = self.refreshed_for != stage;
+    pub fn objects_have_changed(&mut self, kinematics: &ObjectKinematics) -> bool {
+        let changed = self.refreshed_for != kinematics;
         if changed {
-            self.refreshed_for.clone_from(stage);
+            self.refreshed_for.clone_from(kinematics);
         }
         changed
     }
