@@ -1,12 +1,10 @@
-//! The heightmap, and the ways to make or read one.
+//! The heightmap, the samples that it is made from, and its place on a map.
 
-mod formats;
 mod heightmap;
 mod map;
 mod noise;
 mod raster;
 
-pub use formats::{ByteOrder, Encoding, ReadOptions, SampleType, read, sidecars_of};
 pub use heightmap::Heightmap;
 pub use map::{Georeference, MapPlace, System, Unit};
 pub use noise::Hills;

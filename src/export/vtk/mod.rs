@@ -1,16 +1,14 @@
 //! Particles, objects and terrain for ParaView.
 
-mod poly_data;
-
 use std::io::{self, Write};
 
 use glam::DVec3;
 
+use crate::formats::vtk::{Array, Cell, PolyData};
 use crate::geometry::tessellate;
 use crate::scene::{Role, Scene};
 use crate::state::State;
 use crate::terrain::Heightmap;
-use poly_data::{Array, Cell, PolyData};
 
 /// The sides of a round shape.
 const SEGMENTS: u32 = 32;

@@ -8,8 +8,9 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Draft;
 use crate::error::{Error, Result};
+use crate::formats::raster;
 use crate::scene::Scene;
-use crate::{terrain, text};
+use crate::text;
 
 /// Top-level keys that cannot change the state after a given step.
 const NOT_PHYSICS: [&str; 8] =
@@ -45,7 +46,7 @@ impl Draft {
 /// A file that a scene names, and those beside it that say where it lies on a map.
 fn with_sidecars(scene: &Path, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
     let path = scene.parent().unwrap_or(Path::new("")).join(name);
-    let sidecars = terrain::sidecars_of(&path);
+    let sidecars = raster::sidecars_of(&path);
     [path].into_iter().chain(sidecars.into_iter().flatten())
 }
 

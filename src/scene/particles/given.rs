@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::Seed;
 use super::sizes::checked_radius;
 use crate::checkpoint::Checkpoint;
+use crate::formats::table::{Row, read_particle_table};
 use crate::scene::advice::advise;
 use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within};
 use crate::scene::values::{Dimensions, Vector};
 use crate::scene::{Domain, Side};
 use crate::state::Particle;
-use crate::table::{Row, read_particle_table};
 
 /// A group's index, or in a checkpoint, its name.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{LONGEST, SHORTEST, ShapeKind, ShapeSpec};
-use crate::geometry::{Bounds, Mesh, MeshFile};
+use crate::formats::mesh::MeshFile;
+use crate::geometry::{Bounds, Mesh};
 use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, positive};
 use crate::scene::values::{Dimensions, Vector};

@@ -15,8 +15,9 @@ use serde::{Deserialize, Serialize};
 use super::context::Context;
 use super::fault::{Checked, Fault, Within, positive};
 use super::values::{Color, Dimensions, MAX_REACH, Planar};
+use crate::formats::raster::{self, ByteOrder, Encoding, ReadOptions, SampleType};
 use crate::material::MaterialId;
-use crate::terrain::{self, ByteOrder, Encoding, Heightmap, MapPlace, Raster, ReadOptions, SampleType, Unit, Values};
+use crate::terrain::{Heightmap, MapPlace, Raster, Unit, Values};
 use crop::{Crop, CropSpec};
 use noise::NoiseSpec;
 use scale::HeightUnit;
@@ -147,7 +148,7 @@ impl TerrainSpec {
             (None, Some(file), None) => {
                 let Self { encoding, band, samples, sample_type, byte_order, .. } = *self;
                 let options = ReadOptions { encoding, band, samples, sample_type, byte_order };
-                terrain::read(&context.folder.join(file), options).map_err(|why| Fault::at("file", why))?
+                raster::read(&context.folder.join(file), options).map_err(|why| Fault::at("file", why))?
             }
             _ => return Err(Fault::new("needs exactly one of `heights`, `file` and `noise`")),
         };

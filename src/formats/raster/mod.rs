@@ -16,7 +16,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Raster;
+use crate::terrain::Raster;
 use crate::text::{self, MIB};
 use sidecar::Sidecars;
 pub use sidecar::sidecars_of;

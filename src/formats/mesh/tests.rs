@@ -3,7 +3,6 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{MeshFile, obj, stl};
-use crate::geometry::nearest::area_normal;
 use crate::geometry::{Mesh, Shape};
 use crate::text::damage::{assert_refused, feed};
 
@@ -66,7 +65,7 @@ fn a_concave_face_keeps_its_outline_from_whichever_corner_it_starts() {
         let face: String = (0..comb.len()).map(|corner| format!(" {}", (first + corner) % comb.len() + 1)).collect();
         let file = obj::parse(format!("{vertices}f{face}").into()).unwrap();
         assert_eq!(
-            triangles(&file).into_iter().map(|triangle| 0.5 * area_normal(triangle).length()).sum::<f64>(),
+            triangles(&file).into_iter().map(|[a, b, c]| 0.5 * (b - a).cross(c - a).length()).sum::<f64>(),
             11.0
         );
     }

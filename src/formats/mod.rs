@@ -1,0 +1,6 @@
+//! Other programs' file formats. Nothing here knows of scenes.
+
+pub mod mesh;
+pub mod raster;
+pub mod table;
+pub mod vtk;
