@@ -189,7 +189,7 @@ impl Simulation {
             particle_force: now.particle_force.into(),
             particle_torque: now.particle_torque.into(),
         });
-        let particles = state.particles.iter().map(|particle| Particle {
+        let particles = state.particles.rows().map(|particle| Particle {
             id: particle.id,
             group: particle.group,
             position: particle.position.into(),

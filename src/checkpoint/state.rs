@@ -18,7 +18,7 @@ pub fn encode(state: &State) -> [(Tag, Vec<u8>); 5] {
         put(objects, &[object.velocity.as_ref(), object.spin.as_ref()]);
         put(objects, &[object.particle_force.as_ref(), object.particle_torque.as_ref()]);
     }
-    for particle in &state.particles {
+    for particle in state.particles.rows() {
         put(particles, &[&[particle.id.into(), particle.group.into()], particle.position.as_ref(), &[particle.radius]]);
         put(particles, &[particle.velocity.as_ref(), particle.spin.as_ref(), &[particle.load]]);
     }
@@ -82,7 +82,7 @@ pub fn decode(sections: &Sections) -> Result<State, String> {
             max_overlap,
         },
     };
-    let in_range = state.particles.iter().all(|particle| (particle.group as usize) < state.groups.len())
+    let in_range = state.particles.group.iter().all(|&group| (group as usize) < state.groups.len())
         && state.sensors.iter().all(|sensor| sensor.object < state.objects.len());
     if in_range { Ok(state) } else { Err(damaged("it refers to a group or an object that it does not hold")) }
 }

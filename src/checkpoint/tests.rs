@@ -3,7 +3,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Checkpoint, Header};
 use crate::geometry::Pose;
-use crate::state::{ContactCounts, GroupTally, ObjectState, Particle, SensorTally, State};
+use crate::state::{ContactCounts, GroupTally, ObjectState, Particle, ParticleColumns, SensorTally, State};
 
 /// No two of its numbers are the same, so that a swapped column shows.
 fn example() -> Checkpoint {
@@ -19,7 +19,7 @@ fn example() -> Checkpoint {
             particle_force: vector(5.0),
             particle_torque: vector(6.0),
         }],
-        particles: vec![Particle {
+        particles: ParticleColumns::from_iter([Particle {
             id: u32::MAX,
             group: 0,
             position: vector(7.0),
@@ -27,7 +27,7 @@ fn example() -> Checkpoint {
             velocity: vector(8.0),
             spin: vector(9.0),
             load: 10.0,
-        }],
+        }]),
         groups: vec![GroupTally { emitted: 11, removed: 12 }],
         sensors: vec![SensorTally { object: 0, inside: 13, inside_mass: 14.5, passed: 15, passed_mass: 16.5 }],
         contacts: ContactCounts {

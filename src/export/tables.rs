@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use crate::scene::Scene;
-use crate::state::{Event, Particle, ParticleContact, Partner, Party};
+use crate::state::{Event, Particle, ParticleColumns, ParticleContact, Partner, Party};
 
 /// The columns between `id` and `group`.
 pub const PARTICLE_COLUMNS: [&str; 10] = ["x", "y", "z", "radius", "vx", "vy", "vz", "wx", "wy", "wz"];
@@ -18,11 +18,11 @@ pub fn particle_values(particle: &Particle) -> [f64; 10] {
     [p.x, p.y, p.z, radius, v.x, v.y, v.z, w.x, w.y, w.z]
 }
 
-pub fn write_particles(file: &mut dyn Write, particles: &[Particle]) -> io::Result<()> {
+pub fn write_particles(file: &mut dyn Write, particles: &ParticleColumns) -> io::Result<()> {
     writeln!(file, "id,{},group", PARTICLE_COLUMNS.join(","))?;
     let mut table = rows(file);
-    for particle in particles {
-        table.serialize((particle.id, particle_values(particle), particle.group))?;
+    for particle in particles.rows() {
+        table.serialize((particle.id, particle_values(&particle), particle.group))?;
     }
     table.flush()
 }

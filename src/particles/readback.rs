@@ -161,7 +161,7 @@ impl Pipeline {
                     && point.clamp(bounds.min, bounds.max) == point
                     && object.shape.signed_distance(now.pose.to_local(point)) <= 0.0
             };
-            for particle in state.particles.iter().filter(|particle| holds(particle.position)) {
+            for particle in state.particles.rows().filter(|particle| holds(particle.position)) {
                 sensor.inside += 1;
                 sensor.inside_mass +=
                     scene.materials.list[scene.groups[particle.group as usize].material].particle_mass(particle.radius);

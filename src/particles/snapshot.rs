@@ -84,7 +84,7 @@ impl Snapshot {
 
     /// A physical state, whose contacts start without history.
     pub fn of_state(setup: &Setup, state: &State) -> Self {
-        let grains = state.particles.iter().map(|particle| {
+        let grains = state.particles.rows().map(|particle| {
             let seed = Seed {
                 position: particle.position,
                 radius: particle.radius,

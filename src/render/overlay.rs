@@ -87,10 +87,10 @@ impl Notes<'_> {
     fn forces(&mut self, state: &State, contacts: &[ParticleContact]) {
         let mean = contacts.iter().map(|contact| contact.force.length()).sum::<f64>() / contacts.len() as f64;
         for contact in contacts.iter().filter(|_| mean > 0.0) {
-            let Ok(index) = state.particles.binary_search_by_key(&contact.particle, |particle| particle.id) else {
+            let Some(index) = state.particles.index_of(contact.particle) else {
                 continue;
             };
-            let radius = state.particles[index].radius;
+            let radius = state.particles.radius[index];
             let [from, to] = [-radius, radius].map(|reach| self.place(contact.point + reach * contact.normal));
             let pixels = radius / self.view.pixel_size(self.view.to_view(contact.point).z);
             if let Some((from, to)) = from.zip(to) {

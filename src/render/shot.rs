@@ -120,8 +120,8 @@ impl Shot {
         let in_sun = Selection { view: &sun, least_radius: 0.0, ..in_view };
         let paints = &set.paints;
         let (sprites, casters) = rayon::join(
-            || in_view.sprites(&state.particles, |particle| paints.particle(particle)),
-            || in_sun.sprites(if is_shaded { &state.particles } else { &[] }, |_| 0),
+            || in_view.sprites(&state.particles, |index| paints.particle(&state.particles.row(index))),
+            || if is_shaded { in_sun.sprites(&state.particles, |_| 0) } else { Vec::new() },
         );
 
         let seen = Contents {

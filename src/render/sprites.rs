@@ -7,11 +7,11 @@
 use std::collections::VecDeque;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::view::View;
 use crate::scene::Cut;
-use crate::state::Particle;
+use crate::state::ParticleColumns;
 
 /// Allows for the rasteriser's rounding, in samples.
 const SLACK: f32 = 0.1;
@@ -52,23 +52,27 @@ struct Mask {
 }
 
 impl Selection<'_> {
-    pub fn sprites(&self, particles: &[Particle], tint: impl Fn(&Particle) -> u32) -> Vec<Sprite> {
+    /// `tint` gives the packed tint of the particle at an index.
+    pub fn sprites(&self, particles: &ParticleColumns, tint: impl Fn(usize) -> u32) -> Vec<Sprite> {
         // Until the end, a sprite's id is its particle's index.
-        let sprites = particles.iter().zip(0..).filter_map(|(particle, index)| self.place(particle, index)).collect();
-        let mut sprites = if self.drops_hidden { self.without_hidden(sprites) } else { sprites };
+        let spheres = particles.position.iter().zip(&particles.radius).zip(0..);
+        let in_frame =
+            spheres.filter_map(|((&position, &radius), index)| self.place(position, radius, index)).collect();
+        let mut sprites = if self.drops_hidden { self.without_hidden(in_frame) } else { in_frame };
         for sprite in &mut sprites {
-            let particle = &particles[sprite.id as usize];
-            (sprite.tint, sprite.id) = (tint(particle), particle.id);
+            let index = sprite.id as usize;
+            sprite.tint = tint(index);
+            sprite.id = particles.id[index];
         }
         sprites
     }
 
-    fn place(&self, particle: &Particle, id: u32) -> Option<Sprite> {
-        if self.cut.is_some_and(|cut| cut.hides(particle.position)) {
+    fn place(&self, position: DVec3, radius: f64, id: u32) -> Option<Sprite> {
+        if self.cut.is_some_and(|cut| cut.hides(position)) {
             return None;
         }
-        let center = self.view.to_view(particle.position);
-        let radius = particle.radius.max(self.least_radius * self.view.pixel_size(center.z));
+        let center = self.view.to_view(position);
+        let radius = radius.max(self.least_radius * self.view.pixel_size(center.z));
         let sprite = Sprite { center: center.as_vec3().into(), radius: radius as f32, tint: 0, id };
         let outline = self.outline(&sprite);
         let half = 0.5 * self.view.extent().as_vec2();
@@ -162,15 +166,16 @@ impl Mask {
 mod tests {
     use std::collections::BTreeSet;
 
-    use glam::{DMat3, DVec3};
+    use glam::DMat3;
 
     use super::*;
+    use crate::state::Particle;
 
     #[test]
     fn every_particle_that_a_ray_meets_first_is_kept_and_most_others_are_not() {
         let noise =
             |id: u32, axis: u32| f64::from(xxhash_rust::xxh3::xxh3_64(&(4 * id + axis).to_le_bytes()) as u16) / 65535.0;
-        let particles: Vec<Particle> = (0..1500)
+        let particles: ParticleColumns = (0..1500)
             .map(|id| Particle {
                 id,
                 position: 2.0 * DVec3::new(noise(id, 0), noise(id, 1), noise(id, 2)) - 1.0,
@@ -192,7 +197,7 @@ mod tests {
         let kept: BTreeSet<u32> = selection.sprites(&particles, |_| 0).iter().map(|sprite| sprite.id).collect();
         for (x, y) in (0..100).flat_map(|x| (0..70).map(move |y| (f64::from(x), f64::from(y)))) {
             let ray = DVec3::new(x - 49.5, y - 34.5, 50.0).normalize();
-            let hits = particles.iter().filter_map(|particle| {
+            let hits = particles.rows().filter_map(|particle| {
                 let to_center = particle.position - eye;
                 let inside = particle.radius * particle.radius - to_center.reject_from_normalized(ray).length_squared();
                 (inside > 0.0).then(|| (to_center.dot(ray) - inside.sqrt(), particle.id))

@@ -20,7 +20,7 @@ pub fn of_state(state: &State) -> String {
         add(&[object.velocity.as_ref(), object.spin.as_ref()]);
         add(&[object.particle_force.as_ref(), object.particle_torque.as_ref()]);
     }
-    for particle in &state.particles {
+    for particle in state.particles.rows() {
         let scalars = [particle.id.into(), particle.group.into(), particle.radius, particle.load];
         add(&[&scalars, particle.position.as_ref(), particle.velocity.as_ref(), particle.spin.as_ref()]);
     }
@@ -45,7 +45,7 @@ mod tests {
     use crate::state::{Particle, State};
 
     fn hash_with_spin(z: f64) -> String {
-        let particles = vec![Particle { spin: DVec3::new(1.0, 2.0, z), ..Particle::default() }];
+        let particles = [Particle { spin: DVec3::new(1.0, 2.0, z), ..Particle::default() }].into_iter().collect();
         of_state(&State { particles, ..State::default() })
     }
 

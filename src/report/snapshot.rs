@@ -166,9 +166,9 @@ impl Sums {
 
 fn group_figures(scene: &Scene, state: &State) -> IndexMap<String, GroupFigures> {
     let mut sums = vec![Sums::default(); scene.groups.len()];
-    for particle in &state.particles {
+    for particle in state.particles.rows() {
         let group = particle.group as usize;
-        sums[group].add(particle, scene.materials.list[scene.groups[group].material].particle_mass(particle.radius));
+        sums[group].add(&particle, scene.materials.list[scene.groups[group].material].particle_mass(particle.radius));
         sums[group].below_ground += u64::from(is_below_ground(scene, particle.position));
     }
     let figures = scene.groups.iter().zip(&state.groups).zip(sums).map(|((group, tally), sums)| {

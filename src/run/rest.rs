@@ -42,7 +42,7 @@ impl<'a> RestWatch<'a> {
 /// A sphere's spin is left out, since nothing slows one that spins in place.
 fn is_still(scene: &Scene, state: &State, rest: Rest) -> bool {
     let mut objects = scene.objects.iter().zip(&state.objects).filter(|(_, state)| state.present);
-    state.particles.iter().all(|particle| particle.velocity.length() <= rest.speed)
+    state.particles.velocity.iter().all(|velocity| velocity.length() <= rest.speed)
         && objects.all(|(object, state)| {
             let is_ball = matches!(object.shape, Shape::Sphere { .. }) && scene.bodies[object.body].is_dynamic();
             let reach = if is_ball { 0.0 } else { object.shape.bounding_radius() };

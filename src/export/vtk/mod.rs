@@ -22,19 +22,19 @@ struct SurfacePoint {
 }
 
 pub fn write_particles(file: &mut dyn Write, scene: &Scene, state: &State) -> io::Result<()> {
-    let particles = || state.particles.iter();
+    let particles = &state.particles;
     let data = PolyData {
         names: scene.groups.iter().map(|group| group.name.as_str()).collect(),
-        points: Array::new("position", particles().map(|particle| particle.position)),
+        points: Array::new("position", particles.position.iter().copied()),
         cell: Cell::Vertex,
-        connectivity: Array::new("connectivity", 0..state.particles.len() as u32),
+        connectivity: Array::new("connectivity", 0..particles.len() as u32),
         point_data: vec![
-            Array::new("id", particles().map(|particle| particle.id)),
-            Array::new("group", particles().map(|particle| particle.group)),
-            Array::new("radius", particles().map(|particle| particle.radius)),
-            Array::new("velocity", particles().map(|particle| particle.velocity)),
-            Array::new("spin", particles().map(|particle| particle.spin)),
-            Array::new("load", particles().map(|particle| particle.load)),
+            Array::new("id", particles.id.iter().copied()),
+            Array::new("group", particles.group.iter().copied()),
+            Array::new("radius", particles.radius.iter().copied()),
+            Array::new("velocity", particles.velocity.iter().copied()),
+            Array::new("spin", particles.spin.iter().copied()),
+            Array::new("load", particles.load.iter().copied()),
         ],
     };
     data.write(file)

@@ -22,8 +22,8 @@ fn scattered(sizes: &[(usize, f64)], min: &[f64], max: &[f64]) -> Vec<Value> {
 /// Ordered pairs of ids whose gap is below `gap`.
 fn pairs_within(state: &State, gap: f64, period: DVec3) -> BTreeSet<(u32, u32)> {
     let mut pairs = BTreeSet::new();
-    for a in &state.particles {
-        for b in state.particles.iter().filter(|b| b.id != a.id) {
+    for a in state.particles.rows() {
+        for b in state.particles.rows().filter(|b| b.id != a.id) {
             let offset = a.position - b.position;
             let nearest =
                 offset - DVec3::select(period.cmpgt(DVec3::ZERO), period * (offset / period).round(), DVec3::ZERO);

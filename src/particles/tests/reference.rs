@@ -118,11 +118,11 @@ fn assert_matches_reference(dimensions: usize, contact: Value, material: Value) 
         "materials": {"default": material, "heavy": {"density": 5000, "friction": 0.2}, "soft": {"youngs_modulus": 4e5, "restitution": 0.7}},
         "particles": [group("heavy", 0.07), group("soft", 0.05)],
     }));
-    let first = run(&mut particles, 0).particles;
+    let first = run(&mut particles, 0).particles.rows().collect();
     let last = run(&mut particles, 6);
     let wanted = simulate(&particles.pipeline.setup.scene, first, 300);
     assert!(last.contacts.particle_particle > 0 && wanted.iter().any(|particle| particle.spin.length() > 1.0));
-    for (got, wanted) in last.particles.iter().zip(wanted) {
+    for (got, wanted) in last.particles.rows().zip(wanted) {
         let near = got.position.distance(wanted.position) < 1e-5 && got.velocity.distance(wanted.velocity) < 1e-3;
         assert!(near && got.spin.distance(wanted.spin) < 0.03, "{got:?}\nshould be\n{wanted:?}");
     }

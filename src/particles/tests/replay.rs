@@ -71,5 +71,7 @@ fn a_saved_state_goes_on_exactly() {
     assert_eq!(run(&mut resumed, 2), wanted);
     let rough = run(&mut forgetful, 2);
     assert!(rough != wanted && rough.groups[2] == wanted.groups[2]);
-    assert!(rough.particles.iter().zip(&wanted.particles).take(3).all(|(a, b)| a.position.distance(b.position) < 1e-3));
+    assert!(
+        rough.particles.position.iter().zip(&wanted.particles.position).take(3).all(|(a, b)| a.distance(*b) < 1e-3)
+    );
 }

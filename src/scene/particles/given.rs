@@ -76,7 +76,7 @@ fn read_checkpoint(path: &Path, dimensions: Dimensions) -> Result<(Rows, Vec<Str
     let row = |Particle { position, radius, velocity, spin, group, .. }| {
         (Seed { position, radius, velocity, spin }, Some(group))
     };
-    Ok((state.particles.into_iter().map(row).collect(), header.groups))
+    Ok((state.particles.rows().map(row).collect(), header.groups))
 }
 
 fn read_table(path: &Path, dimensions: Dimensions, warnings: &mut Vec<String>) -> Result<Rows, String> {

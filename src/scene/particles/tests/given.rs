@@ -46,7 +46,7 @@ fn a_checkpoint_gives_a_group_by_name() {
     let particle =
         |id: u32| Particle { id, group: id, position: DVec3::splat(id.into()), radius: 0.25, ..Particle::default() };
     checkpoint.state.groups = vec![Default::default(); 2];
-    checkpoint.state.particles = vec![particle(0), particle(1)];
+    checkpoint.state.particles = (0..2).map(particle).collect();
     checkpoint.write(&folder.path().join("bed.scree")).unwrap();
     let read = |dimensions: u32, name: &str| {
         let group = json!({"name": "g", "file": "bed.scree", "file_group": name});

@@ -1,0 +1,64 @@
+//! Plain data that passes between the layers. Everything is in world coordinates and SI units; in 2D, z is 0.
+
+mod contacts;
+mod coupling;
+mod events;
+mod particles;
+
+use glam::DVec3;
+
+pub use contacts::{ContactCounts, ObjectContact, ParticleContact, Partner, Party};
+pub use coupling::{BodyMotion, Push, Support};
+pub use events::{Event, EventKind};
+pub use particles::{Particle, ParticleColumns};
+
+use crate::geometry::Pose;
+
+/// The whole physical state after a step.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct State {
+    pub step: u64,
+    pub time: f64,
+    /// One entry for each of the scene's objects, in its order.
+    pub objects: Vec<ObjectState>,
+    /// The particles that are present, by ascending id.
+    pub particles: ParticleColumns,
+    /// One entry for each of the scene's particle groups.
+    pub groups: Vec<GroupTally>,
+    /// One entry for each sensor, sink or other object that counts particles, by ascending object index.
+    pub sensors: Vec<SensorTally>,
+    pub contacts: ContactCounts,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct ObjectState {
+    /// False before the object appears, and once it has vanished or been collected.
+    pub present: bool,
+    pub pose: Pose,
+    /// Of the point at the object's position.
+    pub velocity: DVec3,
+    pub spin: DVec3,
+    /// The mean over the last step.
+    pub particle_force: DVec3,
+    /// The mean over the last step, about the object's position.
+    pub particle_torque: DVec3,
+}
+
+/// How many particles a group has gained and lost since the start.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct GroupTally {
+    pub emitted: u64,
+    pub removed: u64,
+}
+
+/// The particles whose centres are in a sensor now, and those that have been through it.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct SensorTally {
+    /// An index into the scene's objects.
+    pub object: usize,
+    pub inside: u64,
+    pub inside_mass: f64,
+    /// Entered and left again, or swallowed by a sink, since the start.
+    pub passed: u64,
+    pub passed_mass: f64,
+}
