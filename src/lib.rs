@@ -18,6 +18,7 @@ mod json;
 mod material;
 mod objects;
 mod particles;
+mod query;
 mod random;
 mod render;
 mod report;

@@ -10,8 +10,8 @@ use super::arguments::{DeviceArgs, SceneArgs};
 use super::terminal;
 use crate::error::Result;
 use crate::geometry::{MAX_SAMPLE_LEVEL, Separation};
-use crate::objects::survey::{near_pairs, vertex_hits};
-use crate::objects::vertex_test::Target;
+use crate::query::survey::{near_pairs, vertex_hits};
+use crate::query::vertex_test::Target;
 use crate::report::Numbers;
 
 const EXAMPLES: &str = "\

@@ -12,17 +12,14 @@ mod mover;
 mod neighbours;
 mod pace;
 mod presence;
-mod proximity;
 mod readout;
 mod rolling;
 mod sag;
 mod solver;
 mod stage;
 mod step;
-pub mod survey;
 mod sweep;
 mod touches;
-pub mod vertex_test;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -34,9 +31,9 @@ use self::log::Log;
 use self::mover::Mover;
 use self::solver::Solver;
 use self::stage::Stage;
-use self::vertex_test::VertexTest;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
+use crate::query::vertex_test::VertexTest;
 use crate::scene::Scene;
 use crate::state::{Event, State};
 

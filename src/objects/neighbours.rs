@@ -1,31 +1,12 @@
 //! Which things are near enough to each other to be looked at.
 
 use glam::DVec3;
-use rapier3d_f64::parry::bounding_volume::Aabb;
-use rapier3d_f64::parry::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::sorted;
 use super::stage::Stage;
 use crate::geometry::Bounds;
+use crate::query::ObjectTree;
 use crate::state::Party;
-
-/// Objects, to be found by their boxes.
-pub struct ObjectTree {
-    objects: Vec<usize>,
-    boxes: Bvh,
-}
-
-impl ObjectTree {
-    pub fn new(boxes: impl Iterator<Item = (usize, Bounds)>) -> Self {
-        let (objects, boxes): (_, Vec<_>) =
-            boxes.map(|(object, bounds)| (object, Aabb::new(bounds.min, bounds.max))).unzip();
-        Self { objects, boxes: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes) }
-    }
-
-    fn overlapping<'a>(&'a self, region: &'a Aabb) -> impl Iterator<Item = usize> {
-        self.boxes.intersect_aabb(region).map(|leaf| self.objects[leaf as usize])
-    }
-}
 
 impl Stage {
     /// The pairs whose boxes overlap, whose filters let them meet, and of which a mobile object `asks`; in order.
@@ -39,9 +20,8 @@ impl Stage {
             self.mobile.iter().filter_map(|&object| Some((object, bounds(object)?))).collect();
         let (mobile, mut found) = (ObjectTree::new(boxes.iter().copied()), Vec::new());
         for &(object, bounds) in boxes.iter().filter(|&&(object, _)| asks(object)) {
-            let aabb = Aabb::new(bounds.min, bounds.max);
-            let once = mobile.overlapping(&aabb).filter(|&other| other > object || !asks(other));
-            let others = once.chain(self.fixed.overlapping(&aabb)).map(Party::Object);
+            let once = mobile.overlapping(bounds).filter(|&other| other > object || !asks(other));
+            let others = once.chain(self.fixed.overlapping(bounds)).map(Party::Object);
             let near = others.chain(self.scenery_near(bounds));
             let own = Party::Object(object);
             let meets = |&other: &Party| {

@@ -6,11 +6,10 @@ use glam::DVec3;
 
 use super::gauge::Gauge;
 use super::mover::Mover;
-use super::neighbours::ObjectTree;
 use super::pace::Pace;
-use super::proximity;
 use crate::geometry::{Bounds, Pose, Separation, Shape};
 use crate::material::{DEFAULT_MATERIAL, Surface};
+use crate::query::{self, ObjectTree};
 use crate::scene::{Body, Dimensions, Domain, Filters, Motion, Path, Role, Scene};
 use crate::state::Party;
 
@@ -173,11 +172,9 @@ impl Stage {
         };
         let (shape, pose) = placed(0)?;
         match (placed(1), parties[1]) {
-            (Some((other, place)), _) => proximity::between(self.scene.dimensions, shape, pose, other, place, within),
-            (None, Party::Terrain) => {
-                proximity::to_terrain(shape, pose, &self.scene.terrain.as_ref()?.heightmap, within)
-            }
-            (None, _) => proximity::to_domain(shape, pose, self.scene.domain.as_ref()?, within),
+            (Some((other, place)), _) => query::between(self.scene.dimensions, shape, pose, other, place, within),
+            (None, Party::Terrain) => query::to_terrain(shape, pose, &self.scene.terrain.as_ref()?.heightmap, within),
+            (None, _) => query::to_domain(shape, pose, self.scene.domain.as_ref()?, within),
         }
     }
 

@@ -5,9 +5,9 @@ use glam::{DQuat, DVec3};
 use super::log::{Log, Touch};
 use super::mover::Mover;
 use super::stage::Stage;
-use super::vertex_test::{Probe, Target, VertexTest};
 use crate::error::Result;
 use crate::geometry::{Separation, Shape, turn_between};
+use crate::query::vertex_test::{Probe, Target, VertexTest};
 use crate::scene::{Detection, Motion};
 use crate::state::Party;
 

@@ -1,23 +1,17 @@
 //! The contacts of dynamic objects, kept from one substep to the next.
 
-mod clip;
-mod facets;
 mod pair;
-mod piece;
-mod probe;
-mod staves;
-mod thin;
 
 use glam::DVec3;
 use rayon::prelude::*;
 
 pub use self::pair::{Pair, Point};
-use self::probe::{Probe, goes_visiting};
 use super::gauge::Gauge;
 use super::mover::Mover;
 use super::sorted;
 use super::stage::Stage;
 use crate::geometry::Pose;
+use crate::query::manifold::{ContactPoint, ContactSearch, goes_visiting, thin};
 use crate::scene::Role;
 use crate::state::Party;
 
@@ -61,7 +55,9 @@ fn examine(key: [Party; 2], before: Option<&Pair>, stage: &Stage, movers: &[Move
     };
     let parties = [host, Party::Object(visitor)];
     let (gauge, carriers) = (stage.gauge(parties), parties.map(|party| stage.mover_of(party)));
-    let (mut probe, place) = aim_probe(host, visitor, before.map_or(&[], |pair| &pair.points), stage, movers);
+    let loaded = before.iter().flat_map(|pair| &pair.points).filter(|point| point.force > 0.0);
+    let loaded_normals: Vec<DVec3> = loaded.map(|point| point.normal).collect();
+    let (mut probe, place) = aim_probe(host, visitor, &loaded_normals, stage, movers);
 
     // Things that hardly move keep their points, which is most of the cost of a pile.
     let is_slow = probe.travel.length() + probe.swing < gauge.skin();
@@ -101,10 +97,10 @@ fn examine(key: [Party; 2], before: Option<&Pair>, stage: &Stage, movers: &[Move
 fn aim_probe<'a>(
     host: Party,
     visitor: usize,
-    before: &'a [Point],
+    loaded_normals: &'a [DVec3],
     stage: &'a Stage,
     movers: &[Mover],
-) -> (Probe<'a>, DVec3) {
+) -> (ContactSearch<'a>, DVec3) {
     let parties = [host, Party::Object(visitor)];
     let (gauge, [host_mover, visitor_mover]) =
         (stage.gauge(parties), parties.map(|party| &movers[stage.mover_of(party)]));
@@ -113,25 +109,25 @@ fn aim_probe<'a>(
     let place = smaller_pose.position;
     let velocity = visitor_mover.velocity_at(place) - host_mover.velocity_at(place);
     let turning = stage.swing(smaller, smaller_pose, visitor_mover.spin - host_mover.spin);
-    let probe = Probe {
+    let probe = ContactSearch {
         shape: &stage.shapes[visitor],
         pose: stage.pose_of(visitor, movers),
         travel: stage.pace.span * velocity,
         swing: turning + stage.swerve(host_mover, place) + stage.swerve(visitor_mover, place),
         margin: stage.margin(gauge),
-        skin: gauge.skin(),
-        before,
+        slop: gauge.skin(),
+        loaded_normals,
         clear_of: Vec::new(),
         anchors: !host_mover.is_dynamic || (visitor_mover.is_dynamic && smaller == visitor),
-        spots: Vec::new(),
+        points: Vec::new(),
         distance: f64::INFINITY,
     };
     (probe, place)
 }
 
 /// The few of the probe's spots that carry the load, held to the plane in 2D.
-fn points_of(probe: Probe, stage: &Stage, gauge: Gauge) -> Vec<Point> {
-    let mut spots = probe.spots;
+fn points_of(probe: ContactSearch, stage: &Stage, gauge: Gauge) -> Vec<Point> {
+    let mut spots = probe.points;
     if stage.is_planar {
         spots.retain(|spot| spot.normal.z.abs() < 0.999);
         for spot in &mut spots {
@@ -140,6 +136,6 @@ fn points_of(probe: Probe, stage: &Stage, gauge: Gauge) -> Vec<Point> {
         }
     }
     let point =
-        |spot: probe::Spot| Point { position: spot.point, normal: spot.normal, gap: spot.gap, ..Point::default() };
-    thin::thin(spots, gauge.skin()).into_iter().map(point).collect()
+        |spot: ContactPoint| Point { position: spot.point, normal: spot.normal, gap: spot.gap, ..Point::default() };
+    thin(spots, gauge.skin()).into_iter().map(point).collect()
 }

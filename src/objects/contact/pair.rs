@@ -5,10 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Pose, turn_between};
 use crate::objects::mover::Mover;
+use crate::query::manifold::SAME_CONTACT;
 use crate::state::Party;
-
-/// Normals that agree this well (a cosine) from one substep to the next belong to the same contact.
-pub(super) const SAME_CONTACT: f64 = 0.9;
 
 /// Two solids that touch or soon may, of which at least one is dynamic.
 #[derive(Debug, Clone, Serialize, Deserialize)]

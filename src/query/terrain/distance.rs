@@ -6,7 +6,7 @@
 
 use glam::DVec3;
 
-use super::facets::{Facet, Facets};
+use super::facets::{TerrainFacet, TerrainFacets};
 use crate::geometry::{Bounds, Pose, Queue, Separation, Shape, Solid};
 use crate::terrain::Heightmap;
 
@@ -16,7 +16,8 @@ const MAX_EXITS: usize = 256;
 
 /// None if the shape is more than `within` from the ground. A shape that lies under the ground is inside it.
 pub fn to_terrain(shape: &Shape, pose: Pose, map: &Heightmap, within: f64) -> Option<Separation> {
-    let (solid, facets, bounds) = (Solid::new(shape, pose, map.is_profile()), Facets::of(map), shape.bounds(pose));
+    let (solid, facets, bounds) =
+        (Solid::new(shape, pose, map.is_profile()), TerrainFacets::of(map), shape.bounds(pose));
     let lowest = solid.furthest(-facets.up);
     // Heights have single precision, and something placed at the height that the user wrote must touch.
     let touch = solid.rounding() + 0.5 * f64::from(f32::EPSILON) * lowest.dot(facets.up).abs();
@@ -45,7 +46,7 @@ pub fn to_terrain(shape: &Shape, pose: Pose, map: &Heightmap, within: f64) -> Op
 
 struct Search<'a> {
     solid: Solid<'a>,
-    facets: Facets<'a>,
+    facets: TerrainFacets<'a>,
     bounds: Bounds,
     planar: bool,
     /// Whether the shape's centre is under the ground. It then leaves upward, never by the edge of the map or a hole.
@@ -63,14 +64,14 @@ struct Exit {
 
 /// A facet, with a lower bound on its distance: the widest gap along its own normal and the first `seen` exits.
 struct Candidate {
-    facet: Facet,
+    facet: TerrainFacet,
     exit: Exit,
     gap: f64,
     seen: usize,
 }
 
 impl Exit {
-    fn gap(self, facet: &Facet) -> f64 {
+    fn gap(self, facet: &TerrainFacet) -> f64 {
         self.last.dot(self.direction) - facet.reach(self.direction)
     }
 }
@@ -146,7 +147,7 @@ impl Search<'_> {
     }
 
     /// None if the facet is plainly further than `limit`.
-    fn candidate(&self, facet: Facet, limit: f64) -> Option<Candidate> {
+    fn candidate(&self, facet: TerrainFacet, limit: f64) -> Option<Candidate> {
         let (up, of_facet) = (self.facets.up, Bounds::of_points(facet.corners));
         let below = (of_facet.min - self.bounds.max) * (DVec3::ONE - up);
         let apart = (self.bounds.min - of_facet.max).max(below).max(DVec3::ZERO);
@@ -178,7 +179,7 @@ impl Search<'_> {
     }
 
     /// Adds the facet's normal, and the ways out over those of its edges that are ridges.
-    fn add_exits_around(&mut self, facet: &Facet) {
+    fn add_exits_around(&mut self, facet: &TerrainFacet) {
         self.add_exit(facet.normal(), self.exit(facet.normal()).last);
         let span = self.bounds.union(Bounds::of_points(facet.corners)).size().length();
         for ridge in self.facets.ridges(facet, 8.0 * span, !self.buried) {
@@ -188,7 +189,7 @@ impl Search<'_> {
         }
     }
 
-    fn leads_out(&self, facet: &Facet, direction: DVec3) -> bool {
+    fn leads_out(&self, facet: &TerrainFacet, direction: DVec3) -> bool {
         !(self.buried && direction.dot(self.facets.up) < 1e-4) && self.facets.leads_out(facet, direction)
     }
 

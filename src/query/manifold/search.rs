@@ -3,12 +3,12 @@
 use glam::DVec3;
 
 use super::clip::overlap;
-use super::facets::{Faceted, plane_under, triangles_below};
-use super::pair::{Point, SAME_CONTACT};
+use super::faceted::{Faceted, triangles_below};
 use super::piece::{Facet, Piece};
+use super::point::{ContactPoint, SAME_CONTACT, SAME_NORMAL};
 use super::staves::Tube;
-use super::thin::SAME_NORMAL;
 use crate::geometry::{Bounds, Pose, Separation, Shape};
+use crate::query::terrain::plane_under;
 use crate::terrain::Heightmap;
 
 /// Facets come in order, so only the latest planes are likely to rule one out.
@@ -19,19 +19,9 @@ const MAX_LEAN: f64 = 0.06;
 const MAX_STRIDES: usize = 8;
 const MAX_TRAVELS: f64 = 2.0;
 
-/// One point of contact.
-#[derive(Debug, Clone, Copy)]
-pub struct Spot {
-    pub point: DVec3,
-    /// From the host to the visitor.
-    pub normal: DVec3,
-    /// Along the normal; negative in an overlap.
-    pub gap: f64,
-}
-
 /// How a visitor will move against its host, and what has been found between them.
 #[derive(Debug)]
-pub struct Probe<'a> {
+pub struct ContactSearch<'a> {
     pub shape: &'a Shape,
     pub pose: Pose,
     /// How far it will go against the host in the longest substep, if nothing stops it.
@@ -41,14 +31,14 @@ pub struct Probe<'a> {
     /// Points this near are kept even if nothing moves.
     pub margin: f64,
     /// An overlap that is deeper than any at rest.
-    pub skin: f64,
-    /// Their points of the last substep.
-    pub before: &'a [Point],
+    pub slop: f64,
+    /// The normals along which the two bore a load in the last substep.
+    pub loaded_normals: &'a [DVec3],
     /// Planes that the whole visitor lies above, each as a point and a normal. They rule facets out cheaply.
     pub clear_of: Vec<(DVec3, DVec3)>,
     /// Whether points are put on the visitor's surface, rather than on the host's.
     pub anchors: bool,
-    pub spots: Vec<Spot>,
+    pub points: Vec<ContactPoint>,
     /// The true distance between the two, if it is within reach.
     pub distance: f64,
 }
@@ -64,7 +54,7 @@ struct Meeting {
     matters: bool,
 }
 
-impl Probe<'_> {
+impl ContactSearch<'_> {
     pub fn against_plane(&mut self, origin: DVec3, normal: DVec3) {
         let (shape, pose, reach) = (self.shape, self.pose, self.reach(normal));
         let tube = Tube::of(shape, pose);
@@ -105,7 +95,7 @@ impl Probe<'_> {
         } else if let Some(tube) = Tube::of(shape, pose) {
             let outside = Tube::of(self.shape, self.pose).expect("only a tube visits a tube");
             for stave in tube.staves_near(&outside.filled(), self.furthest()) {
-                let first = self.spots.len();
+                let first = self.points.len();
                 self.against_piece(&stave.piece, None);
                 self.drop_stave_sides(first, stave.around);
             }
@@ -156,7 +146,7 @@ impl Probe<'_> {
                 return self.touch(host, surface, &tube.filled());
             }
             for stave in tube.staves_near(host, self.furthest()) {
-                let first = self.spots.len();
+                let first = self.points.len();
                 self.touch(host, surface, &stave.piece);
                 self.drop_stave_sides(first, stave.around);
             }
@@ -165,10 +155,10 @@ impl Probe<'_> {
         }
     }
 
-    /// Drops the latest spots if they are on the side of a stave, which the true tube does not have.
+    /// Drops the latest points if they are on the side of a stave, which the true tube does not have.
     fn drop_stave_sides(&mut self, first: usize, around: DVec3) {
-        if self.spots.get(first).is_some_and(|spot| spot.normal.dot(around).abs() > MAX_LEAN) {
-            self.spots.truncate(first);
+        if self.points.get(first).is_some_and(|found| found.normal.dot(around).abs() > MAX_LEAN) {
+            self.points.truncate(first);
         }
     }
 
@@ -186,8 +176,8 @@ impl Probe<'_> {
         }
         let Separation { distance, normal, point_b, .. } = separation;
         let mut shared = overlap(&host.feature(normal), &visitor.feature(-normal), normal);
-        shared.retain(|&mut (_, gap)| gap >= distance - self.skin);
-        let is_deeper = shared.iter().all(|&(_, gap)| distance < gap - 0.01 * self.skin);
+        shared.retain(|&mut (_, gap)| gap >= distance - self.slop);
+        let is_deeper = shared.iter().all(|&(_, gap)| distance < gap - 0.01 * self.slop);
         for (point, gap) in shared.into_iter().chain(is_deeper.then_some((point_b, distance))) {
             self.add(point, normal, gap, shift);
         }
@@ -195,7 +185,7 @@ impl Probe<'_> {
 
     /// Whether a facet's contact is one of the whole surface, and not of a seam or of its back.
     fn is_real(&self, facet: &Facet, surface: Faceted, visitor: &Piece, found: &Separation, shift: DVec3) -> bool {
-        let (facing, slack) = (found.normal.dot(facet.normal), 1e-3 * self.skin);
+        let (facing, slack) = (found.normal.dot(facet.normal), 1e-3 * self.slop);
         if facing > 1.0 - 1e-9 {
             return self.faces(visitor, found.normal);
         }
@@ -222,10 +212,10 @@ impl Probe<'_> {
         let normal = facet.normal;
         let face = Piece::Facet(facet.clone()).feature(normal);
         let shared = overlap(&face, &visitor.feature(-normal), normal);
-        let is_sunk = distance < -2.0 * self.skin
+        let is_sunk = distance < -2.0 * self.slop
             && (matches!(surface, Faceted::Ground(_)) || facet.height_of(visitor.center()) > 0.0);
         // A point that is deeper than the pieces overlap lies behind the surface, not in it.
-        let floor = if distance > self.skin { distance - self.skin } else { -3.0 * self.skin };
+        let floor = if distance > self.slop { distance - self.slop } else { -3.0 * self.slop };
         if self.faces(visitor, normal) && (is_sunk || shared.iter().all(|&(_, gap)| gap >= floor)) {
             shared.into_iter().for_each(|(point, gap)| self.add(point, normal, gap, shift));
         }
@@ -241,24 +231,23 @@ impl Probe<'_> {
             return None;
         }
         let as_now = Meeting { separation: now, shift: DVec3::ZERO, distance_now: now.distance, matters: true };
-        let arrives = -self.travel.dot(now.normal) > now.distance.max(1e-3 * self.skin);
-        let is_borne =
-            || self.before.iter().any(|point| point.force > 0.0 && point.normal.dot(now.normal) > SAME_CONTACT);
-        if !arrives || now.distance < -0.5 * self.skin || (now.distance <= self.skin && is_borne()) {
+        let arrives = -self.travel.dot(now.normal) > now.distance.max(1e-3 * self.slop);
+        let is_borne = || self.loaded_normals.iter().any(|normal| normal.dot(now.normal) > SAME_CONTACT);
+        if !arrives || now.distance < -0.5 * self.slop || (now.distance <= self.slop && is_borne()) {
             return Some(as_now);
         }
         let (mut share, mut ahead) = (0.0, now);
         for _ in 0..MAX_STRIDES {
             let closing = -self.travel.dot(ahead.normal);
-            if closing <= 0.0 || ahead.distance <= -0.5 * self.skin || share >= MAX_TRAVELS {
+            if closing <= 0.0 || ahead.distance <= -0.5 * self.slop || share >= MAX_TRAVELS {
                 break;
             }
-            share = f64::min(share + (ahead.distance + self.skin) / closing, MAX_TRAVELS);
+            share = f64::min(share + (ahead.distance + self.slop) / closing, MAX_TRAVELS);
             ahead = host.separation(&visitor.shifted(share * self.travel), f64::INFINITY)?;
         }
         let shift = share * self.travel;
-        let has_gone_by = ahead.distance - shift.dot(ahead.normal) < now.distance.min(0.0) - self.skin;
-        Some(match (has_gone_by, ahead.normal.dot(now.normal) > SAME_NORMAL && now.distance <= self.skin) {
+        let has_gone_by = ahead.distance - shift.dot(ahead.normal) < now.distance.min(0.0) - self.slop;
+        Some(match (has_gone_by, ahead.normal.dot(now.normal) > SAME_NORMAL && now.distance <= self.slop) {
             (true, _) => Meeting { matters: now.distance <= self.swing, ..as_now },
             (false, true) => as_now,
             (false, false) => Meeting { separation: ahead, shift, ..as_now },
@@ -270,7 +259,7 @@ impl Probe<'_> {
         let point = if self.anchors { point - shift } else { point - gap * normal };
         let gap = gap - shift.dot(normal);
         if gap <= self.reach(normal) {
-            self.spots.push(Spot { point, normal, gap });
+            self.points.push(ContactPoint { point, normal, gap });
         }
     }
 

@@ -1,14 +1,7 @@
-//! How far an object is from another, from the terrain and from the walls. The object is always `a`.
-
-mod facets;
-mod ground;
-#[cfg(test)]
-mod tests;
+//! How far an object is from another and from the walls. The object is always `a`.
 
 use crate::geometry::{Pose, Separation, Shape, Solid, planar_separation, separation};
 use crate::scene::{Dimensions, Domain};
-
-pub use ground::to_terrain;
 
 /// None if the two are more than `within` apart.
 pub fn between(

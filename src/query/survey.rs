@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::proximity;
+use super::distance::{between, to_domain};
+use super::terrain::to_terrain;
 use super::vertex_test::{Probe, Target, VertexTest};
 use crate::error::Result;
 use crate::geometry::{Bounds, Separation, build_tree, overlapping};
@@ -32,14 +33,10 @@ pub fn near_pairs(scene: &Scene, within: f64) -> Vec<NearPair> {
             overlapping(&tree, boxes[a].grown(within)).filter(|&b| objects[b].starts_present && rank(a) < rank(b));
         let to_others = others.map(|b| {
             let other = &objects[b];
-            (
-                Target::Object(b, other.start),
-                proximity::between(scene.dimensions, shape, pose, &other.shape, other.start, within),
-            )
+            (Target::Object(b, other.start), between(scene.dimensions, shape, pose, &other.shape, other.start, within))
         });
-        let terrain =
-            scene.terrain.as_ref().and_then(|terrain| proximity::to_terrain(shape, pose, &terrain.heightmap, within));
-        let domain = scene.domain.as_ref().and_then(|domain| proximity::to_domain(shape, pose, domain, within));
+        let terrain = scene.terrain.as_ref().and_then(|terrain| to_terrain(shape, pose, &terrain.heightmap, within));
+        let domain = scene.domain.as_ref().and_then(|domain| to_domain(shape, pose, domain, within));
         let all = to_others.chain([(Target::Terrain, terrain), (Target::Domain, domain)]);
         all.filter_map(|(b, separation)| Some(NearPair { a, b, separation: separation? })).collect::<Vec<_>>()
     };

@@ -1,0 +1,16 @@
+//! The narrow phase: the few points at which two solids touch, or are about to.
+//!
+//! `search` cuts both solids into convex pieces and measures the pairs of pieces that are near. `clip` turns each
+//! pair's nearest faces into points, and `thin` keeps those that outline each patch.
+
+mod clip;
+mod faceted;
+mod piece;
+mod point;
+mod search;
+mod staves;
+mod thin;
+
+pub use point::{ContactPoint, SAME_CONTACT};
+pub use search::{ContactSearch, goes_visiting};
+pub use thin::thin;

@@ -1,0 +1,16 @@
+//! Questions about shapes that stand still: how far apart they are, where they touch, and what lies inside what.
+//!
+//! Placement, `scree contacts` and the object solver all ask here, so that they agree about every solid.
+
+mod distance;
+pub mod manifold;
+mod object_tree;
+pub mod survey;
+mod terrain;
+#[cfg(test)]
+mod tests;
+pub mod vertex_test;
+
+pub use distance::{between, to_domain};
+pub use object_tree::ObjectTree;
+pub use terrain::to_terrain;
