@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::prepare::PreparedScene;
 use crate::report::Report;
 use crate::state::EventKind;
 use crate::{run, scene, simulation};
 
 /// A checked scene, with its files read and everything placed. Clones share it.
 #[derive(Debug, Clone)]
-pub struct Scene(Arc<scene::Scene>);
+pub struct Scene(Arc<PreparedScene>);
 
 /// An open Vulkan device. Clones share it.
 #[derive(Clone)]
@@ -19,7 +20,7 @@ pub struct Device(Gpu);
 
 /// A scene in motion.
 pub struct Simulation {
-    scene: Arc<scene::Scene>,
+    scene: Arc<PreparedScene>,
     inner: simulation::Simulation,
 }
 
@@ -120,7 +121,8 @@ impl Scene {
     /// The same, with each `PATH=VALUE` of `settings` applied as `--set` does.
     pub fn load_with(file: impl AsRef<Path>, settings: &[&str]) -> Result<Self> {
         let settings: Vec<String> = settings.iter().map(|&setting| setting.to_owned()).collect();
-        Ok(Self(Arc::new(scene::Scene::load_with(file.as_ref(), &settings)?)))
+        let scene = scene::Scene::load_with(file.as_ref(), &settings)?;
+        Ok(Self(Arc::new(PreparedScene::new(scene)?)))
     }
 
     /// The file's stem.
@@ -191,7 +193,7 @@ impl Simulation {
         });
         let particles = state.particles.rows().map(|particle| Particle {
             id: particle.id,
-            group: particle.group,
+            group: particle.group.into(),
             position: particle.position.into(),
             radius: particle.radius,
             velocity: particle.velocity.into(),

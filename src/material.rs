@@ -1,12 +1,27 @@
 //! Materials, and the parameters of a contact between two of them.
 
 use std::collections::BTreeMap;
+use std::f64::consts::PI;
+use std::ops::Index;
 
-/// An index into [`Materials`].
-pub type MaterialId = usize;
+/// No finite damping gives a restitution of exactly 0, so any lower one is taken as this.
+const MIN_RESTITUTION: f64 = 1e-3;
 
-/// The material of whatever names none.
-pub const DEFAULT_MATERIAL: MaterialId = 0;
+/// One of a scene's [`Materials`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MaterialId(u32);
+
+impl MaterialId {
+    /// The material of whatever names none.
+    pub const DEFAULT: Self = Self(0);
+}
+
+/// The number by which the device knows a material: its place in [`Materials::ids`].
+impl From<MaterialId> for u32 {
+    fn from(id: MaterialId) -> Self {
+        id.0
+    }
+}
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Material {
@@ -43,9 +58,9 @@ pub enum ContactModel {
 /// Every material of a scene, `default` first.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Materials {
-    pub list: Vec<Material>,
+    list: Vec<Material>,
     /// Pairs that replace the mixing rule, keyed with the lower id first.
-    pub overrides: BTreeMap<(MaterialId, MaterialId), Surface>,
+    overrides: BTreeMap<(MaterialId, MaterialId), Surface>,
 }
 
 impl Default for Material {
@@ -67,43 +82,81 @@ impl Material {
 
     /// A particle is a solid sphere, in 2D too.
     pub fn particle_mass(&self, radius: f64) -> f64 {
-        self.density * 4.0 / 3.0 * std::f64::consts::PI * radius * radius * radius
+        self.density * 4.0 / 3.0 * PI * radius * radius * radius
+    }
+}
+
+impl Index<MaterialId> for Materials {
+    type Output = Material;
+
+    fn index(&self, id: MaterialId) -> &Material {
+        &self.list[id.0 as usize]
     }
 }
 
 impl Materials {
-    /// Friction and restitution mix by their geometric mean. Rolling resistance stands for the rougher shape, so the
-    /// larger wins; cohesion needs both sides to stick, so the smaller does.
-    pub fn surface(&self, a: MaterialId, b: MaterialId) -> Surface {
-        self.overrides.get(&(a.min(b), a.max(b))).copied().unwrap_or_else(|| {
-            let (a, b) = (self.list[a].surface, self.list[b].surface);
-            Surface {
-                friction: (a.friction * b.friction).sqrt(),
-                restitution: (a.restitution * b.restitution).sqrt(),
-                rolling_friction: a.rolling_friction.max(b.rolling_friction),
-                cohesion: a.cohesion.min(b.cohesion),
-            }
-        })
+    /// The first of `list` is the default material.
+    pub fn new(list: Vec<Material>) -> Self {
+        debug_assert!(!list.is_empty(), "there is always a default material");
+        Self { list, overrides: BTreeMap::new() }
     }
 
-    /// Hertz's E*.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Material> + Clone {
+        self.list.iter()
+    }
+
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = MaterialId> + Clone + use<> {
+        (0..self.list.len() as u32).map(MaterialId)
+    }
+
+    pub fn find(&self, name: &str) -> Option<MaterialId> {
+        self.ids().find(|&id| self[id].name == name)
+    }
+
+    /// Replaces the mixing rule for one pair, and returns what had replaced it before.
+    pub fn override_surface(&mut self, a: MaterialId, b: MaterialId, surface: Surface) -> Option<Surface> {
+        self.overrides.insert((a.min(b), a.max(b)), surface)
+    }
+
+    /// The contact parameters of a pair.
+    pub fn surface(&self, a: MaterialId, b: MaterialId) -> Surface {
+        match self.overrides.get(&(a.min(b), a.max(b))) {
+            Some(&surface) => surface,
+            None => self[a].surface.mixed_with(self[b].surface),
+        }
+    }
+
+    /// Hertz's E*, from 1 / E* = Σ (1 - ν²) / E over the two materials.
     pub fn effective_youngs_modulus(&self, a: MaterialId, b: MaterialId) -> f64 {
         let compliance = |m: &Material| (1.0 - m.poisson_ratio * m.poisson_ratio) / m.youngs_modulus;
-        1.0 / (compliance(&self.list[a]) + compliance(&self.list[b]))
+        1.0 / (compliance(&self[a]) + compliance(&self[b]))
     }
 
-    /// Mindlin's G*.
+    /// Mindlin's G*, from 1 / G* = Σ (2 - ν) / G over the two materials.
     pub fn effective_shear_modulus(&self, a: MaterialId, b: MaterialId) -> f64 {
         let compliance = |m: &Material| (2.0 - m.poisson_ratio) / m.shear_modulus();
-        1.0 / (compliance(&self.list[a]) + compliance(&self.list[b]))
+        1.0 / (compliance(&self[a]) + compliance(&self[b]))
     }
 }
 
 impl Surface {
+    /// The mixing rule. Friction and restitution mix by their geometric mean. Rolling resistance stands for the rougher
+    /// shape, so the larger wins. Cohesion needs both sides to stick, so the smaller does.
+    fn mixed_with(self, other: Self) -> Self {
+        Self {
+            friction: (self.friction * other.friction).sqrt(),
+            restitution: (self.restitution * other.restitution).sqrt(),
+            rolling_friction: self.rolling_friction.max(other.rolling_friction),
+            cohesion: self.cohesion.min(other.cohesion),
+        }
+    }
+
     /// The share of critical damping that makes a linear spring rebound with this restitution.
+    ///
+    /// Over half a period, a damping ratio ζ leaves e = exp(-π ζ / √(1 - ζ²)) of the speed. So
+    /// ζ = -ln e / √(ln² e + π²).
     pub fn damping_ratio(&self) -> f64 {
-        // No finite damping gives exactly 0.
-        let log = libm::log(self.restitution.max(1e-3));
-        -log / (log * log + std::f64::consts::PI * std::f64::consts::PI).sqrt()
+        let log = libm::log(self.restitution.max(MIN_RESTITUTION));
+        -log / (log * log + PI * PI).sqrt()
     }
 }

@@ -9,6 +9,7 @@ use super::compare::{Comparison, Record, compare_records, marks};
 use super::{Target, images};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
+use crate::prepare::PreparedScene;
 use crate::run::{self, Options, Outcome};
 use crate::scene::{Overlay, Scene, Tolerances};
 use crate::{json, render, viewer};
@@ -48,14 +49,15 @@ pub struct Case {
 /// Runs a scene and compares it with its baseline and its expectations. It writes only to the target's output folder.
 pub fn check(gpu: &Gpu, target: &Target) -> Case {
     Case::of(target, |case| {
-        let mut scene = Scene::load_with(&target.scene, &[])?;
+        let scene = Scene::load_with(&target.scene, &[])?;
         let wants_baseline = !scene.check.without_baseline;
         let baseline =
             (wants_baseline && target.baseline.exists()).then(|| Baseline::read(&target.baseline)).transpose()?;
-        if let Some(baseline) = baseline.as_ref().filter(|baseline| baseline.shortened) {
-            scene.steps = scene.steps.min(baseline.heading.steps);
-        }
-        let scene = Arc::new(scene);
+        let steps = match &baseline {
+            Some(baseline) if baseline.shortened => scene.steps.min(baseline.heading.steps),
+            _ => scene.steps,
+        };
+        let scene = Arc::new(PreparedScene::new(scene.with_steps(steps))?);
         let Some(outcome) = case.run(gpu, &scene, target)? else { return Ok(Status::Interrupted) };
         let mut mismatches = Vec::new();
         if let Some(baseline) = &baseline {
@@ -90,10 +92,11 @@ pub fn check(gpu: &Gpu, target: &Target) -> Case {
 /// Runs a scene, for at most `steps`, and stores its baseline unless it fails its own expectations.
 pub fn accept(gpu: &Gpu, target: &Target, steps: Option<u64>) -> Case {
     Case::of(target, |case| {
-        let mut scene = Scene::load_with(&target.scene, &[])?;
+        let scene = Scene::load_with(&target.scene, &[])?;
         let shortened = steps.filter(|&steps| steps < scene.steps);
-        scene.steps = shortened.unwrap_or(scene.steps);
-        let (fingerprint, scene) = (scene.fingerprint()?, Arc::new(scene));
+        let steps = shortened.unwrap_or(scene.steps);
+        let scene = Arc::new(PreparedScene::new(scene.with_steps(steps))?);
+        let fingerprint = scene.fingerprint()?;
         let Some(outcome) = case.run(gpu, &scene, target)? else { return Ok(Status::Interrupted) };
         if !case.failures.is_empty() {
             case.advice = Some("No baseline is stored for a run that fails its expectations".to_owned());
@@ -153,7 +156,7 @@ impl Case {
     }
 
     /// None if it was interrupted.
-    fn run(&mut self, gpu: &Gpu, scene: &Arc<Scene>, target: &Target) -> Result<Option<Outcome>> {
+    fn run(&mut self, gpu: &Gpu, scene: &Arc<PreparedScene>, target: &Target) -> Result<Option<Outcome>> {
         images::clear(&target.out)?;
         let options = Options { stills: scene.check.images.steps.clone(), ..Options::report_only(target.out.clone()) };
         let outcome = run::run(gpu, scene, &options, &mut self.warnings)?;
@@ -177,7 +180,7 @@ impl Case {
     fn keep_evidence(
         &mut self,
         gpu: &Gpu,
-        mut scene: Arc<Scene>,
+        scene: Arc<PreparedScene>,
         target: &Target,
         outcome: &Outcome,
         baseline: Option<&Baseline>,
@@ -185,12 +188,10 @@ impl Case {
     ) -> Result<()> {
         let (out, report) = (&target.out, &outcome.report);
         self.kept.push(("report", out.join(run::REPORT)));
-        if scene.objects.len() <= MAX_NAMED_OBJECTS {
-            Arc::make_mut(&mut scene).render.overlays.push(Overlay::Names);
-        }
+        let names = (scene.objects.len() <= MAX_NAMED_OBJECTS).then_some(Overlay::Names);
         let step = outcome.verdict.step.or(self.comparison.as_ref().and_then(Comparison::step));
         if let Some(step) = step.map(|step| step.min(report.end.step))
-            && let Some(image) = run::picture_at(gpu, &scene, step)?
+            && let Some(image) = run::picture_at(gpu, &scene, step, names)?
         {
             let path = render::frame_path(out, 0);
             render::save_png(&path, &image, step)?;

@@ -19,7 +19,10 @@ pub fn encode(state: &State) -> [(Tag, Vec<u8>); 5] {
         put(objects, &[object.particle_force.as_ref(), object.particle_torque.as_ref()]);
     }
     for particle in state.particles.rows() {
-        put(particles, &[&[particle.id.into(), particle.group.into()], particle.position.as_ref(), &[particle.radius]]);
+        put(
+            particles,
+            &[&[particle.id.into(), u32::from(particle.group).into()], particle.position.as_ref(), &[particle.radius]],
+        );
         put(particles, &[particle.velocity.as_ref(), particle.spin.as_ref(), &[particle.load]]);
     }
     for group in &state.groups {
@@ -51,7 +54,7 @@ pub fn decode(sections: &Sections) -> Result<State, String> {
     });
     let particles = rows::<13>(sections, b"PART")?.map(|row| Particle {
         id: row[0] as u32,
-        group: row[1] as u32,
+        group: (row[1] as u32).into(),
         position: DVec3::from_slice(&row[2..]),
         radius: row[5],
         velocity: DVec3::from_slice(&row[6..]),
@@ -82,7 +85,7 @@ pub fn decode(sections: &Sections) -> Result<State, String> {
             max_overlap,
         },
     };
-    let in_range = state.particles.group.iter().all(|&group| (group as usize) < state.groups.len())
+    let in_range = state.particles.group.iter().all(|group| group.index() < state.groups.len())
         && state.sensors.iter().all(|sensor| sensor.object < state.objects.len());
     if in_range { Ok(state) } else { Err(damaged("it refers to a group or an object that it does not hold")) }
 }

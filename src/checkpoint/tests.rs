@@ -21,7 +21,7 @@ fn example() -> Checkpoint {
         }],
         particles: ParticleColumns::from_iter([Particle {
             id: u32::MAX,
-            group: 0,
+            group: 0.into(),
             position: vector(7.0),
             radius: 0.05,
             velocity: vector(8.0),

@@ -10,9 +10,11 @@ use super::terminal;
 use crate::error::Result;
 use crate::material::{ContactModel, Material};
 use crate::particles::estimate_device_bytes;
+use crate::prepare::PreparedScene;
 use crate::report::Numbers;
 use crate::report::words::{count, short, some_of};
-use crate::scene::{Dimensions, Group, Motion, Object, Role, Scene, Terrain};
+use crate::scene::{Dimensions, Motion, Object, Role, Terrain};
+use crate::state::GroupId;
 use crate::text::MIB;
 
 const EXAMPLES: &str = "\
@@ -32,13 +34,13 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
-    let scene = args.scene.load()?;
+    let scene = PreparedScene::new(args.scene.load()?)?;
     scene.warnings.iter().for_each(terminal::warn);
     terminal::print(if args.json { crate::json::readable(&describe(&scene)) } else { summarise(&scene) })?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(scene: &Scene) -> Value {
+fn describe(scene: &PreparedScene) -> Value {
     let vector = |vector| Numbers::vector(vector, scene.dimensions);
     let domain = scene.domain.as_ref().map(|domain| {
         let sides = ["x", "y", "z"].into_iter().zip(domain.sides).take(scene.dimensions.count());
@@ -60,11 +62,11 @@ fn describe(scene: &Scene) -> Value {
         "seed": scene.seed,
         "gravity": vector(scene.gravity),
         "domain": domain,
-        "materials": scene.materials.list.iter().map(describe_material).collect::<Map<_, _>>(),
+        "materials": scene.materials.iter().map(describe_material).collect::<Map<_, _>>(),
         "contact": contact,
         "terrain": scene.terrain.as_ref().map(describe_terrain),
         "objects": scene.objects.iter().map(|object| describe_object(scene, object)).collect::<Map<_, _>>(),
-        "particles": scene.groups.iter().map(|group| describe_group(scene, group)).collect::<Map<_, _>>(),
+        "particles": scene.groups_with_ids().map(|(group, _)| describe_group(scene, group)).collect::<Map<_, _>>(),
         "fields": scene.fields.len(),
         "samples": times_taken(scene, scene.report.every),
         "frames": times_taken(scene, scene.render.every),
@@ -102,11 +104,11 @@ fn describe_terrain(terrain: &Terrain) -> Value {
     })
 }
 
-fn describe_object(scene: &Scene, object: &Object) -> (String, Value) {
+fn describe_object(scene: &PreparedScene, object: &Object) -> (String, Value) {
     let body = &scene.bodies[object.body];
     let figures = json!({
         "kind": kind_of(scene, object),
-        "material": scene.materials.list[object.material].name,
+        "material": scene.materials[object.material].name,
         "position": Numbers::vector(object.start.position, scene.dimensions),
         "quaternion": object.start.rotation,
         "mass": body.is_dynamic().then_some(body.mass),
@@ -114,7 +116,7 @@ fn describe_object(scene: &Scene, object: &Object) -> (String, Value) {
     (object.name.clone(), figures)
 }
 
-fn kind_of(scene: &Scene, object: &Object) -> &'static str {
+fn kind_of(scene: &PreparedScene, object: &Object) -> &'static str {
     match (object.role, &scene.bodies[object.body].motion) {
         (Role::Sensor, _) => "sensor",
         (Role::Collectable, _) => "collectable",
@@ -125,29 +127,31 @@ fn kind_of(scene: &Scene, object: &Object) -> &'static str {
     }
 }
 
-fn describe_group(scene: &Scene, group: &Group) -> (String, Value) {
+fn describe_group(scene: &PreparedScene, id: GroupId) -> (String, Value) {
+    let group = &scene.groups[id];
     let figures = json!({
-        "count": group.placed.len(),
+        "count": scene.particles.count_of(id),
         "to_emit": scene.due_from(group),
         "radius": group.radius_range,
-        "mass": placed_mass(scene, group),
-        "material": scene.materials.list[group.material].name,
+        "mass": placed_mass(scene, id),
+        "material": scene.materials[group.material].name,
         "fixed": group.fixed,
     });
     (group.name.clone(), figures)
 }
 
 /// How many samples or frames a run has, with that of step 0.
-fn times_taken(scene: &Scene, every: u64) -> u64 {
+fn times_taken(scene: &PreparedScene, every: u64) -> u64 {
     scene.steps / every + 1
 }
 
-fn placed_mass(scene: &Scene, group: &Group) -> f64 {
-    let material = &scene.materials.list[group.material];
-    group.placed.iter().fold(0.0, |mass, seed| mass + material.particle_mass(seed.radius))
+fn placed_mass(scene: &PreparedScene, id: GroupId) -> f64 {
+    let group = &scene.groups[id];
+    let material = &scene.materials[group.material];
+    scene.particles.rows_of(id).fold(0.0, |mass, particle| mass + material.particle_mass(particle.radius))
 }
 
-fn summarise(scene: &Scene) -> String {
+fn summarise(scene: &PreparedScene) -> String {
     let mut lines = vec![format!("{}: a valid {}D scene", scene.name, scene.dimensions.count())];
     let mut add = |label: &str, text: String| lines.push(format!("  {label:<10} {text}"));
     add(
@@ -181,7 +185,7 @@ fn summarise(scene: &Scene) -> String {
             add("objects", format!("{} {kind}: {}", names.len(), some_of(&names)));
         }
     }
-    scene.groups.iter().for_each(|group| add("particles", summarise_group(scene, group)));
+    scene.groups_with_ids().for_each(|(group, _)| add("particles", summarise_group(scene, group)));
     let ([width, height], frames) = (scene.render.size, count(times_taken(scene, scene.render.every), "frame"));
     add(
         "output",
@@ -209,10 +213,11 @@ fn summarise_terrain(terrain: &Terrain) -> String {
     format!("{extent}, heights {} to {} m, {}", short(low), short(high), count(map.holes() as u64, "hole"))
 }
 
-fn summarise_group(scene: &Scene, group: &Group) -> String {
-    let amount = match group.emitter {
+fn summarise_group(scene: &PreparedScene, id: GroupId) -> String {
+    let group = &scene.groups[id];
+    let amount = match group.emitter() {
         Some(_) => format!("{} to emit", scene.due_from(group)),
-        None => format!("{} placed, {} kg", group.placed.len(), short(placed_mass(scene, group))),
+        None => format!("{} placed, {} kg", scene.particles.count_of(id), short(placed_mass(scene, id))),
     };
     let (low, high) = group.radius_range;
     let radius = if low == high { short(low) } else { format!("{} to {}", short(low), short(high)) };

@@ -12,6 +12,7 @@ use super::progress::Progress;
 use super::{FAILED, INTERRUPTED, terminal};
 use crate::error::Result;
 use crate::export::Format;
+use crate::prepare::PreparedScene;
 use crate::render::PictureArgs;
 use crate::report::Stopped;
 use crate::report::words::{count, short};
@@ -67,12 +68,9 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     // Starting the driver and reading the scene each take a while, and neither needs the other.
     let (scene, gpu) = std::thread::scope(|scope| {
         let gpu = scope.spawn(|| args.device.open_alone());
-        (args.scene.load(), gpu.join())
+        (prepare(&args), gpu.join())
     });
-    let mut scene = scene?;
-    scene.steps = args.steps.unwrap_or(scene.steps);
-    args.pictures.check(&scene)?;
-    let (scene, gpu) = (Arc::new(scene), gpu.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+    let (scene, gpu) = (Arc::new(scene?), gpu.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
     let options = Options {
         frames: !args.no_frames,
         pictures: args.pictures,
@@ -104,6 +102,14 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         terminal::print(format_args!("FAILED: {failure}"))?;
     }
     Ok(if outcome.verdict.failures.is_empty() { ExitCode::SUCCESS } else { FAILED.into() })
+}
+
+fn prepare(args: &Args) -> Result<PreparedScene> {
+    let scene = args.scene.load()?;
+    let steps = args.steps.unwrap_or(scene.steps);
+    let scene = scene.with_steps(steps);
+    args.pictures.check(&scene)?;
+    PreparedScene::new(scene)
 }
 
 fn summary(scene: &Scene, options: &Options, Outcome { report, figures, verdict, .. }: &Outcome) -> Vec<String> {

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::error::Result;
 use crate::files::{self, write_whole};
-use crate::scene::Scene;
+use crate::placement::PlacedScene;
 use crate::state::{Event, ParticleContact, State};
 pub use tables::{flatten, write_records};
 
@@ -97,7 +97,7 @@ impl Exporter {
     }
 
     /// Writes the files of one step.
-    pub fn sample(&self, scene: &Scene, state: &State, contacts: &[ParticleContact]) -> Result<()> {
+    pub fn sample(&self, scene: &PlacedScene, state: &State, contacts: &[ParticleContact]) -> Result<()> {
         let path = |series: Series| self.out.join(series.file(state.step));
         if self.formats.contains(&Format::Csv) {
             write_whole(&path(PARTICLES_CSV), |file| tables::write_particles(file, &state.particles))?;
@@ -119,7 +119,7 @@ impl Exporter {
 
     /// Writes the files that cover the whole run. `samples` are the report's. The series are listed as they lie in the
     /// folder, so they include the part of a run before it was resumed.
-    pub fn finish(&self, scene: &Scene, samples: &[Value], events: &[Event]) -> Result<()> {
+    pub fn finish(&self, scene: &PlacedScene, samples: &[Value], events: &[Event]) -> Result<()> {
         if self.formats.contains(&Format::Csv) {
             let records: Vec<_> = samples.iter().map(|sample| flatten("", sample)).collect();
             write_whole(&self.out.join(SAMPLES_CSV), |file| write_records(file, &records))?;

@@ -20,7 +20,7 @@ pub fn write_particles(file: &mut dyn Write, particles: &ParticleColumns) -> io:
     for particle in particles.rows() {
         file.write_all(&particle.id.to_le_bytes())?;
         file.write_all(particle_values(&particle).map(f64::to_le_bytes).as_flattened())?;
-        file.write_all(&particle.group.to_le_bytes())?;
+        file.write_all(&u32::from(particle.group).to_le_bytes())?;
     }
     Ok(())
 }

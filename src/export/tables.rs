@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use crate::scene::Scene;
+use crate::placement::PlacedScene;
 use crate::state::{Event, Particle, ParticleColumns, ParticleContact, Partner, Party};
 
 /// The columns between `id` and `group`.
@@ -22,12 +22,12 @@ pub fn write_particles(file: &mut dyn Write, particles: &ParticleColumns) -> io:
     writeln!(file, "id,{},group", PARTICLE_COLUMNS.join(","))?;
     let mut table = rows(file);
     for particle in particles.rows() {
-        table.serialize((particle.id, particle_values(&particle), particle.group))?;
+        table.serialize((particle.id, particle_values(&particle), u32::from(particle.group)))?;
     }
     table.flush()
 }
 
-pub fn write_contacts(file: &mut dyn Write, scene: &Scene, contacts: &[ParticleContact]) -> io::Result<()> {
+pub fn write_contacts(file: &mut dyn Write, scene: &PlacedScene, contacts: &[ParticleContact]) -> io::Result<()> {
     writeln!(file, "id,other_id,object,x,y,z,nx,ny,nz,overlap,fx,fy,fz")?;
     let mut table = rows(file);
     for &ParticleContact { particle, partner, point, normal, overlap, force } in contacts {

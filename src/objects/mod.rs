@@ -33,8 +33,8 @@ use self::solver::Solver;
 use self::stage::Stage;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
+use crate::placement::PlacedScene;
 use crate::query::vertex_test::VertexTest;
-use crate::scene::Scene;
 use crate::state::{Event, State};
 
 pub struct Objects {
@@ -63,14 +63,14 @@ struct Run {
 }
 
 impl Objects {
-    pub fn new(scene: &Arc<Scene>, gpu: &Gpu) -> Result<Self> {
+    pub fn new(scene: &Arc<PlacedScene>, gpu: &Gpu) -> Result<Self> {
         Self::start(scene, gpu, None, &[])
     }
 
     /// Goes on from a checkpoint: exactly if `exact` holds what [`Self::save`] gave, else from the physical state and
     /// the events so far.
     pub fn resume(
-        scene: &Arc<Scene>,
+        scene: &Arc<PlacedScene>,
         gpu: &Gpu,
         state: &State,
         events: &[Event],
@@ -87,7 +87,7 @@ impl Objects {
             return Err(unfit());
         }
         run.solver.connect();
-        Ok(Self { stage: Stage::new(scene), run, vertex_test: VertexTest::new(scene, gpu), warnings: Vec::new() })
+        Ok(Self { stage: Stage::new(scene), run, vertex_test: VertexTest::new(gpu), warnings: Vec::new() })
     }
 
     /// Everything that an exact resume needs, in a form that only this solver revision reads.
@@ -97,7 +97,7 @@ impl Objects {
     }
 
     /// From the scene's start, or from a later state.
-    fn start(scene: &Arc<Scene>, gpu: &Gpu, state: Option<&State>, events: &[Event]) -> Result<Self> {
+    fn start(scene: &Arc<PlacedScene>, gpu: &Gpu, state: Option<&State>, events: &[Event]) -> Result<Self> {
         let (stage, step) = (Stage::new(scene), state.map_or(0, |state| state.step));
         let mut movers: Vec<Mover> = scene.bodies.iter().map(|body| Mover::new(body, scene.gravity)).collect();
         for (mover, body) in movers.iter_mut().zip(&scene.bodies).filter(|(_, body)| body.is_dynamic()) {
@@ -127,7 +127,7 @@ impl Objects {
             is_new: true,
             strays: BTreeSet::new(),
         };
-        let mut started = Self { stage, run, vertex_test: VertexTest::new(scene, gpu), warnings: Vec::new() };
+        let mut started = Self { stage, run, vertex_test: VertexTest::new(gpu), warnings: Vec::new() };
         started.check_for_blow_up()?;
         started.follow_paths(scene.time_at(step));
         started.restage(&objects);

@@ -4,7 +4,7 @@ use super::contact::Pair;
 use super::impact;
 use super::mover::Mover;
 use super::stage::Stage;
-use crate::scene::Scene;
+use crate::placement::PlacedScene;
 
 /// Stands in for gravity where a scene has less, to give a size its natural time.
 const MIN_GRAVITY: f64 = 9.81;
@@ -33,12 +33,12 @@ pub struct Pace {
 }
 
 /// The time that a thing of this size takes to topple, roughly.
-fn natural_time(scene: &Scene, size: f64) -> f64 {
+fn natural_time(scene: &PlacedScene, size: f64) -> f64 {
     (size / scene.gravity.length().max(MIN_GRAVITY)).sqrt()
 }
 
 impl Pace {
-    pub fn new(scene: &Scene) -> Self {
+    pub fn new(scene: &PlacedScene) -> Self {
         let reach =
             scene.bodies.iter().filter(|body| body.is_dynamic()).map(|body| body.reach).fold(f64::MAX, f64::min);
         let time = natural_time(scene, 2.0 * reach.min(1e100));

@@ -8,13 +8,14 @@ use super::gauge::Gauge;
 use super::mover::Mover;
 use super::pace::Pace;
 use crate::geometry::{Bounds, Pose, Separation, Shape};
-use crate::material::{DEFAULT_MATERIAL, Surface};
+use crate::material::{MaterialId, Surface};
+use crate::placement::PlacedScene;
 use crate::query::{self, ObjectTree};
-use crate::scene::{Body, Dimensions, Domain, Filters, Motion, Path, Role, Scene};
+use crate::scene::{Body, Dimensions, Domain, Filters, Motion, Path, Role};
 use crate::state::Party;
 
 pub struct Stage {
-    pub scene: Arc<Scene>,
+    pub scene: Arc<PlacedScene>,
     pub is_planar: bool,
     pub has_dynamic_bodies: bool,
     /// Whether any pair could meet without pushing.
@@ -37,7 +38,7 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn new(scene: &Arc<Scene>) -> Self {
+    pub fn new(scene: &Arc<PlacedScene>) -> Self {
         let is_planar = scene.dimensions == Dimensions::Two;
         let shapes =
             scene.objects.iter().map(|object| if is_planar { flattened(&object.shape) } else { object.shape.clone() });
@@ -137,8 +138,8 @@ impl Stage {
     pub fn surface(&self, parties: [Party; 2]) -> Surface {
         let [a, b] = parties.map(|party| match party {
             Party::Object(object) => self.scene.objects[object].material,
-            Party::Terrain => self.scene.terrain.as_ref().map_or(DEFAULT_MATERIAL, |terrain| terrain.material),
-            Party::Domain => DEFAULT_MATERIAL,
+            Party::Terrain => self.scene.terrain.as_ref().map_or(MaterialId::DEFAULT, |terrain| terrain.material),
+            Party::Domain => MaterialId::DEFAULT,
         });
         self.scene.materials.surface(a, b)
     }

@@ -70,7 +70,8 @@ impl Sweep<'_> {
             probes.extend(overlapping.map(|&(time, _)| self.probe(parties, sensor, level, time)));
             tested.push((parties, moments));
         }
-        let (mut verdicts, mut flips) = (vertex_test.run(&probes)?.into_iter(), Vec::new());
+        let (mut verdicts, mut flips) =
+            (vertex_test.run(&self.stage.scene, &self.stage.scene.objects, &probes)?.into_iter(), Vec::new());
         for (parties, moments) in tested {
             let mut is_open = log.is_open(parties);
             for (time, overlaps) in moments {

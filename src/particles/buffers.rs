@@ -50,7 +50,7 @@ impl Fixtures {
     pub fn new(gpu: &Gpu, setup: &Setup) -> Result<Self> {
         let Setup { scene, met, features, .. } = setup;
         let (solids, bodies) = (met.solids.len(), met.bodies.len());
-        let emitters = scene.groups.iter().filter_map(|group| group.emitter.as_ref());
+        let emitters = scene.particles.emitters.iter();
         let mut others = DeviceGround::new(gpu, scene.terrain.as_ref().map(|terrain| &*terrain.heightmap))?.bindings;
         others.extend([
             Binding::buffer(2, &gpu.upload(&pairs(scene))?),

@@ -54,7 +54,7 @@ impl Columns {
     fn put_grain(&mut self, setup: &Setup, i: u32, grain: &Grain) {
         let at = |column: u32| self.layout.at(0, column, i);
         let (Fixed { tile, within }, material) =
-            (grain.position, setup.scene.groups[grain.group as usize].material as u32);
+            (grain.position, setup.scene.groups[grain.group as usize].material.into());
         let (z, motion) = match setup.features.planar {
             true => (material, grain.velocity.with_z(grain.spin.z)),
             false => (within.z, grain.velocity),

@@ -7,7 +7,9 @@ use super::met_objects::ObjectKinematics;
 use super::shaders::{Emission, Field, Offer};
 use super::snapshot::Grain;
 use crate::geometry::Bounds;
-use crate::scene::{Emitter, FieldKind, Motion, Role, Seed};
+use crate::placement::Emitter;
+use crate::scene::{FieldKind, Motion, Role};
+use crate::state::{Particle, ParticleColumns};
 
 /// Kept until the step is known to have finished, since a halt replays it.
 pub struct StepInput {
@@ -55,47 +57,51 @@ pub fn emissions(
     kinematics: &ObjectKinematics,
     emitted: impl Fn(usize) -> u32,
 ) -> Vec<(Emission, Vec<Offer>)> {
-    let emitters =
-        setup.scene.groups.iter().enumerate().filter_map(|(group, own)| Some((group, own.emitter.as_ref()?)));
-    let offer = |(group, emitter): (usize, &Emitter)| {
+    let offer = |emitter: &Emitter| {
         let due = emitter.due_by(setup.scene.time_at(step + 1)).min(u32::MAX.into()) as u32;
-        if !emitter.is_open(step) || due <= emitted(group) {
+        if !emitter.is_open(step) || due <= emitted(emitter.group.index()) {
             return None;
         }
-        let seeds = clear_of_bodies(setup, kinematics, emitter, emitter.candidates(step));
-        let bounds = setup.space.relative(Bounds::of_points(seeds.iter().map(|seed| seed.position)));
+        let candidates = clear_of_bodies(setup, kinematics, emitter, emitter.candidates(step));
+        let bounds = setup.space.relative(Bounds::of_points(candidates.position.iter().copied()));
         let emission = Emission {
             center: bounds.center().as_vec3().into(),
-            group: group as u32,
+            group: emitter.group.into(),
             half_size: (0.5 * bounds.size() + 1e-6 * bounds.min.abs().max(bounds.max.abs())).as_vec3().into(),
             clearance: emitter.clearance() as f32,
-            offer_count: seeds.len() as u32,
+            offer_count: candidates.len() as u32,
             due,
             history_columns: u32::from(setup.features.has_boundaries()),
             unused: 0,
         };
-        (!seeds.is_empty()).then(|| (emission, seeds.iter().map(|seed| pack_offer(setup, group, seed)).collect()))
+        let offers: Vec<Offer> = candidates.rows().map(|candidate| pack_offer(setup, &candidate)).collect();
+        (!offers.is_empty()).then_some((emission, offers))
     };
-    emitters.filter_map(offer).collect()
+    setup.scene.particles.emitters.iter().filter_map(offer).collect()
 }
 
 /// The emitter itself keeps clear of everything whose place is known in advance.
-fn clear_of_bodies(setup: &Setup, kinematics: &ObjectKinematics, emitter: &Emitter, mut seeds: Vec<Seed>) -> Vec<Seed> {
+fn clear_of_bodies(
+    setup: &Setup,
+    kinematics: &ObjectKinematics,
+    emitter: &Emitter,
+    mut candidates: ParticleColumns,
+) -> ParticleColumns {
     let region = emitter.bounds().grown(emitter.clearance());
     for &index in &setup.met.solids {
         let (object, state) = (&setup.scene.objects[index], &kinematics.objects[index]);
         let is_dynamic = matches!(setup.scene.bodies[object.body].motion, Motion::Dynamic { .. });
         if is_dynamic && state.present && object.role == Role::Solid && object.shape.bounds(state.pose).overlaps(region)
         {
-            seeds
-                .retain(|seed| object.shape.signed_distance(state.pose.to_local(seed.position)) >= emitter.clearance());
+            let distance = |candidate: &Particle| object.shape.signed_distance(state.pose.to_local(candidate.position));
+            candidates = candidates.rows().filter(|candidate| distance(candidate) >= emitter.clearance()).collect();
         }
     }
-    seeds
+    candidates
 }
 
-fn pack_offer(setup: &Setup, group: usize, seed: &Seed) -> Offer {
-    let grain = Grain::new(setup, 0, group as u32, seed);
+fn pack_offer(setup: &Setup, candidate: &Particle) -> Offer {
+    let grain = Grain::new(setup, candidate);
     Offer {
         position: grain.position.within.into(),
         radius: grain.radius,
@@ -104,6 +110,6 @@ fn pack_offer(setup: &Setup, group: usize, seed: &Seed) -> Offer {
         velocity: grain.velocity.into(),
         inverse_mass: grain.inverse_mass,
         spin: grain.spin.into(),
-        material: setup.scene.groups[group].material as u32,
+        material: setup.scene.groups[candidate.group].material.into(),
     }
 }

@@ -8,7 +8,8 @@ use super::Setup;
 use super::plan::met_objects;
 use super::shaders::{Body, Mount, Progress, Support};
 use crate::geometry::{Bounds, Node, build_tree};
-use crate::scene::{Motion, Role, Scene};
+use crate::placement::PlacedScene;
+use crate::scene::{Motion, Role};
 use crate::solids::{DeviceNode, pack_node};
 use crate::state::{BodyMotion, ObjectState, Push};
 
@@ -45,7 +46,7 @@ fn floats(vector: DVec3) -> [f32; 3] {
 }
 
 impl MetObjects {
-    pub fn new(scene: &Scene) -> Self {
+    pub fn new(scene: &PlacedScene) -> Self {
         let mut solids: Vec<usize> = met_objects(scene).collect();
         let body_of = |object: usize| scene.objects[object].body;
         solids.sort_by_key(|&object| body_of(object));
@@ -76,7 +77,7 @@ impl MetObjects {
                         Role::Sink => 2.0,
                     },
                     rotation: own.local.rotation.as_quat().into(),
-                    material: own.material as f32,
+                    material: u32::from(own.material) as f32,
                     unused: 0.0,
                     spare: [0.0; 2],
                 });

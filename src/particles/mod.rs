@@ -37,7 +37,7 @@ use self::tuning::Tuning;
 use self::warnings::Warnings;
 use crate::error::{Error, Result};
 use crate::gpu::{Binding, Gpu};
-use crate::scene::Scene;
+use crate::prepare::PreparedScene;
 use crate::state::{ParticleContact, Push, State};
 
 const MAX_PARTICLES: usize = crate::scene::MAX_PARTICLES as usize;
@@ -57,7 +57,7 @@ pub struct Particles {
 
 /// All that the host works out from the scene.
 struct Setup {
-    scene: Arc<Scene>,
+    scene: Arc<PreparedScene>,
     features: Features,
     space: Space,
     tuning: Tuning,
@@ -66,7 +66,7 @@ struct Setup {
 }
 
 /// The device memory that a scene's particles will take, worked out without a device.
-pub fn estimate_device_bytes(scene: &Scene) -> u64 {
+pub fn estimate_device_bytes(scene: &PreparedScene) -> u64 {
     let terrain = scene.terrain.as_ref().map_or(0, |terrain| 4 * terrain.heightmap.heights.len() as u64);
     match placed_count(scene) + emitted_count(scene) {
         0 => 0,
@@ -74,18 +74,17 @@ pub fn estimate_device_bytes(scene: &Scene) -> u64 {
     }
 }
 
-fn placed_count(scene: &Scene) -> usize {
-    scene.groups.iter().map(|group| group.placed.len()).sum()
+fn placed_count(scene: &PreparedScene) -> usize {
+    scene.particles.columns.len()
 }
 
-fn emitted_count(scene: &Scene) -> usize {
-    let emitters = scene.groups.iter().filter_map(|group| group.emitter.as_ref());
-    emitters.map(|emitter| emitter.due_by(scene.time_at(scene.steps)).min(MAX_PARTICLES as u64) as usize).sum()
+fn emitted_count(scene: &PreparedScene) -> usize {
+    scene.groups.iter().map(|group| scene.due_from(group).min(MAX_PARTICLES as u64) as usize).sum()
 }
 
 impl Setup {
     /// None if the scene can hold no particle.
-    fn new(scene: &Arc<Scene>) -> Result<Option<Self>> {
+    fn new(scene: &Arc<PreparedScene>) -> Result<Option<Self>> {
         let level_radii = tuning::level_radii(scene);
         let Some(&largest) = level_radii.first() else { return Ok(None) };
         let (space, met) = (Space::new(scene, largest)?, MetObjects::new(scene));
@@ -108,12 +107,12 @@ impl Setup {
 
 impl Particles {
     /// None if the scene can hold no particle.
-    pub fn new(gpu: &Gpu, scene: &Arc<Scene>) -> Result<Option<Self>> {
+    pub fn new(gpu: &Gpu, scene: &Arc<PreparedScene>) -> Result<Option<Self>> {
         Setup::new(scene)?.map(|setup| Self::from_snapshot(gpu, Snapshot::at_start(&setup), setup, 0)).transpose()
     }
 
     /// Goes on from a checkpoint: exactly if `exact` holds what [`Self::save`] gave, else without contact history.
-    pub fn resume(gpu: &Gpu, scene: &Arc<Scene>, state: &State, exact: Option<&[u8]>) -> Result<Option<Self>> {
+    pub fn resume(gpu: &Gpu, scene: &Arc<PreparedScene>, state: &State, exact: Option<&[u8]>) -> Result<Option<Self>> {
         let Some(setup) = Setup::new(scene)? else { return Ok(None) };
         let snapshot = match exact {
             Some(bytes) => postcard::from_bytes(bytes).ok(),

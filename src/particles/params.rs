@@ -9,7 +9,8 @@ use super::layout::Layout;
 use super::plan::substep_length;
 use super::shaders::{Constants, Pair, Params};
 use crate::geometry::Bounds;
-use crate::material::{ContactModel, DEFAULT_MATERIAL, MaterialId};
+use crate::material::{ContactModel, MaterialId};
+use crate::prepare::PreparedScene;
 use crate::scene::Scene;
 use crate::solids::DeviceGround;
 
@@ -23,9 +24,9 @@ pub struct Units {
 }
 
 impl Units {
-    pub fn new(scene: &Scene, level_radii: &[f64]) -> Self {
+    pub fn new(scene: &PreparedScene, level_radii: &[f64]) -> Self {
         let radius = level_radii[level_radii.len() - 1].max(0.05 * level_radii[0]);
-        let materials = scene.groups.iter().map(|group| &scene.materials.list[group.material]);
+        let materials = scene.groups.iter().map(|group| &scene.materials[group.material]);
         let mass = materials.map(|material| material.particle_mass(radius)).fold(f64::INFINITY, f64::min);
         let dt = substep_length(scene);
         // No stable contact pushes such a particle by its radius in one substep.
@@ -70,9 +71,9 @@ pub fn params(setup: &Setup, layout: &Layout) -> Constants {
         low_fine: low.fine.into(),
         open_sides: features.open_sides,
         high_coarse: high.coarse.into(),
-        material_count: scene.materials.list.len() as u32,
+        material_count: scene.materials.ids().len() as u32,
         high_fine: high.fine.into(),
-        terrain_material: scene.terrain.as_ref().map_or(DEFAULT_MATERIAL, |terrain| terrain.material) as u32,
+        terrain_material: scene.terrain.as_ref().map_or(MaterialId::DEFAULT, |terrain| terrain.material).into(),
         map_coarse: map.coarse.into(),
         force_scale: units.per_newton,
         map_fine: map.fine.into(),
@@ -101,7 +102,7 @@ pub fn params(setup: &Setup, layout: &Layout) -> Constants {
 
 /// Every pair of materials, row by row.
 pub fn pairs(scene: &Scene) -> Vec<Pair> {
-    let all = 0..scene.materials.list.len();
+    let all = scene.materials.ids();
     all.clone().flat_map(|a| all.clone().map(move |b| pair(scene, a, b))).collect()
 }
 

@@ -2,7 +2,9 @@
 
 use crate::gpu::Constant;
 use crate::material::{ContactModel, MaterialId};
-use crate::scene::{Dimensions, Motion, Role, Scene, Side};
+use crate::placement::PlacedScene;
+use crate::prepare::PreparedScene;
+use crate::scene::{Dimensions, Motion, Role, Side};
 
 /// The parts of the shaders that a scene uses. The rest are compiled out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,23 +28,23 @@ pub struct Features {
 }
 
 /// The objects that particles notice, by index.
-pub fn met_objects(scene: &Scene) -> impl Iterator<Item = usize> {
+pub fn met_objects(scene: &PlacedScene) -> impl Iterator<Item = usize> {
     let objects = scene.objects.iter().enumerate();
     objects.filter(|(_, object)| object.meets_particles && object.role != Role::Collectable).map(|(index, _)| index)
 }
 
-pub fn substep_length(scene: &Scene) -> f64 {
+pub fn substep_length(scene: &PreparedScene) -> f64 {
     scene.dt / f64::from(scene.stepping.substeps)
 }
 
 impl Features {
-    pub fn of(scene: &Scene) -> Self {
+    pub fn of(scene: &PlacedScene) -> Self {
         let sides = |kind: Side| {
             let sides = scene.domain.iter().flat_map(|domain| domain.sides[..scene.dimensions.count()].as_flattened());
             sides.enumerate().map(|(bit, &side)| u32::from(side == kind) << bit).sum::<u32>()
         };
         let own: Vec<MaterialId> = scene.groups.iter().map(|group| group.material).collect();
-        let all = 0..scene.materials.list.len();
+        let all = scene.materials.ids();
         let surfaces = || own.iter().flat_map(|&a| all.clone().map(move |b| scene.materials.surface(a, b)));
         let met = || met_objects(scene).map(|index| &scene.objects[index]);
         let motion = |body: usize| &scene.bodies[body].motion;
@@ -58,7 +60,7 @@ impl Features {
             terrain: scene.terrain.is_some(),
             solids: met().next().is_some(),
             sensors: met().any(|object| object.role != Role::Solid),
-            moving_solids: met().any(|object| *motion(object.body) != Motion::Fixed),
+            moving_solids: met().any(|object| !scene.is_fixed(object)),
             coupled: met()
                 .any(|object| object.role == Role::Solid && matches!(motion(object.body), Motion::Dynamic { .. })),
             fields: !scene.fields.is_empty(),

@@ -44,7 +44,7 @@ impl Pipeline {
         self.take_census(input, 0, 0)?;
         let columns = self.read_columns(HEADER_COLUMNS * self.storage.layout.capacity)?;
         let census = self.gpu.download(self.storage.current(self.clock + 1))?;
-        let mut placed = self.setup.scene.groups.iter().flat_map(|group| &group.placed).zip(0..);
+        let placed_radii = &self.setup.scene.particles.columns.radius;
         let mut contacts = ContactCounts::default();
         let read = |i: u32| {
             let grain = columns.grain(&self.setup, i);
@@ -55,12 +55,12 @@ impl Pipeline {
             contacts.particle_wall += u64::from(counts[3]);
             contacts.max_overlap = contacts.max_overlap.max(f32::from_bits(spin[3]).into());
             // The scene knows a placed particle's radius to the last digit.
-            let seed = placed.find(|&(_, id)| id == grain.id);
+            let placed_radius = placed_radii.get(grain.id as usize).copied();
             Particle {
                 id: grain.id,
-                group: grain.group,
+                group: grain.group.into(),
                 position: self.setup.space.point(grain.position),
-                radius: seed.map_or(grain.radius.into(), |(seed, _)| seed.radius),
+                radius: placed_radius.unwrap_or(grain.radius.into()),
                 velocity: wide(vector(motion)),
                 spin: wide(vector(spin)),
                 load: f32::from_bits(motion[3]).into(),
@@ -164,7 +164,7 @@ impl Pipeline {
             for particle in state.particles.rows().filter(|particle| holds(particle.position)) {
                 sensor.inside += 1;
                 sensor.inside_mass +=
-                    scene.materials.list[scene.groups[particle.group as usize].material].particle_mass(particle.radius);
+                    scene.materials[scene.groups[particle.group].material].particle_mass(particle.radius);
             }
             state.sensors.push(sensor);
         }

@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Setup;
 use super::space::Fixed;
-use crate::scene::Seed;
-use crate::state::State;
+use crate::state::{Particle, State};
 
 /// Sixteen bytes, as the device holds them.
 pub type Record = [u32; 4];
@@ -51,17 +50,17 @@ pub struct Springs {
 }
 
 impl Grain {
-    pub fn new(setup: &Setup, id: u32, group: u32, seed: &Seed) -> Self {
-        let own = &setup.scene.groups[group as usize];
+    pub fn new(setup: &Setup, particle: &Particle) -> Self {
+        let own = &setup.scene.groups[particle.group];
         let moves = f64::from(u8::from(!own.fixed));
         Self {
-            id,
-            group,
-            position: setup.space.fixed(seed.position),
-            radius: seed.radius as f32,
-            inverse_mass: (moves / setup.scene.materials.list[own.material].particle_mass(seed.radius)) as f32,
-            velocity: (moves * seed.velocity).as_vec3(),
-            spin: (moves * seed.spin).as_vec3(),
+            id: particle.id,
+            group: particle.group.into(),
+            position: setup.space.fixed(particle.position),
+            radius: particle.radius as f32,
+            inverse_mass: (moves / setup.scene.materials[own.material].particle_mass(particle.radius)) as f32,
+            velocity: (moves * particle.velocity).as_vec3(),
+            spin: (moves * particle.spin).as_vec3(),
         }
     }
 }
@@ -70,8 +69,7 @@ impl Snapshot {
     /// The scene at step 0.
     pub fn at_start(setup: &Setup) -> Self {
         let groups = &setup.scene.groups;
-        let seeds = groups.iter().zip(0..).flat_map(|(own, group)| own.placed.iter().map(move |seed| (group, seed)));
-        let grains: Vec<Grain> = seeds.zip(0..).map(|((group, seed), id)| Grain::new(setup, id, group, seed)).collect();
+        let grains: Vec<Grain> = setup.scene.particles.columns.rows().map(|it| Grain::new(setup, &it)).collect();
         Self {
             clock: 1,
             next_id: grains.len() as u32,
@@ -84,16 +82,8 @@ impl Snapshot {
 
     /// A physical state, whose contacts start without history.
     pub fn of_state(setup: &Setup, state: &State) -> Self {
-        let grains = state.particles.rows().map(|particle| {
-            let seed = Seed {
-                position: particle.position,
-                radius: particle.radius,
-                velocity: particle.velocity,
-                spin: particle.spin,
-            };
-            Grain::new(setup, particle.id, particle.group, &seed)
-        });
-        let placed: usize = setup.scene.groups.iter().map(|group| group.placed.len()).sum();
+        let grains = state.particles.rows().map(|particle| Grain::new(setup, &particle));
+        let placed = setup.scene.particles.columns.len();
         let tally = |&object: &usize| {
             let sensor = state.sensors.iter().find(|sensor| sensor.object == object).copied().unwrap_or_default();
             [0, 0, 0, 0, 0, 0, sensor.passed as i64, (sensor.passed_mass * f64::from(setup.units.per_kilogram)) as i64]

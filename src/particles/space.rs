@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::geometry::Bounds;
-use crate::scene::Scene;
+use crate::prepare::PreparedScene;
 
 const COUNTS_PER_TILE: f64 = 4_294_967_296.0;
 const MIN_TILE_RADII: f64 = 16.0;
@@ -36,7 +36,7 @@ pub struct Place {
 }
 
 impl Space {
-    pub fn new(scene: &Scene, largest_radius: f64) -> Result<Self> {
+    pub fn new(scene: &PreparedScene, largest_radius: f64) -> Result<Self> {
         let fail = |message: String| Err(Error::Input(format!("{}: {message}", scene.file.display())));
         let least = MIN_TILE_RADII * largest_radius;
         // A power of two makes a tile's multiples exact.
@@ -111,8 +111,8 @@ impl Space {
 }
 
 /// Holds every place where a particle starts.
-fn occupied_bounds(scene: &Scene) -> Bounds {
-    let placed = Bounds::of_points(scene.groups.iter().flat_map(|group| &group.placed).map(|seed| seed.position));
-    let emitters = scene.groups.iter().filter_map(|group| group.emitter.as_ref());
+fn occupied_bounds(scene: &PreparedScene) -> Bounds {
+    let placed = Bounds::of_points(scene.particles.columns.position.iter().copied());
+    let emitters = scene.particles.emitters.iter();
     emitters.fold(placed, |bounds, emitter| bounds.union(emitter.bounds()))
 }

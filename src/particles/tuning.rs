@@ -7,7 +7,8 @@ use glam::{DVec3, IVec3};
 use super::plan::substep_length;
 use super::shaders::{Level, MAX_LEVELS};
 use super::space::Space;
-use crate::scene::{Dimensions, Scene};
+use crate::prepare::PreparedScene;
+use crate::scene::Dimensions;
 
 /// Particles this many times smaller than the largest of a level start another.
 const LEVEL_RATIO: f64 = 2.2;
@@ -40,10 +41,10 @@ pub struct Tuning {
 }
 
 /// The largest radius of each class of sizes; none if the scene can hold no particle.
-pub fn level_radii(scene: &Scene) -> Vec<f64> {
+pub fn level_radii(scene: &PreparedScene) -> Vec<f64> {
     let largest_up_to = |limit: f64| {
-        let placed = scene.groups.iter().flat_map(|group| &group.placed).map(|seed| seed.radius);
-        let emitted = scene.groups.iter().filter(|group| group.emitter.is_some()).map(|group| group.radius_range);
+        let placed = scene.particles.columns.radius.iter().copied();
+        let emitted = scene.groups.iter().filter(|group| group.emitter().is_some()).map(|group| group.radius_range);
         let emitted = emitted.filter(|&(low, _)| low <= limit).map(|(_, high)| high.min(limit));
         placed.filter(|&radius| radius <= limit).chain(emitted).reduce(f64::max)
     };
@@ -53,7 +54,7 @@ pub fn level_radii(scene: &Scene) -> Vec<f64> {
 }
 
 impl Tuning {
-    pub fn new(scene: &Scene, space: &Space, level_radii: Vec<f64>, count: usize) -> Self {
+    pub fn new(scene: &PreparedScene, space: &Space, level_radii: Vec<f64>, count: usize) -> Self {
         let (largest, smallest) = (level_radii[0], level_radii[level_radii.len() - 1]);
         // With more, the lists would outgrow their columns.
         let roomy = if scene.dimensions == Dimensions::Two { 0.8 } else { 0.45 } * smallest;
@@ -70,8 +71,8 @@ impl Tuning {
             check_share: (200.0 / count.max(1) as f64).sqrt().clamp(1.0 / 12.0, 0.25),
             measured_from: None,
         };
-        let seeds = scene.groups.iter().flat_map(|group| &group.placed);
-        let fastest = seeds.map(|seed| seed.velocity.length_squared()).fold(0.0, f64::max).sqrt();
+        let velocities = scene.particles.columns.velocity.iter();
+        let fastest = velocities.map(|velocity| velocity.length_squared()).fold(0.0, f64::max).sqrt();
         let pace = 2.0 * fastest.max(0.05 * scene.stepping.expected_speed) * substep_length(scene);
         (tuning.skin, tuning.check_interval) = tuning.best_for(pace);
         tuning

@@ -39,8 +39,10 @@ impl Warnings {
     /// Call this only when every step has finished.
     pub fn watch_emitters(&mut self, pipeline: &Pipeline, steps: u64) {
         let scene = &pipeline.setup.scene;
-        for (index, (group, tally)) in scene.groups.iter().zip(&pipeline.groups).enumerate() {
-            let Some(emitter) = &group.emitter else { continue };
+        for emitter in &scene.particles.emitters {
+            let index = emitter.group.index();
+            let group = &scene.groups[index];
+            let tally = &pipeline.groups[index];
             let (due, emitted) = (emitter.due_by(scene.time_at(steps)), u64::from(tally.emitted));
             if emitted + emitter.most_candidates() as u64 + due / 50 < due && !self.told_behind.contains(&index) {
                 self.told_behind.push(index);

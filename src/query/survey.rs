@@ -1,7 +1,5 @@
 //! Which objects touch, or nearly do, where a scene places them.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 
 use super::distance::{between, to_domain};
@@ -10,7 +8,7 @@ use super::vertex_test::{Probe, Target, VertexTest};
 use crate::error::Result;
 use crate::geometry::{Bounds, Separation, build_tree, overlapping};
 use crate::gpu::Gpu;
-use crate::scene::{Role, Scene};
+use crate::scene::{Object, Role, Scene};
 
 pub struct NearPair {
     pub a: usize,
@@ -19,8 +17,7 @@ pub struct NearPair {
 }
 
 /// The pairs that are at most `within` apart.
-pub fn near_pairs(scene: &Scene, within: f64) -> Vec<NearPair> {
-    let objects = &scene.objects;
+pub fn near_pairs(scene: &Scene, objects: &[Object], within: f64) -> Vec<NearPair> {
     // A hair wider, so that rounding cannot part the boxes of things that just touch.
     let widened = |bounds: Bounds| bounds.grown(1e-8 * bounds.min.abs().max(bounds.max.abs()).max_element());
     let boxes: Vec<Bounds> = objects.iter().map(|object| widened(object.shape.bounds(object.start))).collect();
@@ -44,10 +41,10 @@ pub fn near_pairs(scene: &Scene, within: f64) -> Vec<NearPair> {
 }
 
 /// For each pair, whether a sample of either lies inside the other.
-pub fn vertex_hits(scene: &Arc<Scene>, gpu: &Gpu, pairs: &[NearPair], level: u32) -> Result<Vec<bool>> {
+pub fn vertex_hits(scene: &Scene, objects: &[Object], gpu: &Gpu, pairs: &[NearPair], level: u32) -> Result<Vec<bool>> {
     let (mut probes, mut askers) = (Vec::new(), Vec::new());
     for (index, pair) in pairs.iter().enumerate().filter(|(_, pair)| pair.separation.distance <= 0.0) {
-        let pose_a = scene.objects[pair.a].start;
+        let pose_a = objects[pair.a].start;
         probes.push(Probe { visitor: pair.a, visitor_pose: pose_a, target: pair.b, level });
         if let Target::Object(visitor, visitor_pose) = pair.b {
             probes.push(Probe { visitor, visitor_pose, target: Target::Object(pair.a, pose_a), level });
@@ -55,7 +52,7 @@ pub fn vertex_hits(scene: &Arc<Scene>, gpu: &Gpu, pairs: &[NearPair], level: u32
         askers.resize(probes.len(), index);
     }
     let mut hits = vec![false; pairs.len()];
-    for (hit, pair) in VertexTest::new(scene, gpu).run(&probes)?.into_iter().zip(askers) {
+    for (hit, pair) in VertexTest::new(gpu).run(scene, objects, &probes)?.into_iter().zip(askers) {
         hits[pair] |= hit;
     }
     Ok(hits)

@@ -4,14 +4,13 @@
 use std::collections::BTreeMap;
 use std::f64::consts::FRAC_PI_2;
 use std::ops::Range;
-use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
 use crate::error::{Error, Result};
 use crate::geometry::{MAX_SAMPLES, Pose};
 use crate::gpu::{Binding, Commands, Gpu, Kernel, VulkanResult};
-use crate::scene::{Dimensions, Domain, Scene};
+use crate::scene::{Dimensions, Domain, Object, Scene};
 use crate::solids::{DeviceGround, DeviceShapes};
 
 crate::gpu::exact_shader!(shader, "spirv/objects-vertex_test.spv");
@@ -45,7 +44,6 @@ pub enum Target {
 }
 
 pub struct VertexTest {
-    scene: Arc<Scene>,
     gpu: Gpu,
     /// Made at the first probe, so that a scene without the test pays nothing.
     loaded: Option<Loaded>,
@@ -67,30 +65,30 @@ struct Batch {
 }
 
 impl VertexTest {
-    pub fn new(scene: &Arc<Scene>, gpu: &Gpu) -> Self {
-        Self { scene: scene.clone(), gpu: gpu.clone(), loaded: None }
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { gpu: gpu.clone(), loaded: None }
     }
 
-    /// One answer for each probe.
-    pub fn run(&mut self, probes: &[Probe]) -> Result<Vec<bool>> {
+    /// One answer for each probe. Every call must be given the same scene and objects.
+    pub fn run(&mut self, scene: &Scene, objects: &[Object], probes: &[Probe]) -> Result<Vec<bool>> {
         let mut hits = vec![false; probes.len()];
         let mut batch = Batch::default();
         for (index, probe) in probes.iter().enumerate() {
-            for (target, pose) in self.in_frames_of_target(probe) {
-                let samples = batch.samples_of(&self.scene, probe)?;
+            for (target, pose) in Self::in_frames_of_target(scene, probe) {
+                let samples = batch.samples_of(scene, objects, probe)?;
                 if batch.jobs.len() + samples.len().div_ceil(GROUP_SIZE) > MAX_JOBS {
-                    self.dispatch(&std::mem::take(&mut batch), &mut hits)?;
+                    self.dispatch(scene, objects, &std::mem::take(&mut batch), &mut hits)?;
                 }
-                let samples = batch.samples_of(&self.scene, probe)?;
+                let samples = batch.samples_of(scene, objects, probe)?;
                 batch.add_jobs(samples, target, pose, index);
             }
         }
-        self.dispatch(&batch, &mut hits)?;
+        self.dispatch(scene, objects, &batch, &mut hits)?;
         Ok(hits)
     }
 
     /// Each part of the target as the shader names it, with the visitor's pose in that part's frame.
-    fn in_frames_of_target(&self, probe: &Probe) -> Vec<(i32, Pose)> {
+    fn in_frames_of_target(scene: &Scene, probe: &Probe) -> Vec<(i32, Pose)> {
         let visitor = probe.visitor_pose;
         let seen_from = |frame: Pose| Pose {
             position: frame.to_local(visitor.position),
@@ -98,19 +96,19 @@ impl VertexTest {
         };
         match probe.target {
             Target::Object(object, pose) => vec![(object as i32, seen_from(pose))],
-            Target::Terrain => Vec::from_iter(self.scene.terrain.as_ref().map(|terrain| {
+            Target::Terrain => Vec::from_iter(scene.terrain.as_ref().map(|terrain| {
                 let position = DeviceGround::map_from_world(&terrain.heightmap, visitor.position);
                 let upright = DQuat::from_rotation_x(if terrain.heightmap.is_profile() { FRAC_PI_2 } else { 0.0 });
                 (TERRAIN, Pose { position, rotation: upright * visitor.rotation })
             })),
-            Target::Domain => (self.scene.domain.iter().flat_map(Domain::walls))
+            Target::Domain => (scene.domain.iter().flat_map(Domain::walls))
                 .map(|(outward, position)| Pose { position, rotation: DQuat::from_rotation_arc(DVec3::NEG_Z, outward) })
                 .map(|frame| (WALL, seen_from(frame)))
                 .collect(),
         }
     }
 
-    fn dispatch(&mut self, batch: &Batch, hits: &mut [bool]) -> Result<()> {
+    fn dispatch(&mut self, scene: &Scene, objects: &[Object], batch: &Batch, hits: &mut [bool]) -> Result<()> {
         if batch.jobs.is_empty() {
             return Ok(());
         }
@@ -119,7 +117,7 @@ impl VertexTest {
         let needs_terrain = batch.jobs.iter().any(|job| job.target == TERRAIN);
         let loaded = match &mut self.loaded {
             Some(loaded) if loaded.has_terrain || !needs_terrain => loaded,
-            stale => stale.insert(Loaded::new(gpu, &self.scene, needs_terrain)?),
+            stale => stale.insert(Loaded::new(gpu, scene, objects, needs_terrain)?),
         };
         let (jobs, samples) = (gpu.buffer(batch.jobs.len())?, gpu.buffer(batch.samples.len())?);
         let verdicts = gpu.buffer::<u32>(hits.len())?;
@@ -146,8 +144,8 @@ impl VertexTest {
 }
 
 impl Loaded {
-    fn new(gpu: &Gpu, scene: &Scene, has_terrain: bool) -> Result<Self> {
-        let shapes = scene.objects.iter().map(|object| &object.shape);
+    fn new(gpu: &Gpu, scene: &Scene, objects: &[Object], has_terrain: bool) -> Result<Self> {
+        let shapes = objects.iter().map(|object| &object.shape);
         let shapes = DeviceShapes::new(gpu, shapes, scene.dimensions == Dimensions::Two)?;
         let map = scene.terrain.as_ref().filter(|_| has_terrain).map(|terrain| &*terrain.heightmap);
         let bindings = [shapes.bindings, DeviceGround::new(gpu, map)?.bindings].concat();
@@ -156,8 +154,8 @@ impl Loaded {
 }
 
 impl Batch {
-    fn samples_of(&mut self, scene: &Scene, probe: &Probe) -> Result<Range<usize>> {
-        let (object, level) = (&scene.objects[probe.visitor], probe.level);
+    fn samples_of(&mut self, scene: &Scene, objects: &[Object], probe: &Probe) -> Result<Range<usize>> {
+        let (object, level) = (&objects[probe.visitor], probe.level);
         if let Some(range) = self.placed.get(&(probe.visitor, level)) {
             return Ok(range.clone());
         }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::video::Video;
 use crate::error::{Error, Result};
-use crate::scene::{Camera, Dimensions, Quality, Scene, find_object, frame_size};
+use crate::scene::{Camera, Dimensions, Quality, Scene, frame_size};
 
 /// Each of these replaces what the scene's `render` section says.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -52,7 +52,7 @@ impl PictureArgs {
         };
         let wrong = |message: String| Error::Input(format!("--camera {name}: {message}"));
         Ok(vec![match (name.as_str(), name.strip_prefix("follow:")) {
-            (_, Some(object)) => Camera { follow: Some(find_object(&scene.objects, object).map_err(wrong)?), ..auto },
+            (_, Some(object)) => Camera { follow: Some(scene.find_object(object).map_err(wrong)?), ..auto },
             ("auto", _) => auto,
             ("top", _) if !is_flat => square_on(0.0, 90.0),
             ("front", _) if !is_flat => square_on(0.0, 0.0),

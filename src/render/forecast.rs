@@ -5,7 +5,9 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec2, DVec3};
 
 use crate::geometry::{Bounds, Pose};
-use crate::scene::{Body, Dimensions, Group, Motion, Role, Scene, Seed, Side};
+use crate::prepare::PreparedScene;
+use crate::scene::{Body, Dimensions, Motion, Role, Side};
+use crate::state::{GroupId, Particle, ParticleColumns};
 
 const TRACES_PER_GROUP: usize = 48;
 const MAX_TRACED_BODIES: usize = 200;
@@ -35,7 +37,7 @@ pub struct Forecast {
 
 /// Follows single points as they fall and slide, ignoring each other and most objects.
 struct Tracer<'a> {
-    scene: &'a Scene,
+    scene: &'a PreparedScene,
     up: usize,
     /// Of the solids that do not fall.
     supports: Vec<Bounds>,
@@ -59,11 +61,11 @@ impl Spot {
 }
 
 impl Forecast {
-    pub fn of(scene: &Scene) -> Self {
-        let seeds: Vec<Vec<Seed>> = scene.groups.iter().map(|group| telling_seeds(scene, group)).collect();
+    pub fn of(scene: &PreparedScene) -> Self {
+        let seeds: Vec<Vec<Particle>> = scene.groups_with_ids().map(|(group, _)| telling_seeds(scene, group)).collect();
         let tracer = Tracer::new(scene, &seeds);
         let mut forecast = Self::default();
-        for (group, seeds) in scene.groups.iter().zip(&seeds) {
+        for ((group, _), seeds) in scene.groups_with_ids().zip(&seeds) {
             forecast.add_group(&tracer, group, seeds);
         }
         let stride = scene.bodies.iter().filter(|body| body.is_dynamic()).count().div_ceil(MAX_TRACED_BODIES);
@@ -87,7 +89,8 @@ impl Forecast {
         forecast
     }
 
-    fn add_group(&mut self, tracer: &Tracer, group: &Group, seeds: &[Seed]) {
+    fn add_group(&mut self, tracer: &Tracer, id: GroupId, seeds: &[Particle]) {
+        let group = &tracer.scene.groups[id];
         self.spots.extend(seeds.iter().map(|seed| Spot { center: seed.position, radius: seed.radius }));
         if group.fixed || seeds.is_empty() {
             return;
@@ -103,7 +106,7 @@ impl Forecast {
             self.particle_places.extend([seed.position, seed.position.lerp(end, 0.8)]);
             middle += end / seeds.len() as f64;
         }
-        let count = group.placed.len() as u64 + tracer.scene.due_from(group);
+        let count = tracer.scene.particles.count_of(id) as u64 + tracer.scene.due_from(group);
         if count > 1 && tracer.ground_under(middle).is_some() {
             let grain = 0.5 * (group.radius_range.0 + group.radius_range.1);
             self.spots.extend(tracer.heap_rim(middle, count as f64, grain).map(Spot::at));
@@ -126,18 +129,23 @@ pub fn is_slab(bounds: Bounds, dimensions: Dimensions) -> bool {
 }
 
 /// A spread of a group's particles, with the outermost along each axis.
-fn telling_seeds(scene: &Scene, group: &Group) -> Vec<Seed> {
-    let emitted = group.emitter.as_ref().map(|emitter| {
-        // Emitters that share a region take turns, so a few steps are tried.
-        let opens = first_step_with(|step| emitter.due_by(scene.time_at(step + 1)) > 0);
-        (opens..opens + 8).flat_map(|step| emitter.candidates(step)).collect::<Vec<_>>()
-    });
-    let all = emitted.as_deref().unwrap_or(&group.placed);
-    let mut seeds: Vec<Seed> = all.iter().step_by(all.len().div_ceil(TRACES_PER_GROUP).max(1)).copied().collect();
+fn telling_seeds(scene: &PreparedScene, group: GroupId) -> Vec<Particle> {
+    let Some(emitter) = scene.particles.emitter_of(group) else {
+        return telling_among(scene.particles.rows_of(group), scene.particles.count_of(group));
+    };
+    // Emitters that share a region take turns, so a few steps are tried.
+    let opens = first_step_with(|step| emitter.due_by(scene.time_at(step + 1)) > 0);
+    let mut offered = ParticleColumns::default();
+    (opens..opens + 8).for_each(|step| offered.extend(emitter.candidates(step).rows()));
+    telling_among(offered.rows(), offered.len())
+}
+
+fn telling_among(all: impl Iterator<Item = Particle> + Clone, count: usize) -> Vec<Particle> {
+    let mut seeds: Vec<Particle> = all.clone().step_by(count.div_ceil(TRACES_PER_GROUP).max(1)).collect();
     let diagonals = Spot::corners(Bounds::around(DVec3::ZERO, DVec3::ONE)).map(|corner| corner.center);
     for direction in diagonals.chain(DVec3::AXES).chain(DVec3::AXES.map(|axis| -axis)) {
-        let reach = |seed: &Seed| seed.position.dot(direction) + seed.radius;
-        seeds.extend(all.iter().max_by(|a, b| reach(a).total_cmp(&reach(b))));
+        let reach = |seed: &Particle| seed.position.dot(direction) + seed.radius;
+        seeds.extend(all.clone().max_by(|a, b| reach(a).total_cmp(&reach(b))));
     }
     seeds
 }
@@ -148,7 +156,7 @@ fn first_step_with(holds: impl Fn(u64) -> bool) -> u64 {
 }
 
 impl<'a> Tracer<'a> {
-    fn new(scene: &'a Scene, seeds: &[Vec<Seed>]) -> Self {
+    fn new(scene: &'a PreparedScene, seeds: &[Vec<Particle>]) -> Self {
         let particles = seeds.iter().flatten().map(|seed| Bounds::around(seed.position, DVec3::splat(seed.radius)));
         let objects = scene.objects.iter().map(|object| (object, object.shape.bounds(object.start)));
         let supports =

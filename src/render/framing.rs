@@ -6,6 +6,7 @@ use super::forecast::{Forecast, Spot, is_slab};
 use super::scenery;
 use super::view::facing;
 use crate::geometry::Bounds;
+use crate::placement::PlacedScene;
 use crate::scene::{Dimensions, Scene};
 use crate::terrain::Heightmap;
 
@@ -30,7 +31,7 @@ pub struct Framing {
 }
 
 impl Framing {
-    pub fn of(scene: &Scene, forecast: &Forecast) -> Self {
+    pub fn of(scene: &PlacedScene, forecast: &Forecast) -> Self {
         let fixed = scene.objects.iter().filter(|object| scene.is_fixed(object));
         let fixed: Vec<Bounds> = fixed.map(|object| object.shape.bounds(object.start)).collect();
         let mut spots = action(scene, forecast, &fixed);

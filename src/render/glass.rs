@@ -5,7 +5,8 @@ use glam::DVec3;
 use super::forecast::Forecast;
 use super::view::View;
 use crate::geometry::Shape;
-use crate::scene::{Dimensions, Object, Role, Scene};
+use crate::placement::PlacedScene;
+use crate::scene::{Dimensions, Object, Role};
 
 const SENSOR: f64 = 0.25;
 const COLLECTABLE: f64 = 0.85;
@@ -16,7 +17,7 @@ const HIDDEN_SHARE: f64 = 0.2;
 const PLATE_RATIO: f64 = 0.2;
 
 /// Each object's opacity for a camera that starts with `view`. One with a cut plane needs no glass walls.
-pub fn opacities(scene: &Scene, forecast: &Forecast, view: &View, has_cut: bool) -> Vec<f64> {
+pub fn opacities(scene: &PlacedScene, forecast: &Forecast, view: &View, has_cut: bool) -> Vec<f64> {
     let looks_through_walls = scene.dimensions == Dimensions::Three && !has_cut;
     let automatic = |object: &Object| match object.role {
         Role::Sensor | Role::Sink => SENSOR,
@@ -28,7 +29,7 @@ pub fn opacities(scene: &Scene, forecast: &Forecast, view: &View, has_cut: bool)
     given.map(|(object, opacity)| opacity.unwrap_or_else(|| automatic(object))).collect()
 }
 
-fn hides_particles(scene: &Scene, object: &Object, places: &[DVec3], view: &View) -> bool {
+fn hides_particles(scene: &PlacedScene, object: &Object, places: &[DVec3], view: &View) -> bool {
     let is_upright = |thin_axis: DVec3| (object.start.rotation * thin_axis).z.abs() < 0.8;
     let bounds = object.shape.bounds(object.start);
     let is_around = |place: &DVec3| place.clamp(bounds.min, bounds.max).truncate() == place.truncate();

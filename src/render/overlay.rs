@@ -9,7 +9,8 @@ use super::rig::Rig;
 use super::scale::Scale;
 use super::tint::hex;
 use super::view::View;
-use crate::scene::{Color, Cut, Detection, Dimensions, Overlay, Role, Scene};
+use crate::placement::PlacedScene;
+use crate::scene::{Color, Cut, Detection, Dimensions, Overlay, Role};
 use crate::state::{ObjectContact, ParticleContact, State};
 
 const INK: Color = hex(0x1f2530);
@@ -27,11 +28,18 @@ struct Notes<'a> {
     em: f64,
 }
 
-pub fn draw(image: &mut RgbImage, scene: &Scene, rig: &Rig, moment: Moment, scale: Option<&Scale>) {
+pub fn draw(
+    image: &mut RgbImage,
+    scene: &PlacedScene,
+    overlays: &[Overlay],
+    rig: &Rig,
+    moment: Moment,
+    scale: Option<&Scale>,
+) {
     let (view, state) = (rig.view(moment.state), moment.state);
     let em = (view.extent().length() / 80.0).max(10.0);
     let mut notes = Notes { pen: Pen(image), view, cut: rig.camera.cut, em };
-    let wants = |overlay| scene.render.overlays.contains(&overlay);
+    let wants = |overlay| overlays.contains(&overlay);
     if wants(Overlay::ParticleContacts) {
         notes.forces(state, moment.particle_contacts);
     }
@@ -99,7 +107,7 @@ impl Notes<'_> {
         }
     }
 
-    fn samples(&mut self, scene: &Scene, state: &State) {
+    fn samples(&mut self, scene: &PlacedScene, state: &State) {
         let levels = scene.objects.iter().filter_map(|object| match object.detection {
             Detection::Vertices(level) => Some(level),
             Detection::Exact => None,
@@ -119,7 +127,7 @@ impl Notes<'_> {
     }
 
     /// Each name stands over its object, unless an earlier one is in the way.
-    fn names(&mut self, scene: &Scene, state: &State) {
+    fn names(&mut self, scene: &PlacedScene, state: &State) {
         let height = 0.8 * self.em;
         let mut taken: Vec<(DVec2, DVec2)> = Vec::new();
         for (object, now) in scene.objects.iter().zip(&state.objects).filter(|(_, now)| now.present) {

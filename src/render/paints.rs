@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::forecast::Forecast;
 use super::scale::Scale;
 use super::tint::{Finish, Tint, hex};
-use crate::scene::{Color, ColorBy, Dimensions, Role, Scene};
+use crate::prepare::PreparedScene;
+use crate::scene::{Color, ColorBy, Dimensions, Role};
 use crate::state::Particle;
 
 const BACKGROUND: Color = hex(0xf6f7f9);
@@ -18,7 +19,7 @@ const SINK: Color = hex(0xd6456b);
 const SPECKLE: f64 = 0.2;
 
 pub struct Paints {
-    scene: Arc<Scene>,
+    scene: Arc<PreparedScene>,
     pub background: Tint,
     pub objects: Vec<Tint>,
     /// Each group's tint and speckle.
@@ -31,7 +32,7 @@ pub struct Paints {
 }
 
 impl Paints {
-    pub fn new(scene: &Arc<Scene>, forecast: &Forecast) -> Self {
+    pub fn new(scene: &Arc<PreparedScene>, forecast: &Forecast) -> Self {
         let settings = &scene.render;
         let mut palette = settings.palette.iter().copied().cycle();
         let (mut group_colors, mut mover_colors) = (GROUPS.into_iter().cycle(), MOVERS.into_iter().cycle());
@@ -57,8 +58,8 @@ impl Paints {
                 }
             });
         }
-        let placed = scene.groups.iter().flat_map(|group| &group.placed);
-        let heights = placed.map(|seed| seed.position.dot(scene.dimensions.up()) as f32);
+        let placed = scene.particles.columns.position.iter();
+        let heights = placed.map(|position| position.dot(scene.dimensions.up()) as f32);
         Self {
             scene: scene.clone(),
             background: settings.background.unwrap_or(BACKGROUND).into(),
@@ -72,7 +73,7 @@ impl Paints {
 
     /// A particle's packed tint.
     pub fn particle(&self, particle: &Particle) -> u32 {
-        let group = particle.group as usize;
+        let group = particle.group;
         let mapped = self.scale.as_ref().filter(|_| !self.scene.groups[group].fixed);
         let tint = mapped.map(|scale| scale.tint(self.share(scale, particle))).unwrap_or_else(|| {
             let (tint, speckle) = self.groups[group];

@@ -12,10 +12,10 @@ use super::{Moment, PictureArgs, Renderer};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::json;
-use crate::scene::Scene;
+use crate::prepare::PreparedScene;
 
 pub struct Recorder {
-    scene: Arc<Scene>,
+    scene: Arc<PreparedScene>,
     renderer: Renderer,
     folder: PathBuf,
     next_number: u64,
@@ -25,7 +25,13 @@ pub struct Recorder {
 
 impl Recorder {
     /// Frames are numbered from `first_number`, which is 0 unless the run is resumed.
-    pub fn new(gpu: &Gpu, scene: &Arc<Scene>, folder: &Path, args: &PictureArgs, first_number: u64) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        scene: &Arc<PreparedScene>,
+        folder: &Path,
+        args: &PictureArgs,
+        first_number: u64,
+    ) -> Result<Self> {
         Ok(Self {
             scene: scene.clone(),
             video: args.video.as_deref().map(Video::prepare).transpose()?,

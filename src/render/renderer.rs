@@ -17,13 +17,16 @@ use super::view::View;
 use super::{Moment, PictureArgs};
 use crate::error::Result;
 use crate::gpu::Gpu;
-use crate::scene::{Overlay, Scene};
+use crate::prepare::PreparedScene;
+use crate::scene::Overlay;
 use crate::state::State;
 
 /// Draws a scene's states. A picture depends on the state alone, and not on those drawn before it.
 pub struct Renderer {
     set: Set,
     shots: Vec<Shot>,
+    /// They start as the scene's.
+    pub overlays: Vec<Overlay>,
 }
 
 /// What lies at the centre of each pixel, row by row from the top.
@@ -36,7 +39,7 @@ pub struct DataImages {
 }
 
 impl Renderer {
-    pub fn new(gpu: &Gpu, scene: &Arc<Scene>, args: &PictureArgs) -> Result<Self> {
+    pub fn new(gpu: &Gpu, scene: &Arc<PreparedScene>, args: &PictureArgs) -> Result<Self> {
         let forecast = Forecast::of(scene);
         let framing = Framing::of(scene, &forecast);
         let paints = Paints::new(scene, &forecast);
@@ -52,11 +55,11 @@ impl Renderer {
         let (size, quality) = (args.size.unwrap_or(scene.render.size), args.quality.unwrap_or(scene.render.quality));
         let rigs = args.cameras(scene)?.into_iter().map(|camera| Rig::new(scene, &framing, camera, size));
         let shots = rigs.map(|rig| Shot::new(&set, &forecast, rig, quality)).collect::<Result<_>>()?;
-        Ok(Self { set, shots })
+        Ok(Self { set, shots, overlays: scene.render.overlays.clone() })
     }
 
     pub fn wants_particle_contacts(&self) -> bool {
-        self.set.scene.render.overlays.contains(&Overlay::ParticleContacts)
+        self.overlays.contains(&Overlay::ParticleContacts)
     }
 
     /// The first camera's picture.
@@ -71,7 +74,7 @@ impl Renderer {
     pub(super) fn draw_with(&mut self, camera: usize, moment: Moment) -> Result<RgbImage> {
         let shot = &mut self.shots[camera];
         let mut image = shot.picture(&mut self.set, moment.state)?;
-        overlay::draw(&mut image, &self.set.scene, &shot.rig, moment, self.set.paints.scale.as_ref());
+        overlay::draw(&mut image, &self.set.scene, &self.overlays, &shot.rig, moment, self.set.paints.scale.as_ref());
         Ok(image)
     }
 
@@ -83,7 +86,7 @@ impl Renderer {
     }
 }
 
-fn describe(scene: &Scene, view: &View, state: &State) -> Value {
+fn describe(scene: &PreparedScene, view: &View, state: &State) -> Value {
     let view_from_world = DMat4::from_mat3_translation(view.view_from_world, view.to_view(DVec3::ZERO));
     let intrinsics = DMat3::from_cols(view.focal * DVec3::X, view.focal * DVec3::Y, (0.5 * view.extent()).extend(1.0));
     let objects =

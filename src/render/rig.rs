@@ -6,7 +6,8 @@ use super::forecast::Spot;
 use super::framing::Framing;
 use super::view::{View, facing};
 use crate::geometry::Bounds;
-use crate::scene::{Camera, Dimensions, Scene};
+use crate::placement::PlacedScene;
+use crate::scene::{Camera, Dimensions};
 use crate::state::State;
 
 /// The sun stands this far to the camera's left and this high, in degrees.
@@ -31,7 +32,7 @@ pub struct Rig {
 }
 
 impl Rig {
-    pub fn new(scene: &Scene, framing: &Framing, mut camera: Camera, size: [u32; 2]) -> Self {
+    pub fn new(scene: &PlacedScene, framing: &Framing, mut camera: Camera, size: [u32; 2]) -> Self {
         camera.orthographic |= scene.dimensions == Dimensions::Two;
         let followed = camera.follow.map(|index| &scene.objects[index]);
         let near_followed = followed.map(|object| {

@@ -4,7 +4,8 @@
 use super::forecast::Forecast;
 use super::tint::Tint;
 use crate::geometry::Bounds;
-use crate::scene::{Color, ColorBy, ColorMap, Scene};
+use crate::prepare::PreparedScene;
+use crate::scene::{Color, ColorBy, ColorMap};
 
 const SHADES: usize = 256;
 const LAYERS: usize = 8;
@@ -19,7 +20,7 @@ pub struct Scale {
 }
 
 impl Scale {
-    pub fn of(scene: &Scene, forecast: &Forecast) -> Option<Self> {
+    pub fn of(scene: &PreparedScene, forecast: &Forecast) -> Option<Self> {
         let settings = &scene.render;
         let groups = || scene.groups.iter().filter(|group| !group.fixed);
         groups().next()?;
@@ -36,7 +37,8 @@ impl Scale {
                 ("radius, m", ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?.into())
             }
             ColorBy::Layer => {
-                let start = Bounds::of_points(groups().flat_map(|group| &group.placed).map(|seed| seed.position));
+                let moving = scene.groups_with_ids().filter(|(_, group)| !group.fixed);
+                let start = Bounds::of_points(moving.flat_map(|(id, _)| scene.particles.positions_of(id)).copied());
                 match start.is_empty() {
                     true => ("share poured before", [0.0, 1.0]),
                     false => ("starting height, m", [start.min, start.max].map(|end| end.dot(scene.dimensions.up()))),
@@ -85,11 +87,12 @@ fn gradient(map: ColorMap) -> colorous::Gradient {
 }
 
 /// The load on a well-loaded grain at the bottom of a heap of them all.
-fn likely_load(scene: &Scene) -> f64 {
-    let loads = scene.groups.iter().filter(|group| !group.fixed).map(|group| {
-        let (material, radius) = (&scene.materials.list[group.material], group.radius_range.1);
+fn likely_load(scene: &PreparedScene) -> f64 {
+    let loads = scene.groups_with_ids().filter(|(_, group)| !group.fixed).map(|(id, group)| {
+        let (material, radius) = (&scene.materials[group.material], group.radius_range.1);
         let emitted = scene.due_from(group);
-        let layers = libm::pow((group.placed.len() as u64 + emitted) as f64, 1.0 / scene.dimensions.count() as f64);
+        let layers =
+            libm::pow((scene.particles.count_of(id) as u64 + emitted) as f64, 1.0 / scene.dimensions.count() as f64);
         let weight = material.particle_mass(radius) * scene.gravity.length();
         // With no weight, Hertz's force at an overlap of a hundredth of the radius stands in.
         if weight > 0.0 { 3.0 * layers * weight } else { 1e-3 * material.youngs_modulus * radius * radius }

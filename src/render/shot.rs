@@ -16,7 +16,9 @@ use super::tint::Finish;
 use super::view::View;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
-use crate::scene::{Dimensions, Quality, Scene};
+use crate::placement::PlacedScene;
+use crate::prepare::PreparedScene;
+use crate::scene::{Dimensions, Quality};
 use crate::state::State;
 
 /// No particle is drawn with a smaller radius than this, in pixels, or it would flicker in and out of sight.
@@ -29,7 +31,7 @@ const SHADING_OPACITY: f64 = 0.5;
 /// What all the cameras of a run share.
 pub struct Set {
     pub gpu: Gpu,
-    pub scene: Arc<Scene>,
+    pub scene: Arc<PreparedScene>,
     pub paints: Paints,
     pub origin: DVec3,
     pub stage: Stage,
@@ -179,7 +181,7 @@ impl Shot {
             .collect()
     }
 
-    fn moving_objects(&self, scene: &Scene, state: &State) -> Vec<usize> {
+    fn moving_objects(&self, scene: &PlacedScene, state: &State) -> Vec<usize> {
         self.present(state, |object, opacity| opacity == 1.0 && !scene.is_fixed(&scene.objects[object]))
     }
 

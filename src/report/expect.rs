@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::words::{contrast, count, short, some_of};
 use super::{EventRecord, Report, Snapshot, Stopped, length};
-use crate::scene::{Expectation, Meeting, Quantity, Role, Scene, Window};
+use crate::placement::PlacedScene;
+use crate::scene::{Expectation, Meeting, Quantity, Role, Window};
 use crate::state::EventKind;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -25,12 +26,12 @@ enum Finding {
 }
 
 struct Judge<'a> {
-    scene: &'a Scene,
+    scene: &'a PlacedScene,
     report: &'a Report,
 }
 
 impl Verdict {
-    pub fn of(scene: &Scene, report: &Report) -> Self {
+    pub fn of(scene: &PlacedScene, report: &Report) -> Self {
         let (judge, mut verdict) = (Judge { scene, report }, Self::default());
         for expectation in &scene.expect.list {
             let finding = match expectation {

@@ -21,7 +21,7 @@ pub fn of_state(state: &State) -> String {
         add(&[object.particle_force.as_ref(), object.particle_torque.as_ref()]);
     }
     for particle in state.particles.rows() {
-        let scalars = [particle.id.into(), particle.group.into(), particle.radius, particle.load];
+        let scalars = [particle.id.into(), u32::from(particle.group).into(), particle.radius, particle.load];
         add(&[&scalars, particle.position.as_ref(), particle.velocity.as_ref(), particle.spin.as_ref()]);
     }
     for group in &state.groups {

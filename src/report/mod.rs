@@ -19,7 +19,8 @@ pub use snapshot::Snapshot;
 pub use values::{Values, length, numbers_of};
 
 use crate::error::{Error, Result};
-use crate::scene::{Dimensions, Scene};
+use crate::prepare::PreparedScene;
+use crate::scene::Dimensions;
 use crate::state::{Event, EventKind, State};
 use crate::terrain::MapPlace;
 use crate::text;
@@ -80,7 +81,7 @@ pub struct EventRecord {
 
 impl Heading {
     /// Of a run that has not ended yet.
-    pub fn of(scene: &Scene, solver: u32) -> Self {
+    pub fn of(scene: &PreparedScene, solver: u32) -> Self {
         Self {
             version: VERSION,
             solver,
@@ -103,7 +104,7 @@ impl Report {
     }
 
     /// The report of a run that stands at `state` and has not been sampled yet.
-    pub(crate) fn begin(scene: &Scene, solver: u32, state: &State) -> Self {
+    pub(crate) fn begin(scene: &PreparedScene, solver: u32, state: &State) -> Self {
         Self {
             heading: Heading::of(scene, solver),
             events: Vec::new(),
@@ -113,7 +114,7 @@ impl Report {
     }
 
     /// Brings the final state and the events up to `state`. `events` holds all since the start.
-    pub(crate) fn advance(&mut self, scene: &Scene, state: &State, events: &[Event], is_sample: bool) {
+    pub(crate) fn advance(&mut self, scene: &PreparedScene, state: &State, events: &[Event], is_sample: bool) {
         if self.end.step != state.step {
             self.end = Snapshot::of(scene, state);
         }

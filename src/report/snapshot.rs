@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::hash;
 use super::numbers::{Numbers, plain};
-use crate::scene::{Dimensions, Object, Scene};
+use crate::placement::PlacedScene;
+use crate::scene::{Dimensions, Object};
 use crate::state::{ObjectState, Particle, State};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -74,7 +75,7 @@ pub struct ContactFigures {
 }
 
 impl Snapshot {
-    pub fn of(scene: &Scene, state: &State) -> Self {
+    pub fn of(scene: &PlacedScene, state: &State) -> Self {
         let objects = scene.objects.iter().zip(&state.objects).filter(|(_, state)| state.present);
         let sensors = state.sensors.iter().map(|tally| {
             let figures = SensorFigures {
@@ -109,7 +110,7 @@ impl Snapshot {
     }
 }
 
-fn object_figures(scene: &Scene, object: &Object, state: &ObjectState) -> ObjectFigures {
+fn object_figures(scene: &PlacedScene, object: &Object, state: &ObjectState) -> ObjectFigures {
     let (dimensions, body) = (scene.dimensions, &scene.bodies[object.body]);
     let x_axis = state.pose.rotation * DVec3::X;
     let below_ground = scene.terrain.is_some() && {
@@ -131,7 +132,7 @@ fn object_figures(scene: &Scene, object: &Object, state: &ObjectState) -> Object
     }
 }
 
-fn is_below_ground(scene: &Scene, point: DVec3) -> bool {
+fn is_below_ground(scene: &PlacedScene, point: DVec3) -> bool {
     let ground = scene.terrain.as_ref().and_then(|terrain| terrain.heightmap.height_under(point));
     ground.is_some_and(|ground| point.dot(scene.dimensions.up()) < ground)
 }
@@ -164,11 +165,11 @@ impl Sums {
     }
 }
 
-fn group_figures(scene: &Scene, state: &State) -> IndexMap<String, GroupFigures> {
+fn group_figures(scene: &PlacedScene, state: &State) -> IndexMap<String, GroupFigures> {
     let mut sums = vec![Sums::default(); scene.groups.len()];
     for particle in state.particles.rows() {
-        let group = particle.group as usize;
-        sums[group].add(&particle, scene.materials.list[scene.groups[group].material].particle_mass(particle.radius));
+        let group = particle.group;
+        sums[group].add(&particle, scene.materials[scene.groups[group].material].particle_mass(particle.radius));
         sums[group].below_ground += u64::from(is_below_ground(scene, particle.position));
     }
     let figures = scene.groups.iter().zip(&state.groups).zip(sums).map(|((group, tally), sums)| {

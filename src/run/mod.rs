@@ -21,9 +21,9 @@ pub use outputs::picture_at;
 use crate::error::{Error, Result};
 use crate::export::Format;
 use crate::gpu::Gpu;
+use crate::prepare::PreparedScene;
 use crate::render::PictureArgs;
 use crate::report::{Report, Stopped, Verdict};
-use crate::scene::Scene;
 use crate::simulation::Simulation;
 use crate::state::State;
 use figures::timed;
@@ -97,7 +97,7 @@ impl Outcome {
 }
 
 /// Runs `scene`. If it fails on the way, the folder keeps the output so far, with a report marked unfinished.
-pub fn run(gpu: &Gpu, scene: &Arc<Scene>, options: &Options, watcher: &mut dyn Watcher) -> Result<Outcome> {
+pub fn run(gpu: &Gpu, scene: &Arc<PreparedScene>, options: &Options, watcher: &mut dyn Watcher) -> Result<Outcome> {
     scene.warnings.iter().for_each(|warning| watcher.warning(warning.clone()));
     let Start { mut simulation, state, report, resting_since } = Start::of(gpu, scene, options, watcher)?;
     if options.profile {
@@ -113,7 +113,7 @@ pub fn run(gpu: &Gpu, scene: &Arc<Scene>, options: &Options, watcher: &mut dyn W
 }
 
 struct Run<'a> {
-    scene: &'a Scene,
+    scene: &'a PreparedScene,
     options: &'a Options,
     simulation: Simulation,
     report: Report,

@@ -11,15 +11,16 @@ use crate::checkpoint::{Checkpoint, Header};
 use crate::error::Result;
 use crate::export::Exporter;
 use crate::gpu::Gpu;
+use crate::prepare::PreparedScene;
 use crate::render::{self, Moment, PictureArgs, Recorder, Renderer};
 use crate::report::{EventRecord, Report};
-use crate::scene::Scene;
+use crate::scene::Overlay;
 use crate::simulation::Simulation;
 use crate::state::State;
 use crate::{json, viewer};
 
 pub struct Outputs<'a> {
-    scene: &'a Scene,
+    scene: &'a PreparedScene,
     options: &'a Options,
     recorder: Option<Recorder>,
     /// The step of the last frame that a resumed run found in its folder.
@@ -34,7 +35,7 @@ impl<'a> Outputs<'a> {
     /// Makes the folder ready for a run that starts at `first_step`.
     pub fn open(
         gpu: &Gpu,
-        scene: &'a Arc<Scene>,
+        scene: &'a Arc<PreparedScene>,
         options: &'a Options,
         first_step: u64,
         figures: &Figures,
@@ -129,8 +130,13 @@ impl<'a> Outputs<'a> {
     }
 }
 
-/// Simulates a scene up to a step and draws it there. Gives up with None if interrupted.
-pub fn picture_at(gpu: &Gpu, scene: &Arc<Scene>, step: u64) -> Result<Option<RgbImage>> {
+/// Simulates a scene up to a step and draws it there, with any `overlay` added to its own. Gives up with None if interrupted.
+pub fn picture_at(
+    gpu: &Gpu,
+    scene: &Arc<PreparedScene>,
+    step: u64,
+    overlay: Option<Overlay>,
+) -> Result<Option<RgbImage>> {
     let mut simulation = Simulation::new(gpu, scene.clone())?;
     while simulation.steps_taken() < step {
         if super::interrupt::is_requested() {
@@ -139,7 +145,9 @@ pub fn picture_at(gpu: &Gpu, scene: &Arc<Scene>, step: u64) -> Result<Option<Rgb
         simulation.advance(false)?;
     }
     let state = simulation.state()?;
-    draw_still(&mut Renderer::new(gpu, scene, &PictureArgs::default())?, &mut simulation, &state).map(Some)
+    let mut renderer = Renderer::new(gpu, scene, &PictureArgs::default())?;
+    renderer.overlays.extend(overlay);
+    draw_still(&mut renderer, &mut simulation, &state).map(Some)
 }
 
 fn draw_still(renderer: &mut Renderer, simulation: &mut Simulation, state: &State) -> Result<RgbImage> {

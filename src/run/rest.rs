@@ -1,19 +1,20 @@
 //! Noticing that everything has come to rest, on a schedule that no output has a say in.
 
 use crate::geometry::Shape;
-use crate::scene::{Lifetime, Motion, Rest, Scene};
+use crate::placement::PlacedScene;
+use crate::scene::{Lifetime, Motion, Rest};
 use crate::state::State;
 
 /// One look would take the top of a throw for rest, so there are about this many within the duration.
 const LOOKS: f64 = 5.0;
 
 pub struct RestWatch<'a> {
-    scene: &'a Scene,
+    scene: &'a PlacedScene,
     since: Option<u64>,
 }
 
 impl<'a> RestWatch<'a> {
-    pub fn new(scene: &'a Scene, since: Option<u64>) -> Self {
+    pub fn new(scene: &'a PlacedScene, since: Option<u64>) -> Self {
         Self { scene, since: scene.stop_at_rest.and(since) }
     }
 
@@ -40,7 +41,7 @@ impl<'a> RestWatch<'a> {
 }
 
 /// A sphere's spin is left out, since nothing slows one that spins in place.
-fn is_still(scene: &Scene, state: &State, rest: Rest) -> bool {
+fn is_still(scene: &PlacedScene, state: &State, rest: Rest) -> bool {
     let mut objects = scene.objects.iter().zip(&state.objects).filter(|(_, state)| state.present);
     state.particles.velocity.iter().all(|velocity| velocity.length() <= rest.speed)
         && objects.all(|(object, state)| {
@@ -51,7 +52,7 @@ fn is_still(scene: &Scene, state: &State, rest: Rest) -> bool {
 }
 
 /// Whether the scene still has something to emit, move, switch or stage.
-fn has_more_to_come(scene: &Scene, state: &State) -> bool {
+fn has_more_to_come(scene: &PlacedScene, state: &State) -> bool {
     let is_ahead = |step: u64| step > state.step && step != Lifetime::ALWAYS.vanishes;
     let staged =
         scene.objects.iter().any(|object| is_ahead(object.lifetime.appears) || is_ahead(object.lifetime.vanishes));
@@ -63,7 +64,7 @@ fn has_more_to_come(scene: &Scene, state: &State) -> bool {
         }
         Motion::Fixed => false,
     });
-    let mut emitters = scene.groups.iter().filter_map(|group| group.emitter.as_ref());
+    let mut emitters = scene.groups.iter().filter_map(|group| group.emitter());
     staged
         || moved
         || emitters.any(|emitter| emitter.last_change() > state.time)

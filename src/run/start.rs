@@ -7,8 +7,9 @@ use super::{Options, Watcher};
 use crate::checkpoint::{Checkpoint, Header};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
+use crate::placement::PlacedScene;
+use crate::prepare::PreparedScene;
 use crate::report::{self, EventRecord, Heading, Report};
-use crate::scene::Scene;
 use crate::simulation::{SOLVER_REVISION, Simulation, SolverState};
 use crate::state::State;
 
@@ -20,7 +21,7 @@ pub struct Start {
 }
 
 impl Start {
-    pub fn of(gpu: &Gpu, scene: &Arc<Scene>, options: &Options, watcher: &mut dyn Watcher) -> Result<Self> {
+    pub fn of(gpu: &Gpu, scene: &Arc<PreparedScene>, options: &Options, watcher: &mut dyn Watcher) -> Result<Self> {
         if let Some(path) = &options.resume {
             return Self::resume(gpu, scene, path, watcher);
         }
@@ -29,7 +30,7 @@ impl Start {
         Ok(Self { report: Report::begin(scene, SOLVER_REVISION, &state), simulation, state, resting_since: None })
     }
 
-    fn resume(gpu: &Gpu, scene: &Arc<Scene>, path: &Path, watcher: &mut dyn Watcher) -> Result<Self> {
+    fn resume(gpu: &Gpu, scene: &Arc<PreparedScene>, path: &Path, watcher: &mut dyn Watcher) -> Result<Self> {
         let Checkpoint { header, state, report, object_solver, particle_solver } = Checkpoint::read(path)?;
         let file = path.display();
         let own = header_of(scene)?;
@@ -66,7 +67,7 @@ impl Start {
 }
 
 /// What every checkpoint of this scene says about it.
-pub fn header_of(scene: &Scene) -> Result<Header> {
+pub fn header_of(scene: &PlacedScene) -> Result<Header> {
     Ok(Header {
         scene: scene.name.clone(),
         fingerprint: scene.fingerprint()?,

@@ -5,12 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Scene;
 use super::advice::unknown;
+use super::context::Context;
+use super::expect::Expectations;
 use super::fault::{Checked, Fault, Within, between, not_negative};
 use super::quantity;
+use super::roster::Roster;
 
 const MAX_IMAGES: usize = 64;
+const DEFAULT_COLOR_TOLERANCE: u8 = 16;
+const DEFAULT_PIXEL_SHARE: f64 = 0.002;
+
+/// The keys of `tolerances` that name no value of a sample.
 const DEFAULT: &str = "default";
 const EVENT_TIME: &str = "event_time";
 const EVENT_PATHS: [&str; 4] = ["events.point", "events.normal", "events.depth", "events.speed"];
@@ -91,27 +97,27 @@ struct ImagesSpec {
 }
 
 impl CheckSpec {
-    pub fn resolve(&self, scene: &Scene) -> Checked<CheckSettings> {
+    pub fn resolve(&self, context: &Context, roster: &Roster, expect: &Expectations) -> Checked<CheckSettings> {
         let mut tolerances = BTreeMap::new();
         for (key, spec) in &self.tolerances {
-            let tolerance = check_key(key, scene).and_then(|()| spec.resolve());
+            let tolerance = check_key(key, roster).and_then(|()| spec.resolve());
             tolerances.insert(key.clone(), tolerance.within(key).within("tolerances")?);
         }
         let without_baseline = self.baseline == Some(false);
-        if without_baseline && scene.expect.list.is_empty() {
+        if without_baseline && expect.list.is_empty() {
             return Err(Fault::at("baseline", "is false and `expect` is empty, which leaves nothing to check"));
         }
         if without_baseline && (self.images.is_some() || !tolerances.is_empty()) {
             return Err(Fault::at("baseline", "is false, but `tolerances` and `images` need one"));
         }
-        let images = self.images.as_ref().map(|images| images.resolve(scene)).transpose().within("images")?;
+        let images = self.images.as_ref().map(|images| images.resolve(context.steps)).transpose().within("images")?;
         Ok(CheckSettings { without_baseline, tolerances: Tolerances(tolerances), images: images.unwrap_or_default() })
     }
 }
 
-fn check_key(key: &str, scene: &Scene) -> Checked<()> {
+fn check_key(key: &str, roster: &Roster) -> Checked<()> {
     let mut known = BTreeSet::from([DEFAULT, EVENT_TIME].map(str::to_owned));
-    for path in quantity::paths(scene).chain(EVENT_PATHS.map(str::to_owned)) {
+    for path in quantity::paths(roster).chain(EVENT_PATHS.map(str::to_owned)) {
         known.extend(keys_of(&path).map(str::to_owned));
     }
     if known.contains(key) { Ok(()) } else { Err(unknown("reported value", key, known.iter())) }
@@ -121,8 +127,12 @@ fn check_key(key: &str, scene: &Scene) -> Checked<()> {
 /// its own key, and its section.
 fn keys_of(path: &str) -> impl Iterator<Item = &str> {
     let (thing, key) = path.rsplit_once('.').unwrap_or((path, path));
-    let (section, thing) = thing.split_once('.').map_or((thing, None), |(section, _)| (section, Some(thing)));
-    [Some(path), thing, Some(key), Some(section)].into_iter().flatten()
+    let keys = match thing.split_once('.') {
+        Some((section, _name)) => vec![path, thing, key, section],
+        // A section such as `contacts` holds no named things.
+        None => vec![path, key, thing],
+    };
+    keys.into_iter()
 }
 
 impl ToleranceSpec {
@@ -140,18 +150,17 @@ impl ToleranceSpec {
 }
 
 impl ImagesSpec {
-    fn resolve(&self, scene: &Scene) -> Checked<ImageSettings> {
+    fn resolve(&self, last_step: u64) -> Checked<ImageSettings> {
         if self.steps.len() > MAX_IMAGES {
             return Err(Fault::at("steps", format!("lists {} steps, but may list {MAX_IMAGES}", self.steps.len())));
         }
-        if let Some(index) = self.steps.iter().position(|&step| step > scene.steps) {
-            return Err(Fault::at(index, format!("lies beyond the last step, which is {}", scene.steps)))
-                .within("steps");
+        if let Some(index) = self.steps.iter().position(|&step| step > last_step) {
+            return Err(Fault::at(index, format!("lies beyond the last step, which is {last_step}"))).within("steps");
         }
         Ok(ImageSettings {
             steps: self.steps.iter().copied().collect(),
-            color_tolerance: self.color_tolerance.unwrap_or(16),
-            pixel_share: between("pixel_share", self.pixel_share.unwrap_or(0.002), 0.0, 1.0)?,
+            color_tolerance: self.color_tolerance.unwrap_or(DEFAULT_COLOR_TOLERANCE),
+            pixel_share: between("pixel_share", self.pixel_share.unwrap_or(DEFAULT_PIXEL_SHARE), 0.0, 1.0)?,
         })
     }
 }

@@ -6,12 +6,11 @@ use std::path::Path;
 use glam::DVec3;
 use indexmap::IndexSet;
 
-use super::Domain;
 use super::advice::advise;
+use super::domain::Domain;
 use super::fault::{Checked, Fault, Within};
-use super::shape::LoadedMeshes;
 use super::values::{Dimensions, Turn, Vector};
-use crate::material::{DEFAULT_MATERIAL, MaterialId, Materials};
+use crate::material::{MaterialId, Materials};
 use crate::terrain::Heightmap;
 
 /// What a section may need from those resolved before it.
@@ -21,10 +20,10 @@ pub struct Context<'a> {
     pub dimensions: Dimensions,
     pub seed: u64,
     pub dt: f64,
+    pub steps: u64,
     pub domain: Option<&'a Domain>,
     pub materials: &'a Materials,
     pub terrain: Option<&'a Heightmap>,
-    pub meshes: RefCell<LoadedMeshes>,
     pub warnings: RefCell<IndexSet<String>>,
 }
 
@@ -46,10 +45,10 @@ impl Context<'_> {
 
     /// The material that a `material` key names.
     pub fn material(&self, name: Option<&str>) -> Checked<MaterialId> {
-        let Some(name) = name else { return Ok(DEFAULT_MATERIAL) };
-        let names = || self.materials.list.iter().map(|material| material.name.as_str());
-        names().position(|known| known == name).ok_or_else(|| {
-            Fault::at("material", format!("`materials` has none called \"{name}\". {}", advise(name, names())))
+        let Some(name) = name else { return Ok(MaterialId::DEFAULT) };
+        self.materials.find(name).ok_or_else(|| {
+            let advice = advise(name, self.materials.iter().map(|material| material.name.as_str()));
+            Fault::at("material", format!("`materials` has none called \"{name}\". {advice}"))
         })
     }
 }

@@ -6,9 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::advice::unknown;
+use super::context::Context;
 use super::fault::{Checked, Fault, Within};
+use super::objects::{Filters, Role};
 use super::quantity::Quantity;
-use super::{Filters, Motion, Object, Role, Scene, Window};
+use super::roster::{Roster, RosterEntry};
+use super::window::Window;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Expectations {
@@ -99,80 +102,60 @@ struct ValueSpec {
 }
 
 impl ExpectSpec {
-    pub fn resolve(&self, scene: &Scene) -> Checked<Expectations> {
+    pub fn resolve(&self, context: &Context, roster: &Roster) -> Checked<Expectations> {
         let mut list = Vec::new();
+        let any_role = |_| true;
+        let is_collectable = |role| role == Role::Collectable;
         for (index, spec) in self.touches.iter().enumerate() {
-            list.push(Expectation::Touches(spec.resolve(scene, |_| true).within(index).within("touches")?));
+            let meeting = spec.resolve(context, roster, any_role).within(index).within("touches")?;
+            list.push(Expectation::Touches(meeting));
         }
         for (index, spec) in self.never_touches.iter().enumerate() {
-            list.push(Expectation::NeverTouches(spec.resolve(scene, |_| true).within(index).within("never_touches")?));
+            let meeting = spec.resolve(context, roster, any_role).within(index).within("never_touches")?;
+            list.push(Expectation::NeverTouches(meeting));
         }
-        let is_collectable = |object: &Object| object.role == Role::Collectable;
         for (index, spec) in self.collects.iter().enumerate() {
-            let meeting = spec.resolve(scene, |object| object.is_some_and(is_collectable));
-            list.push(Expectation::Collects(meeting.within(index).within("collects")?));
+            let meeting = spec.resolve(context, roster, is_collectable).within(index).within("collects")?;
+            list.push(Expectation::Collects(meeting));
         }
         if self.all_collected {
-            if !scene.objects.iter().any(is_collectable) {
+            if !roster.objects.iter().any(|object| is_collectable(object.role)) {
                 return Err(Fault::at("all_collected", "needs an object with \"collectable\": true"));
             }
             list.push(Expectation::AllCollected);
         }
         if self.nothing_below_ground {
-            if scene.terrain.is_none() {
+            if context.terrain.is_none() {
                 return Err(Fault::at("nothing_below_ground", "needs a `terrain`"));
             }
             list.push(Expectation::NothingBelowGround);
         }
         for (index, spec) in self.values.iter().enumerate() {
-            list.push(spec.resolve(scene).within(index).within("values")?);
+            list.push(spec.resolve(context, roster).within(index).within("values")?);
         }
-        Ok(Expectations { list, steps: scene.steps })
+        Ok(Expectations { list, steps: context.steps })
     }
 }
 
-/// An object, or the terrain or the domain.
-struct Thing<'a> {
-    object: Option<&'a Object>,
-    filters: &'a Filters,
-    moves: bool,
-}
-
 impl MeetingSpec {
-    /// `can_be_b` says which things may stand on the side of `b`.
-    fn resolve(&self, scene: &Scene, can_be_b: impl Fn(Option<&Object>) -> bool) -> Checked<Meeting> {
-        let scenery = [scene.terrain.as_ref().map(|_| "terrain"), scene.domain.as_ref().map(|_| "domain")];
-        let scenery: Vec<Filters> = scenery.into_iter().flatten().map(Filters::of_scenery).collect();
-        let objects = scene.objects.iter().map(|object| Thing {
-            object: Some(object),
-            filters: &object.filters,
-            moves: scene.bodies[object.body].motion != Motion::Fixed,
-        });
-        let things: Vec<Thing> =
-            objects.chain(scenery.iter().map(|filters| Thing { object: None, filters, moves: false })).collect();
-        let a = select(&self.a, &things, scene).within("a")?;
-        let mut b = select(&self.b, &things, scene).within("b")?;
-        b.retain(|thing| can_be_b(thing.object));
+    /// `can_be_b` says which roles may stand on the side of `b`.
+    fn resolve(&self, context: &Context, roster: &Roster, can_be_b: impl Fn(Role) -> bool) -> Checked<Meeting> {
+        let scenery = scenery_of(context);
+        let scenery = scenery.iter().map(|filters| RosterEntry { filters, role: Role::Solid, moves: false });
+        let things: Vec<RosterEntry> = roster.objects.iter().copied().chain(scenery).collect();
+        let a = select(&self.a, &things, roster).within("a")?;
+        let mut b = select(&self.b, &things, roster).within("b")?;
+        b.retain(|thing| can_be_b(thing.role));
         if b.is_empty() {
             return Err(Fault::at("b", format!("\"{}\" is not collectable. `a` is the one that collects", self.b)));
         }
         // Expectations read the events, so a pair that can have none would fail, or pass, whatever it did.
-        let pairs = || a.iter().flat_map(|a| b.iter().map(move |b| (a, b)));
-        let blind = if !pairs().any(|(a, b)| a.moves || b.moves) {
-            Some("neither moves. `scree contacts` says what touches at the start")
-        } else if !pairs().any(|(a, b)| a.filters.meets(b.filters)) {
-            Some("`collides_with` or `ignores` lets them pass through each other")
-        } else if pairs().any(|(a, b)| !a.filters.reports(b.filters)) {
-            Some("`reports_with` hides their events")
-        } else {
-            None
-        };
-        if let Some(cause) = blind {
+        if let Some(cause) = why_without_events(&a, &b) {
             return Err(Fault::new(format!("a run cannot tell whether {} and {} meet, since {cause}", self.a, self.b)));
         }
-        let selection = |word: &String, things: &[&Thing]| Selection {
+        let selection = |word: &String, things: &[RosterEntry]| Selection {
             word: word.clone(),
-            names: things.iter().map(|thing| thing.filters.name().to_owned()).collect(),
+            names: things.iter().map(|thing| thing.name().to_owned()).collect(),
         };
         Ok(Meeting {
             a: selection(&self.a, &a),
@@ -182,11 +165,24 @@ impl MeetingSpec {
     }
 }
 
-fn select<'a>(word: &String, things: &'a [Thing], scene: &Scene) -> Checked<Vec<&'a Thing<'a>>> {
-    let selected: Vec<&Thing> = things.iter().filter(|thing| thing.filters.labels.contains(word)).collect();
+/// The filters of the terrain and the domain, as far as the scene has them.
+fn scenery_of(context: &Context) -> Vec<Filters> {
+    let mut scenery = Vec::new();
+    if context.terrain.is_some() {
+        scenery.push(Filters::of_scenery("terrain"));
+    }
+    if context.domain.is_some() {
+        scenery.push(Filters::of_scenery("domain"));
+    }
+    scenery
+}
+
+/// The things that answer to a name or a tag. There is at least one.
+fn select<'a>(word: &String, things: &[RosterEntry<'a>], roster: &Roster) -> Checked<Vec<RosterEntry<'a>>> {
+    let selected: Vec<_> = things.iter().copied().filter(|thing| thing.filters.labels.contains(word)).collect();
     if !selected.is_empty() {
         Ok(selected)
-    } else if scene.groups.iter().any(|group| &group.name == word) {
+    } else if roster.groups.iter().any(|group| &group.name == word) {
         Err(Fault::new(format!(
             "\"{word}\" is a group of particles, which have no events. Count them with a sensor, and give that \
              count a range under `values`"
@@ -196,17 +192,33 @@ fn select<'a>(word: &String, things: &'a [Thing], scene: &Scene) -> Checked<Vec<
     }
 }
 
+/// Why a run's events would not show that one of `a` meets one of `b`; none if they would.
+fn why_without_events(a: &[RosterEntry], b: &[RosterEntry]) -> Option<&'static str> {
+    let pairs = || a.iter().flat_map(|a| b.iter().map(move |b| (a, b)));
+    if !pairs().any(|(a, b)| a.moves || b.moves) {
+        Some("neither moves. `scree contacts` says what touches at the start")
+    } else if !pairs().any(|(a, b)| a.filters.meets(b.filters)) {
+        Some("`collides_with` or `ignores` lets them pass through each other")
+    } else if pairs().any(|(a, b)| !a.filters.reports(b.filters)) {
+        Some("`reports_with` hides their events")
+    } else {
+        None
+    }
+}
+
 impl ValueSpec {
-    fn resolve(&self, scene: &Scene) -> Checked<Expectation> {
-        let quantity = Quantity::parse(&self.of, scene).within("of")?;
+    fn resolve(&self, context: &Context, roster: &Roster) -> Checked<Expectation> {
+        let quantity = Quantity::parse(&self.of, roster, context.dimensions).within("of")?;
         if self.min.is_none() && self.max.is_none() {
             return Err(Fault::new("needs `min`, `max` or both"));
         }
-        let (min, max) = (self.min.unwrap_or(f64::NEG_INFINITY), self.max.unwrap_or(f64::INFINITY));
+        let min = self.min.unwrap_or(f64::NEG_INFINITY);
+        let max = self.max.unwrap_or(f64::INFINITY);
         if max < min {
             return Err(Fault::at("max", format!("is {max}, but must not be below `min`")));
         }
-        let window = self.from.or(self.until).map(|_| Window::or_moment(self.from, self.until)).transpose()?;
+        let has_window = self.from.is_some() || self.until.is_some();
+        let window = if has_window { Some(Window::or_moment(self.from, self.until)?) } else { None };
         Ok(Expectation::Value { quantity, min, max, window })
     }
 }

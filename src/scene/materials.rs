@@ -81,7 +81,7 @@ struct PairSpec {
 }
 
 pub fn resolve(materials: &MaterialsSpec, contact: &ContactSpec) -> Checked<(Materials, ContactLaw)> {
-    let mut materials = Materials { list: materials.resolve().within("materials")?, overrides: BTreeMap::new() };
+    let mut materials = Materials::new(materials.resolve().within("materials")?);
     for (index, pair) in contact.pairs.iter().enumerate() {
         pair.add_to(&mut materials).within(index).within("pairs").within("contact")?;
     }
@@ -147,13 +147,16 @@ impl ContactSpec {
 impl PairSpec {
     fn add_to(&self, materials: &mut Materials) -> Checked<()> {
         let id = |name: &String| -> Checked<MaterialId> {
-            materials.list.iter().position(|material| material.name == *name).ok_or_else(|| {
+            materials.find(name).ok_or_else(|| {
                 Fault::at("materials", format!("no material is called \"{name}\". Add it to the scene's `materials`"))
             })
         };
-        let (a, b) = (id(&self.materials[0])?, id(&self.materials[1])?);
+        let [first, second] = &self.materials;
+        let a = id(first)?;
+        let b = id(second)?;
         let given = [self.friction, self.restitution, self.rolling_friction, self.cohesion];
-        match materials.overrides.insert((a.min(b), a.max(b)), surface(given, materials.surface(a, b))?) {
+        let surface = surface(given, materials.surface(a, b))?;
+        match materials.override_surface(a, b, surface) {
             None => Ok(()),
             Some(_) => Err(Fault::at("materials", "names a pair that is already listed. Merge the two entries")),
         }
@@ -172,7 +175,8 @@ mod tests {
 
     #[test]
     fn default_comes_first_and_fills_the_gaps() {
-        let list = resolved(json!({"cork": {"density": 200}, "default": {"friction": 0.1}}), json!({})).unwrap().list;
+        let materials = resolved(json!({"cork": {"density": 200}, "default": {"friction": 0.1}}), json!({})).unwrap();
+        let list: Vec<&Material> = materials.iter().collect();
         assert_eq!((list[0].name.as_str(), list[0].density), ("default", 2500.0));
         assert_eq!((list[1].density, list[1].surface.friction, list[1].surface.restitution), (200.0, 0.1, 0.3));
     }
@@ -181,9 +185,10 @@ mod tests {
     fn a_pair_replaces_only_what_it_names() {
         let pairs = json!({"pairs": [{"materials": ["ice", "default"], "friction": 0.02}]});
         let materials = resolved(json!({"ice": {"restitution": 0.9}}), pairs).unwrap();
-        assert_eq!(materials.surface(0, 1).friction, 0.02);
-        assert_eq!(materials.surface(1, 0).restitution, (0.9f64 * 0.3).sqrt());
-        assert_eq!(materials.surface(1, 1).friction, 0.5);
+        let ice = materials.find("ice").unwrap();
+        assert_eq!(materials.surface(MaterialId::DEFAULT, ice).friction, 0.02);
+        assert_eq!(materials.surface(ice, MaterialId::DEFAULT).restitution, (0.9f64 * 0.3).sqrt());
+        assert_eq!(materials.surface(ice, ice).friction, 0.5);
     }
 
     #[test]

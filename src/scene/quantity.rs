@@ -2,7 +2,9 @@
 
 use super::advice::unknown;
 use super::fault::{Checked, Fault};
-use super::{Dimensions, Role, Scene};
+use super::objects::Role;
+use super::roster::Roster;
+use super::values::Dimensions;
 
 /// How many numbers a value has.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,35 +59,46 @@ pub struct Quantity {
 }
 
 impl Quantity {
-    pub(super) fn parse(text: &str, scene: &Scene) -> Checked<Self> {
-        let indexed = text.rsplit_once('.').and_then(|(path, last)| Some((path, Some(last.parse::<usize>().ok()?))));
-        let (path, component) = indexed.unwrap_or((text, None));
-        let Some((_, kind)) = all(scene).find(|(known, _)| known == path) else {
-            return Err(unknown("reported value", path, all(scene).map(|(known, _)| known)));
+    pub(super) fn parse(text: &str, roster: &Roster, dimensions: Dimensions) -> Checked<Self> {
+        let (path, component) = split_index(text);
+        let Some((_, kind)) = all(roster).find(|(known, _)| known == path) else {
+            return Err(unknown("reported value", path, paths(roster)));
         };
-        let count = match (kind, scene.dimensions) {
+        let components = match (kind, dimensions) {
             (Kind::Number, _) | (Kind::Turn, Dimensions::Two) => 0,
             (Kind::Vector | Kind::Turn, dimensions) => dimensions.count(),
             (Kind::Quaternion, _) => 4,
         };
         match component {
-            Some(_) if count == 0 => Err(Fault::new(format!("{path} is a single number. Remove the index"))),
-            Some(index) if index >= count => Err(Fault::new(format!("{path} has the indices 0 to {}", count - 1))),
+            Some(_) if components == 0 => Err(Fault::new(format!("{path} is a single number. Remove the index"))),
+            Some(index) if index >= components => {
+                Err(Fault::new(format!("{path} has the indices 0 to {}", components - 1)))
+            }
             _ => Ok(Self { path: path.to_owned(), component }),
         }
     }
 }
 
-/// Every value that a sample of this scene may hold.
-pub(super) fn paths(scene: &Scene) -> impl Iterator<Item = String> {
-    all(scene).map(|(path, _)| path)
+/// A path, and the index that follows it if there is one.
+fn split_index(text: &str) -> (&str, Option<usize>) {
+    if let Some((path, last)) = text.rsplit_once('.')
+        && let Ok(index) = last.parse()
+    {
+        return (path, Some(index));
+    }
+    (text, None)
 }
 
-fn all(scene: &Scene) -> impl Iterator<Item = (String, Kind)> {
-    let sensors = scene.objects.iter().filter(|object| matches!(object.role, Role::Sensor | Role::Sink));
-    let things = (scene.objects.iter().map(|object| (format!("objects.{}", object.name), OBJECT_KEYS)))
-        .chain(scene.groups.iter().map(|group| (format!("particles.{}", group.name), GROUP_KEYS)))
-        .chain(sensors.map(|sensor| (format!("sensors.{}", sensor.name), SENSOR_KEYS)))
-        .chain([("contacts".to_owned(), CONTACT_KEYS)]);
+/// Every value that a sample of the scene may hold.
+pub(super) fn paths(roster: &Roster) -> impl Iterator<Item = String> {
+    all(roster).map(|(path, _)| path)
+}
+
+fn all(roster: &Roster) -> impl Iterator<Item = (String, Kind)> {
+    let objects = roster.objects.iter().map(|object| (format!("objects.{}", object.name()), OBJECT_KEYS));
+    let groups = roster.groups.iter().map(|group| (format!("particles.{}", group.name), GROUP_KEYS));
+    let counters = roster.objects.iter().filter(|object| matches!(object.role, Role::Sensor | Role::Sink));
+    let sensors = counters.map(|sensor| (format!("sensors.{}", sensor.name()), SENSOR_KEYS));
+    let things = objects.chain(groups).chain(sensors).chain([("contacts".to_owned(), CONTACT_KEYS)]);
     things.flat_map(|(thing, keys)| keys.iter().map(move |&(key, kind)| (format!("{thing}.{key}"), kind)))
 }

@@ -4,10 +4,10 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Object;
 use super::context::Context;
 use super::fault::{Checked, Fault, Within, between};
 use super::render_camera::{self, Camera, CameraSpec};
+use super::roster::Roster;
 use super::values::Color;
 use crate::geometry::MAX_SAMPLE_LEVEL;
 
@@ -160,7 +160,7 @@ pub fn frame_size(size: [u32; 2]) -> Result<[u32; 2], String> {
 }
 
 impl RenderSpec {
-    pub fn resolve(&self, context: &Context, objects: &[Object]) -> Checked<RenderSettings> {
+    pub fn resolve(&self, context: &Context, roster: &Roster) -> Checked<RenderSettings> {
         let every = self.every.unwrap_or(8);
         if every == 0 {
             return Err(Fault::at("every", "is 0, but must be 1 or more. To draw nothing, run with --no-frames"));
@@ -187,9 +187,9 @@ impl RenderSpec {
             color_map: self.color_map.unwrap_or_default(),
             color_range: self.color_range,
             legend: self.legend.unwrap_or(true),
-            opacity: self.opacities(objects).within("opacity")?,
+            opacity: self.opacities(roster).within("opacity")?,
             outline_domain: self.outline_domain,
-            cameras: self.cameras(context, objects)?,
+            cameras: self.cameras(context, roster)?,
             overlays: self.overlays.clone(),
             vertex_level: self.vertex_level,
             depth: self.depth,
@@ -197,20 +197,20 @@ impl RenderSpec {
         })
     }
 
-    fn opacities(&self, objects: &[Object]) -> Checked<Vec<Option<f64>>> {
-        let mut opacities = vec![None; objects.len()];
+    fn opacities(&self, roster: &Roster) -> Checked<Vec<Option<f64>>> {
+        let mut opacities = vec![None; roster.objects.len()];
         for (name, &opacity) in &self.opacity {
-            let object = render_camera::find_object(objects, name).map_err(|message| Fault::at(name, message))?;
+            let object = roster.find_object(name).within(name)?;
             opacities[object] = Some(between(name, opacity, 0.0, 1.0)?);
         }
         Ok(opacities)
     }
 
-    fn cameras(&self, context: &Context, objects: &[Object]) -> Checked<Vec<Camera>> {
+    fn cameras(&self, context: &Context, roster: &Roster) -> Checked<Vec<Camera>> {
         match (&self.camera, &self.cameras) {
             (Some(_), Some(_)) => Err(Fault::at("cameras", "cannot go with `camera`. Move that one into this list")),
-            (Some(camera), None) => Ok(vec![camera.resolve(context, objects).within("camera")?]),
-            (None, Some(cameras)) => render_camera::resolve_all(cameras, context, objects).within("cameras"),
+            (Some(camera), None) => Ok(vec![camera.resolve(context, roster).within("camera")?]),
+            (None, Some(cameras)) => render_camera::resolve_all(cameras, context, roster).within("cameras"),
             (None, None) => Ok(vec![Camera::default()]),
         }
     }

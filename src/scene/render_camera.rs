@@ -4,9 +4,9 @@ use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Object;
 use super::context::Context;
 use super::fault::{Checked, Fault, Within, between, positive};
+use super::roster::Roster;
 use super::values::{Dimensions, Vector};
 
 const MAX_CAMERAS: usize = 16;
@@ -109,20 +109,13 @@ impl Camera {
     }
 }
 
-/// The index of the object with this name, or a message that suggests the nearest.
-pub fn find_object(objects: &[Object], name: &str) -> Result<usize, String> {
-    let names = || objects.iter().map(|object| object.name.as_str());
-    let unknown = || format!("the scene has no object \"{name}\". {}", super::advise(name, names()));
-    names().position(|known| known == name).ok_or_else(unknown)
-}
-
-pub fn resolve_all(specs: &[CameraSpec], context: &Context, objects: &[Object]) -> Checked<Vec<Camera>> {
+pub fn resolve_all(specs: &[CameraSpec], context: &Context, roster: &Roster) -> Checked<Vec<Camera>> {
     if !(1..=MAX_CAMERAS).contains(&specs.len()) {
         return Err(Fault::new(format!("has {} cameras, but must have from 1 to {MAX_CAMERAS}", specs.len())));
     }
     let mut cameras: Vec<Camera> = Vec::new();
     for (index, spec) in specs.iter().enumerate() {
-        let camera = spec.resolve(context, objects).within(index)?;
+        let camera = spec.resolve(context, roster).within(index)?;
         // Some file systems ignore case.
         if cameras.iter().any(|other| other.name.eq_ignore_ascii_case(&camera.name)) {
             return Err(Fault::at(index, format!("is the second camera called \"{}\". Give it a `name`", camera.name)));
@@ -133,12 +126,12 @@ pub fn resolve_all(specs: &[CameraSpec], context: &Context, objects: &[Object]) 
 }
 
 impl CameraSpec {
-    pub fn resolve(&self, context: &Context, objects: &[Object]) -> Checked<Camera> {
+    pub fn resolve(&self, context: &Context, roster: &Roster) -> Checked<Camera> {
         self.refuse_conflicts(context.dimensions)?;
         let default = Camera::default();
         let point =
             |key, vector: Option<&Vector>| vector.map(|v| v.resolve(context.dimensions)).transpose().within(key);
-        let follow = self.follow.as_ref().map(|name| find_object(objects, name)).transpose();
+        let follow = self.follow.as_ref().map(|name| roster.find_object(name)).transpose();
         let camera = Camera {
             name: self.name.clone().unwrap_or(default.name),
             position: point("position", self.position.as_ref())?,
@@ -150,7 +143,7 @@ impl CameraSpec {
             height: self.height.map(|height| positive("height", height)).transpose()?,
             zoom: between("zoom", self.zoom.unwrap_or(default.zoom), 1e-3, 1e4)?,
             orbit: self.orbit.unwrap_or(default.orbit),
-            follow: follow.map_err(|message| Fault::at("follow", message))?,
+            follow: follow.within("follow")?,
             cut: self.cut.as_ref().map(CutSpec::resolve).transpose().within("cut")?,
         };
         if !Camera::is_valid_name(&camera.name) {

@@ -2,28 +2,40 @@
 
 use std::path::Path;
 
+use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::check::CheckSpec;
 use super::context::Context;
+use super::description::Scene;
 use super::domain::DomainSpec;
+use super::draft::Draft;
 use super::expect::ExpectSpec;
 use super::fault::{Checked, Fault, Within, between, positive};
 use super::fields::{self, FieldSpec};
+use super::idle_settings;
 use super::materials::{self, ContactSpec, MaterialsSpec};
 use super::objects::{self, ObjectSpec, ScatterSpec};
 use super::particles::{self, GroupSpec};
 use super::render::RenderSpec;
 use super::report::ReportSpec;
 use super::rest::RestSpec;
-use super::stability::{self, SubstepsSpec};
+use super::roster::Roster;
+use super::substeps::SubstepsSpec;
 use super::terrain::TerrainSpec;
 use super::values::{Dimensions, Vector};
-use super::{Scene, Stepping};
 
 /// The longest run.
 pub const MAX_STEPS: u64 = 1_000_000_000;
+
+/// The range of a step's length, in s.
+const MIN_DT: f64 = 1e-12;
+const MAX_DT: f64 = 1e6;
+
+const DEFAULT_DT: f64 = 0.005;
+const DEFAULT_STEPS: u64 = 600;
+const DEFAULT_GRAVITY: f64 = 9.81;
 
 /// A Scree scene. Units are SI, angles are in degrees, and z is up (y in 2D).
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -81,69 +93,90 @@ pub struct SceneSpec {
 }
 
 impl SceneSpec {
-    /// Checks the scene, reads the files that it names, and places everything.
-    pub fn resolve(&self, file: &Path) -> Checked<Scene> {
-        let dimensions = match self.dimensions {
-            Some(2) => Dimensions::Two,
-            Some(3) | None => Dimensions::Three,
-            Some(other) => return Err(Fault::at("dimensions", format!("is {other}, but must be 2 or 3"))),
-        };
-        let dt = between("dt", positive("dt", self.dt.unwrap_or(0.005))?, 1e-12, 1e6)?;
-        let steps = between("steps", self.steps.unwrap_or(600) as f64, 0.0, MAX_STEPS as f64)? as u64;
-        let gravity = match &self.gravity {
-            Some(gravity) => gravity.resolve(dimensions).within("gravity")?,
-            None => -9.81 * dimensions.up(),
-        };
+    /// Checks every section, and reads the files that they name. `draft` is the document that this was read from.
+    pub fn resolve(&self, draft: &Draft) -> Checked<Scene> {
+        let file = draft.file();
+        let dimensions = self.dimensions()?;
+        let dt = positive("dt", self.dt.unwrap_or(DEFAULT_DT))?;
+        between("dt", dt, MIN_DT, MAX_DT)?;
+        let steps = self.steps.unwrap_or(DEFAULT_STEPS);
+        between("steps", steps as f64, 0.0, MAX_STEPS as f64)?;
+        let gravity = self.gravity(dimensions).within("gravity")?;
         let domain = self.domain.as_ref().map(|domain| domain.resolve(dimensions)).transpose().within("domain")?;
         let (materials, contact) = materials::resolve(&self.materials, &self.contact)?;
+
         let mut context = Context {
             folder: file.parent().unwrap_or(Path::new("")),
             dimensions,
             seed: self.seed,
             dt,
+            steps,
             domain: domain.as_ref(),
             materials: &materials,
             terrain: None,
-            meshes: Default::default(),
             warnings: Default::default(),
         };
         let terrain = self.terrain.as_ref().map(|terrain| terrain.resolve(&context)).transpose().within("terrain")?;
         context.terrain = terrain.as_ref().map(|terrain| &*terrain.heightmap);
-        let (objects, bodies) = objects::resolve(&self.objects, &self.scatter, &context)?;
-        let surroundings = particles::Surroundings { objects: &objects, bodies: &bodies, terrain: terrain.as_ref() };
-        let groups = particles::resolve(&self.particles, &context, surroundings).within("particles")?;
+        let (listed, scatters) = objects::resolve(&self.objects, &self.scatter, &context)?;
+        let groups = particles::resolve(&self.particles, &context).within("particles")?;
         let fields = fields::resolve(&self.fields, &context).within("fields")?;
-        let render = self.render.resolve(&context, &objects).within("render")?;
+
+        // The remaining sections refer to objects and groups by name.
+        let roster = Roster::new(&listed, &scatters, &groups);
+        let render = self.render.resolve(&context, &roster).within("render")?;
         let report = self.report.resolve().within("report")?;
-        let warnings = context.warnings.into_inner().into_iter().collect();
-        let mut scene = Scene {
+        let stop_at_rest = self.stop_at_rest.map_or(Ok(None), RestSpec::resolve).within("stop_at_rest")?;
+        let substeps = self.substeps.resolve().within("substeps")?;
+        let expect = self.expect.resolve(&context, &roster).within("expect")?;
+        let check = self.check.resolve(&context, &roster, &expect).within("check")?;
+
+        let used_materials = (listed.objects.iter().map(|object| object.material))
+            .chain(scatters.iter().map(|scatter| scatter.material))
+            .chain(groups.iter().map(|group| group.material))
+            .chain(terrain.iter().map(|terrain| terrain.material));
+        let setting_warnings = idle_settings::warnings(draft, &materials, used_materials);
+        let file_warnings = context.warnings.into_inner().into_iter().collect();
+        Ok(Scene {
             name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             file: file.to_owned(),
-            document: Default::default(),
             dimensions,
             dt,
             steps,
-            stepping: Stepping::default(),
+            substeps,
             seed: self.seed,
             gravity,
             domain,
             materials,
             contact,
             terrain,
-            objects,
-            bodies,
+            listed,
+            scatters,
             groups,
             fields,
             render,
             report,
-            stop_at_rest: self.stop_at_rest.map_or(Ok(None), RestSpec::resolve).within("stop_at_rest")?,
-            expect: Default::default(),
-            check: Default::default(),
-            warnings,
-        };
-        stability::choose_stepping(&self.substeps, &mut scene).within("substeps")?;
-        scene.expect = self.expect.resolve(&scene).within("expect")?;
-        scene.check = self.check.resolve(&scene).within("check")?;
-        Ok(scene)
+            stop_at_rest,
+            expect,
+            check,
+            file_warnings,
+            setting_warnings,
+            draft: draft.clone(),
+        })
+    }
+
+    fn dimensions(&self) -> Checked<Dimensions> {
+        match self.dimensions {
+            Some(2) => Ok(Dimensions::Two),
+            Some(3) | None => Ok(Dimensions::Three),
+            Some(other) => Err(Fault::at("dimensions", format!("is {other}, but must be 2 or 3"))),
+        }
+    }
+
+    fn gravity(&self, dimensions: Dimensions) -> Checked<DVec3> {
+        match &self.gravity {
+            Some(gravity) => gravity.resolve(dimensions),
+            None => Ok(-DEFAULT_GRAVITY * dimensions.up()),
+        }
     }
 }

@@ -9,6 +9,8 @@ use super::fault::{Checked, Fault};
 /// The farthest that the ground may reach from the origin, in m.
 pub const MAX_REACH: f64 = 1e8;
 
+pub const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dimensions {
     /// The x-y plane, y up.

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::objects::Objects;
 use crate::particles::{ObjectKinematics, Particles};
-use crate::scene::Scene;
+use crate::prepare::PreparedScene;
 use crate::state::{Event, GroupTally, ObjectContact, ParticleContact, State};
 
 /// Goes up with every release that changes results on purpose.
@@ -15,7 +15,7 @@ pub const SOLVER_REVISION: u32 = 1;
 
 /// A scene in motion.
 pub struct Simulation {
-    scene: Arc<Scene>,
+    scene: Arc<PreparedScene>,
     objects: Objects,
     particles: Option<Particles>,
     step: u64,
@@ -30,20 +30,20 @@ pub struct SolverState {
 }
 
 impl Simulation {
-    pub fn new(gpu: &Gpu, scene: Arc<Scene>) -> Result<Self> {
-        let (objects, particles) = (Objects::new(&scene, gpu)?, Particles::new(gpu, &scene)?);
+    pub fn new(gpu: &Gpu, scene: Arc<PreparedScene>) -> Result<Self> {
+        let (objects, particles) = (Objects::new(&scene.placed, gpu)?, Particles::new(gpu, &scene)?);
         Ok(Self { scene, objects, particles, step: 0, events: Vec::new() })
     }
 
     /// Goes on from a checkpoint, exactly if there is a solver state.
     pub fn resume(
         gpu: &Gpu,
-        scene: Arc<Scene>,
+        scene: Arc<PreparedScene>,
         state: &State,
         events: Vec<Event>,
         solver: Option<&SolverState>,
     ) -> Result<Self> {
-        let objects = Objects::resume(&scene, gpu, state, &events, solver.map(|solver| &solver.objects[..]))?;
+        let objects = Objects::resume(&scene.placed, gpu, state, &events, solver.map(|solver| &solver.objects[..]))?;
         let particles = Particles::resume(gpu, &scene, state, solver.map(|solver| &solver.particles[..]))?;
         Ok(Self { scene, objects, particles, step: state.step, events })
     }

@@ -61,6 +61,7 @@ fn every_shape_is_as_near_on_the_device_as_on_the_host() {
         .map(|(k, shape)| json!({"name": format!("s{k}"), "shape": shape, "position": [0, 0, 0]}))
         .collect();
     let shapes: Vec<Shape> = crate::scene::testing::load(json!({"objects": objects}))
+        .listed
         .objects
         .into_iter()
         .map(|object| object.shape)

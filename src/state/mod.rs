@@ -3,6 +3,7 @@
 mod contacts;
 mod coupling;
 mod events;
+mod group_id;
 mod particles;
 
 use glam::DVec3;
@@ -10,6 +11,7 @@ use glam::DVec3;
 pub use contacts::{ContactCounts, ObjectContact, ParticleContact, Partner, Party};
 pub use coupling::{BodyMotion, Push, Support};
 pub use events::{Event, EventKind};
+pub use group_id::GroupId;
 pub use particles::{Particle, ParticleColumns};
 
 use crate::geometry::Pose;

@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use super::group_id::GroupId;
+
 /// Declares [`ParticleColumns`] and its row, [`Particle`], from one list of columns.
 macro_rules! particle_columns {
     ($($(#[$doc:meta])* $column:ident: $element:ty,)+) => {
@@ -48,8 +50,7 @@ macro_rules! particle_columns {
 particle_columns! {
     /// It never changes, and no two particles of a run share it.
     id: u32,
-    /// An index into the scene's groups.
-    group: u32,
+    group: GroupId,
     position: DVec3,
     radius: f64,
     velocity: DVec3,

@@ -24,6 +24,7 @@ pub use shard::Shard;
 use crate::error::{Error, Result};
 use crate::export::{Format, write_records};
 use crate::gpu::Gpu;
+use crate::prepare::PreparedScene;
 use crate::report::Report;
 use crate::run::{self, Options, REPORT, Watcher};
 use crate::scene::{Draft, Scene};
@@ -144,7 +145,10 @@ impl Sweep {
         let out = self.out.join(&member.name);
         let options = Options { frames: self.frames, exports: self.exports.clone(), ..Options::report_only(out) };
         let scene = self.draft_of(member).and_then(Draft::resolve);
-        let scene = scene.map(|scene| Arc::new(Scene { steps: self.steps.unwrap_or(scene.steps), ..scene }));
+        let scene = scene.and_then(|scene| {
+            let steps = self.steps.unwrap_or(scene.steps);
+            PreparedScene::new(scene.with_steps(steps)).map(Arc::new)
+        });
         let (status, message) = match scene.and_then(|scene| run::run(gpu, &scene, &options, &mut watch(&scene))) {
             Ok(outcome) if outcome.was_interrupted() => return Ok(None),
             Ok(outcome) if outcome.verdict.failures.is_empty() => (Status::Ok, String::new()),

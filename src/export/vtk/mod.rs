@@ -6,7 +6,8 @@ use glam::DVec3;
 
 use crate::formats::vtk::{Array, Cell, PolyData};
 use crate::geometry::tessellate;
-use crate::scene::{Role, Scene};
+use crate::placement::PlacedScene;
+use crate::scene::Role;
 use crate::state::State;
 use crate::terrain::Heightmap;
 
@@ -21,7 +22,7 @@ struct SurfacePoint {
     sensor: bool,
 }
 
-pub fn write_particles(file: &mut dyn Write, scene: &Scene, state: &State) -> io::Result<()> {
+pub fn write_particles(file: &mut dyn Write, scene: &PlacedScene, state: &State) -> io::Result<()> {
     let particles = &state.particles;
     let data = PolyData {
         names: scene.groups.iter().map(|group| group.name.as_str()).collect(),
@@ -30,7 +31,7 @@ pub fn write_particles(file: &mut dyn Write, scene: &Scene, state: &State) -> io
         connectivity: Array::new("connectivity", 0..particles.len() as u32),
         point_data: vec![
             Array::new("id", particles.id.iter().copied()),
-            Array::new("group", particles.group.iter().copied()),
+            Array::new("group", particles.group.iter().copied().map(u32::from)),
             Array::new("radius", particles.radius.iter().copied()),
             Array::new("velocity", particles.velocity.iter().copied()),
             Array::new("spin", particles.spin.iter().copied()),
@@ -41,7 +42,7 @@ pub fn write_particles(file: &mut dyn Write, scene: &Scene, state: &State) -> io
 }
 
 /// The surfaces of the objects that are present, in world coordinates.
-pub fn write_objects(file: &mut dyn Write, scene: &Scene, state: &State) -> io::Result<()> {
+pub fn write_objects(file: &mut dyn Write, scene: &PlacedScene, state: &State) -> io::Result<()> {
     let (mut points, mut connectivity) = (Vec::new(), Vec::new());
     for ((object, state), index) in scene.objects.iter().zip(&state.objects).zip(0u32..) {
         if state.present {

@@ -12,7 +12,7 @@ use crate::state::State;
 
 /// The particles of a scene without objects.
 fn start(scene: Value) -> Particles {
-    Particles::new(&Gpu::validated(), &Arc::new(crate::scene::testing::load(scene))).unwrap().unwrap()
+    Particles::new(&Gpu::validated(), &Arc::new(crate::prepare::testing::load(scene))).unwrap().unwrap()
 }
 
 fn run(particles: &mut Particles, steps: u32) -> State {

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::{run, start};
 use crate::material::{ContactModel, MaterialId};
+use crate::prepare::PreparedScene;
 use crate::scene::Scene;
 use crate::state::Particle;
 
@@ -70,15 +71,20 @@ fn contact(
 }
 
 /// Particles over a floor at 0.
-fn simulate(scene: &Scene, mut particles: Vec<Particle>, substeps: u32) -> Vec<Particle> {
+fn simulate(scene: &PreparedScene, mut particles: Vec<Particle>, substeps: u32) -> Vec<Particle> {
     let (dt, up) = (scene.dt / f64::from(scene.stepping.substeps), scene.dimensions.up());
     let side = |particle: &Particle| {
-        let material = scene.groups[particle.group as usize].material;
-        let mass = scene.materials.list[material].particle_mass(particle.radius);
+        let material = scene.groups[particle.group].material;
+        let mass = scene.materials[material].particle_mass(particle.radius);
         Side { material, mass, radius: particle.radius, velocity: particle.velocity, spin: particle.spin }
     };
-    let floor =
-        Side { material: 0, mass: f64::INFINITY, radius: f64::INFINITY, velocity: DVec3::ZERO, spin: DVec3::ZERO };
+    let floor = Side {
+        material: MaterialId::DEFAULT,
+        mass: f64::INFINITY,
+        radius: f64::INFINITY,
+        velocity: DVec3::ZERO,
+        spin: DVec3::ZERO,
+    };
     let mut springs = BTreeMap::new();
     for substep in 0..=substeps {
         let (before, old_springs) = (particles.clone(), std::mem::take(&mut springs));

@@ -10,9 +10,10 @@ use super::section::Section;
 use super::stage::line_spacing;
 use super::{FIRST_OBJECT_ID, Level};
 use crate::geometry::{Pose, Shape, Tessellation, tessellate};
+use crate::placement::PlacedScene;
 use crate::render::tint::{Finish, Tint};
 use crate::render::view::View;
-use crate::scene::{Cut, Dimensions, Scene};
+use crate::scene::{Cut, Dimensions};
 
 /// How far a facet may lie from the true surface, in pixels.
 const FACET_ERROR: f64 = 0.15;
@@ -39,7 +40,7 @@ pub struct Figure {
 }
 
 impl Models {
-    pub fn add(&mut self, batch: &mut Batch, scene: &Scene, figure: Figure, view: &View, cut: Option<Cut>) {
+    pub fn add(&mut self, batch: &mut Batch, scene: &PlacedScene, figure: Figure, view: &View, cut: Option<Cut>) {
         let shape = &scene.objects[figure.object].shape;
         let key = (figure.object, segments(shape, figure.pose, view));
         let surface = self.solids.entry(key).or_insert_with(|| tessellate(shape, key.1));
@@ -93,7 +94,7 @@ fn segments(shape: &Shape, pose: Pose, view: &View) -> u32 {
 }
 
 /// A filled shape with a darker line just inside its edge.
-fn add_flat(batch: &mut Batch, scene: &Scene, figure: Figure, section: &Section, view: &View) {
+fn add_flat(batch: &mut Batch, scene: &PlacedScene, figure: Figure, section: &Section, view: &View) {
     let object = &scene.objects[figure.object];
     let is_fixed = scene.is_fixed(object);
     let z = if is_fixed && figure.opacity == 1.0 { Level::FixedObjects } else { Level::MovingObjects }.z(view);

@@ -7,6 +7,7 @@ use serde_json::Value;
 use serde_path_to_error::Segment;
 
 use crate::scene::advice::{advise, nearest};
+use crate::scene::draft::parse_json;
 use crate::scene::fault::{Checked, Fault, Within};
 use crate::text::excerpt;
 
@@ -167,7 +168,7 @@ fn explain_misfit(forms: &[&Value], value: &Value) -> String {
     let mut message = format!("is {}, but must be {}", show(value), describe_all(forms));
     if let Some(text) = value.as_str() {
         let words = forms.iter().flat_map(|form| choices(form)).filter_map(Value::as_str);
-        let unquoted = super::source::parse(text).ok().filter(|inner| forms.iter().any(|form| fits(form, inner)));
+        let unquoted = parse_json(text).ok().filter(|inner| forms.iter().any(|form| fits(form, inner)));
         match nearest(text, words) {
             Some(word) => message += &format!(". Did you mean \"{word}\"?"),
             None if unquoted.is_some() => message += ". Remove the quotes",

@@ -1,6 +1,9 @@
+use std::path::Path;
+
 use serde_json::json;
 
-use super::*;
+use crate::error::Result;
+use crate::scene::Scene;
 use crate::text::damage::{assert_refused, feed};
 
 const SCENE: &str = r#"// A level
@@ -33,7 +36,7 @@ fn edited(old: &str, new: &str) -> Result<Scene> {
 #[test]
 fn comments_trailing_commas_and_whole_floats_are_accepted() {
     let scene = load(&text(), &[]).unwrap();
-    assert_eq!((scene.name.as_str(), scene.steps, &scene.document["steps"]), ("level", 20, &json!(20)));
+    assert_eq!((scene.name.as_str(), scene.steps, &scene.draft.document()["steps"]), ("level", 20, &json!(20)));
     assert_eq!(edited("\"steps\": 20.0", "\"seed\": 18446744073709551615").unwrap().seed, u64::MAX);
 }
 
@@ -95,15 +98,16 @@ fn settings_go_by_name_or_index_and_add_what_is_missing() {
         "steps=null",
     ];
     let scene = load(&text(), &settings).unwrap();
-    assert_eq!((scene.objects[0].start.position.x, scene.gravity.z, scene.steps), (2.0, -1.0, 600));
-    assert_eq!(scene.document["objects"][0]["paint"], "#00f");
-    assert_eq!(scene.materials.list[scene.groups[0].material].surface.friction, 0.25);
+    assert_eq!((scene.listed.objects[0].start.position.x, scene.gravity.z, scene.steps), (2.0, -1.0, 600));
+    assert_eq!(scene.draft.document()["objects"][0]["paint"], "#00f");
+    assert_eq!(scene.materials[scene.groups[0].material].surface.friction, 0.25);
 }
 
 #[test]
 fn a_setting_for_a_misspelt_material_is_warned_of() {
-    let warnings =
-        |setting| load(&text(), &["materials.sand={}", "particles.sand.material=sand", setting]).unwrap().warnings;
+    let warnings = |setting| {
+        load(&text(), &["materials.sand={}", "particles.sand.material=sand", setting]).unwrap().setting_warnings
+    };
     assert!(
         warnings("materials.sand.friction=0.2").is_empty() && warnings("materials.default.friction=0.2").is_empty()
     );

@@ -1,24 +1,21 @@
 //! Tags, and the filters that choose by them what collides, what may collect and what is reported.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Object, ObjectSpec};
-use crate::scene::advice::advise;
-use crate::scene::fault::{Checked, Fault, Within};
+use crate::scene::fault::{Checked, Fault};
 
 /// Names and tags. None stands for the default.
-type Words = Option<Arc<[String]>>;
+pub(super) type Words = Option<Arc<[String]>>;
 
-/// An object's filters. Each method takes the labels of the other party.
+/// An object's filters. They choose other things by their labels.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Filters {
     /// What it answers to: its name and tags, and those of everything above it in the tree.
     pub labels: Vec<String>,
-    collides_with: Words,
-    ignores: Words,
-    collected_by: Words,
-    reports_with: Words,
+    pub(super) collides_with: Words,
+    pub(super) ignores: Words,
+    pub(super) collected_by: Words,
+    pub(super) reports_with: Words,
 }
 
 impl Filters {
@@ -28,18 +25,6 @@ impl Filters {
     /// Those of the terrain or the domain, which let everything through.
     pub fn of_scenery(name: &str) -> Self {
         Self { labels: vec![name.to_owned()], ..Self::default() }
-    }
-
-    pub(super) fn new(spec: &ObjectSpec, parent: &Self) -> Checked<Self> {
-        spec.tags.iter().enumerate().try_for_each(|(index, tag)| Self::check_tag(tag).within(index).within("tags"))?;
-        let words = |own: &Option<Vec<String>>, inherited: &Words| own.as_deref().map(Arc::from).or(inherited.clone());
-        Ok(Self {
-            labels: [&spec.name].into_iter().chain(&spec.tags).chain(&parent.labels).cloned().collect(),
-            collides_with: words(&spec.collides_with, &parent.collides_with),
-            ignores: words(&spec.ignores, &parent.ignores),
-            collected_by: words(&spec.collected_by, &None),
-            reports_with: words(&spec.reports_with, &parent.reports_with),
-        })
     }
 
     pub(super) fn check_tag(tag: &str) -> Checked<()> {
@@ -75,31 +60,4 @@ impl Filters {
     fn is_among(&self, words: &Words) -> Option<bool> {
         words.as_ref().map(|words| self.labels.iter().any(|label| words.contains(label)))
     }
-}
-
-pub(super) fn known_words(objects: &[Object]) -> BTreeSet<&str> {
-    objects.iter().flat_map(|object| &object.filters.labels).map(String::as_str).chain(Filters::SCENERY).collect()
-}
-
-/// A misspelt word would quietly match nothing.
-pub(super) fn check_words(spec: &ObjectSpec, known: &BTreeSet<&str>) -> Checked<()> {
-    for (key, words) in [
-        ("collides_with", &spec.collides_with),
-        ("ignores", &spec.ignores),
-        ("collected_by", &spec.collected_by),
-        ("reports_with", &spec.reports_with),
-    ] {
-        if let Some((index, word)) = words.iter().flatten().enumerate().find(|(_, word)| !known.contains(word.as_str()))
-        {
-            let mend = match word.as_str() {
-                "particles" => "For particles, use `meets_particles`".to_owned(),
-                _ => advise(word, known.iter().copied()),
-            };
-            return Err(Fault::at(index, format!("no object has the name or tag \"{word}\". {mend}"))).within(key);
-        }
-    }
-    spec.children
-        .iter()
-        .enumerate()
-        .try_for_each(|(index, child)| check_words(child, known).within(index).within("children"))
 }

@@ -1,138 +1,52 @@
 //! The `objects` and `scatter` sections.
 
 mod axes;
+mod body;
 mod filter;
+mod flatten;
+mod list;
 mod mass;
+mod object;
 mod scatter;
+mod scatter_spec;
 mod spec;
-mod tree;
+mod words;
 
-use glam::{DMat3, DVec3};
-
-pub use axes::Axes;
+pub use body::{Body, Motion};
 pub use filter::Filters;
-pub use scatter::ScatterSpec;
+pub use list::ObjectList;
+pub use object::{Detection, Lifetime, Object, Role};
+pub use scatter::{DrawnKind, Scatter, ScatterShapes};
+pub use scatter_spec::ScatterSpec;
 pub use spec::ObjectSpec;
 
-use super::Path;
 use super::context::Context;
 use super::fault::{Checked, Within};
-use super::values::Color;
-use crate::geometry::{Pose, Shape};
-use crate::material::MaterialId;
+use flatten::ListBuilder;
+use words::KnownWords;
 
-/// One shape of the object tree.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Object {
-    pub name: String,
-    pub shape: Shape,
-    pub material: MaterialId,
-    pub paint: Option<Color>,
-    pub role: Role,
-    /// The object that it is a child of.
-    pub parent: Option<usize>,
-    /// The body that carries it.
-    pub body: usize,
-    /// Its place in that body's frame.
-    pub local: Pose,
-    /// Its place in the world at step 0.
-    pub start: Pose,
-    /// Whether it is there at step 0.
-    pub starts_present: bool,
-    pub lifetime: Lifetime,
-    /// False if its filters let particles through unnoticed.
-    pub meets_particles: bool,
-    pub detection: Detection,
-    pub filters: Filters,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Solid,
-    /// Detects objects, and counts particles.
-    Sensor,
-    /// A sensor that is removed at its first touch by an object. Particles ignore it.
-    Collectable,
-    /// A sensor that removes the particles whose centres enter it.
-    Sink,
-}
-
-/// How a sensor decides that something is in it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Detection {
-    Exact,
-    /// The vertex test, at this level.
-    Vertices(u32),
-}
-
-/// The steps after which an object is there: from `appears` up to but not including `vanishes`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Lifetime {
-    pub appears: u64,
-    pub vanishes: u64,
-}
-
-/// Objects that move as one.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Body {
-    /// Its frame at step 0.
-    pub start: Pose,
-    pub motion: Motion,
-    /// The highest speed of any of its points that its path or its starting motion implies, before any fall.
-    pub top_speed: f64,
-    /// Infinite unless it is dynamic.
-    pub mass: f64,
-    /// The centre of mass in its frame; the frame's origin unless it is dynamic.
-    pub center: DVec3,
-    /// About `center`, in its frame's axes; zero unless it is dynamic.
-    pub inertia: DMat3,
-    /// How far its objects reach from `center`.
-    pub reach: f64,
-    pub axes: Axes,
-    /// The first of its objects, whose frame is the body's.
-    pub root: usize,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Motion {
-    Fixed,
-    /// In world coordinates, whatever carries it.
-    Path(Path),
-    /// `velocity` is that of the frame's origin.
-    Dynamic {
-        velocity: DVec3,
-        spin: DVec3,
-    },
-}
-
-impl Lifetime {
-    pub const ALWAYS: Self = Self { appears: 0, vanishes: u64::MAX };
-
-    pub fn covers(self, step: u64) -> bool {
-        (self.appears..self.vanishes).contains(&step)
+pub fn resolve(
+    object_specs: &[ObjectSpec],
+    scatter_specs: &[ScatterSpec],
+    context: &Context,
+) -> Checked<(ObjectList, Vec<Scatter>)> {
+    let mut builder = ListBuilder::new(context);
+    for (index, spec) in object_specs.iter().enumerate() {
+        builder.add_root(spec).within(index).within("objects")?;
     }
-}
+    let mut scatters = Vec::new();
+    for (index, spec) in scatter_specs.iter().enumerate() {
+        scatters.push(spec.resolve(&mut builder, context).within(index).within("scatter")?);
+    }
+    let listed = builder.finish();
 
-impl Body {
-    pub fn is_dynamic(&self) -> bool {
-        matches!(self.motion, Motion::Dynamic { .. })
+    // A filter may name an object that comes later, so the filters are checked once every name is known.
+    let words = KnownWords::of(&listed, &scatters);
+    for (index, spec) in object_specs.iter().enumerate() {
+        words.check(spec).within(index).within("objects")?;
     }
-}
-
-pub fn resolve(specs: &[ObjectSpec], scatters: &[ScatterSpec], context: &Context) -> Checked<(Vec<Object>, Vec<Body>)> {
-    let mut tree = tree::Tree::new(context);
-    for (index, spec) in specs.iter().enumerate() {
-        tree.add_root(spec).within(index).within("objects")?;
+    for (index, spec) in scatter_specs.iter().enumerate() {
+        words.check(&spec.template()).within(index).within("scatter")?;
     }
-    for (index, scatter) in scatters.iter().enumerate() {
-        scatter.add_to(&mut tree, context).within(index).within("scatter")?;
-    }
-    let words = filter::known_words(&tree.objects);
-    for (index, spec) in specs.iter().enumerate() {
-        filter::check_words(spec, &words).within(index).within("objects")?;
-    }
-    for (index, scatter) in scatters.iter().enumerate() {
-        filter::check_words(&scatter.template(), &words).within(index).within("scatter")?;
-    }
-    Ok((tree.objects, tree.bodies))
+    Ok((listed, scatters))
 }

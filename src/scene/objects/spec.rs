@@ -1,15 +1,23 @@
 //! An object as the scene file has it.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::axes::AxesSpec;
-use super::{Detection, Lifetime, Role};
+use super::body::StartingMotion;
+use super::filter::{Filters, Words};
+use super::object::{Detection, Lifetime, Role};
 use crate::geometry::MAX_SAMPLE_LEVEL;
+use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, between, not_negative};
 use crate::scene::path::PathSpec;
 use crate::scene::shape::ShapeSpec;
 use crate::scene::values::{Color, Turn, Vector};
+
+/// A time that is at most this many steps past the end of a step counts as that end, since division rounds.
+const STEP_ROUNDING: f64 = 1e-6;
 
 /// A solid or a sensor, with the parts that move with it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -143,12 +151,70 @@ impl ObjectSpec {
 
     /// Its own times, each put off to the end of a step, within those of its parent.
     pub(super) fn lifetime(&self, dt: f64, parent: Lifetime) -> Checked<Lifetime> {
-        let step_at = |key: &str, time: f64| Ok((not_negative(key, time)? / dt - 1e-6).ceil() as u64);
-        let appears = self.appear_at.map_or(Ok(0), |time| step_at("appear_at", time))?.max(parent.appears);
-        let vanishes = self.vanish_at.map_or(Ok(u64::MAX), |time| step_at("vanish_at", time))?.min(parent.vanishes);
-        if self.appear_at.is_some_and(|appear| self.vanish_at.is_some_and(|vanish| vanish <= appear)) {
+        let step_at = |key: &str, time: f64| Ok((not_negative(key, time)? / dt - STEP_ROUNDING).ceil() as u64);
+        let appears = self.appear_at.map_or(Ok(0), |time| step_at("appear_at", time))?;
+        let vanishes = self.vanish_at.map_or(Ok(u64::MAX), |time| step_at("vanish_at", time))?;
+        if let (Some(appear_at), Some(vanish_at)) = (self.appear_at, self.vanish_at)
+            && vanish_at <= appear_at
+        {
             return Err(Fault::at("vanish_at", "must be later than `appear_at`"));
         }
-        Ok(Lifetime { appears, vanishes })
+        Ok(Lifetime { appears: appears.max(parent.appears), vanishes: vanishes.min(parent.vanishes) })
+    }
+
+    /// Its own filters, with its parent's in the gaps.
+    pub(super) fn filters(&self, parent: &Filters) -> Checked<Filters> {
+        for (index, tag) in self.tags.iter().enumerate() {
+            Filters::check_tag(tag).within(index).within("tags")?;
+        }
+        let words = |own: &Option<Vec<String>>, inherited: &Words| own.as_deref().map(Arc::from).or(inherited.clone());
+        Ok(Filters {
+            labels: [&self.name].into_iter().chain(&self.tags).chain(&parent.labels).cloned().collect(),
+            collides_with: words(&self.collides_with, &parent.collides_with),
+            ignores: words(&self.ignores, &parent.ignores),
+            collected_by: words(&self.collected_by, &None),
+            reports_with: words(&self.reports_with, &parent.reports_with),
+        })
+    }
+
+    /// How it moves unless it has a `path`.
+    pub(super) fn starting_motion(&self, context: &Context) -> Checked<StartingMotion> {
+        let velocity = context.vector("velocity", self.velocity.as_ref())?;
+        let spin = context.turn("spin", self.spin)?;
+        Ok(match self.motion {
+            None | Some(MotionSpec::Fixed) => StartingMotion::Fixed,
+            Some(MotionSpec::Steady) => StartingMotion::Steady { velocity, spin },
+            Some(MotionSpec::Dynamic) => StartingMotion::Dynamic { velocity, spin },
+        })
+    }
+
+    /// Refuses keys that would have no effect, or that contradict each other.
+    pub(super) fn check_motion_keys(&self, is_child: bool) -> Checked<()> {
+        const ONLY_MOVING: &str =
+            "has no effect on a fixed object. Add \"motion\": \"dynamic\", or \"steady\" to keep it up for ever";
+        const ONLY_DYNAMIC: &str = "is for dynamic objects. Add \"motion\": \"dynamic\", or remove it";
+        let on_path = self.path.is_some();
+        let dynamic = self.motion == Some(MotionSpec::Dynamic);
+        let moves_itself = dynamic || self.motion == Some(MotionSpec::Steady);
+        let (key, message) = if on_path && moves_itself {
+            ("motion", "cannot go with a `path`, which already moves the object. Keep one of the two")
+        } else if on_path && self.velocity.is_some() {
+            ("velocity", "cannot go with a `path`, whose keys set the speed. Remove it")
+        } else if !moves_itself && self.velocity.is_some() {
+            ("velocity", ONLY_MOVING)
+        } else if !moves_itself && !on_path && self.spin.is_some() {
+            ("spin", ONLY_MOVING)
+        } else if !dynamic && self.mass.is_some() {
+            ("mass", ONLY_DYNAMIC)
+        } else if !dynamic && self.axes.is_some() {
+            ("axes", ONLY_DYNAMIC)
+        } else if !on_path && self.looped {
+            ("loop", "needs a `path` to repeat")
+        } else if is_child && self.above_ground {
+            ("above_ground", "is not for children, which are placed in their parent's frame")
+        } else {
+            return Ok(());
+        };
+        Err(Fault::at(key, message))
     }
 }

@@ -5,16 +5,26 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Seed;
-use super::sizes::checked_radius;
+use super::sizes::{Sizes, checked_radius};
 use crate::checkpoint::Checkpoint;
 use crate::formats::table::{Row, read_particle_table};
 use crate::scene::advice::advise;
 use crate::scene::context::Context;
+use crate::scene::domain::{Domain, Side};
 use crate::scene::fault::{Checked, Fault, Within};
-use crate::scene::values::{Dimensions, Vector};
-use crate::scene::{Domain, Side};
-use crate::state::Particle;
+use crate::scene::values::{AXIS_NAMES, Dimensions, Vector};
+use crate::state::{Particle, ParticleColumns};
+
+/// The particles of `positions` or `file`, as they are written there.
+#[derive(Debug, Clone, PartialEq)]
+pub struct GivenParticles {
+    /// The key that gives them.
+    pub key: &'static str,
+    /// At least one, with no id or group yet. A radius that is not given is [`Self::NO_RADIUS`].
+    pub particles: ParticleColumns,
+    /// The missing radii are drawn from these, which are there if any is missing.
+    pub sizes: Option<Sizes>,
+}
 
 /// A group's index, or in a checkpoint, its name.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -24,103 +34,158 @@ pub enum GroupChoice {
     Name(String),
 }
 
+impl GivenParticles {
+    pub const NO_RADIUS: f64 = 0.0;
+
+    pub fn count_without_radius(&self) -> usize {
+        self.particles.radius.iter().filter(|&&radius| radius == Self::NO_RADIUS).count()
+    }
+
+    /// The smallest and the largest radius, with those that are still to be dealt out.
+    pub(super) fn radius_range(&self) -> (f64, f64) {
+        let given = self.particles.radius.iter().copied().filter(|&radius| radius != Self::NO_RADIUS);
+        let missing = self.sizes.iter().flat_map(|sizes| sizes.quantiles(self.count_without_radius()));
+        given.chain(missing).fold((f64::INFINITY, 0.0), |(low, high), radius| (low.min(radius), high.max(radius)))
+    }
+
+    /// Refuses a particle that lies behind a wall, and gives a warning if any lies beyond an open side.
+    pub(super) fn check_against(&self, domain: &Domain, fixed: bool) -> Checked<Option<String>> {
+        let mut leaving = 0;
+        for (index, position) in self.particles.position.iter().enumerate() {
+            let mut leaves = false;
+            for (axis, name) in AXIS_NAMES.into_iter().enumerate() {
+                let place = position[axis];
+                let low = domain.bounds.min[axis];
+                let high = domain.bounds.max[axis];
+                if (low..=high).contains(&place) {
+                    continue;
+                }
+                let [low_side, high_side] = domain.sides[axis];
+                let crossed_side = if place > high { high_side } else { low_side };
+                match crossed_side {
+                    Side::Periodic => {}
+                    Side::Open if !fixed => leaves = true,
+                    Side::Open | Side::Wall => {
+                        return Err(Fault::new(format!(
+                            "puts particle {index} at {name} = {place}, outside the domain, which runs from {low} to \
+                             {high}. Move it, or enlarge the domain"
+                        )));
+                    }
+                }
+            }
+            leaving += usize::from(leaves);
+        }
+        Ok((leaving > 0).then(|| format!("{leaving} start beyond an open side of the domain, and are removed at once")))
+    }
+}
+
 /// At least one particle, with no radius yet.
-pub fn list(positions: &[Vector], context: &Context) -> Checked<Vec<Seed>> {
+pub fn list(positions: &[Vector], context: &Context) -> Checked<ParticleColumns> {
     if positions.is_empty() {
         return Err(Fault::new("is empty. Give a position, or remove the group"));
     }
-    let seed = |position: &Vector| Ok(Seed { position: position.resolve(context.dimensions)?, ..Seed::default() });
-    positions.iter().enumerate().map(|(index, position)| seed(position).within(index)).collect()
+    let particle_at = |position: &Vector| {
+        let position = position.resolve(context.dimensions)?;
+        Ok(Particle { position, radius: GivenParticles::NO_RADIUS, ..Particle::default() })
+    };
+    positions.iter().enumerate().map(|(index, position)| particle_at(position).within(index)).collect()
 }
 
-/// At least one particle from a table or a checkpoint. A radius that the file lacks is 0.
+/// At least one particle from a table or a checkpoint.
 pub fn read(
     file: &str,
-    group: Option<&GroupChoice>,
+    choice: Option<&GroupChoice>,
     context: &Context,
     warnings: &mut Vec<String>,
-) -> Checked<Vec<Seed>> {
+) -> Checked<ParticleColumns> {
     let path = context.folder.join(file);
     let is_checkpoint = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scree"));
-    let (rows, names) = match is_checkpoint {
+    let contents = match is_checkpoint {
         true => read_checkpoint(&path, context.dimensions),
-        false => read_table(&path, context.dimensions, warnings).map(|rows| (rows, Vec::new())),
-    }
-    .map_err(|problem| Fault::at("file", problem))?;
-    let wanted = match group {
-        None => None,
-        Some(GroupChoice::Index(index)) => Some(*index),
-        Some(GroupChoice::Name(name)) => Some(names.iter().position(|known| known == name).ok_or_else(|| {
-            let known = names.iter().map(String::as_str);
-            let advice = if is_checkpoint { advise(name, known) } else { "A table's groups go by index".to_owned() };
-            Fault::at("file_group", format!("{file} has no group called \"{name}\". {advice}"))
-        })? as u32),
+        false => read_table(&path, context.dimensions, warnings),
     };
-    let chosen = rows.into_iter().filter(|(_, group)| wanted.is_none() || *group == wanted);
-    match (chosen.map(|(seed, _)| seed).collect::<Vec<_>>(), wanted) {
-        (seeds, _) if !seeds.is_empty() => Ok(seeds),
-        (_, Some(index)) => Err(Fault::at("file_group", format!("{file} has no particle whose `group` is {index}"))),
-        (_, None) => Err(Fault::at("file", format!("{file} holds no particles"))),
+    let contents = contents.map_err(|problem| Fault::at("file", problem))?;
+    match choice {
+        Some(choice) => contents.of_group(choice, file).within("file_group"),
+        None if contents.groups.is_empty() => Err(Fault::at("file", format!("{file} holds no particles"))),
+        None => Ok(contents.particles),
     }
 }
 
-/// Particles, each with the index of its group in the file.
-type Rows = Vec<(Seed, Option<u32>)>;
+/// What a table or a checkpoint holds.
+#[derive(Default)]
+struct FileContents {
+    particles: ParticleColumns,
+    /// For each particle, the index of its group in the file.
+    groups: Vec<Option<u32>>,
+    /// Only a checkpoint names its groups.
+    group_names: Option<Vec<String>>,
+}
 
-/// Also returns the names of the groups.
-fn read_checkpoint(path: &Path, dimensions: Dimensions) -> Result<(Rows, Vec<String>), String> {
+impl FileContents {
+    fn of_group(&self, choice: &GroupChoice, file: &str) -> Checked<ParticleColumns> {
+        let wanted = match choice {
+            GroupChoice::Index(index) => *index,
+            GroupChoice::Name(name) => self.find_group(name, file)?,
+        };
+        if !self.groups.contains(&Some(wanted)) {
+            return Err(Fault::new(format!("{file} has no particle whose `group` is {wanted}")));
+        }
+        let chosen = self.particles.rows().zip(&self.groups).filter(|&(_, &group)| group == Some(wanted));
+        Ok(chosen.map(|(particle, _)| particle).collect())
+    }
+
+    fn find_group(&self, name: &str, file: &str) -> Checked<u32> {
+        let advice = match &self.group_names {
+            None => "A table's groups go by index".to_owned(),
+            Some(names) => match names.iter().position(|known| known == name) {
+                Some(index) => return Ok(index as u32),
+                None => advise(name, names.iter().map(String::as_str)),
+            },
+        };
+        Err(Fault::new(format!("{file} has no group called \"{name}\". {advice}")))
+    }
+}
+
+fn read_checkpoint(path: &Path, dimensions: Dimensions) -> Result<FileContents, String> {
     let Checkpoint { header, state, .. } = Checkpoint::read(path).map_err(|error| error.to_string())?;
     if header.dimensions != dimensions.count() {
         return Err(format!("{} is from a {}D scene. Set `dimensions` to match", path.display(), header.dimensions));
     }
-    let row = |Particle { position, radius, velocity, spin, group, .. }| {
-        (Seed { position, radius, velocity, spin }, Some(group))
-    };
-    Ok((state.particles.rows().map(row).collect(), header.groups))
+    let mut contents = FileContents { group_names: Some(header.groups), ..FileContents::default() };
+    for Particle { position, radius, velocity, spin, group, .. } in state.particles.rows() {
+        contents.particles.push(Particle { position, radius, velocity, spin, ..Particle::default() });
+        contents.groups.push(Some(group.into()));
+    }
+    Ok(contents)
 }
 
-fn read_table(path: &Path, dimensions: Dimensions, warnings: &mut Vec<String>) -> Result<Rows, String> {
+fn read_table(path: &Path, dimensions: Dimensions, warnings: &mut Vec<String>) -> Result<FileContents, String> {
     let table = read_particle_table(path)?;
     if dimensions == Dimensions::Three && !table.has_z {
         return Err(format!("{} has no z column. Add one, or set `dimensions` to 2", path.display()));
     }
     warnings.extend(table.warnings);
-    let row = |row: Row| {
-        let (position, velocity, spin) = (row.position, row.velocity.unwrap_or_default(), row.spin.unwrap_or_default());
-        let at_line = |problem: &str| format!("{}, line {}: {problem}", path.display(), row.line);
-        if dimensions == Dimensions::Two && [position.z, velocity.z, spin.x, spin.y] != [0.0; 4] {
-            return Err(at_line("z, vz, wx and wy must be 0 in a 2D scene. Clear them, or set `dimensions` to 3"));
-        }
-        let radius = row.radius.map_or(Ok(0.0), checked_radius);
-        let radius = radius.map_err(|fault| at_line(&format!("the radius {}", fault.message)))?;
-        Ok((Seed { position, radius, velocity, spin }, row.group))
-    };
-    table.rows.into_iter().map(row).collect()
+    let mut contents = FileContents::default();
+    contents.particles.reserve(table.rows.len());
+    for row in table.rows {
+        let at_line = |problem| format!("{}, line {}: {problem}", path.display(), row.line);
+        contents.particles.push(particle_of(&row, dimensions).map_err(at_line)?);
+        contents.groups.push(row.group);
+    }
+    Ok(contents)
 }
 
-/// Wraps particles into a periodic domain, refuses any behind a wall, and warns of any beyond an open side.
-pub fn fit_to_domain(seeds: &mut [Seed], domain: Option<&Domain>, fixed: bool) -> Checked<Option<String>> {
-    let Some(Domain { bounds, sides }) = domain else { return Ok(None) };
-    let mut leaving = 0;
-    for (index, seed) in seeds.iter_mut().enumerate() {
-        let mut leaves = false;
-        for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-            let (place, low, high) = (seed.position[axis], bounds.min[axis], bounds.max[axis]);
-            match sides[axis][usize::from(place > high)] {
-                Side::Periodic if !(low..high).contains(&place) => {
-                    seed.position[axis] = low + (place - low).rem_euclid(high - low);
-                }
-                _ if (low..=high).contains(&place) => {}
-                Side::Open if !fixed => leaves = true,
-                _ => {
-                    return Err(Fault::new(format!(
-                        "puts particle {index} at {name} = {place}, outside the domain, which runs from {low} to {high}. \
-                         Move it, or enlarge the domain"
-                    )));
-                }
-            }
-        }
-        leaving += usize::from(leaves);
+fn particle_of(row: &Row, dimensions: Dimensions) -> Result<Particle, String> {
+    let position = row.position;
+    let velocity = row.velocity.unwrap_or_default();
+    let spin = row.spin.unwrap_or_default();
+    if dimensions == Dimensions::Two && [position.z, velocity.z, spin.x, spin.y] != [0.0; 4] {
+        return Err("z, vz, wx and wy must be 0 in a 2D scene. Clear them, or set `dimensions` to 3".to_owned());
     }
-    Ok((leaving > 0).then(|| format!("{leaving} start beyond an open side of the domain, and are removed at once")))
+    let radius = match row.radius {
+        Some(radius) => checked_radius(radius).map_err(|fault| format!("the radius {}", fault.message))?,
+        None => GivenParticles::NO_RADIUS,
+    };
+    Ok(Particle { position, radius, velocity, spin, ..Particle::default() })
 }

@@ -4,11 +4,11 @@ use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::ball::padded;
+use super::sizes::padded;
 use crate::geometry::Bounds;
+use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, not_negative, positive};
 use crate::scene::values::{Dimensions, Vector};
-use crate::terrain::Heightmap;
 
 /// A box (`min`, `max`), a sphere (`center`, `radius`) or a cylinder (`center`, `height`, and `radius` or
 /// `radius_bottom` and `radius_top`). Particles lie wholly inside it; where it is too thin for that, they lie along its
@@ -50,6 +50,8 @@ enum AxisSpec {
 pub struct Region {
     /// In 2D it has no extent in z.
     pub bounds: Bounds,
+    /// The part of `bounds` that lies in the domain. It has a volume, or an area in 2D.
+    pub bounds_in_domain: Bounds,
     pub outline: Outline,
 }
 
@@ -68,48 +70,68 @@ pub enum Outline {
     },
 }
 
+/// A region without its place.
+struct Form {
+    half_size: DVec3,
+    outline: Outline,
+}
+
 impl RegionSpec {
     /// The region, thickened where it would not hold a particle of the `largest` radius.
-    pub fn resolve(&self, dimensions: Dimensions, terrain: Option<&Heightmap>, largest: f64) -> Checked<Region> {
+    pub fn resolve(&self, context: &Context, largest: f64) -> Checked<Region> {
+        let dimensions = context.dimensions;
         let least = padded(largest);
-        let tapered = self.radius_bottom.is_some() || self.radius_top.is_some();
-        let cylindrical = tapered || self.height.is_some() || self.axis.is_some();
-        let (mut center, mut half_size, outline) = match (&self.min, &self.max, &self.center, self.radius, cylindrical)
-        {
-            (Some(min), Some(max), None, None, false) => {
-                let (min, max) = (min.resolve(dimensions).within("min")?, max.resolve(dimensions).within("max")?);
-                if max.cmplt(min).any() {
-                    return Err(Fault::at("max", "must not be below `min` along any axis"));
-                }
-                (0.5 * (min + max), 0.5 * (max - min), Outline::Box)
-            }
-            (None, None, Some(center), Some(radius), false) => {
-                let radius = not_negative("radius", radius)?.max(least);
-                (center.resolve(dimensions).within("center")?, DVec3::splat(radius), Outline::Sphere { radius })
-            }
-            (None, None, Some(center), _, true) => {
-                let (half_size, outline) = self.cylinder(dimensions, least)?;
-                (center.resolve(dimensions).within("center")?, half_size, outline)
-            }
-            _ => {
-                return Err(Fault::new(
-                    "must be a box (`min`, `max`), a sphere (`center`, `radius`) or a cylinder (`center`, `radius`, `height`)",
-                ));
-            }
-        };
+        let (mut center, form) = self.center_and_form(dimensions, least)?;
         if self.above_ground {
-            let no_ground =
-                || Fault::at("above_ground", "needs terrain under the region's middle. Move it, or remove this key");
-            center += terrain.and_then(|map| map.height_under(center)).ok_or_else(no_ground)? * dimensions.up();
+            let ground = context.terrain.and_then(|map| map.height_under(center)).ok_or_else(|| {
+                Fault::at("above_ground", "needs terrain under the region's middle. Move it, or remove this key")
+            })?;
+            center += ground * dimensions.up();
         }
-        half_size = half_size.max(DVec3::splat(least));
+        let mut half_size = form.half_size.max(DVec3::splat(least));
         if dimensions == Dimensions::Two {
             half_size.z = 0.0;
         }
-        Ok(Region { bounds: Bounds::around(center, half_size), outline })
+        let bounds = Bounds::around(center, half_size);
+        let bounds_in_domain = context.domain.map_or(bounds, |domain| bounds.intersection(domain.bounds));
+        if (0..dimensions.count()).any(|axis| bounds_in_domain.size()[axis] <= 0.0) {
+            return Err(Fault::new(
+                "lies outside the domain, so no particle would fit. Move it, or enlarge the domain",
+            ));
+        }
+        Ok(Region { bounds, bounds_in_domain, outline: form.outline })
     }
 
-    fn cylinder(&self, dimensions: Dimensions, least: f64) -> Checked<(DVec3, Outline)> {
+    /// No radius of the form is below `least`.
+    fn center_and_form(&self, dimensions: Dimensions, least: f64) -> Checked<(DVec3, Form)> {
+        let is_tapered = self.radius_bottom.is_some() || self.radius_top.is_some();
+        let is_cylinder = is_tapered || self.height.is_some() || self.axis.is_some();
+        match self {
+            Self { min: Some(min), max: Some(max), center: None, radius: None, .. } if !is_cylinder => {
+                let min = min.resolve(dimensions).within("min")?;
+                let max = max.resolve(dimensions).within("max")?;
+                if max.cmplt(min).any() {
+                    return Err(Fault::at("max", "must not be below `min` along any axis"));
+                }
+                Ok((0.5 * (min + max), Form { half_size: 0.5 * (max - min), outline: Outline::Box }))
+            }
+            Self { min: None, max: None, center: Some(center), radius: Some(radius), .. } if !is_cylinder => {
+                let radius = not_negative("radius", *radius)?.max(least);
+                let form = Form { half_size: DVec3::splat(radius), outline: Outline::Sphere { radius } };
+                Ok((center.resolve(dimensions).within("center")?, form))
+            }
+            Self { min: None, max: None, center: Some(center), .. } if is_cylinder => {
+                let form = self.cylinder(dimensions, least)?;
+                Ok((center.resolve(dimensions).within("center")?, form))
+            }
+            _ => Err(Fault::new(
+                "must be a box (`min`, `max`), a sphere (`center`, `radius`) or a cylinder (`center`, `radius`, \
+                 `height`)",
+            )),
+        }
+    }
+
+    fn cylinder(&self, dimensions: Dimensions, least: f64) -> Checked<Form> {
         let axis = self.axis.map_or(dimensions.count() - 1, |axis| axis as usize);
         if axis >= dimensions.count() {
             return Err(Fault::at("axis", "cannot be z in a 2D scene. For a disc, give only `center` and `radius`"));
@@ -123,10 +145,12 @@ impl RegionSpec {
             }
             _ => return Err(Fault::new("needs either `radius`, or both `radius_bottom` and `radius_top`")),
         };
-        let (bottom, top) = (bottom.max(least), top.max(least));
+        let bottom = bottom.max(least);
+        let top = top.max(least);
         let mut half_size = DVec3::splat(bottom.max(top));
         half_size[axis] = 0.5 * height;
-        Ok((half_size, Outline::Cylinder { axis, radius: 0.5 * (bottom + top), taper: (top - bottom) / height }))
+        let outline = Outline::Cylinder { axis, radius: 0.5 * (bottom + top), taper: (top - bottom) / height };
+        Ok(Form { half_size, outline })
     }
 }
 
@@ -138,10 +162,14 @@ impl Region {
             Outline::Box => return point,
             Outline::Sphere { radius } => radius - margin,
             Outline::Cylinder { axis, radius, taper } => {
-                radius + taper * std::mem::take(&mut outward[axis]) - margin * (1.0 + taper * taper).sqrt()
+                let along_axis = outward[axis];
+                outward[axis] = 0.0;
+                // A margin along the normal of a sloping wall is √(1 + taper²) times as wide along the radius.
+                radius + taper * along_axis - margin * (1.0 + taper * taper).sqrt()
             }
         };
-        let (distance, limit) = (outward.length(), limit.max(0.0));
+        let limit = limit.max(0.0);
+        let distance = outward.length();
         if distance > limit { point - outward * (1.0 - limit / distance) } else { point }
     }
 }

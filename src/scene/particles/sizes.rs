@@ -5,12 +5,15 @@ use std::f64::consts::PI;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::random::Random;
 use crate::scene::fault::{Checked, Fault, Within, between, positive};
 use crate::scene::values::Dimensions;
 
 /// Beyond these, a particle's mass and inertia leave the range of the device's floats.
-const RADIUS_LIMITS: (f64, f64) = (1e-6, 1e6);
+const MIN_RADIUS: f64 = 1e-6;
+const MAX_RADIUS: f64 = 1e6;
+
+/// A new particle keeps this many of its radii clear, so that rounding on the device cannot make it touch anything.
+const PADDING: f64 = 1.0005;
 
 /// A radius in m, a [low, high] range, or a list of weighted sizes.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -43,6 +46,7 @@ pub struct SizeSpec {
     mass_weight: Option<f64>,
 }
 
+/// The distribution of a group's radii. The shares of its classes add up to 1.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Sizes(Vec<Class>);
 
@@ -55,9 +59,14 @@ struct Class {
     share: f64,
 }
 
+/// The radius that a new particle keeps clear.
+pub fn padded(radius: f64) -> f64 {
+    radius * PADDING
+}
+
 /// Checks a radius that a scene or a table gives.
 pub fn checked_radius(radius: f64) -> Checked<f64> {
-    between("radius", positive("radius", radius)?, RADIUS_LIMITS.0, RADIUS_LIMITS.1)
+    between("radius", positive("radius", radius)?, MIN_RADIUS, MAX_RADIUS)
 }
 
 impl RadiusSpec {
@@ -66,7 +75,8 @@ impl RadiusSpec {
             Self::Span(span) => return Ok(Sizes(vec![span.resolve()?])),
             Self::Weighted(sizes) => sizes,
         };
-        let by_mass = sizes.first().ok_or_else(|| Fault::at("radius", "is empty. Give a size"))?.mass_weight.is_some();
+        let first = sizes.first().ok_or_else(|| Fault::at("radius", "is empty. Give a size"))?;
+        let by_mass = first.mass_weight.is_some();
         let classes = sizes.iter().enumerate().map(|(index, size)| size.resolve(by_mass).within(index));
         let mut classes = classes.collect::<Checked<Vec<_>>>().within("radius")?;
         let total: f64 = classes.iter().map(|class| class.share).sum();
@@ -101,6 +111,8 @@ impl SizeSpec {
 }
 
 impl Class {
+    /// The mean of rⁿ from a to b is (bⁿ⁺¹ - aⁿ⁺¹) / ((n + 1) (b - a)). Divided out, that is the mean of the n + 1
+    /// products aⁿ⁻ᵏ bᵏ, which also holds for a = b.
     fn mean_power(self, power: usize) -> f64 {
         let product = |highs: usize| (0..power).map(|n| if n < highs { self.high } else { self.low }).product::<f64>();
         (0..=power).map(product).sum::<f64>() / (power + 1) as f64
@@ -108,8 +120,13 @@ impl Class {
 }
 
 impl Sizes {
+    /// The smallest and the largest radius.
     pub fn range(&self) -> (f64, f64) {
         self.0.iter().fold((f64::INFINITY, 0.0), |(low, high), class| (low.min(class.low), high.max(class.high)))
+    }
+
+    pub fn largest(&self) -> f64 {
+        self.range().1
     }
 
     /// The mean of the radius raised to a power.
@@ -136,12 +153,8 @@ impl Sizes {
         self.0[self.0.len() - 1].high
     }
 
-    /// Radii that follow the distribution as closely as so many can, in random order.
-    pub fn shuffled(&self, count: usize, random: &mut Random) -> Vec<f64> {
-        let mut radii: Vec<f64> = (0..count).map(|n| self.radius_at((n as f64 + 0.5) / count as f64)).collect();
-        for last in (1..count).rev() {
-            radii.swap(last, random.index(last + 1));
-        }
-        radii
+    /// Radii that follow the distribution as closely as so many can.
+    pub fn quantiles(&self, count: usize) -> impl Iterator<Item = f64> {
+        (0..count).map(move |index| self.radius_at((index as f64 + 0.5) / count as f64))
     }
 }

@@ -4,15 +4,12 @@ use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::emitter::{EmitSpec, Emitter};
-use super::fill::Fill;
-use super::given::GroupChoice;
+use super::allowance::Allowance;
+use super::emitter::EmitSpec;
+use super::given::{self, GivenParticles, GroupChoice};
+use super::group::{Amount, FillSettings, Group, Launch, Source};
 use super::region::RegionSpec;
-use super::room::Room;
 use super::sizes::{RadiusSpec, Sizes};
-use super::solids::{Solids, Surroundings};
-use super::{Group, Launch, MAX_PARTICLES, Seed, given};
-use crate::random::Random;
 use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, between, not_negative, only_for};
 use crate::scene::values::{Color, Turn, Vector};
@@ -55,70 +52,55 @@ pub struct GroupSpec {
     paint: Option<Color>,
 }
 
-/// Where the particles of a group come from.
-pub enum Source {
-    Given(Vec<Seed>),
-    Fill(Fill),
-    Emit(Emitter),
-}
-
 impl GroupSpec {
-    /// Returns the group still empty. Its particles come off `allowance`.
-    pub(super) fn resolve(
-        &self,
-        context: &Context,
-        surroundings: Surroundings,
-        allowance: &mut u64,
-    ) -> Checked<(Group, Launch, Source)> {
+    /// The particles that it is known to start with come off `allowance`.
+    pub(super) fn resolve(&self, context: &Context, allowance: &mut Allowance) -> Checked<Group> {
         let launch = self.launch(context)?;
         self.check_keys(&launch)?;
         let material = context.material(self.material.as_deref())?;
         let sizes = self.radius.as_ref().map(RadiusSpec::resolve).transpose()?;
-        let (source, radius_range) = match (&self.fill, &self.emit, sizes) {
-            (None, None, sizes) => {
-                let key = if self.file.is_some() { "file" } else { "positions" };
-                let mut warnings = Vec::new();
-                let mut seeds = self.given(context, sizes.as_ref(), &launch, &mut warnings)?;
-                take(allowance, seeds.len() as u64).within(key)?;
-                warnings.extend(given::fit_to_domain(&mut seeds, context.domain, self.fixed).within(key)?);
-                for warning in warnings {
-                    context.warn(format!("particles \"{}\": {warning}", self.name));
-                }
-                let widen = |(low, high): (f64, f64), seed: &Seed| (low.min(seed.radius), high.max(seed.radius));
-                let range = seeds.iter().fold((f64::INFINITY, 0.0), widen);
-                (Source::Given(seeds), range)
-            }
-            (_, _, None) => return Err(Fault::new("needs a `radius`, in m")),
-            (Some(region), _, Some(sizes)) => {
-                let range = sizes.range();
-                (Source::Fill(self.fill(region, sizes, context, surroundings, allowance)?), range)
-            }
-            (None, Some(emit), Some(sizes)) => {
-                let (range, density) = (sizes.range(), context.materials.list[material].density);
-                let emitter = emit.resolve(&self.name, sizes, density, launch, context, surroundings).within("emit")?;
-                (Source::Emit(emitter.limited_to(self.count)), range)
-            }
+        let no_radius = || Fault::new("needs a `radius`, in m");
+        let source = if let Some(region) = &self.fill {
+            Source::Fill(self.fill(region, sizes.ok_or_else(no_radius)?, context, allowance)?)
+        } else if let Some(emit) = &self.emit {
+            let sizes = sizes.ok_or_else(no_radius)?;
+            let density = context.materials[material].density;
+            Source::Emit(emit.resolve(sizes, density, self.count, context).within("emit")?)
+        } else {
+            Source::Given(self.given(sizes, &launch, context, allowance)?)
         };
-        let (name, paint, fixed) = (self.name.clone(), self.paint, self.fixed);
-        Ok((Group { name, material, paint, fixed, placed: Vec::new(), emitter: None, radius_range }, launch, source))
+        let radius_range = match &source {
+            Source::Given(given) => given.radius_range(),
+            Source::Fill(fill) => fill.sizes.range(),
+            Source::Emit(emitter) => emitter.sizes.range(),
+        };
+        let name = self.name.clone();
+        Ok(Group { name, material, paint: self.paint, fixed: self.fixed, source, launch, radius_range })
     }
 
     fn check_keys(&self, launch: &Launch) -> Checked<()> {
-        let (fills, emits, reads) = (self.fill.is_some(), self.emit.is_some(), self.file.is_some());
-        if [fills, emits, reads, self.positions.is_some()].into_iter().filter(|&given| given).count() != 1 {
+        const MOVING: &str = "particles that are not `fixed`. Remove it";
+        let fills = self.fill.is_some();
+        let emits = self.emit.is_some();
+        let reads = self.file.is_some();
+        let lists = self.positions.is_some();
+        if [fills, emits, reads, lists].into_iter().filter(|&given| given).count() != 1 {
             return Err(Fault::new("needs exactly one of `fill`, `positions`, `file` and `emit`"));
         }
-        let (moving, free) = ("particles that are not `fixed`. Remove it", !self.fixed);
+        let moves = !self.fixed;
         only_for([
             ("count", self.count.is_some(), fills || emits, "`fill` and `emit`. Remove it"),
             ("volume_fraction", self.volume_fraction.is_some(), fills, "`fill`. Remove it"),
             ("file_group", self.file_group.is_some(), reads, "`file`. Remove it"),
-            ("emit", emits, free, moving),
-            ("velocity", launch.velocity != DVec3::ZERO, free, moving),
-            ("velocity_spread", launch.spread != 0.0, free, moving),
-            ("spin", launch.spin != DVec3::ZERO, free, moving),
+            ("emit", emits, moves, MOVING),
+            ("velocity", launch.velocity != DVec3::ZERO, moves, MOVING),
+            ("velocity_spread", launch.spread != 0.0, moves, MOVING),
+            ("spin", launch.spin != DVec3::ZERO, moves, MOVING),
         ])?;
-        if self.name.is_empty() { Err(Fault::at("name", "is empty. Give the group a name")) } else { Ok(()) }
+        if self.name.is_empty() {
+            return Err(Fault::at("name", "is empty. Give the group a name"));
+        }
+        Ok(())
     }
 
     fn launch(&self, context: &Context) -> Checked<Launch> {
@@ -126,47 +108,45 @@ impl GroupSpec {
             velocity: context.vector("velocity", self.velocity.as_ref())?,
             spin: context.turn("spin", self.spin)?,
             spread: not_negative("velocity_spread", self.velocity_spread.unwrap_or(0.0))?,
-            dimensions: context.dimensions,
         })
     }
 
     /// The particles of `positions` or `file`.
     fn given(
         &self,
-        context: &Context,
-        sizes: Option<&Sizes>,
+        sizes: Option<Sizes>,
         launch: &Launch,
-        warnings: &mut Vec<String>,
-    ) -> Checked<Vec<Seed>> {
-        let mut seeds = match &self.file {
-            Some(file) => given::read(file, self.file_group.as_ref(), context, warnings)?,
-            None => given::list(self.positions.as_deref().unwrap_or_default(), context).within("positions")?,
+        context: &Context,
+        allowance: &mut Allowance,
+    ) -> Checked<GivenParticles> {
+        let mut warnings = Vec::new();
+        let key = if self.file.is_some() { "file" } else { "positions" };
+        let mut particles = match &self.file {
+            Some(file) => given::read(file, self.file_group.as_ref(), context, &mut warnings)?,
+            None => given::list(self.positions.as_deref().unwrap_or_default(), context).within(key)?,
         };
-        let unsized_count = seeds.iter().filter(|seed| seed.radius == 0.0).count();
-        if unsized_count == 0 && sizes.is_some() {
-            warnings.push("`radius` is not used, since the file gives every radius".to_owned());
+        if self.velocity.is_some() || self.fixed {
+            particles.velocity.fill(launch.velocity);
         }
-        if unsized_count > 0 {
-            let sizes = sizes.ok_or_else(|| {
-                Fault::new(format!("needs a `radius`, in m, for the {unsized_count} particles that have none"))
-            })?;
-            let radii =
-                sizes.shuffled(unsized_count, &mut Random::new(context.seed, &format!("radii of {}", self.name)));
-            seeds
-                .iter_mut()
-                .filter(|seed| seed.radius == 0.0)
-                .zip(radii)
-                .for_each(|(seed, radius)| seed.radius = radius);
+        if self.spin.is_some() || self.fixed {
+            particles.spin.fill(launch.spin);
         }
-        for seed in &mut seeds {
-            if self.velocity.is_some() || self.fixed {
-                seed.velocity = launch.velocity;
+        let given = GivenParticles { key, particles, sizes };
+        match (given.count_without_radius(), &given.sizes) {
+            (0, Some(_)) => warnings.push("`radius` is not used, since the file gives every radius".to_owned()),
+            (count @ 1.., None) => {
+                return Err(Fault::new(format!("needs a `radius`, in m, for the {count} particles that have none")));
             }
-            if self.spin.is_some() || self.fixed {
-                seed.spin = launch.spin;
-            }
+            _ => {}
         }
-        Ok(seeds)
+        allowance.take(given.particles.len() as u64).within(key)?;
+        if let Some(domain) = context.domain {
+            warnings.extend(given.check_against(domain, self.fixed).within(key)?);
+        }
+        for warning in warnings {
+            context.warn(format!("particles \"{}\": {warning}", self.name));
+        }
+        Ok(given)
     }
 
     fn fill(
@@ -174,36 +154,17 @@ impl GroupSpec {
         region: &RegionSpec,
         sizes: Sizes,
         context: &Context,
-        surroundings: Surroundings,
-        allowance: &mut u64,
-    ) -> Checked<Fill> {
-        let region = region.resolve(context.dimensions, context.terrain, sizes.range().1).within("fill")?;
-        let solids = Solids::new(surroundings, region.bounds, |object, _| object.starts_present);
-        let room = Room::new(region, solids, context).within("fill")?;
-        let (key, count) = match (self.count, self.volume_fraction) {
-            (Some(count), None) => ("count", count),
-            (None, Some(share)) => {
-                let volume = between("volume_fraction", share, 0.0, 1.0)? * room.free_volume(0.0);
-                if share > 0.0 && volume < 0.5 * sizes.mean_volume(context.dimensions) {
-                    return Err(Fault::at(
-                        "fill",
-                        "has so little room clear of solids that no particle would fit. Enlarge it",
-                    ));
-                }
-                ("volume_fraction", (volume / sizes.mean_volume(context.dimensions)).round() as u64)
+        allowance: &mut Allowance,
+    ) -> Checked<FillSettings> {
+        let region = region.resolve(context, sizes.largest()).within("fill")?;
+        let amount = match (self.count, self.volume_fraction) {
+            (Some(count), None) => {
+                allowance.take(count).within("count")?;
+                Amount::Count(count)
             }
+            (None, Some(share)) => Amount::VolumeFraction(between("volume_fraction", share, 0.0, 1.0)?),
             _ => return Err(Fault::at("fill", "needs either `count` or `volume_fraction` beside it")),
         };
-        take(allowance, count).within(key)?;
-        Ok(Fill { room, sizes, count: count as usize, key })
+        Ok(FillSettings { region, sizes, amount })
     }
-}
-
-fn take(allowance: &mut u64, count: u64) -> Checked<()> {
-    *allowance = allowance.checked_sub(count).ok_or_else(|| {
-        Fault::new(format!(
-            "gives a count of {count} particles, which takes the scene past its limit of {MAX_PARTICLES}"
-        ))
-    })?;
-    Ok(())
 }

@@ -4,7 +4,8 @@ use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Key, Orientation, Path};
+use super::keyframes::{Key, Path};
+use super::orientation::Orientation;
 use crate::scene::fault::{Checked, Fault, Within, not_negative};
 use crate::scene::values::{Dimensions, Turn, Vector};
 

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use super::{LONGEST, SHORTEST, ShapeKind, ShapeSpec};
+use super::spec::{MAX_LENGTH, MIN_LENGTH, Scale, ShapeKind, ShapeSpec, Up};
 use crate::formats::mesh::MeshFile;
 use crate::geometry::{Bounds, Mesh};
 use crate::scene::context::Context;
@@ -19,25 +17,8 @@ const MAX_HULL_POINTS: usize = 100_000;
 #[derive(Default)]
 pub struct LoadedMeshes(Vec<(ShapeSpec, Arc<Mesh>)>);
 
-/// One factor, or one each for x, y and z.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "a number, or three for x, y and z")]
-pub enum Scale {
-    Even(f64),
-    PerAxis([f64; 3]),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Up {
-    /// As most game engines export.
-    Y,
-    /// As most CAD programs export.
-    Z,
-}
-
 impl ShapeSpec {
-    pub(super) fn mesh(&self, context: &Context) -> Checked<Arc<Mesh>> {
+    pub(super) fn mesh(&self, context: &Context, LoadedMeshes(loaded): &mut LoadedMeshes) -> Checked<Arc<Mesh>> {
         let dimensions = context.dimensions;
         let name = match (&self.file, &self.points) {
             (Some(_), Some(_)) => return Err(Fault::at("points", "stands beside `file`. Give one of the two")),
@@ -49,7 +30,6 @@ impl ShapeSpec {
                 self.needed(if self.kind == ShapeKind::Hull { "points` or `file" } else { "file" }, file.as_ref())?
             }
         };
-        let LoadedMeshes(loaded) = &mut *context.meshes.borrow_mut();
         if let Some((_, mesh)) = loaded.iter().find(|(known, _)| known == self) {
             return Ok(mesh.clone());
         }
@@ -68,10 +48,10 @@ impl ShapeSpec {
         }
         let bounds = self.place(&mut model.vertices, dimensions)?;
         let (size, reach) = (bounds.size().max_element(), bounds.min.abs().max(bounds.max.abs()).max_element());
-        if !(reach <= LONGEST && (size >= SHORTEST || size == 0.0)) {
+        if !(reach <= MAX_LENGTH && (size >= MIN_LENGTH || size == 0.0)) {
             return Err(fault(&format!(
-                "is {size:e} m across and reaches {reach:e} m from its origin, but both must be from {SHORTEST:e} to \
-                 {LONGEST:e} m. Set `scale` or `centered`"
+                "is {size:e} m across and reaches {reach:e} m from its origin, but both must be from {MIN_LENGTH:e} to \
+                 {MAX_LENGTH:e} m. Set `scale` or `centered`"
             )));
         }
         let planar = dimensions == Dimensions::Two;

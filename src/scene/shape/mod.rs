@@ -1,102 +1,17 @@
 //! An object's `shape`.
 
 mod meshes;
-
-use glam::DVec3;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+mod spec;
 
 use super::context::Context;
-use super::fault::{Checked, Fault, Within, between, positive};
-use super::values::{Dimensions, Vector};
+use super::fault::Checked;
 use crate::geometry::Shape;
 pub use meshes::LoadedMeshes;
-use meshes::{Scale, Up};
-
-/// The range of a shape's lengths, in m.
-const SHORTEST: f64 = 1e-6;
-const LONGEST: f64 = 1e6;
-
-/// A solid, centred on the object's position, with axis z. Which keys it takes depends on its `type`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ShapeSpec {
-    /// The kind of shape.
-    #[serde(rename = "type")]
-    kind: ShapeKind,
-    /// Sphere, circle, capsule, cylinder: the radius. Tube: the inner radius. In m.
-    radius: Option<f64>,
-    /// Cylinder, tube: the radius at the bottom, in m, in place of `radius`. It may be 0.
-    radius_bottom: Option<f64>,
-    /// Cylinder, tube: the radius at the top, in m, in place of `radius`. It may be 0.
-    radius_top: Option<f64>,
-    /// Cylinder, tube: the full height. Capsule: the distance between the two cap centres. In m.
-    /// In 2D a cylinder's or a tube's defaults to its diameter.
-    height: Option<f64>,
-    /// Tube: how far the wall reaches out from the inner radius, in m.
-    wall: Option<f64>,
-    /// Box, rect: the full lengths of the sides, in m.
-    size: Option<Vector>,
-    /// Rect, or hull in 2D: the extent along z, in m. Default: the shorter side.
-    thickness: Option<f64>,
-    /// Hull: the points to wrap, in m from the object's position.
-    points: Option<Vec<Vector>>,
-    /// Mesh, or hull in place of `points`: an OBJ or STL file, relative to the scene file.
-    file: Option<String>,
-    /// Mesh, hull: metres to one unit of the model, such as 0.001 for millimetres. It applies after `up`. Default 1.
-    scale: Option<Scale>,
-    /// Mesh, hull: the model's axis that points up. Default: the same as the scene's.
-    up: Option<Up>,
-    /// Mesh, hull: whether the middle of the model's bounds, not its origin, goes to the position. Default false.
-    centered: Option<bool>,
-    /// Mesh: true makes it a two-sided sheet with no inside, and false insists on a solid. Default: a solid if it is
-    /// closed, and otherwise a sheet, with a warning.
-    sheet: Option<bool>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum ShapeKind {
-    /// Takes `radius`.
-    Sphere,
-    /// Takes `size`.
-    Box,
-    /// Takes `radius` and `height`.
-    Capsule,
-    /// Takes `height`, and `radius` or `radius_bottom` and `radius_top`. A cone if one of them is 0.
-    Cylinder,
-    /// A hollow cylinder, open at both ends. Takes a cylinder's keys for its bore, and `wall`.
-    Tube,
-    /// The convex hull of `points`, or of the vertices in `file`.
-    Hull,
-    /// The triangles in `file`: a solid if they enclose a volume, else a two-sided sheet.
-    Mesh,
-    /// The sphere of a 2D scene.
-    Circle,
-    /// The box of a 2D scene. Takes `size` and `thickness`.
-    Rect,
-}
-
-impl ShapeKind {
-    fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
-    fn keys(self) -> &'static [&'static str] {
-        match self {
-            Self::Sphere | Self::Circle => &["radius"],
-            Self::Box | Self::Rect => &["size", "thickness"],
-            Self::Capsule => &["radius", "height"],
-            Self::Cylinder => &["radius", "radius_bottom", "radius_top", "height"],
-            Self::Tube => &["radius", "radius_bottom", "radius_top", "height", "wall"],
-            Self::Hull => &["points", "file", "scale", "up", "centered", "thickness"],
-            Self::Mesh => &["file", "scale", "up", "centered", "sheet"],
-        }
-    }
-}
+use spec::ShapeKind;
+pub use spec::ShapeSpec;
 
 impl ShapeSpec {
-    pub fn resolve(&self, context: &Context) -> Checked<Shape> {
+    pub fn resolve(&self, context: &Context, meshes: &mut LoadedMeshes) -> Checked<Shape> {
         let dimensions = context.dimensions;
         self.check_keys(dimensions)?;
         Ok(match self.kind {
@@ -114,102 +29,8 @@ impl ShapeSpec {
                 let (radius_bottom, radius_top, height) = self.frustum(dimensions)?;
                 Shape::Tube { radius_bottom, radius_top, height, wall: self.length("wall", self.wall)? }
             }
-            ShapeKind::Hull => Shape::Hull(self.mesh(context)?),
-            ShapeKind::Mesh => Shape::Mesh(self.mesh(context)?),
+            ShapeKind::Hull => Shape::Hull(self.mesh(context, meshes)?),
+            ShapeKind::Mesh => Shape::Mesh(self.mesh(context, meshes)?),
         })
-    }
-
-    fn check_keys(&self, dimensions: Dimensions) -> Checked<()> {
-        let given = [
-            ("radius", self.radius.is_some()),
-            ("radius_bottom", self.radius_bottom.is_some()),
-            ("radius_top", self.radius_top.is_some()),
-            ("height", self.height.is_some()),
-            ("wall", self.wall.is_some()),
-            ("size", self.size.is_some()),
-            ("thickness", self.thickness.is_some()),
-            ("points", self.points.is_some()),
-            ("file", self.file.is_some()),
-            ("scale", self.scale.is_some()),
-            ("up", self.up.is_some()),
-            ("centered", self.centered.is_some()),
-            ("sheet", self.sheet.is_some()),
-        ];
-        let spatial = dimensions == Dimensions::Three;
-        let twin = match self.kind {
-            ShapeKind::Circle => Some("sphere"),
-            ShapeKind::Rect => Some("box"),
-            _ => None,
-        };
-        if let Some(twin) = twin.filter(|_| spatial) {
-            let message = format!("\"{}\" is a 2D shape. Write \"{twin}\", or set `dimensions` to 2", self.kind.name());
-            return Err(Fault::at("type", message));
-        }
-        let allowed = || self.kind.keys().iter().copied().filter(|&key| !(spatial && key == "thickness"));
-        match given.into_iter().find(|&(key, is_given)| is_given && !allowed().any(|known| known == key)) {
-            Some((key, _)) => {
-                let (name, keys) = (self.kind.name(), allowed().collect::<Vec<_>>().join("`, `"));
-                Err(Fault::at(key, format!("is not a key of a {name}, which takes `{keys}`. Remove it")))
-            }
-            None => Ok(()),
-        }
-    }
-
-    fn needed<T>(&self, key: &str, value: Option<T>) -> Checked<T> {
-        value.ok_or_else(|| Fault::new(format!("a {} needs `{key}`", self.kind.name())))
-    }
-
-    fn length(&self, key: &str, value: Option<f64>) -> Checked<f64> {
-        between(key, positive(key, self.needed(key, value)?)?, SHORTEST, LONGEST)
-    }
-
-    fn length_or_zero(&self, key: &str, value: Option<f64>) -> Checked<f64> {
-        match between(key, self.needed(key, value)?, 0.0, LONGEST)? > 0.0 {
-            true => self.length(key, value),
-            false => Ok(0.0),
-        }
-    }
-
-    /// The extent along z of a 2D outline of this size.
-    fn thickness(&self, size: DVec3) -> Checked<f64> {
-        self.length("thickness", self.thickness.or(Some(size.x.min(size.y).clamp(SHORTEST, LONGEST))))
-    }
-
-    fn box_size(&self, dimensions: Dimensions) -> Checked<DVec3> {
-        let written = self.needed("size", self.size.as_ref())?;
-        // A box keeps its three sides in a 2D scene, if it is written so.
-        let whole = self.kind == ShapeKind::Box && written.0.len() == 3 && self.thickness.is_none();
-        let dimensions = if whole { Dimensions::Three } else { dimensions };
-        let mut size = written.resolve(dimensions).within("size")?;
-        for axis in 0..dimensions.count() {
-            self.length(&axis.to_string(), Some(size[axis])).within("size")?;
-        }
-        if dimensions == Dimensions::Two {
-            size.z = self.thickness(size)?;
-        }
-        Ok(size)
-    }
-
-    /// The bottom radius, the top radius and the height.
-    fn frustum(&self, dimensions: Dimensions) -> Checked<(f64, f64, f64)> {
-        let tapered = self.radius_bottom.is_some() || self.radius_top.is_some();
-        let (bottom, top) = match (tapered, self.radius) {
-            (true, Some(_)) => {
-                return Err(Fault::at(
-                    "radius",
-                    "stands beside `radius_bottom` or `radius_top`. Give it, or those two",
-                ));
-            }
-            (true, None) => (
-                self.length_or_zero("radius_bottom", self.radius_bottom)?,
-                self.length_or_zero("radius_top", self.radius_top)?,
-            ),
-            (false, _) => self.length("radius", self.radius).map(|radius| (radius, radius))?,
-        };
-        if bottom.max(top) == 0.0 {
-            return Err(Fault::at("radius_top", "is 0, and so is `radius_bottom`. One of them must be above 0"));
-        }
-        let diameter = (dimensions == Dimensions::Two).then_some((bottom + top).min(LONGEST));
-        Ok((bottom, top, self.length("height", self.height.or(diameter))?))
     }
 }

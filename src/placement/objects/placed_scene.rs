@@ -1,0 +1,42 @@
+//! A scene with its objects in place.
+
+use std::ops::Deref;
+
+use super::scatter;
+use crate::error::Result;
+use crate::scene::{Body, Motion, Object, ObjectList, Scene, Within};
+
+/// A scene whose objects all have their places, and whose particles have none yet. It reads as its [`Scene`] too.
+#[derive(Debug)]
+pub struct PlacedScene {
+    scene: Scene,
+    /// The listed objects, with parents before their children, and then the scattered ones.
+    pub objects: Vec<Object>,
+    pub bodies: Vec<Body>,
+}
+
+impl PlacedScene {
+    /// Scatters objects among the listed ones. It fails if they find no room.
+    pub fn new(scene: Scene) -> Result<Self> {
+        let mut list = scene.listed.clone();
+        for (index, scatter) in scene.scatters.iter().enumerate() {
+            let placed = scatter::place(scatter, &scene, &mut list).within(index).within("scatter");
+            placed.map_err(|fault| scene.explain(&fault))?;
+        }
+        let ObjectList { objects, bodies } = list;
+        Ok(Self { scene, objects, bodies })
+    }
+
+    /// Whether an object is part of a body that never moves.
+    pub fn is_fixed(&self, object: &Object) -> bool {
+        matches!(self.bodies[object.body].motion, Motion::Fixed)
+    }
+}
+
+impl Deref for PlacedScene {
+    type Target = Scene;
+
+    fn deref(&self) -> &Scene {
+        &self.scene
+    }
+}

@@ -1,0 +1,52 @@
+//! A particle while it is being placed.
+
+use std::f64::consts::PI;
+
+use glam::DVec3;
+
+use super::wrap::Wrap;
+use crate::scene::Dimensions;
+
+/// Stands in for the room of an obstacle.
+const IMMOVABLE: u32 = u32::MAX;
+
+/// The volume of a sphere, or the area of a disc in 2D.
+pub fn sphere_volume(radius: f64, dimensions: Dimensions) -> f64 {
+    let area = PI * radius * radius;
+    match dimensions {
+        Dimensions::Two => area,
+        Dimensions::Three => area * (4.0 / 3.0 * radius),
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Ball {
+    pub position: DVec3,
+    pub radius: f64,
+    room: u32,
+    /// Its place in its group.
+    pub number: u32,
+}
+
+impl Ball {
+    pub fn new(room: usize, number: usize, radius: f64) -> Self {
+        Self { position: DVec3::ZERO, radius, room: room as u32, number: number as u32 }
+    }
+
+    pub fn obstacle(position: DVec3, radius: f64) -> Self {
+        Self { position, radius, room: IMMOVABLE, number: 0 }
+    }
+
+    /// The index of the room that it moves in, unless it is an obstacle.
+    #[inline]
+    pub fn room(&self) -> Option<usize> {
+        (self.room != IMMOVABLE).then_some(self.room as usize)
+    }
+
+    /// Whether the surfaces of the two are less than `gap` apart.
+    #[inline]
+    pub fn is_within(&self, gap: f64, other: &Self, wrap: &Wrap) -> bool {
+        let reach = self.radius + other.radius + gap;
+        wrap.offset(self.position, other.position).length_squared() < reach * reach
+    }
+}

@@ -1,0 +1,229 @@
+//! Emitters, which offer places for new particles during a run.
+
+use glam::DVec3;
+
+use super::ball::{Ball, sphere_volume};
+use super::draws;
+use super::grid::BallGrid;
+use super::room::Room;
+use super::solids::{Solids, obstacles};
+use super::wrap::Wrap;
+use crate::geometry::{Bounds, Pose, Shape};
+use crate::placement::objects::PlacedScene;
+use crate::random::Random;
+use crate::scene::{Checked, Dimensions, EmitterSettings, Fault, Launch, Motion, Path, padded};
+use crate::state::{GroupId, Particle, ParticleColumns};
+
+/// The most particles that may fall due in one step. One thread of the device goes through all the candidates.
+const MAX_PER_STEP: usize = 10_000;
+
+/// Dropping spheres at random soon reaches this share of a region's volume, or of its area in 2D.
+const EASY_SHARE_3D: f64 = 0.2;
+const EASY_SHARE_2D: f64 = 0.35;
+
+/// Spheres lie sparsely along a surface, as if a layer of this many radii were lost.
+const LOOSE_LAYER: f64 = 0.4;
+
+/// It offers this many candidates for each particle that falls due, and some spare ones, since many are blocked.
+const CANDIDATES_PER_DUE: usize = 6;
+const SPARE_CANDIDATES: usize = 24;
+
+/// It tries this many random places for each candidate that it wants.
+const TRIES_PER_CANDIDATE: usize = 4;
+
+/// Regions that overlap by less than this share of a radius only touch.
+const TOUCHING_OVERLAP: f64 = 1e-3;
+
+/// A random velocity is unlikely to be off by more than this many standard deviations.
+const LIKELY_DEVIATIONS: f64 = 4.0;
+
+#[derive(Debug)]
+pub struct Emitter {
+    pub group: GroupId,
+    pub settings: EmitterSettings,
+    /// It is clear of the fixed solids.
+    room: Room,
+    wrap: Wrap,
+    solids_on_paths: Vec<SolidOnPath>,
+    launch: Launch,
+    /// How many places its region has at once.
+    places: usize,
+    /// It works in the steps that leave the remainder `turn` when divided by `turns`.
+    turn: u64,
+    turns: u64,
+    dt: f64,
+    seed: u64,
+    /// Its group's name, which chooses its random numbers.
+    name: String,
+}
+
+#[derive(Debug)]
+struct SolidOnPath {
+    shape: Shape,
+    body_from_shape: Pose,
+    /// The path of its body.
+    path: Path,
+}
+
+/// Makes emitters whose regions overlap take turns, since neither sees the other's candidates.
+pub(super) fn share_regions(emitters: &mut [Emitter]) {
+    let mut shares = vec![false; emitters.len()];
+    for later in 0..emitters.len() {
+        for earlier in 0..later {
+            if emitters[earlier].competes_with(&emitters[later]) {
+                emitters[later].turn = emitters[later].turn.max(emitters[earlier].turn + 1);
+                shares[earlier] = true;
+                shares[later] = true;
+            }
+        }
+    }
+    let turns = 1 + emitters.iter().map(|emitter| emitter.turn).max().unwrap_or(0);
+    for (emitter, shares) in emitters.iter_mut().zip(shares) {
+        emitter.turns = if shares { turns } else { 1 };
+    }
+}
+
+impl Emitter {
+    /// It works in every step until [`share_regions`] says otherwise.
+    pub(super) fn new(group: GroupId, settings: &EmitterSettings, scene: &PlacedScene) -> Checked<Self> {
+        let largest = settings.sizes.largest();
+        let solids = Solids::new(scene, settings.region.bounds, |object| scene.is_fixed(object));
+        let room = Room::new(settings.region, solids, scene);
+        if room.place(padded(largest), &mut Random::new(0, "room")).is_none() {
+            return Err(Fault::at("region", "has no place clear of solids where a particle would fit. Move it"));
+        }
+        let share = if scene.dimensions == Dimensions::Two { EASY_SHARE_2D } else { EASY_SHARE_3D };
+        let places = share * room.free_volume(LOOSE_LAYER * largest) / sphere_volume(largest, scene.dimensions);
+        let solids_on_paths = obstacles(scene).filter_map(|object| {
+            let Motion::Path(path) = &scene.bodies[object.body].motion else { return None };
+            Some(SolidOnPath { shape: object.shape.clone(), body_from_shape: object.local, path: path.clone() })
+        });
+        Ok(Self {
+            group,
+            settings: settings.clone(),
+            room,
+            wrap: Wrap::of(scene.domain.as_ref()),
+            solids_on_paths: solids_on_paths.collect(),
+            launch: scene.groups[group].launch,
+            places: (places as usize).max(1),
+            turn: 0,
+            turns: 1,
+            dt: scene.dt,
+            seed: scene.seed,
+            name: scene.groups[group].name.clone(),
+        })
+    }
+
+    /// Whether the two could offer the same place in the same step.
+    fn competes_with(&self, other: &Self) -> bool {
+        let own = self.settings.window;
+        let others = other.settings.window;
+        let at_once = own.from <= others.until + self.dt && others.from <= own.until + self.dt;
+        at_once && self.bounds().grown(-TOUCHING_OVERLAP * self.clearance()).overlaps(other.bounds())
+    }
+
+    /// Refuses a rate that its region cannot hold.
+    pub(super) fn check_rate(&self) -> Checked<()> {
+        let due = self.due_per_turn();
+        let most = self.most_per_turn() as f64;
+        if due > most {
+            return Err(Fault::new(format!(
+                "asks for {due:.1} particles at a time, but only about {most} fit in its region. Lower the rate or \
+                 `dt`, or enlarge the region"
+            )));
+        }
+        Ok(())
+    }
+
+    /// How many particles it should have emitted by this time.
+    pub fn due_by(&self, time: f64) -> u64 {
+        self.settings.due_by(time)
+    }
+
+    /// Whether it may emit in the step that starts at `step`.
+    pub fn is_open(&self, step: u64) -> bool {
+        let window = self.settings.window;
+        let end = (step + 1) as f64 * self.dt;
+        // Its first turn after the window closes settles what fell due since the turn before.
+        let end_of_turn_before = (step + 1).saturating_sub(self.turns) as f64 * self.dt;
+        step % self.turns == self.turn && end > window.from && end_of_turn_before < window.until
+    }
+
+    /// The radius that must be free of particles for a candidate to be taken. It is the same for all, since large
+    /// ones would otherwise be blocked more often, and so be too rare.
+    pub fn clearance(&self) -> f64 {
+        self.settings.sizes.largest()
+    }
+
+    /// Holds every particle as it appears.
+    pub fn bounds(&self) -> Bounds {
+        self.room.usable_bounds()
+    }
+
+    /// The highest speed at which the surface of a new particle is likely to move.
+    pub fn top_speed(&self) -> f64 {
+        let Launch { velocity, spin, spread } = self.launch;
+        velocity.length() + LIKELY_DEVIATIONS * spread + spin.length() * self.clearance()
+    }
+
+    fn due_per_turn(&self) -> f64 {
+        let total = self.settings.total.unwrap_or(u64::MAX);
+        (self.settings.rate * self.dt * self.turns as f64).min(total as f64)
+    }
+
+    fn most_per_turn(&self) -> usize {
+        self.places.min(MAX_PER_STEP)
+    }
+
+    /// The most that [`Self::candidates`] returns.
+    pub fn most_candidates(&self) -> usize {
+        let wanted = CANDIDATES_PER_DUE * self.due_per_turn().ceil() as usize + SPARE_CANDIDATES;
+        wanted.min(2 * self.most_per_turn())
+    }
+
+    /// New particles for the start of a step, in order of preference and with no ids yet. They overlap neither each
+    /// other nor any solid that is not dynamic. There are more than fall due in a step, since particles that are
+    /// already there block some. They depend on nothing but the scene and `step`.
+    pub fn candidates(&self, step: u64) -> ParticleColumns {
+        let mut random = Random::new(self.seed, &format!("step {step} of {}", self.name));
+        let mut candidates = ParticleColumns::default();
+        for place in self.free_places(step, &mut random) {
+            let radius = self.settings.sizes.radius_at(random.unit());
+            candidates.push(Particle { group: self.group, ..draws::launched(self.launch, place.position, radius) });
+        }
+        draws::spread_velocities(&mut candidates.velocity, self.launch, self.room.dimensions, &mut random);
+        candidates
+    }
+
+    fn free_places(&self, step: u64, random: &mut Random) -> Vec<Ball> {
+        let wanted = self.most_candidates();
+        let clearance = padded(self.clearance());
+        let passing = self.solids_passing(step, clearance);
+        let is_clear = |position: DVec3| {
+            passing.iter().all(|(shape, pose)| shape.signed_distance(pose.to_local(position)) >= clearance)
+        };
+        let mut grid = BallGrid::new(std::iter::repeat_n(clearance, wanted), self.bounds(), self.wrap);
+        let mut places = Vec::new();
+        for _ in 0..TRIES_PER_CANDIDATE * wanted {
+            // The draw comes before the test of the count. The other order would change every later draw.
+            let Some(position) = self.room.place(clearance, random) else { break };
+            if places.len() == wanted {
+                break;
+            }
+            let ball = Ball::obstacle(position, clearance);
+            if is_clear(position) && !grid.has_overlap(&ball, &places) {
+                grid.insert(places.len(), &ball);
+                places.push(ball);
+            }
+        }
+        places
+    }
+
+    /// The solids on paths that are within `reach` of the region at the start of a step, with their poses then.
+    fn solids_passing(&self, step: u64, reach: f64) -> Vec<(&Shape, Pose)> {
+        let time = step as f64 * self.dt;
+        let near = self.bounds().grown(reach);
+        let posed = self.solids_on_paths.iter().map(|it| (&it.shape, it.path.pose_at(time) * it.body_from_shape));
+        posed.filter(|(shape, pose)| shape.bounds(*pose).overlaps(near)).collect()
+    }
+}

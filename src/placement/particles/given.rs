@@ -1,0 +1,46 @@
+//! Completing the particles of a list or a table: their missing radii, and their places in a periodic domain.
+
+use glam::DVec3;
+
+use super::draws::shuffled_radii;
+use crate::random::Random;
+use crate::scene::{Domain, GivenParticles, Group, Scene, Source};
+use crate::state::Particle;
+
+pub fn of_all_groups(scene: &Scene) -> impl Iterator<Item = Particle> {
+    let of_given_groups = scene.groups.iter().filter_map(|group| match &group.source {
+        Source::Given(given) => Some(of_group(group, given, scene)),
+        Source::Fill(_) | Source::Emit(_) => None,
+    });
+    of_given_groups.flatten()
+}
+
+pub fn of_group(group: &Group, given: &GivenParticles, scene: &Scene) -> impl Iterator<Item = Particle> {
+    let mut random = Random::new(scene.seed, &format!("radii of {}", group.name));
+    let missing_radii = match &given.sizes {
+        Some(sizes) => shuffled_radii(sizes, given.count_without_radius(), &mut random),
+        None => Vec::new(),
+    };
+    let mut missing_radii = missing_radii.into_iter();
+    given.particles.rows().map(move |mut particle| {
+        if particle.radius == GivenParticles::NO_RADIUS {
+            particle.radius = missing_radii.next().expect("a group with missing radii has sizes");
+        }
+        if let Some(domain) = &scene.domain {
+            particle.position = wrapped(particle.position, domain);
+        }
+        particle
+    })
+}
+
+/// The periodic image of a position that lies in the domain. One that lies there already keeps its bits.
+fn wrapped(mut position: DVec3, domain: &Domain) -> DVec3 {
+    for axis in (0..3).filter(|&axis| domain.is_periodic(axis)) {
+        let low = domain.bounds.min[axis];
+        let high = domain.bounds.max[axis];
+        if !(low..high).contains(&position[axis]) {
+            position[axis] = low + (position[axis] - low).rem_euclid(high - low);
+        }
+    }
+    position
+}

@@ -1,0 +1,19 @@
+//! Placing particles: those that are given, those that fill regions, and those that emitters offer during a run.
+
+mod ball;
+mod capacity;
+mod draws;
+mod emitter;
+mod fill;
+mod given;
+mod grid;
+mod placed;
+mod relax;
+mod room;
+mod solids;
+#[cfg(test)]
+mod tests;
+mod wrap;
+
+pub use emitter::Emitter;
+pub use placed::PlacedParticles;

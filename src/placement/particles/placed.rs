@@ -1,0 +1,106 @@
+//! The particles that a run starts with, and the order in which they get their places.
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+use super::capacity::Fill;
+use super::emitter::{self, Emitter};
+use super::{draws, fill, given};
+use crate::error::Result;
+use crate::placement::objects::PlacedScene;
+use crate::random::Random;
+use crate::scene::{Allowance, Checked, Source, Within};
+use crate::state::{GroupId, Particle, ParticleColumns};
+
+/// The particles that are there at step 0, and the emitters that add more.
+#[derive(Debug, Default)]
+pub struct PlacedParticles {
+    /// They lie group by group, and each one's id is its index.
+    pub columns: ParticleColumns,
+    /// For each group, the indices of its particles.
+    ranges: Vec<Range<usize>>,
+    /// In the order of their groups.
+    pub emitters: Vec<Emitter>,
+}
+
+impl PlacedParticles {
+    /// Places every group among the scene's objects. It fails if a fill or an emitter has too little room.
+    pub fn new(scene: &PlacedScene) -> Result<Self> {
+        place(scene).within("particles").map_err(|fault| scene.explain(&fault))
+    }
+
+    /// The indices of a group's particles in [`Self::columns`].
+    pub fn range_of(&self, group: GroupId) -> Range<usize> {
+        self.ranges[group.index()].clone()
+    }
+
+    /// How many particles a group starts with.
+    pub fn count_of(&self, group: GroupId) -> usize {
+        self.range_of(group).len()
+    }
+
+    pub fn rows_of(&self, group: GroupId) -> impl Iterator<Item = Particle> + Clone {
+        self.range_of(group).map(|index| self.columns.row(index))
+    }
+
+    pub fn positions_of(&self, group: GroupId) -> &[DVec3] {
+        &self.columns.position[self.range_of(group)]
+    }
+
+    pub fn emitter_of(&self, group: GroupId) -> Option<&Emitter> {
+        self.emitters.iter().find(|emitter| emitter.group == group)
+    }
+
+    /// Adds the particles of the next group, and numbers them.
+    fn push_group(&mut self, group: GroupId, particles: impl Iterator<Item = Particle>) {
+        debug_assert_eq!(group.index(), self.ranges.len());
+        let first = self.columns.len();
+        let numbered = particles.zip(first as u32..).map(|(particle, id)| Particle { id, group, ..particle });
+        self.columns.extend(numbered);
+        self.ranges.push(first..self.columns.len());
+    }
+}
+
+fn place(scene: &PlacedScene) -> Checked<PlacedParticles> {
+    // The room of every group is checked before the slow work on any of them.
+    let (fills, emitters) = measure_rooms(scene)?;
+    let mut filled = fill::place(&fills, given::of_all_groups(scene), scene)?.into_iter();
+
+    let mut placed = PlacedParticles { emitters, ..PlacedParticles::default() };
+    for (id, group) in scene.groups_with_ids() {
+        match &group.source {
+            Source::Given(given) => placed.push_group(id, given::of_group(group, given, scene)),
+            Source::Fill(_) => {
+                let spheres = filled.next().expect("every fill has been placed");
+                let spheres = spheres.positions.into_iter().zip(spheres.radii);
+                placed
+                    .push_group(id, spheres.map(|(position, radius)| draws::launched(group.launch, position, radius)));
+            }
+            Source::Emit(_) => placed.push_group(id, std::iter::empty()),
+        }
+        let mut random = Random::new(scene.seed, &format!("velocities of {}", group.name));
+        let range = placed.range_of(id);
+        draws::spread_velocities(&mut placed.columns.velocity[range], group.launch, scene.dimensions, &mut random);
+    }
+    Ok(placed)
+}
+
+/// Works out what room the objects leave to each fill and each emitter.
+fn measure_rooms(scene: &PlacedScene) -> Checked<(Vec<Fill<'_>>, Vec<Emitter>)> {
+    let mut fills = Vec::new();
+    let mut emitters = Vec::new();
+    let mut allowance = Allowance::FULL;
+    for (id, group) in scene.groups_with_ids() {
+        match &group.source {
+            Source::Given(given) => allowance.take(given.particles.len() as u64).within(given.key).within(id)?,
+            Source::Fill(settings) => fills.push(Fill::new(id, settings, scene, &mut allowance).within(id)?),
+            Source::Emit(settings) => emitters.push(Emitter::new(id, settings, scene).within("emit").within(id)?),
+        }
+    }
+    emitter::share_regions(&mut emitters);
+    for emitter in &emitters {
+        emitter.check_rate().within("emit").within(emitter.group)?;
+    }
+    Ok((fills, emitters))
+}

@@ -1,0 +1,171 @@
+//! The objects and the ground that new particles must keep clear of.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, UVec3};
+
+use crate::geometry::{Bounds, Pose, Shape, blend, share_of_segment, weights_in_triangle};
+use crate::placement::objects::PlacedScene;
+use crate::scene::{Object, Role};
+use crate::terrain::Heightmap;
+
+/// Cells along each axis of the index of shapes.
+const CELLS: u32 = 12;
+
+/// Solids count up to this share of a region's size beyond it, since a particle may straddle a periodic side.
+const REGION_MARGIN: f64 = 0.25;
+
+/// A shape's normal is the slope of its distance over this share of the reach.
+const NORMAL_STEP: f64 = 1e-4;
+
+/// Stands in for the size of a flat region, so that nothing is divided by 0.
+const MIN_SIZE: f64 = 1e-300;
+
+/// The objects that stop particles.
+pub fn obstacles(scene: &PlacedScene) -> impl Iterator<Item = &Object> {
+    scene.objects.iter().filter(|object| object.role == Role::Solid && object.meets_particles)
+}
+
+/// The solids that reach into one region.
+#[derive(Debug)]
+pub struct Solids {
+    bounds: Bounds,
+    shapes: Vec<StandingShape>,
+    /// The shapes that reach into each cell of `bounds`.
+    cells: Vec<Vec<usize>>,
+    /// With the height of its highest sample.
+    ground: Option<(Arc<Heightmap>, f64)>,
+}
+
+#[derive(Debug)]
+struct StandingShape {
+    shape: Shape,
+    pose: Pose,
+    bounds: Bounds,
+}
+
+impl StandingShape {
+    fn signed_distance(&self, point: DVec3) -> f64 {
+        self.shape.signed_distance(self.pose.to_local(point))
+    }
+}
+
+/// The nearest part of a solid's surface.
+#[derive(Debug, Clone, Copy)]
+pub struct Face {
+    /// Negative inside the solid.
+    pub distance: f64,
+    /// Out of the solid.
+    pub normal: DVec3,
+}
+
+impl Solids {
+    /// The ground, and the chosen objects as they stand at the start.
+    pub fn new(scene: &PlacedScene, bounds: Bounds, is_chosen: impl Fn(&Object) -> bool) -> Self {
+        let reach = bounds.grown(REGION_MARGIN * bounds.size().max_element());
+        let mut shapes = Vec::new();
+        let mut cells = vec![Vec::new(); (CELLS * CELLS * CELLS) as usize];
+        for object in obstacles(scene).filter(|object| is_chosen(object)) {
+            let around = object.shape.bounds(object.start);
+            if around.overlaps(reach) {
+                cells_under(bounds, around).for_each(|cell| cells[cell].push(shapes.len()));
+                shapes.push(StandingShape { shape: object.shape.clone(), pose: object.start, bounds: around });
+            }
+        }
+        let ground = scene.terrain.as_ref().map(|terrain| {
+            let (_, top) = terrain.heightmap.height_range();
+            (terrain.heightmap.clone(), top)
+        });
+        Self { bounds, shapes, cells, ground }
+    }
+
+    /// Whether a sphere here touches no solid.
+    pub fn leave_room(&self, point: DVec3, radius: f64) -> bool {
+        self.shapes_near(point, radius).all(|shape| shape.signed_distance(point) >= radius)
+            && self.ground_face(point, radius).is_none()
+    }
+
+    /// The height of the ground over the region's middle, if that is above the region's top.
+    pub fn buried_under(&self) -> Option<f64> {
+        let (map, _) = self.ground.as_ref()?;
+        let top = if map.is_profile() { self.bounds.max.y } else { self.bounds.max.z };
+        map.height_under(self.bounds.center()).filter(|&ground| ground > top)
+    }
+
+    /// One face for each solid within `reach`.
+    pub fn faces(&self, point: DVec3, reach: f64) -> impl Iterator<Item = Face> {
+        let of_shapes = self.shapes_near(point, reach).filter_map(move |shape| {
+            let distance_at = |offset: DVec3| shape.signed_distance(point + offset);
+            let distance = distance_at(DVec3::ZERO);
+            (distance < reach).then(|| {
+                let slope = DVec3::AXES.map(|axis| distance_at(NORMAL_STEP * reach * axis) - distance);
+                Face { distance, normal: DVec3::from(slope).normalize_or(DVec3::Y) }
+            })
+        });
+        of_shapes.chain(self.ground_face(point, reach))
+    }
+
+    fn shapes_near(&self, point: DVec3, reach: f64) -> impl Iterator<Item = &StandingShape> {
+        let around = Bounds::around(point, DVec3::splat(reach));
+        let mut near = Vec::new();
+        if !self.shapes.is_empty() {
+            let listed = cells_under(self.bounds, around).flat_map(|cell| &self.cells[cell]);
+            near.extend(listed.copied().filter(|&index| self.shapes[index].bounds.overlaps(around)));
+            near.sort_unstable();
+            near.dedup();
+        }
+        near.into_iter().map(|index| &self.shapes[index])
+    }
+
+    fn ground_face(&self, point: DVec3, reach: f64) -> Option<Face> {
+        let (ground, top) = self.ground.as_ref()?;
+        let up = ground.up();
+        if point.dot(up) - reach >= *top {
+            return None;
+        }
+        if let Some(height) = ground.height_under(point).filter(|&height| height >= point.dot(up)) {
+            return Some(Face { distance: point.dot(up) - height, normal: up });
+        }
+        let outward = ground_offset(ground, point, reach);
+        let distance = outward.length();
+        (distance < reach).then(|| Face { distance, normal: outward.normalize_or(up) })
+    }
+}
+
+/// The cells of `bounds` that a box reaches. The outermost ones stand for everything beyond them too.
+fn cells_under(bounds: Bounds, around: Bounds) -> impl Iterator<Item = usize> {
+    let scale = f64::from(CELLS) / bounds.size().max(DVec3::splat(MIN_SIZE));
+    let last_layer = if bounds.size().z > 0.0 { CELLS - 1 } else { 0 };
+    let last_cell = UVec3::new(CELLS - 1, CELLS - 1, last_layer);
+    let cell = |point: DVec3| ((point - bounds.min) * scale).as_uvec3().min(last_cell);
+    let low = cell(around.min);
+    let high = cell(around.max);
+    let rows = (low.z..=high.z).flat_map(move |z| (low.y..=high.y).map(move |y| (z * CELLS + y) * CELLS));
+    rows.flat_map(move |row| (low.x..=high.x).map(move |x| (row + x) as usize))
+}
+
+/// From the nearest point of the ground to a point above it. It is only sure to be the nearest within `reach`.
+fn ground_offset(ground: &Heightmap, point: DVec3, reach: f64) -> DVec3 {
+    let up = ground.up();
+    let last = DVec2::new((ground.columns - 2) as f64, ground.rows.saturating_sub(2) as f64);
+    let cell = |offset: f64| ((point.truncate() + offset - ground.origin) / ground.spacing()).min(last).as_uvec2();
+    let (low, high) = (cell(-reach), cell(reach));
+    let mut nearest = DVec3::INFINITY;
+    let mut consider = |found: DVec3| {
+        if (point - found).length_squared() < nearest.length_squared() {
+            nearest = point - found;
+        }
+    };
+    for column in low.x as usize..=high.x as usize {
+        if ground.is_profile() {
+            if let Some((a, b)) = ground.segment(column) {
+                consider(a.lerp(b, share_of_segment(a, b, point)));
+            }
+            continue;
+        }
+        let triangles = (low.y as usize..=high.y as usize).flat_map(|row| ground.triangles(column, row)).flatten();
+        let high_enough = triangles.filter(|corners| corners.iter().any(|&corner| (point - corner).dot(up) < reach));
+        high_enough.for_each(|corners| consider(blend(corners, weights_in_triangle(corners, point))));
+    }
+    nearest
+}

@@ -1,0 +1,100 @@
+//! The checked scene.
+
+use std::path::PathBuf;
+
+use glam::DVec3;
+
+use super::check::CheckSettings;
+use super::domain::Domain;
+use super::draft::Draft;
+use super::expect::Expectations;
+use super::fault::Fault;
+use super::fields::Field;
+use super::objects::{ObjectList, Scatter};
+use super::particles::Group;
+use super::render::RenderSettings;
+use super::report::ReportSettings;
+use super::rest::Rest;
+use super::roster::Roster;
+use super::substeps::Substeps;
+use super::terrain::Terrain;
+use super::values::Dimensions;
+use crate::error::{Error, Result};
+use crate::material::{ContactLaw, Materials};
+use crate::state::GroupId;
+
+/// What a scene file asks for: checked, with its defaults filled in and the files that it names read.
+#[derive(Debug, Clone)]
+pub struct Scene {
+    /// The file's stem.
+    pub name: String,
+    pub file: PathBuf,
+    pub dimensions: Dimensions,
+    pub dt: f64,
+    pub steps: u64,
+    pub substeps: Substeps,
+    pub seed: u64,
+    pub gravity: DVec3,
+    pub domain: Option<Domain>,
+    pub materials: Materials,
+    pub contact: ContactLaw,
+    pub terrain: Option<Terrain>,
+    /// The objects whose places the file gives. The members of `scatters` are numbered after them.
+    pub listed: ObjectList,
+    pub scatters: Vec<Scatter>,
+    pub groups: Vec<Group>,
+    pub fields: Vec<Field>,
+    pub render: RenderSettings,
+    pub report: ReportSettings,
+    pub stop_at_rest: Option<Rest>,
+    pub expect: Expectations,
+    pub check: CheckSettings,
+    /// About things in the file that are allowed but probably not meant.
+    pub file_warnings: Vec<String>,
+    /// About each `--set` that changes nothing.
+    pub setting_warnings: Vec<String>,
+    /// The document that all of this was read from.
+    pub(super) draft: Draft,
+}
+
+impl Scene {
+    /// The same scene, run for another number of steps. Its expectations still speak of the length in its file.
+    pub fn with_steps(self, steps: u64) -> Self {
+        Self { steps, ..self }
+    }
+
+    /// The time at the end of a step.
+    pub fn time_at(&self, step: u64) -> f64 {
+        step as f64 * self.dt
+    }
+
+    pub fn groups_with_ids(&self) -> impl Iterator<Item = (GroupId, &Group)> + Clone {
+        self.groups.iter().enumerate().map(|(index, group)| (GroupId::new(index), group))
+    }
+
+    /// How many particles a group is due to emit by the last step.
+    pub fn due_from(&self, group: &Group) -> u64 {
+        group.emitter().map_or(0, |emitter| emitter.due_by(self.time_at(self.steps)))
+    }
+
+    /// The index of the object with this name, or a message that suggests the nearest name.
+    pub fn find_object(&self, name: &str) -> Result<usize, String> {
+        let roster = Roster::new(&self.listed, &self.scatters, &self.groups);
+        roster.find_object(name).map_err(|fault| fault.message)
+    }
+
+    /// The error for a mistake that a later stage has found, with its file, line and key.
+    pub fn explain(&self, fault: &Fault) -> Error {
+        self.draft.explain(fault)
+    }
+
+    /// A hash of all that decides the state after each step.
+    pub fn fingerprint(&self) -> Result<String> {
+        self.draft.physics_digest()
+    }
+
+    /// The scene's own file, and every file that it names.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.draft.inputs()
+    }
+}

@@ -1,0 +1,10 @@
+//! A scene's document, before it is checked.
+
+mod document;
+mod fingerprint;
+mod settings;
+mod source;
+
+pub use document::{AppliedSetting, Draft};
+pub use settings::parse_value;
+pub use source::parse as parse_json;

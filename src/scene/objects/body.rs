@@ -1,0 +1,116 @@
+//! Objects that move as one, and what they amount to together.
+
+use glam::{DMat3, DVec3};
+
+use super::axes::Axes;
+use super::mass;
+use super::object::Object;
+use crate::geometry::Pose;
+use crate::material::Materials;
+use crate::scene::fault::{Checked, Fault, positive};
+use crate::scene::path::Path;
+
+/// Objects that move as one.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Body {
+    /// Its frame at step 0.
+    pub start: Pose,
+    pub motion: Motion,
+    /// The highest speed of any of its points that its path or its starting motion implies, before any fall.
+    pub top_speed: f64,
+    /// Infinite unless it is dynamic.
+    pub mass: f64,
+    /// The centre of mass in its frame; the frame's origin unless it is dynamic.
+    pub center: DVec3,
+    /// About `center`, in its frame's axes; zero unless it is dynamic.
+    pub inertia: DMat3,
+    /// How far its objects reach from `center`.
+    pub reach: f64,
+    pub axes: Axes,
+    /// The first of its objects, whose frame is the body's.
+    pub root: usize,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Motion {
+    Fixed,
+    /// In world coordinates, whatever carries it.
+    Path(Path),
+    /// `velocity` is that of the frame's origin.
+    Dynamic {
+        velocity: DVec3,
+        spin: DVec3,
+    },
+}
+
+/// How an object that has no `path` moves, wherever it starts.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum StartingMotion {
+    Fixed,
+    Steady { velocity: DVec3, spin: DVec3 },
+    Dynamic { velocity: DVec3, spin: DVec3 },
+}
+
+impl StartingMotion {
+    pub fn starting_at(self, pose: Pose) -> Motion {
+        match self {
+            Self::Fixed => Motion::Fixed,
+            Self::Steady { velocity, spin } => Motion::Path(Path::still(pose).drifting(velocity, spin)),
+            Self::Dynamic { velocity, spin } => Motion::Dynamic { velocity, spin },
+        }
+    }
+}
+
+impl Body {
+    /// A body whose objects are still to come, of which `root` will be the first.
+    pub(super) fn new(start: Pose, motion: Motion, root: usize) -> Self {
+        let start = match &motion {
+            Motion::Path(path) => path.pose_at(0.0),
+            Motion::Fixed | Motion::Dynamic { .. } => start,
+        };
+        Self {
+            start,
+            motion,
+            top_speed: 0.0,
+            mass: f64::INFINITY,
+            center: DVec3::ZERO,
+            inertia: DMat3::ZERO,
+            reach: 0.0,
+            axes: Axes::default(),
+            root,
+        }
+    }
+
+    pub fn is_dynamic(&self) -> bool {
+        matches!(self.motion, Motion::Dynamic { .. })
+    }
+
+    /// Gives a dynamic body the mass, centre and inertia of its parts, scaled to `given_mass` if there is one.
+    pub(super) fn weigh(&mut self, parts: &[&Object], materials: &Materials, given_mass: Option<f64>) -> Checked<()> {
+        debug_assert!(self.is_dynamic());
+        let mass = mass::of_parts(parts, materials);
+        if !(mass.total > 0.0 && mass.inertia.determinant().is_normal()) {
+            return Err(Fault::at(
+                "motion",
+                "cannot be \"dynamic\": its mass is out of all range. Check its size and its material's `density`",
+            ));
+        }
+        self.mass = positive("mass", given_mass.unwrap_or(mass.total))?;
+        self.center = mass.center;
+        self.inertia = mass.inertia * (self.mass / mass.total);
+        Ok(())
+    }
+
+    /// Works out its reach and its top speed, once its centre and its axes are known.
+    pub(super) fn measure(&mut self, parts: &[&Object]) {
+        let reach_of = |part: &&Object| part.local.position.distance(self.center) + part.shape.bounding_radius();
+        self.reach = parts.iter().map(reach_of).fold(0.0, f64::max);
+        self.top_speed = match &self.motion {
+            Motion::Fixed => 0.0,
+            Motion::Path(path) => path.top_speed(self.reach),
+            Motion::Dynamic { velocity, spin } => {
+                self.axes.held_velocity(*velocity).length() + self.reach * self.axes.held_spin(*spin).length()
+            }
+        };
+    }
+}

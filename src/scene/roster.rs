@@ -1,0 +1,47 @@
+//! The things that a scene's keys can name. They are known before any of them is placed.
+
+use super::advice::unknown;
+use super::fault::Checked;
+use super::objects::{Filters, Motion, ObjectList, Role, Scatter};
+use super::particles::Group;
+
+pub struct Roster<'a> {
+    /// The listed objects and then the scattered ones, in the order that they have once they are placed.
+    pub objects: Vec<RosterEntry<'a>>,
+    pub groups: &'a [Group],
+}
+
+/// What is known of an object wherever it ends up.
+#[derive(Debug, Clone, Copy)]
+pub struct RosterEntry<'a> {
+    pub filters: &'a Filters,
+    pub role: Role,
+    pub moves: bool,
+}
+
+impl<'a> Roster<'a> {
+    pub fn new(listed: &'a ObjectList, scatters: &'a [Scatter], groups: &'a [Group]) -> Self {
+        let mut objects = Vec::new();
+        for object in &listed.objects {
+            let moves = listed.bodies[object.body].motion != Motion::Fixed;
+            objects.push(RosterEntry { filters: &object.filters, role: object.role, moves });
+        }
+        for scatter in scatters {
+            let entry = |filters| RosterEntry { filters, role: scatter.role, moves: scatter.moves() };
+            objects.extend(scatter.members.iter().map(entry));
+        }
+        Self { objects, groups }
+    }
+
+    /// The index of the object with this name.
+    pub fn find_object(&self, name: &str) -> Checked<usize> {
+        let names = || self.objects.iter().map(RosterEntry::name);
+        names().position(|known| known == name).ok_or_else(|| unknown("object", name, names()))
+    }
+}
+
+impl RosterEntry<'_> {
+    pub fn name(&self) -> &str {
+        self.filters.name()
+    }
+}

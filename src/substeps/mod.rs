@@ -1,0 +1,71 @@
+//! Choosing a substep that is stable, from the speeds and loads that the placed particles and objects imply.
+
+mod demands;
+mod limits;
+mod spring;
+#[cfg(test)]
+mod tests;
+
+use crate::error::Result;
+use crate::placement::{PlacedParticles, PlacedScene};
+use crate::scene::{Checked, Fault, MAX_SUBSTEPS, Substeps, Within};
+use demands::Demands;
+use limits::Limits;
+
+/// A suggested `dt` is this share of the longest that would do, so that it still does once it is rounded for print.
+const SUGGESTED_DT_SHARE: f64 = 0.9;
+
+/// How a step is divided for the particles.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Stepping {
+    pub substeps: u32,
+    /// The highest particle speed that the scene's heights and velocities imply.
+    pub expected_speed: f64,
+    /// The speed above which this substep no longer resolves a collision.
+    pub allowed_speed: f64,
+    /// Of a substep that is coarse, and of particles that are too soft for any substep.
+    pub warnings: Vec<String>,
+}
+
+impl Stepping {
+    /// Chooses the count of substeps, or checks the scene's own. It fails if that is unstable.
+    pub fn choose(scene: &PlacedScene, particles: &PlacedParticles) -> Result<Self> {
+        choose(scene, particles).within("substeps").map_err(|fault| scene.explain(&fault))
+    }
+}
+
+fn choose(scene: &PlacedScene, particles: &PlacedParticles) -> Checked<Stepping> {
+    let demands = Demands::of(scene, particles);
+    let limits = Limits::of(scene, particles, &demands);
+    let count_for = |substep: f64| (scene.dt / substep).ceil().max(1.0);
+    let automatic = count_for(limits.automatic);
+    if automatic.is_infinite() {
+        return Err(Fault::new("cannot be worked out. Look for an extreme size, speed, strength or material"));
+    }
+    let automatic_is_allowed = automatic <= f64::from(MAX_SUBSTEPS);
+    let advice = if automatic_is_allowed {
+        format!("Set `substeps` to \"auto\", which takes {automatic}")
+    } else {
+        let dt = SUGGESTED_DT_SHARE * limits.automatic * f64::from(MAX_SUBSTEPS);
+        format!("Lower `dt` to {dt:.1e} or less, or use softer or larger particles")
+    };
+    let substeps = match scene.substeps {
+        Substeps::Count(count) => count,
+        Substeps::Automatic if automatic_is_allowed => automatic as u32,
+        Substeps::Automatic => {
+            return Err(Fault::new(format!(
+                "would have to be {automatic:.1e}, but the limit is {MAX_SUBSTEPS}. {advice}"
+            )));
+        }
+    };
+    if f64::from(substeps) < count_for(limits.stable.substep) {
+        return Err(Fault::new(format!("is {substeps}, which is unstable for {}. {advice}", limits.stable.cause)));
+    }
+    let mut warnings = Vec::new();
+    if f64::from(substeps) < count_for(limits.fair.substep) {
+        warnings.push(format!("`substeps` is {substeps}, which is coarse for {}. {advice}", limits.fair.cause));
+    }
+    let allowed_speed = limits.allowed_speed(scene.dt / f64::from(substeps));
+    warnings.extend(limits.too_soft);
+    Ok(Stepping { substeps, expected_speed: demands.speed, allowed_speed, warnings })
+}
