@@ -6,9 +6,8 @@ use glam::DVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::scale::Grid;
 use crate::scene::fault::{Checked, Fault};
-use crate::terrain::Raster;
+use crate::terrain::{Crop, Raster, SampleGrid};
 
 /// The part to keep, by `columns` and `rows` or by `min` and `max`. What is not limited is kept.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -24,37 +23,20 @@ pub struct CropSpec {
     max: Option<[f64; 2]>,
 }
 
-/// The samples that are kept, with rows counted from the north.
-#[derive(Debug, Clone)]
-pub struct Crop {
-    pub columns: RangeInclusive<usize>,
-    pub rows: RangeInclusive<usize>,
-}
-
-impl Crop {
-    pub fn new(crop: Option<&CropSpec>, raster: &Raster, grid: &Grid) -> Checked<Self> {
-        match crop.unwrap_or(&CropSpec::default()) {
-            CropSpec { columns, rows, min: None, max: None } => Ok(Self {
-                columns: span("columns", *columns, raster.columns)?,
-                rows: span("rows", *rows, raster.rows)?,
-            }),
-            CropSpec { columns: None, rows: None, min, max } => Self::between(*min, *max, grid),
+impl CropSpec {
+    pub fn resolve(self, raster: &Raster, grid: &SampleGrid) -> Checked<Crop> {
+        match self {
+            Self { columns, rows, min: None, max: None } => {
+                Ok(Crop { columns: span("columns", columns, raster.columns)?, rows: span("rows", rows, raster.rows)? })
+            }
+            Self { columns: None, rows: None, min, max } => {
+                let first = grid.south_west;
+                let last = grid.north_east();
+                let crop = grid.crop_between(min.map_or(first, DVec2::from), max.map_or(last, DVec2::from));
+                crop.ok_or_else(|| Fault::new(format!("holds no sample. The samples run from {first} to {last}")))
+            }
             _ => Err(Fault::new("takes either `columns` and `rows`, or `min` and `max`. Remove one kind")),
         }
-    }
-
-    /// The samples that lie between two corners.
-    fn between(min: Option<[f64; 2]>, max: Option<[f64; 2]>, grid: &Grid) -> Checked<Self> {
-        let (start, step) = (grid.south_west, grid.step());
-        let end = start + step * grid.cells;
-        let cells_to = |corner: DVec2| (corner - start) / step.max(DVec2::splat(f64::MIN_POSITIVE));
-        let low = (cells_to(min.map_or(start, DVec2::from)) - 1e-6).ceil().max(DVec2::ZERO);
-        let high = (cells_to(max.map_or(end, DVec2::from)) + 1e-6).floor().min(grid.cells);
-        if !low.cmple(high).all() {
-            return Err(Fault::new(format!("holds no sample. The samples run from {start} to {end}")));
-        }
-        let from_north = |row: f64| (grid.cells.y - row) as usize;
-        Ok(Self { columns: low.x as usize..=high.x as usize, rows: from_north(high.y)..=from_north(low.y) })
     }
 }
 

@@ -1,103 +1,31 @@
 //! Bringing a terrain's samples and its extent to metres.
 
 use glam::DVec2;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use super::TerrainSpec;
-use super::crop::Crop;
+use super::spec::TerrainSpec;
 use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, positive};
-use crate::terrain::{Georeference, MapPlace, Raster, Unit, Values};
+use crate::terrain::{Georeference, Raster, SampleGrid, Unit, Values, cells_of};
 
 /// Values that programs use for missing data, often without declaring them.
 const USUAL_NO_DATA: [f32; 5] = [-9999.0, -32_767.0, -32_768.0, -99_999.0, -999_999.0];
 
 /// A file that states no unit is taken to be in metres if its cells are larger than this.
-const LARGEST_DOUBTFUL_CELL: f64 = 0.05;
+const MAX_DOUBTFUL_CELL: f64 = 0.05;
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum HeightUnit {
-    M,
-    Ft,
-    UsFt,
-}
+const ARC_SECONDS_PER_DEGREE: f64 = 3600.0;
 
-impl From<HeightUnit> for Unit {
-    fn from(unit: HeightUnit) -> Self {
-        match unit {
-            HeightUnit::M => Self::M,
-            HeightUnit::Ft => Self::Ft,
-            HeightUnit::UsFt => Self::UsFt,
-        }
-    }
-}
-
-/// Where the whole raster's samples lie, in the coordinates of its map or else in metres.
-#[derive(Debug)]
-pub struct Grid {
-    pub south_west: DVec2,
-    /// One less than the samples each way.
-    pub cells: DVec2,
-    /// From the first sample to the last.
-    extent: DVec2,
-    /// That extent in metres, if the scene gives it.
-    size: Option<DVec2>,
-    /// The map's unit and coordinate system.
-    map: Option<(Unit, Option<String>)>,
-}
-
-/// The distance between samples, kept as a ratio so that the whole grid has exactly the size that was asked for.
-#[derive(Debug, Clone, Copy)]
-pub struct Spacing {
-    size: DVec2,
-    cells: DVec2,
-}
-
-impl Spacing {
-    pub fn length_of(self, cells: DVec2) -> DVec2 {
-        self.size * (cells / self.cells.max(DVec2::ONE))
-    }
-}
-
-impl Grid {
-    pub fn step(&self) -> DVec2 {
-        self.extent / self.cells.max(DVec2::ONE)
-    }
-
-    /// The spacing in metres, and the scene's place on the map when the crop's south-west sample lies at `origin`.
-    pub fn place(&self, crop: &Crop, origin: DVec2) -> (Spacing, Option<MapPlace>) {
-        let Some((unit, crs)) = &self.map else { return (Spacing { size: self.extent, cells: self.cells }, None) };
-        let northing = |row: usize| self.south_west.y + (self.cells.y - row as f64) * self.step().y;
-        let (south, north) = (northing(*crop.rows.end()), northing(*crop.rows.start()));
-        let corner = DVec2::new(self.south_west.x + *crop.columns.start() as f64 * self.step().x, south);
-        let true_scale = unit.ground_metres(south.midpoint(north));
-        let size = self.size.unwrap_or(self.extent * true_scale);
-        let scale =
-            DVec2::select(size.cmpgt(DVec2::ZERO), self.size.map_or(true_scale, |_| size / self.extent), true_scale);
-        let map = MapPlace {
-            origin: (corner - origin / scale).into(),
-            units: *unit,
-            metres_per_unit: scale.into(),
-            crs: crs.clone(),
-        };
-        (Spacing { size, cells: self.cells }, Some(map))
-    }
-}
+/// No survey in degrees has cells of more than ten minutes of arc, or a rounding more.
+const MAX_ARC_SECONDS: f64 = 601.0;
 
 pub fn missing_size() -> Fault {
     Fault::at("size", "is missing. Give the distance in m from the first sample to the last, such as [100, 100]")
 }
 
 impl TerrainSpec {
-    fn name(&self) -> &str {
-        self.file.as_deref().unwrap_or("`heights`")
-    }
-
     /// Makes the holes, and turns the other samples into metres.
     pub(super) fn scale_heights(&self, raster: &mut Raster, context: &Context) -> Checked<()> {
-        let name = self.name();
+        let name = self.source_name();
         if let Some(no_data) = self.no_data {
             raster.make_holes(|sample| sample == no_data as f32);
         }
@@ -142,7 +70,7 @@ impl TerrainSpec {
             let message = format!(
                 "is needed: {} gives its heights in \"{unit}\", which Scree does not know. Set it to \"m\", \"ft\" or \
                  \"us-ft\". For any other unit, set it to \"m\" and `exaggerate` to the metres in that unit",
-                self.name()
+                self.source_name()
             );
             return Err(Fault::at("height_units", message));
         }
@@ -153,7 +81,7 @@ impl TerrainSpec {
                 let message = format!(
                     "is needed: the map of {} is in feet, and it does not say whether its heights are too. \
                      Set it to \"m\", \"ft\" or \"us-ft\"",
-                    self.name()
+                    self.source_name()
                 );
                 Err(Fault::at("height_units", message))
             }
@@ -161,28 +89,25 @@ impl TerrainSpec {
         }
     }
 
-    pub(super) fn grid(&self, raster: &Raster, size: Option<DVec2>, context: &Context) -> Checked<Grid> {
-        let cells = DVec2::new(raster.columns as f64, raster.rows as f64) - 1.0;
-        let Some(place) = &raster.georeference else {
-            if self.map_units.is_some() {
-                return Err(Fault::at("map_units", "applies only to a georeferenced file. Remove it"));
+    /// Where the raster's samples lie. `size` is the scene's, in m.
+    pub(super) fn grid(&self, raster: &Raster, size: Option<DVec2>, context: &Context) -> Checked<SampleGrid> {
+        match &raster.georeference {
+            Some(place) => {
+                let unit = self.map_unit(place, cells_of(raster), context)?;
+                Ok(SampleGrid::on_map(raster, place, unit, size))
             }
-            return Ok(Grid {
-                south_west: DVec2::ZERO,
-                cells,
-                extent: size.ok_or_else(missing_size)?,
-                size,
-                map: None,
-            });
-        };
-        let unit = self.map_unit(place, cells, context)?;
-        let extent = place.step * cells.max(DVec2::ONE);
-        Ok(Grid { south_west: place.south_west, cells, extent, size, map: Some((unit, place.system.name.clone())) })
+            None if self.map_units.is_some() => {
+                Err(Fault::at("map_units", "applies only to a georeferenced file. Remove it"))
+            }
+            None => Ok(SampleGrid::in_metres(raster, size.ok_or_else(missing_size)?)),
+        }
     }
 
     fn map_unit(&self, place: &Georeference, cells: DVec2, context: &Context) -> Checked<Unit> {
-        let (name, corner, cell) = (self.name(), place.south_west, place.step.x);
-        let may_be_degrees = place.fits_degrees(cells) && cell <= LARGEST_DOUBTFUL_CELL;
+        let name = self.source_name();
+        let corner = place.south_west;
+        let cell = place.step.x;
+        let may_be_degrees = place.fits_degrees(cells) && cell <= MAX_DOUBTFUL_CELL;
         match self.map_units.or(place.system.unit) {
             Some(Unit::Degrees) if !place.fits_degrees(cells) => {
                 let message = format!("{name} starts at {corner}, which is no longitude and latitude. Set its unit");
@@ -193,7 +118,7 @@ impl TerrainSpec {
                 context.warn(format!(
                     "{name} states no unit, and is read in degrees since its cells are {:.4} seconds of arc. \
                      Set `terrain.map_units` to confirm or change that",
-                    cell * 3600.0
+                    cell * ARC_SECONDS_PER_DEGREE
                 ));
                 Ok(Unit::Degrees)
             }
@@ -213,6 +138,9 @@ impl TerrainSpec {
 /// minutes. Laboratory scans in metres have cells as small, but round ones.
 fn is_cell_of_arc(cell: f64) -> bool {
     let is_whole = |number: f64, within: f64| (number / number.round() - 1.0).abs() < within;
-    let seconds = cell * 3600.0;
-    seconds < 601.0 && !is_whole(cell * 1e5, 1e-9) && (is_whole(seconds * 10.0, 1e-5) || is_whole(seconds * 9.0, 1e-5))
+    let seconds = cell * ARC_SECONDS_PER_DEGREE;
+    let has_five_decimals = is_whole(cell * 1e5, 1e-9);
+    // Files print a cell's size with as few as six digits.
+    let is_whole_arc = is_whole(seconds * 10.0, 1e-5) || is_whole(seconds * 9.0, 1e-5);
+    seconds < MAX_ARC_SECONDS && !has_five_decimals && is_whole_arc
 }

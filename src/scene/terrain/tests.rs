@@ -1,12 +1,13 @@
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use serde_json::{Value, json};
 use tiff::encoder::{TiffEncoder, colortype};
 use tiff::tags::Tag;
 
-use super::*;
+use super::Terrain;
 use crate::error::Result;
 use crate::scene::Scene;
 use crate::scene::testing::load_in;
+use crate::terrain::Unit;
 use crate::text::damage::assert_refused;
 
 /// A scene beside these files.
