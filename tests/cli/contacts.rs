@@ -217,3 +217,18 @@ fn more_samples_than_one_dispatch_takes_keep_their_pairs() {
     let found = contacts(&Lab::new(), &json!({"objects": pairs.collect::<Vec<_>>()}), &["--vertices", "8"]);
     assert_eq!(hits(&found), [true, false, true, false, true, false, true]);
 }
+
+#[test]
+fn commands_that_need_no_particles_place_none() {
+    // Only the attempt to place these particles shows that they do not fit.
+    let sand = json!({"name": "sand", "radius": 0.2, "count": 100, "fill": {"min": [0, 0, 0], "max": [1, 1, 1]}});
+    let balls = [object("a", ball(1.0), &[5.0, 0.0, 0.0]), object("b", ball(1.0), &[6.0, 0.0, 0.0])];
+    let lab = Lab::new();
+    let listed = contacts(&lab, &json!({"objects": balls, "particles": [sand]}), &[]);
+    assert_eq!(names(&listed), ["a b"]);
+    lab.call(&["inspect", "scene.json"]).exits(2).complains(&["particles.sand.count", "do not fit"]);
+
+    let run = ["run", "scene.json", "--set", "particles=[]", "--steps", "0", "--no-frames", "--out", "empty"];
+    lab.call(&run).exits(0);
+    lab.call(&["diff", "empty", "empty", "--tolerances", "scene.json"]).exits(0);
+}
