@@ -2,11 +2,16 @@
 //!
 //! Load a [`Scene`], put it on a [`Device`] as a [`Simulation`], step it, and read its [`State`] and its [`Event`]s.
 //! [`compare`] says how two [`Report`]s differ. Everything else is private.
+//!
+//! The default feature `cli` adds the `scree` command. The library is the same without it.
 #![warn(missing_docs)]
+// The lower modules hold items that only commands call. The default build still finds code that nothing calls.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
 mod check;
 mod checkpoint;
+#[cfg(feature = "cli")]
 mod cli;
 mod error;
 mod export;
@@ -30,6 +35,7 @@ mod simulation;
 mod solids;
 mod state;
 mod substeps;
+#[cfg(feature = "cli")]
 mod sweep;
 mod terrain;
 mod text;
@@ -46,5 +52,6 @@ pub use state::EventKind;
 #[doc = include_str!("../docs/library.md")]
 struct LibraryPage;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as command_line;

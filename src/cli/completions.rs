@@ -2,10 +2,9 @@
 
 use std::process::ExitCode;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, terminal};
+use super::terminal;
 use crate::error::Result;
 
 const EXAMPLES: &str = "\
@@ -22,9 +21,9 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn execute(args: Args) -> Result<ExitCode> {
+pub fn execute(args: Args, mut command_line: clap::Command) -> Result<ExitCode> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "scree", &mut script);
+    clap_complete::generate(args.shell, &mut command_line, "scree", &mut script);
     terminal::print(String::from_utf8_lossy(&script))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::{FAILED, terminal};
+use super::exit::FAILED;
+use super::terminal;
 use crate::check::{compare_records, read_report_or_baseline};
 use crate::error::Result;
 use crate::scene::Scene;

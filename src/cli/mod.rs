@@ -1,4 +1,4 @@
-//! The command line: one file per command, and the exit status.
+//! The command line: one file for each command, and a few for what commands share.
 
 mod accept;
 mod arguments;
@@ -7,28 +7,23 @@ mod completions;
 mod contacts;
 mod devices;
 mod diff;
+mod exit;
 mod init;
 mod inspect;
+mod pictures;
 mod progress;
 mod run;
 mod schema;
+mod signals;
 mod suite;
 mod sweep;
 mod terminal;
+mod value_names;
 mod view;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-
-use crate::error::Error;
-
-/// A check or an expectation failed.
-const FAILED: u8 = 1;
-const BAD_INPUT: u8 = 2;
-/// No device, a blow-up, a full disk.
-const COULD_NOT_RUN: u8 = 3;
-const INTERRUPTED: u8 = crate::run::interrupt::STATUS;
+use clap::{CommandFactory, Parser, Subcommand};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -79,17 +74,10 @@ pub fn main() -> ExitCode {
         Command::Contacts(args) => contacts::execute(args),
         Command::Devices(args) => devices::execute(args),
         Command::Schema(args) => schema::execute(args),
-        Command::Completions(args) => completions::execute(args),
+        Command::Completions(args) => completions::execute(args, Cli::command()),
     };
     result.unwrap_or_else(|error| {
         terminal::note(format_args!("error: {error}"));
-        status_of(&error).into()
+        exit::status_of(&error).into()
     })
-}
-
-fn status_of(error: &Error) -> u8 {
-    match error {
-        Error::Input(_) => BAD_INPUT,
-        Error::Run(_) => COULD_NOT_RUN,
-    }
 }

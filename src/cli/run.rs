@@ -8,15 +8,17 @@ use std::time::Instant;
 use indicatif::{HumanBytes, HumanCount};
 
 use super::arguments::{DeviceArgs, SceneArgs, steps_from};
+use super::exit::{FAILED, INTERRUPTED};
+use super::pictures::PictureArgs;
 use super::progress::Progress;
-use super::{FAILED, INTERRUPTED, terminal};
+use super::{signals, terminal};
 use crate::error::Result;
 use crate::export::Format;
 use crate::prepare::PreparedScene;
-use crate::render::PictureArgs;
+use crate::render::PictureOptions;
 use crate::report::Stopped;
 use crate::report::words::{count, short};
-use crate::run::{self, Figures, Options, Outcome, interrupt};
+use crate::run::{self, Figures, Options, Outcome};
 use crate::scene::Scene;
 use crate::state::EventKind;
 use crate::viewer;
@@ -73,7 +75,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     let (scene, gpu) = (Arc::new(scene?), gpu.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
     let options = Options {
         frames: !args.no_frames,
-        pictures: args.pictures,
+        pictures: args.pictures.into(),
         exports: args.exports,
         checkpoint_every: args.checkpoint_every,
         resume: args.resume,
@@ -81,7 +83,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         started,
         ..Options::report_only(args.out.unwrap_or_else(|| Path::new("out").join(&scene.name)))
     };
-    interrupt::catch_signals();
+    signals::catch();
     let outcome = run::run(&gpu, &scene, &options, &mut Progress::new(&scene.name, scene.steps))?;
     if outcome.was_interrupted() {
         let step = outcome.report.end.step;
@@ -108,7 +110,7 @@ fn prepare(args: &Args) -> Result<PreparedScene> {
     let scene = args.scene.load()?;
     let steps = args.steps.unwrap_or(scene.steps);
     let scene = scene.with_steps(steps);
-    args.pictures.check(&scene)?;
+    PictureOptions::from(args.pictures.clone()).check(&scene)?;
     PreparedScene::new(scene)
 }
 

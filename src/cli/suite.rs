@@ -7,12 +7,12 @@ use std::process::ExitCode;
 use indexmap::IndexMap;
 
 use super::arguments::DeviceArgs;
-use super::{FAILED, INTERRUPTED, status_of, terminal};
+use super::exit::{FAILED, INTERRUPTED, status_of};
+use super::{signals, terminal};
 use crate::check::{Case, Status, Suite, Target};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::report::words::count;
-use crate::run::interrupt;
 
 #[derive(clap::Args)]
 pub struct SuiteArgs {
@@ -36,7 +36,7 @@ pub fn work_through(args: &SuiteArgs, work: impl Fn(&Gpu, &Target) -> Case + Syn
         terminal::note(format_args!("skipped {}, which is not a scene", path.display()));
     }
     let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
-    interrupt::catch_signals();
+    signals::catch();
     let mut printed = Ok(());
     let cases =
         suite.work_through(|| args.device.open(), jobs, work, |case| printed = printed.clone().and(show(case)))?;

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::arguments::{DeviceArgs, SceneArgs, steps_from};
+use super::exit::{BAD_INPUT, COULD_NOT_RUN, FAILED, INTERRUPTED};
 use super::progress::Progress;
-use super::{BAD_INPUT, COULD_NOT_RUN, FAILED, INTERRUPTED, terminal};
+use super::{signals, terminal};
 use crate::error::{Error, Result};
 use crate::export::Format;
 use crate::report::words::count;
@@ -116,7 +117,7 @@ fn plan(args: &Args) -> Result<Sweep> {
 
 /// Runs what is not finished of this process's share, and gives the worst status in it; none if interrupted.
 fn run_share(sweep: &Sweep, shard: Shard, args: &Args) -> Result<Option<Status>> {
-    interrupt::catch_signals();
+    signals::catch();
     let (mut gpu, mut worst) = (None, Status::Ok);
     for (index, member) in sweep.members.iter().enumerate().filter(|&(index, _)| shard.holds(index)) {
         let label = format!("[{}/{}] {}", index + 1, sweep.members.len(), member.settings().join(" "));

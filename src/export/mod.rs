@@ -14,15 +14,12 @@ use crate::placement::PlacedScene;
 use crate::state::{Event, ParticleContact, State};
 pub use tables::{flatten, write_records};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Format {
-    /// Particles at each sample, and tables of the samples and the events.
     Csv,
-    /// Time series of particles and objects, and the terrain, for ParaView.
     Vtk,
-    /// Particles at each sample, as NumPy record arrays.
     Npy,
-    /// Every contact of a particle at each sample, as CSV.
+    /// Every contact of a particle, as CSV.
     Contacts,
 }
 

@@ -1,10 +1,10 @@
 //! Pictures of a state, drawn offscreen by Vulkan. Nothing here changes the result.
 
-mod args;
 mod device;
 mod forecast;
 mod framing;
 mod glass;
+mod options;
 mod output;
 mod overlay;
 mod paints;
@@ -21,7 +21,7 @@ mod video;
 mod view;
 mod writer;
 
-pub use args::PictureArgs;
+pub use options::PictureOptions;
 pub use output::{FOLDERS, frame_number, frame_path, frames_in, last_frame_in, other_cameras_in, save_png};
 pub use recorder::Recorder;
 pub use renderer::Renderer;

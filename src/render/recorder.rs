@@ -8,7 +8,7 @@ use npyz::WriterBuilder;
 use super::output::{Kind, write_png};
 use super::video::Video;
 use super::writer::{Contents, Writer};
-use super::{Moment, PictureArgs, Renderer};
+use super::{Moment, PictureOptions, Renderer};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::json;
@@ -29,13 +29,13 @@ impl Recorder {
         gpu: &Gpu,
         scene: &Arc<PreparedScene>,
         folder: &Path,
-        args: &PictureArgs,
+        options: &PictureOptions,
         first_number: u64,
     ) -> Result<Self> {
         Ok(Self {
             scene: scene.clone(),
-            video: args.video.as_deref().map(Video::prepare).transpose()?,
-            renderer: Renderer::new(gpu, scene, args)?,
+            video: options.video.as_deref().map(Video::prepare).transpose()?,
+            renderer: Renderer::new(gpu, scene, options)?,
             folder: folder.to_owned(),
             next_number: first_number,
             writer: Writer::start(),

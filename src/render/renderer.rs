@@ -14,7 +14,7 @@ use super::rig::Rig;
 use super::scenery::{BACKGROUND_ID, DOMAIN_ID, FIRST_OBJECT_ID, Ground, Models, Stage, TERRAIN_ID};
 use super::shot::{Set, Shot};
 use super::view::View;
-use super::{Moment, PictureArgs};
+use super::{Moment, PictureOptions};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::prepare::PreparedScene;
@@ -39,7 +39,7 @@ pub struct DataImages {
 }
 
 impl Renderer {
-    pub fn new(gpu: &Gpu, scene: &Arc<PreparedScene>, args: &PictureArgs) -> Result<Self> {
+    pub fn new(gpu: &Gpu, scene: &Arc<PreparedScene>, options: &PictureOptions) -> Result<Self> {
         let forecast = Forecast::of(scene);
         let framing = Framing::of(scene, &forecast);
         let paints = Paints::new(scene, &forecast);
@@ -52,8 +52,9 @@ impl Renderer {
             models: Models::default(),
             paints,
         };
-        let (size, quality) = (args.size.unwrap_or(scene.render.size), args.quality.unwrap_or(scene.render.quality));
-        let rigs = args.cameras(scene)?.into_iter().map(|camera| Rig::new(scene, &framing, camera, size));
+        let (size, quality) =
+            (options.size.unwrap_or(scene.render.size), options.quality.unwrap_or(scene.render.quality));
+        let rigs = options.cameras(scene)?.into_iter().map(|camera| Rig::new(scene, &framing, camera, size));
         let shots = rigs.map(|rig| Shot::new(&set, &forecast, rig, quality)).collect::<Result<_>>()?;
         Ok(Self { set, shots, overlays: scene.render.overlays.clone() })
     }

@@ -22,7 +22,7 @@ use crate::error::{Error, Result};
 use crate::export::Format;
 use crate::gpu::Gpu;
 use crate::prepare::PreparedScene;
-use crate::render::PictureArgs;
+use crate::render::PictureOptions;
 use crate::report::{Report, Stopped, Verdict};
 use crate::simulation::Simulation;
 use crate::state::State;
@@ -36,7 +36,7 @@ use start::Start;
 pub struct Options {
     pub out: PathBuf,
     pub frames: bool,
-    pub pictures: PictureArgs,
+    pub pictures: PictureOptions,
     /// Steps whose pictures go into the [`Outcome`] rather than the folder.
     pub stills: BTreeSet<u64>,
     pub exports: Vec<Format>,
@@ -52,7 +52,7 @@ impl Options {
         Self {
             out,
             frames: false,
-            pictures: PictureArgs::default(),
+            pictures: PictureOptions::default(),
             stills: BTreeSet::new(),
             exports: Vec::new(),
             checkpoint_every: None,

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::export::Exporter;
 use crate::gpu::Gpu;
 use crate::prepare::PreparedScene;
-use crate::render::{self, Moment, PictureArgs, Recorder, Renderer};
+use crate::render::{self, Moment, PictureOptions, Recorder, Renderer};
 use crate::report::{EventRecord, Report};
 use crate::scene::Overlay;
 use crate::simulation::Simulation;
@@ -145,7 +145,7 @@ pub fn picture_at(
         simulation.advance(false)?;
     }
     let state = simulation.state()?;
-    let mut renderer = Renderer::new(gpu, scene, &PictureArgs::default())?;
+    let mut renderer = Renderer::new(gpu, scene, &PictureOptions::default())?;
     renderer.overlays.extend(overlay);
     draw_still(&mut renderer, &mut simulation, &state).map(Some)
 }

@@ -39,7 +39,7 @@ pub struct RenderSettings {
 }
 
 /// How much work goes into a frame.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Quality {
     /// No anti-aliasing, shadows or ambient occlusion.

@@ -1,8 +1,8 @@
 //! The page that shows a run in a browser, and a server for a folder of them.
-//!
-//! A page is one file with its style, script and data inside, so that it opens from disk.
 
-mod digest;
+mod html;
+mod page_data;
+#[cfg(feature = "cli")]
 mod server;
 
 use std::path::Path;
@@ -10,25 +10,12 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+pub use html::PAGE;
+#[cfg(feature = "cli")]
 pub use server::Server;
 
 use crate::error::Result;
 use crate::{files, render};
-
-/// The page's name in an output folder.
-pub const PAGE: &str = "index.html";
-
-const STYLE: &str = include_str!("page/style.css");
-const RUN_BODY: &str = include_str!("page/run.html");
-const RUN_SCRIPT: &str = concat!(
-    include_str!("page/common.js"),
-    include_str!("page/player.js"),
-    include_str!("page/timeline.js"),
-    include_str!("page/table.js"),
-    include_str!("page/plots.js"),
-    include_str!("page/run.js"),
-);
-const LIST_SCRIPT: &str = concat!(include_str!("page/common.js"), include_str!("page/list.js"));
 
 /// A failed check.
 #[derive(Debug, Clone)]
@@ -59,26 +46,13 @@ pub fn write_run_page(folder: &Path, report: &impl Serialize) -> Result<()> {
 /// Writes a page that shows a baseline beside the run in `folder` that failed to match it.
 pub fn write_failure_page(folder: &Path, report: &impl Serialize, failure: &Failure) -> Result<()> {
     let Failure { messages, baseline, marks, images } = failure;
-    let failure = json!({"messages": messages, "baseline": digest::of(baseline), "marks": marks, "images": images});
+    let failure = json!({"messages": messages, "baseline": page_data::of(baseline), "marks": marks, "images": images});
     write_page(folder, report, failure)
 }
 
 fn write_page(folder: &Path, report: &impl Serialize, failure: Value) -> Result<()> {
     let frames: Vec<[u64; 2]> = render::frames_in(folder).iter().map(|frame| [frame.number, frame.step]).collect();
     let cameras = frames.first().map_or(Vec::new(), |&[number, _]| render::other_cameras_in(folder, number));
-    let data = json!({"run": digest::of(&json!(report)), "frames": frames, "cameras": cameras, "failure": failure});
-    files::write_bytes(&folder.join(PAGE), page(RUN_BODY, RUN_SCRIPT, &data).as_bytes())
-}
-
-/// Users' text is only ever in `data`, and the scripts only ever make text nodes of it.
-fn page(body: &str, script: &str, data: &Value) -> String {
-    // With no `<` in it, nothing in the data can end its element.
-    let data = data.to_string().replace('<', "\\u003c");
-    format!(
-        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"generator\" content=\"Scree\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <link rel=\"icon\" href=\"data:,\">\n<title>Scree</title>\n<style>\n{STYLE}</style>\n<body>\n{body}\
-         <noscript>This page needs JavaScript. The same figures are in report.json.</noscript>\n\
-         <script type=\"application/json\" id=\"data\">{data}</script>\n<script>\n{script}</script>\n"
-    )
+    let data = json!({"run": page_data::of(&json!(report)), "frames": frames, "cameras": cameras, "failure": failure});
+    files::write_bytes(&folder.join(PAGE), html::run_page(&data).as_bytes())
 }

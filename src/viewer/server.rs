@@ -13,7 +13,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::json;
 use tower_http::services::ServeFile;
 
-use super::{LIST_SCRIPT, PAGE, page};
+use super::html::{PAGE, list_page};
 use crate::error::{Error, Result};
 use crate::{files, render};
 
@@ -80,7 +80,7 @@ impl Root {
             Some(json!({"name": path.file_name()?.to_str()?, "folder": path.is_dir(), "picture": picture}))
         });
         let title = folder.file_name().unwrap_or_default().to_string_lossy();
-        page("", LIST_SCRIPT, &json!({"title": title, "entries": entries.collect::<Vec<_>>()}))
+        list_page(&json!({"title": title, "entries": entries.collect::<Vec<_>>()}))
     }
 }
 

@@ -1,35 +1,24 @@
-//! The command line's say in how frames are drawn.
+//! What one run may change in how its frames are drawn.
 
 use std::path::PathBuf;
 
 use super::video::Video;
 use crate::error::{Error, Result};
-use crate::scene::{Camera, Dimensions, Quality, Scene, frame_size};
+use crate::scene::{Camera, Dimensions, Quality, Scene};
 
-/// Each of these replaces what the scene's `render` section says.
-#[derive(Debug, Clone, Default, clap::Args)]
-pub struct PictureArgs {
-    /// Draw with this camera alone: one that the scene names, or auto, top, front, side, orbit or follow:OBJECT
-    #[arg(long, value_name = "NAME", help_heading = "Pictures")]
+/// Each of these that is given replaces what the scene's `render` section says.
+#[derive(Debug, Clone, Default)]
+pub struct PictureOptions {
+    /// The name of the only camera to draw with: one of the scene's, or a built-in one.
     pub camera: Option<String>,
-    /// The size of a frame in pixels, such as 1920x1080
-    #[arg(long, value_name = "WxH", value_parser = parse_size, help_heading = "Pictures")]
+    /// The width and the height in pixels.
     pub size: Option<[u32; 2]>,
-    /// How much work goes into a frame
-    #[arg(long, value_name = "LEVEL", help_heading = "Pictures")]
     pub quality: Option<Quality>,
-    /// Also make a video of the frames: an .mp4, .webm or .gif file. Needs ffmpeg
-    #[arg(long, value_name = "FILE", help_heading = "Pictures")]
+    /// The video file to make from the frames.
     pub video: Option<PathBuf>,
 }
 
-fn parse_size(text: &str) -> Result<[u32; 2], String> {
-    let side = |side: &str| side.trim().parse().ok();
-    let size = text.split_once(['x', 'X', '×', ',']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    frame_size(size.ok_or("write the width and the height like 1920x1080")?).map_err(|message| format!("it {message}"))
-}
-
-impl PictureArgs {
+impl PictureOptions {
     /// Finds what would otherwise fail only once the run is under way: an unknown camera, or no ffmpeg.
     pub fn check(&self, scene: &Scene) -> Result<()> {
         self.cameras(scene)?;
