@@ -9,9 +9,9 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::compare::{Record, Sample};
+use super::compare::{RunResult, SampleValues};
 use crate::error::{Error, Result};
-use crate::report::{self, EventRecord, Heading, Report, Snapshot, numbers_of};
+use crate::report::{self, EventRecord, Heading, Report, StateFigures, numbers_of};
 use crate::{json, text};
 
 pub const FOLDER: &str = "baselines";
@@ -31,7 +31,7 @@ pub struct Baseline {
     pub events: Vec<EventRecord>,
     samples: Vec<Digest>,
     #[serde(rename = "final")]
-    end: Snapshot,
+    end: StateFigures,
 }
 
 /// A sample's hash, and a few of its values by path.
@@ -51,15 +51,15 @@ pub fn path_of(scene: &Path) -> PathBuf {
     scene.with_file_name(FOLDER).join(name)
 }
 
-pub fn read_report_or_baseline(path: &Path) -> Result<Record> {
+pub fn read_report_or_baseline(path: &Path) -> Result<RunResult> {
     #[derive(Deserialize)]
     struct Kind {
         fingerprint: Option<IgnoredAny>,
     }
     let text = text::read_text(path).map_err(Error::Input)?;
     match report::parse::<Kind>(text.as_bytes(), path, "report")?.fingerprint {
-        Some(_) => Ok(report::parse::<Baseline>(text.as_bytes(), path, "baseline")?.record()),
-        None => Ok(Record::of(&report::parse(text.as_bytes(), path, "report")?)),
+        Some(_) => Ok(report::parse::<Baseline>(text.as_bytes(), path, "baseline")?.result()),
+        None => Ok(RunResult::of(&report::parse(text.as_bytes(), path, "report")?)),
     }
 }
 
@@ -67,7 +67,7 @@ impl Baseline {
     pub fn of(report: &Report, fingerprint: String, shortened: bool) -> Self {
         let first = report.samples.first().unwrap_or(&report.end);
         let moves = |name: &&String| {
-            let place = |sample: &Snapshot| sample.objects.get(*name).map(|object| object.position);
+            let place = |sample: &StateFigures| sample.objects.get(*name).map(|object| object.position);
             let mut places = report.samples.iter().chain([&report.end]).filter_map(place);
             places.any(|position| Some(position) != place(first))
         };
@@ -90,14 +90,14 @@ impl Baseline {
         report::parse(text.as_bytes(), path, "baseline")
     }
 
-    pub fn record(&self) -> Record {
-        let samples = self.samples.iter().map(|digest| Sample {
+    pub fn result(&self) -> RunResult {
+        let samples = self.samples.iter().map(|digest| SampleValues {
             step: digest.step,
             time: digest.time,
             hash: digest.hash.clone(),
             values: digest.values.iter().filter_map(|(path, value)| Some((path.clone(), numbers_of(value)?))).collect(),
         });
-        Record {
+        RunResult {
             heading: self.heading.clone(),
             events: self.events.clone(),
             samples: samples.collect(),
@@ -116,7 +116,7 @@ impl Baseline {
 }
 
 impl Digest {
-    fn of(sample: &Snapshot, followed: &[&String]) -> Self {
+    fn of(sample: &StateFigures, followed: &[&String]) -> Self {
         let mut values = IndexMap::new();
         for (name, group) in &sample.particles {
             values.insert(format!("particles.{name}.count"), group.count.into());

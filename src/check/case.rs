@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::baseline::Baseline;
-use super::compare::{Comparison, Record, compare_records, marks};
-use super::{Target, images};
+use super::compare::{Comparison, RunResult, compare_results, marks};
+use super::images;
+use super::target::CheckTarget;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::prepare::PreparedScene;
@@ -18,7 +19,7 @@ use crate::{json, render, viewer};
 const MAX_NAMED_OBJECTS: usize = 30;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Status {
+pub enum CaseStatus {
     Passed,
     Failed,
     /// `accept` stored a first baseline, replaced one, or found it as it would write it.
@@ -33,7 +34,7 @@ pub enum Status {
 #[derive(Debug, Clone)]
 pub struct Case {
     pub scene: PathBuf,
-    pub status: Status,
+    pub status: CaseStatus,
     /// What is wrong beside any difference from the baseline.
     pub failures: Vec<String>,
     /// Only if there is a difference.
@@ -47,7 +48,7 @@ pub struct Case {
 }
 
 /// Runs a scene and compares it with its baseline and its expectations. It writes only to the target's output folder.
-pub fn check(gpu: &Gpu, target: &Target) -> Case {
+pub fn check(gpu: &Gpu, target: &CheckTarget) -> Case {
     Case::of(target, |case| {
         let scene = Scene::load_with(&target.scene, &[])?;
         let wants_baseline = !scene.check.without_baseline;
@@ -58,7 +59,7 @@ pub fn check(gpu: &Gpu, target: &Target) -> Case {
             _ => scene.steps,
         };
         let scene = Arc::new(PreparedScene::new(scene.with_steps(steps))?);
-        let Some(outcome) = case.run(gpu, &scene, target)? else { return Ok(Status::Interrupted) };
+        let Some(outcome) = case.run(gpu, &scene, target)? else { return Ok(CaseStatus::Interrupted) };
         let mut mismatches = Vec::new();
         if let Some(baseline) = &baseline {
             case.compare(baseline, &outcome, &scene.check.tolerances);
@@ -82,41 +83,41 @@ pub fn check(gpu: &Gpu, target: &Target) -> Case {
             case.warnings.push(format!("{} is not used, since `check.baseline` is false", target.baseline.display()));
         }
         if case.failures.is_empty() && case.comparison.is_none() {
-            return Ok(Status::Passed);
+            return Ok(CaseStatus::Passed);
         }
         case.keep_evidence(gpu, scene, target, &outcome, baseline.as_ref(), &mismatches)?;
-        Ok(Status::Failed)
+        Ok(CaseStatus::Failed)
     })
 }
 
 /// Runs a scene, for at most `steps`, and stores its baseline unless it fails its own expectations.
-pub fn accept(gpu: &Gpu, target: &Target, steps: Option<u64>) -> Case {
+pub fn accept(gpu: &Gpu, target: &CheckTarget, steps: Option<u64>) -> Case {
     Case::of(target, |case| {
         let scene = Scene::load_with(&target.scene, &[])?;
         let shortened = steps.filter(|&steps| steps < scene.steps);
         let steps = shortened.unwrap_or(scene.steps);
         let scene = Arc::new(PreparedScene::new(scene.with_steps(steps))?);
         let fingerprint = scene.fingerprint()?;
-        let Some(outcome) = case.run(gpu, &scene, target)? else { return Ok(Status::Interrupted) };
+        let Some(outcome) = case.run(gpu, &scene, target)? else { return Ok(CaseStatus::Interrupted) };
         if !case.failures.is_empty() {
             case.advice = Some("No baseline is stored for a run that fails its expectations".to_owned());
             case.keep_evidence(gpu, scene, target, &outcome, None, &[])?;
-            return Ok(Status::Failed);
+            return Ok(CaseStatus::Failed);
         }
         if scene.check.without_baseline {
-            return Ok(Status::Passed);
+            return Ok(CaseStatus::Passed);
         }
         let new = Baseline::of(&outcome.report, fingerprint, shortened.is_some());
         let (existed, old) = (target.baseline.exists(), Baseline::read(&target.baseline).ok());
         let images_changed = images::accept(&scene, &target.baseline, &outcome.stills)?;
         if old.as_ref() == Some(&new) {
-            return Ok(if images_changed { Status::Updated } else { Status::Unchanged });
+            return Ok(if images_changed { CaseStatus::Updated } else { CaseStatus::Unchanged });
         }
         if let Some(old) = &old {
             case.compare(old, &outcome, &Tolerances::default());
         }
         json::write(&target.baseline, &new)?;
-        Ok(if existed { Status::Updated } else { Status::Created })
+        Ok(if existed { CaseStatus::Updated } else { CaseStatus::Created })
     })
 }
 
@@ -138,11 +139,11 @@ fn advise(scene: &Scene, baseline: &Baseline, outcome: &Outcome) -> Result<Strin
 }
 
 impl Case {
-    fn of(target: &Target, work: impl FnOnce(&mut Self) -> Result<Status>) -> Self {
+    fn of(target: &CheckTarget, work: impl FnOnce(&mut Self) -> Result<CaseStatus>) -> Self {
         let started = Instant::now();
         let mut case = Self {
             scene: target.scene.clone(),
-            status: Status::Interrupted,
+            status: CaseStatus::Interrupted,
             failures: Vec::new(),
             comparison: None,
             advice: None,
@@ -150,13 +151,13 @@ impl Case {
             warnings: Vec::new(),
             seconds: 0.0,
         };
-        case.status = work(&mut case).unwrap_or_else(Status::Error);
+        case.status = work(&mut case).unwrap_or_else(CaseStatus::Error);
         case.seconds = started.elapsed().as_secs_f64();
         case
     }
 
     /// None if it was interrupted.
-    fn run(&mut self, gpu: &Gpu, scene: &Arc<PreparedScene>, target: &Target) -> Result<Option<Outcome>> {
+    fn run(&mut self, gpu: &Gpu, scene: &Arc<PreparedScene>, target: &CheckTarget) -> Result<Option<Outcome>> {
         images::clear(&target.out)?;
         let options = Options { stills: scene.check.images.steps.clone(), ..Options::report_only(target.out.clone()) };
         let outcome = run::run(gpu, scene, &options, &mut self.warnings)?;
@@ -172,7 +173,7 @@ impl Case {
     }
 
     fn compare(&mut self, baseline: &Baseline, outcome: &Outcome, tolerances: &Tolerances) {
-        let comparison = compare_records(&baseline.record(), &Record::of(&outcome.report), tolerances);
+        let comparison = compare_results(&baseline.result(), &RunResult::of(&outcome.report), tolerances);
         self.comparison = (!comparison.is_same()).then_some(comparison);
     }
 
@@ -181,10 +182,10 @@ impl Case {
         &mut self,
         gpu: &Gpu,
         scene: Arc<PreparedScene>,
-        target: &Target,
+        target: &CheckTarget,
         outcome: &Outcome,
         baseline: Option<&Baseline>,
-        mismatches: &[images::Mismatch],
+        mismatches: &[images::ImageMismatch],
     ) -> Result<()> {
         let (out, report) = (&target.out, &outcome.report);
         self.kept.push(("report", out.join(run::REPORT)));
@@ -220,7 +221,7 @@ impl Case {
     /// The whole account of a failure or an error.
     pub fn account(&self) -> String {
         let mut lines = self.failures.clone();
-        if let Status::Error(error) = &self.status {
+        if let CaseStatus::Error(error) = &self.status {
             lines.push(error.to_string());
         }
         lines.extend(self.comparison.iter().map(|comparison| comparison.to_string().trim_end().to_owned()));
@@ -230,7 +231,7 @@ impl Case {
     }
 }
 
-impl Status {
+impl CaseStatus {
     pub fn word(&self) -> &'static str {
         match self {
             Self::Passed => "passed",

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::{Case, Status, Suite};
+use super::case::{Case, CaseStatus};
+use super::suite::Suite;
 
 pub fn junit(suite: &Suite, cases: &[Case]) -> String {
     let count = |word: &str| cases.iter().filter(|case| case.status.word() == word).count();
@@ -27,9 +28,9 @@ pub fn junit(suite: &Suite, cases: &[Case]) -> String {
         let account = case.account();
         let (message, account) = (escape(account.lines().next().unwrap_or_default()), escape(&account));
         match case.status {
-            Status::Failed => lines.push(format!("      <failure message=\"{message}\">{account}</failure>")),
-            Status::Error(_) => lines.push(format!("      <error message=\"{message}\">{account}</error>")),
-            Status::Interrupted => lines.push("      <skipped message=\"interrupted\"/>".to_owned()),
+            CaseStatus::Failed => lines.push(format!("      <failure message=\"{message}\">{account}</failure>")),
+            CaseStatus::Error(_) => lines.push(format!("      <error message=\"{message}\">{account}</error>")),
+            CaseStatus::Interrupted => lines.push("      <skipped message=\"interrupted\"/>".to_owned()),
             _ => {}
         }
         // GitLab and Jenkins show a file that is named this way beside the failure.
@@ -64,7 +65,7 @@ fn escape(text: &str) -> String {
 
 pub fn json_summary(suite: &Suite, cases: &[Case]) -> Value {
     let scenes = cases.iter().map(|case| {
-        let error = if let Status::Error(error) = &case.status { Some(error.to_string()) } else { None };
+        let error = if let CaseStatus::Error(error) = &case.status { Some(error.to_string()) } else { None };
         json!({
             "scene": case.scene.to_string_lossy(),
             "status": case.status.word(),
@@ -77,7 +78,7 @@ pub fn json_summary(suite: &Suite, cases: &[Case]) -> Value {
     });
     json!({
         "version": 1,
-        "passed": cases.len() == suite.targets.len() && cases.iter().all(|case| case.status == Status::Passed),
+        "passed": cases.len() == suite.targets.len() && cases.iter().all(|case| case.status == CaseStatus::Passed),
         "scenes": scenes.collect::<Vec<_>>(),
         "orphans": suite.orphans.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
     })

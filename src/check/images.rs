@@ -17,7 +17,7 @@ const ROLES: [&str; 3] = ["baseline", "new", "difference"];
 const CHANGED: Rgb<u8> = Rgb([230, 0, 126]);
 
 /// A frame that does not match its baseline.
-pub struct Mismatch {
+pub struct ImageMismatch {
     pub step: u64,
     pub sentence: String,
     /// In the order of `ROLES`.
@@ -42,7 +42,7 @@ pub fn kept_with(baseline: &Path) -> impl Iterator<Item = (PathBuf, u64)> {
     beside.filter_map(move |path| owner_of(&path).filter(|(owner, _)| owner == baseline).map(|(_, step)| (path, step)))
 }
 
-pub fn compare(scene: &Scene, baseline: &Path, step: u64, new: &RgbImage) -> Option<Mismatch> {
+pub fn compare(scene: &Scene, baseline: &Path, step: u64, new: &RgbImage) -> Option<ImageMismatch> {
     let (path, frame) = (path_of(baseline, step), format!("the frame at step {step}"));
     let (sentence, old, difference) = match image::open(&path).map(|old| old.into_rgb8()) {
         Err(_) if !path.exists() => (format!("{frame} has no baseline. `scree accept` stores one"), None, None),
@@ -61,7 +61,7 @@ pub fn compare(scene: &Scene, baseline: &Path, step: u64, new: &RgbImage) -> Opt
             (format!("{frame} has changed in {share}% of its pixels, and {allowed}% may"), Some(old), Some(difference))
         }
     };
-    Some(Mismatch { step, sentence, images: [old, Some(new.clone()), difference] })
+    Some(ImageMismatch { step, sentence, images: [old, Some(new.clone()), difference] })
 }
 
 /// The share of pixels that have changed, and a pale copy of the old image with those marked.
@@ -93,7 +93,7 @@ pub fn accept(scene: &Scene, baseline: &Path, stills: &[(u64, RgbImage)]) -> Res
     Ok(changed)
 }
 
-impl Mismatch {
+impl ImageMismatch {
     /// Writes its images into a check's output folder.
     pub fn keep(&self, out: &Path) -> Result<ImagePair> {
         let mut names = [None, None, None];
@@ -108,7 +108,7 @@ impl Mismatch {
     }
 }
 
-/// Removes what [`Mismatch::keep`] wrote in an earlier check.
+/// Removes what [`ImageMismatch::keep`] wrote in an earlier check.
 pub fn clear(out: &Path) -> Result<()> {
     let folder = out.join(FOLDER);
     for role in ROLES {

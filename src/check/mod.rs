@@ -6,9 +6,11 @@ mod ci;
 mod compare;
 mod images;
 mod suite;
+mod target;
 
 pub use baseline::read_report_or_baseline;
-pub use case::{Case, Status, accept, check};
+pub use case::{Case, CaseStatus, accept, check};
 pub use ci::{json_summary, junit};
-pub use compare::{Comparison, compare, compare_records};
-pub use suite::{Suite, Target};
+pub use compare::{Comparison, compare, compare_results};
+pub use suite::Suite;
+pub use target::CheckTarget;

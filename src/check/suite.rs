@@ -7,7 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
-use super::{Case, baseline, images};
+use super::case::Case;
+use super::target::CheckTarget;
+use super::{baseline, images};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::run::{REPORT, interrupt};
@@ -18,17 +20,9 @@ const SKIPPED_FOLDERS: [&str; 4] = [baseline::FOLDER, "out", "target", "node_mod
 /// As much as the main thread has, so that whatever `scree run` can do works here too.
 const STACK_BYTES: usize = 8 << 20;
 
-#[derive(Debug, Clone)]
-pub struct Target {
-    pub scene: PathBuf,
-    pub baseline: PathBuf,
-    /// The folder that its run writes.
-    pub out: PathBuf,
-}
-
 #[derive(Debug, Clone, Default)]
 pub struct Suite {
-    pub targets: Vec<Target>,
+    pub targets: Vec<CheckTarget>,
     /// Baselines and their frames that have no scene any more.
     pub orphans: Vec<PathBuf>,
     /// JSON files that are not scenes.
@@ -71,7 +65,7 @@ impl Suite {
             let name = scene.file_stem().unwrap_or_default().to_string_lossy();
             let mut names = std::iter::once(name.to_string()).chain((2..).map(|number| format!("{name}-{number}")));
             let name = names.find(|name| folders.insert(name.to_lowercase())).unwrap_or_default();
-            suite.targets.push(Target { baseline: baseline::path_of(&scene), out: out.join(name), scene });
+            suite.targets.push(CheckTarget { baseline: baseline::path_of(&scene), out: out.join(name), scene });
         }
         Ok(suite)
     }
@@ -108,7 +102,7 @@ impl Suite {
         &self,
         open_device: impl Fn() -> Result<Gpu>,
         jobs: usize,
-        work: impl Fn(&Gpu, &Target) -> Case + Sync,
+        work: impl Fn(&Gpu, &CheckTarget) -> Case + Sync,
         mut show: impl FnMut(&Case),
     ) -> Result<Vec<Case>> {
         // A device has one queue, so runs that shared one would wait for each other. A driver may open only so many.

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::exit::FAILED;
 use super::terminal;
-use crate::check::{compare_records, read_report_or_baseline};
+use crate::check::{compare_results, read_report_or_baseline};
 use crate::error::Result;
 use crate::scene::Scene;
 use crate::{json, run};
@@ -37,7 +37,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     let read = |path: &Path| read_report_or_baseline(&if path.is_dir() { path.join(run::REPORT) } else { path.into() });
     let scene = args.tolerances.map(|file| Scene::load_with(&file, &[])).transpose()?;
     let tolerances = scene.map(|scene| scene.check.tolerances).unwrap_or_default();
-    let comparison = compare_records(&read(&args.old)?, &read(&args.new)?, &tolerances);
+    let comparison = compare_results(&read(&args.old)?, &read(&args.new)?, &tolerances);
     terminal::print(if args.json { json::readable(&comparison) } else { comparison.to_string() })?;
     Ok(if comparison.is_same() { ExitCode::SUCCESS } else { FAILED.into() })
 }

@@ -13,12 +13,12 @@ use super::pictures::PictureArgs;
 use super::progress::Progress;
 use super::{signals, terminal};
 use crate::error::Result;
-use crate::export::Format;
+use crate::export::ExportFormat;
 use crate::prepare::PreparedScene;
 use crate::render::PictureOptions;
 use crate::report::Stopped;
 use crate::report::words::{count, short};
-use crate::run::{self, Figures, Options, Outcome};
+use crate::run::{self, Options, Outcome, RunFigures};
 use crate::scene::Scene;
 use crate::state::EventKind;
 use crate::viewer;
@@ -49,7 +49,7 @@ pub struct Args {
     no_frames: bool,
     /// Also write each sample in this format. May be repeated
     #[arg(long = "export", value_name = "FORMAT", value_delimiter = ',')]
-    exports: Vec<Format>,
+    exports: Vec<ExportFormat>,
     #[command(flatten)]
     device: DeviceArgs,
     /// Write a checkpoint every N steps, and at the last
@@ -152,7 +152,7 @@ fn summary(scene: &Scene, options: &Options, Outcome { report, figures, verdict,
     lines
 }
 
-fn profile(figures: &Figures) -> Vec<String> {
+fn profile(figures: &RunFigures) -> Vec<String> {
     let total: f64 = figures.profile.values().sum();
     let width = figures.profile.keys().map(|stage| stage.len()).fold("device".len(), usize::max);
     let row = |stage: &str, seconds: f64| {

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::arguments::DeviceArgs;
 use super::exit::{FAILED, INTERRUPTED, status_of};
 use super::{signals, terminal};
-use crate::check::{Case, Status, Suite, Target};
+use crate::check::{Case, CaseStatus, CheckTarget, Suite};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::report::words::count;
@@ -30,7 +30,7 @@ pub struct SuiteArgs {
 }
 
 /// Does `work` for every scene, and prints what came of each.
-pub fn work_through(args: &SuiteArgs, work: impl Fn(&Gpu, &Target) -> Case + Sync) -> Result<(Suite, Vec<Case>)> {
+pub fn work_through(args: &SuiteArgs, work: impl Fn(&Gpu, &CheckTarget) -> Case + Sync) -> Result<(Suite, Vec<Case>)> {
     let suite = Suite::find(&args.paths, &args.out)?;
     for path in &suite.skipped {
         terminal::note(format_args!("skipped {}, which is not a scene", path.display()));
@@ -61,13 +61,13 @@ fn show(case: &Case) -> Result<()> {
     case.warnings.iter().for_each(|warning| terminal::warn(format_args!("{scene}: {warning}")));
     let word = case.status.word();
     let (word, account) = match &case.status {
-        Status::Failed => (word.to_uppercase(), case.account()),
-        Status::Error(_) => (word.to_uppercase(), String::new()),
+        CaseStatus::Failed => (word.to_uppercase(), case.account()),
+        CaseStatus::Error(_) => (word.to_uppercase(), String::new()),
         _ => (word.to_owned(), case.sentences().take(3).cloned().collect::<Vec<_>>().join("\n")),
     };
     let account: String = account.lines().map(|line| format!("\n    {line}")).collect();
     terminal::print(format_args!("{word:9} {scene} ({:.1} s){account}", case.seconds))?;
-    if matches!(case.status, Status::Error(_)) {
+    if matches!(case.status, CaseStatus::Error(_)) {
         terminal::note(format_args!("error: {}", case.account()));
     }
     Ok(())
@@ -76,10 +76,10 @@ fn show(case: &Case) -> Result<()> {
 /// The gravest status of any case.
 pub fn exit_status(suite: &Suite, cases: &[Case]) -> ExitCode {
     let statuses = cases.iter().map(|case| match &case.status {
-        Status::Passed | Status::Created | Status::Updated | Status::Unchanged => 0,
-        Status::Failed => FAILED,
-        Status::Error(error) => status_of(error),
-        Status::Interrupted => INTERRUPTED,
+        CaseStatus::Passed | CaseStatus::Created | CaseStatus::Updated | CaseStatus::Unchanged => 0,
+        CaseStatus::Failed => FAILED,
+        CaseStatus::Error(error) => status_of(error),
+        CaseStatus::Interrupted => INTERRUPTED,
     });
     if cases.len() < suite.targets.len() { INTERRUPTED } else { statuses.max().unwrap_or_default() }.into()
 }

@@ -8,11 +8,11 @@ use super::exit::{BAD_INPUT, COULD_NOT_RUN, FAILED, INTERRUPTED};
 use super::progress::Progress;
 use super::{signals, terminal};
 use crate::error::{Error, Result};
-use crate::export::Format;
+use crate::export::ExportFormat;
 use crate::report::words::count;
 use crate::run::interrupt;
 use crate::scene::Draft;
-use crate::sweep::{self, Axis, Choice, Shard, Status, Sweep};
+use crate::sweep::{self, ColumnChoice, MemberStatus, Parameter, Shard, Sweep};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,11 +31,11 @@ pub struct Args {
     #[command(flatten)]
     scene: SceneArgs,
     /// Run with each of these values, or of a range of whole numbers such as 1..5. May be repeated
-    #[arg(long, value_name = "PATH=A,B,…", value_parser = Axis::parse, group = "varied")]
-    vary: Vec<Axis>,
+    #[arg(long, value_name = "PATH=A,B,…", value_parser = Parameter::parse, group = "varied")]
+    vary: Vec<Parameter>,
     /// Run with each of these seeds; a range includes both ends
-    #[arg(long, value_name = "A..B,…", value_parser = Axis::seeds, group = "varied")]
-    seeds: Option<Axis>,
+    #[arg(long, value_name = "A..B,…", value_parser = Parameter::seeds, group = "varied")]
+    seeds: Option<Parameter>,
     /// Step through the --vary lists together, rather than trying every combination
     #[arg(long)]
     zip: bool,
@@ -43,11 +43,11 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = steps_from(0))]
     steps: Option<u64>,
     /// Put this reported value in the table, at the end or at a time. May be repeated [default: all, at the end]
-    #[arg(long = "value", value_name = "PATH[@SECONDS]", value_parser = Choice::value)]
-    values: Vec<Choice>,
+    #[arg(long = "value", value_name = "PATH[@SECONDS]", value_parser = ColumnChoice::value)]
+    values: Vec<ColumnChoice>,
     /// Put this reported value's change per second between two times in the table. May be repeated
-    #[arg(long = "rate", value_name = "PATH@FROM..UNTIL", value_parser = Choice::rate)]
-    rates: Vec<Choice>,
+    #[arg(long = "rate", value_name = "PATH@FROM..UNTIL", value_parser = ColumnChoice::rate)]
+    rates: Vec<ColumnChoice>,
     /// The output folder [default: out/<scene name>-sweep]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -56,7 +56,7 @@ pub struct Args {
     frames: bool,
     /// Export each member's results. May be repeated
     #[arg(long = "export", value_name = "FORMAT", value_delimiter = ',')]
-    exports: Vec<Format>,
+    exports: Vec<ExportFormat>,
     #[command(flatten)]
     device: DeviceArgs,
     /// Run the Ith of N shares, from 1 [default: by MPI rank and Slurm array task, or else all]
@@ -90,7 +90,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     } else {
         terminal::note(format_args!("Shard {shard} is done. The last shard to end, or --merge, makes the table"));
     }
-    if is_rank && worst != Status::Ok {
+    if is_rank && worst != MemberStatus::Ok {
         terminal::warn(format_args!(
             "a member of shard {shard} failed. It exits with 0, or the launcher would end the other ranks. For the \
              sweep's exit status, repeat the command with --merge"
@@ -116,9 +116,9 @@ fn plan(args: &Args) -> Result<Sweep> {
 }
 
 /// Runs what is not finished of this process's share, and gives the worst status in it; none if interrupted.
-fn run_share(sweep: &Sweep, shard: Shard, args: &Args) -> Result<Option<Status>> {
+fn run_share(sweep: &Sweep, shard: Shard, args: &Args) -> Result<Option<MemberStatus>> {
     signals::catch();
-    let (mut gpu, mut worst) = (None, Status::Ok);
+    let (mut gpu, mut worst) = (None, MemberStatus::Ok);
     for (index, member) in sweep.members.iter().enumerate().filter(|&(index, _)| shard.holds(index)) {
         let label = format!("[{}/{}] {}", index + 1, sweep.members.len(), member.settings().join(" "));
         if interrupt::is_requested() {
@@ -136,21 +136,21 @@ fn run_share(sweep: &Sweep, shard: Shard, args: &Args) -> Result<Option<Status>>
             return Ok(None);
         };
         match record.status {
-            Status::Ok => terminal::note(format_args!("{label}: done")),
+            MemberStatus::Ok => terminal::note(format_args!("{label}: done")),
             _ => terminal::note(format_args!("{label}: failed: {}", record.message)),
         }
         worst = worst.max(record.status);
         // An error may have lost the device, so the next member opens it anew.
-        gpu = (record.status != Status::Error).then_some(device);
+        gpu = (record.status != MemberStatus::Error).then_some(device);
     }
     Ok(Some(worst))
 }
 
 /// Writes the table, prints it if its columns were chosen, and gives the worst status.
-fn summarise(sweep: &Sweep, choices: &[Choice]) -> Result<Status> {
+fn summarise(sweep: &Sweep, choices: &[ColumnChoice]) -> Result<MemberStatus> {
     let (table, statuses) = sweep.summarise(choices)?;
     let with = |wanted| statuses.iter().filter(|&&status| status == wanted).count();
-    let (ok, missing) = (with(Status::Ok), with(Status::Missing));
+    let (ok, missing) = (with(MemberStatus::Ok), with(MemberStatus::Missing));
     let ending = format!(
         "{}: {ok} ok, {} failed, {missing} missing. The table is in {}",
         count(statuses.len() as u64, "member"),
@@ -163,14 +163,14 @@ fn summarise(sweep: &Sweep, choices: &[Choice]) -> Result<Status> {
         terminal::print(table)?;
         terminal::note(ending);
     }
-    Ok(statuses.into_iter().max().unwrap_or(Status::Ok))
+    Ok(statuses.into_iter().max().unwrap_or(MemberStatus::Ok))
 }
 
-fn exit_status(worst: Status) -> ExitCode {
+fn exit_status(worst: MemberStatus) -> ExitCode {
     match worst {
-        Status::Ok => ExitCode::SUCCESS,
-        Status::Failed | Status::Missing => FAILED.into(),
-        Status::Refused => BAD_INPUT.into(),
-        Status::Error => COULD_NOT_RUN.into(),
+        MemberStatus::Ok => ExitCode::SUCCESS,
+        MemberStatus::Failed | MemberStatus::Missing => FAILED.into(),
+        MemberStatus::Refused => BAD_INPUT.into(),
+        MemberStatus::Error => COULD_NOT_RUN.into(),
     }
 }

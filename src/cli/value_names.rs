@@ -3,10 +3,10 @@
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
-use crate::export::Format;
+use crate::export::ExportFormat;
 use crate::scene::Quality;
 
-impl ValueEnum for Format {
+impl ValueEnum for ExportFormat {
     fn value_variants<'a>() -> &'a [Self] {
         &[Self::Csv, Self::Vtk, Self::Npy, Self::Contacts]
     }

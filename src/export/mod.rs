@@ -15,7 +15,7 @@ use crate::state::{Event, ParticleContact, State};
 pub use tables::{flatten, write_records};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Format {
+pub enum ExportFormat {
     Csv,
     Vtk,
     Npy,
@@ -25,16 +25,16 @@ pub enum Format {
 
 /// Files that are written at each sample, and named for its step.
 #[derive(Debug, Clone, Copy)]
-struct Series {
+struct FileSeries {
     folder: &'static str,
     extension: &'static str,
 }
 
-const PARTICLES_CSV: Series = Series { folder: "particles", extension: "csv" };
-const PARTICLES_NPY: Series = Series { folder: "particles", extension: "npy" };
-const CONTACTS_CSV: Series = Series { folder: "contacts", extension: "csv" };
-const PARTICLES_VTK: Series = Series { folder: "vtk/particles", extension: "vtp" };
-const OBJECTS_VTK: Series = Series { folder: "vtk/objects", extension: "vtp" };
+const PARTICLES_CSV: FileSeries = FileSeries { folder: "particles", extension: "csv" };
+const PARTICLES_NPY: FileSeries = FileSeries { folder: "particles", extension: "npy" };
+const CONTACTS_CSV: FileSeries = FileSeries { folder: "contacts", extension: "csv" };
+const PARTICLES_VTK: FileSeries = FileSeries { folder: "vtk/particles", extension: "vtp" };
+const OBJECTS_VTK: FileSeries = FileSeries { folder: "vtk/objects", extension: "vtp" };
 
 /// The folders of a run that hold exports.
 pub const FOLDERS: [&str; 3] = [PARTICLES_CSV.folder, CONTACTS_CSV.folder, "vtk"];
@@ -43,7 +43,7 @@ pub const SAMPLES_CSV: &str = "samples.csv";
 pub const EVENTS_CSV: &str = "events.csv";
 const TERRAIN_VTK: &str = "vtk/terrain.vtp";
 
-impl Series {
+impl FileSeries {
     fn file(self, step: u64) -> String {
         format!("{}/{step:06}.{}", self.folder, self.extension)
     }
@@ -80,35 +80,35 @@ pub fn own_files(out: &Path) -> Vec<(PathBuf, Option<u64>)> {
 #[derive(Debug)]
 pub struct Exporter {
     out: PathBuf,
-    formats: Vec<Format>,
+    formats: Vec<ExportFormat>,
 }
 
 impl Exporter {
-    pub fn new(out: &Path, formats: &[Format]) -> Self {
+    pub fn new(out: &Path, formats: &[ExportFormat]) -> Self {
         Self { out: out.to_owned(), formats: formats.to_vec() }
     }
 
     /// Whether [`Self::sample`] uses its contacts, which take time to find.
     pub fn wants_contacts(&self) -> bool {
-        self.formats.contains(&Format::Contacts)
+        self.formats.contains(&ExportFormat::Contacts)
     }
 
     /// Writes the files of one step.
     pub fn sample(&self, scene: &PlacedScene, state: &State, contacts: &[ParticleContact]) -> Result<()> {
-        let path = |series: Series| self.out.join(series.file(state.step));
-        if self.formats.contains(&Format::Csv) {
+        let path = |series: FileSeries| self.out.join(series.file(state.step));
+        if self.formats.contains(&ExportFormat::Csv) {
             write_whole(&path(PARTICLES_CSV), |file| tables::write_particles(file, &state.particles))?;
         }
-        if self.formats.contains(&Format::Npy) {
+        if self.formats.contains(&ExportFormat::Npy) {
             write_whole(&path(PARTICLES_NPY), |file| npy::write_particles(file, &state.particles))?;
         }
         if self.wants_contacts() {
             write_whole(&path(CONTACTS_CSV), |file| tables::write_contacts(file, scene, contacts))?;
         }
-        if self.formats.contains(&Format::Vtk) && !scene.groups.is_empty() {
+        if self.formats.contains(&ExportFormat::Vtk) && !scene.groups.is_empty() {
             write_whole(&path(PARTICLES_VTK), |file| vtk::write_particles(file, scene, state))?;
         }
-        if self.formats.contains(&Format::Vtk) && !scene.objects.is_empty() {
+        if self.formats.contains(&ExportFormat::Vtk) && !scene.objects.is_empty() {
             write_whole(&path(OBJECTS_VTK), |file| vtk::write_objects(file, scene, state))?;
         }
         Ok(())
@@ -117,12 +117,12 @@ impl Exporter {
     /// Writes the files that cover the whole run. `samples` are the report's. The series are listed as they lie in the
     /// folder, so they include the part of a run before it was resumed.
     pub fn finish(&self, scene: &PlacedScene, samples: &[Value], events: &[Event]) -> Result<()> {
-        if self.formats.contains(&Format::Csv) {
+        if self.formats.contains(&ExportFormat::Csv) {
             let records: Vec<_> = samples.iter().map(|sample| flatten("", sample)).collect();
             write_whole(&self.out.join(SAMPLES_CSV), |file| write_records(file, &records))?;
             write_whole(&self.out.join(EVENTS_CSV), |file| tables::write_events(file, events))?;
         }
-        if !self.formats.contains(&Format::Vtk) {
+        if !self.formats.contains(&ExportFormat::Vtk) {
             return Ok(());
         }
         if let Some(terrain) = &scene.terrain {

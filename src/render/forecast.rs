@@ -4,6 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DVec2, DVec3};
 
+use super::bounding_sphere::BoundingSphere;
 use crate::geometry::{Bounds, Pose};
 use crate::prepare::PreparedScene;
 use crate::scene::{Body, Dimensions, Motion, Role, Side};
@@ -19,17 +20,10 @@ const BODY_FRICTION: f64 = 0.15;
 /// The slope of the heap that a group is expected to make.
 const HEAP_SLOPE: f64 = 0.25;
 
-/// A ball that should be in the picture.
-#[derive(Debug, Clone, Copy)]
-pub struct Spot {
-    pub center: DVec3,
-    pub radius: f64,
-}
-
 #[derive(Debug, Default)]
 pub struct Forecast {
     /// Where particles and moving objects will be.
-    pub spots: Vec<Spot>,
+    pub spheres: Vec<BoundingSphere>,
     /// Some places where particles will be, early and late.
     pub particle_places: Vec<DVec3>,
     pub top_speed: f64,
@@ -43,21 +37,6 @@ struct Tracer<'a> {
     supports: Vec<Bounds>,
     /// Of everything at step 0.
     start: Bounds,
-}
-
-impl Spot {
-    pub fn at(center: DVec3) -> Self {
-        Self { center, radius: 0.0 }
-    }
-
-    pub fn corners(bounds: Bounds) -> impl Iterator<Item = Self> {
-        let high = |corner: u8| glam::BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0);
-        (0..8).map(move |corner| Self::at(DVec3::select(high(corner), bounds.max, bounds.min)))
-    }
-
-    pub fn bounds(spots: &[Self]) -> Bounds {
-        spots.iter().fold(Bounds::EMPTY, |all, spot| all.union(Bounds::around(spot.center, DVec3::splat(spot.radius))))
-    }
 }
 
 impl Forecast {
@@ -74,14 +53,15 @@ impl Forecast {
         }
         for object in &scene.objects {
             let body = &scene.bodies[object.body];
-            let mut add = |pose: Pose| forecast.spots.extend(Spot::corners(object.shape.bounds(pose * object.local)));
+            let mut add =
+                |pose: Pose| forecast.spheres.extend(BoundingSphere::corners(object.shape.bounds(pose * object.local)));
             match &body.motion {
                 Motion::Fixed => {}
                 Motion::Dynamic { .. } => add(body.start),
                 Motion::Path(path) => {
                     let share = |sample: u32| f64::from(sample) / f64::from(PATH_SAMPLES);
                     (0..=PATH_SAMPLES).for_each(|sample| add(path.pose_at(tracer.duration() * share(sample))));
-                    forecast.spots.extend(Spot::corners(path.bounds()));
+                    forecast.spheres.extend(BoundingSphere::corners(path.bounds()));
                     forecast.top_speed = forecast.top_speed.max(body.top_speed);
                 }
             }
@@ -91,7 +71,7 @@ impl Forecast {
 
     fn add_group(&mut self, tracer: &Tracer, id: GroupId, seeds: &[Particle]) {
         let group = &tracer.scene.groups[id];
-        self.spots.extend(seeds.iter().map(|seed| Spot { center: seed.position, radius: seed.radius }));
+        self.spheres.extend(seeds.iter().map(|seed| BoundingSphere { center: seed.position, radius: seed.radius }));
         if group.fixed || seeds.is_empty() {
             return;
         }
@@ -99,7 +79,7 @@ impl Forecast {
         for seed in seeds {
             let end = tracer.trace(
                 self,
-                Spot { center: seed.position, radius: seed.radius },
+                BoundingSphere { center: seed.position, radius: seed.radius },
                 seed.velocity,
                 PARTICLE_FRICTION,
             );
@@ -109,16 +89,16 @@ impl Forecast {
         let count = tracer.scene.particles.count_of(id) as u64 + tracer.scene.due_from(group);
         if count > 1 && tracer.ground_under(middle).is_some() {
             let grain = 0.5 * (group.radius_range.0 + group.radius_range.1);
-            self.spots.extend(tracer.heap_rim(middle, count as f64, grain).map(Spot::at));
+            self.spheres.extend(tracer.heap_rim(middle, count as f64, grain).map(BoundingSphere::at));
         }
     }
 
     fn add_body(&mut self, tracer: &Tracer, body: &Body) {
         let Motion::Dynamic { velocity, .. } = body.motion else { return };
-        let start = Spot { center: body.start.to_world(body.center), radius: body.reach };
+        let start = BoundingSphere { center: body.start.to_world(body.center), radius: body.reach };
         let end = tracer.trace(self, start, velocity, BODY_FRICTION);
         let driven = DVec3::from(body.axes.velocity.map(Option::unwrap_or_default));
-        self.spots.push(Spot { center: tracer.confine(end + driven * tracer.duration()), ..start });
+        self.spheres.push(BoundingSphere { center: tracer.confine(end + driven * tracer.duration()), ..start });
     }
 }
 
@@ -142,7 +122,7 @@ fn telling_seeds(scene: &PreparedScene, group: GroupId) -> Vec<Particle> {
 
 fn telling_among(all: impl Iterator<Item = Particle> + Clone, count: usize) -> Vec<Particle> {
     let mut seeds: Vec<Particle> = all.clone().step_by(count.div_ceil(TRACES_PER_GROUP).max(1)).collect();
-    let diagonals = Spot::corners(Bounds::around(DVec3::ZERO, DVec3::ONE)).map(|corner| corner.center);
+    let diagonals = BoundingSphere::corners(Bounds::around(DVec3::ZERO, DVec3::ONE)).map(|corner| corner.center);
     for direction in diagonals.chain(DVec3::AXES).chain(DVec3::AXES.map(|axis| -axis)) {
         let reach = |seed: &Particle| seed.position.dot(direction) + seed.radius;
         seeds.extend(all.clone().max_by(|a, b| reach(a).total_cmp(&reach(b))));
@@ -190,14 +170,14 @@ impl<'a> Tracer<'a> {
     }
 
     /// Adds the way of one ball to `forecast`, and returns its end.
-    fn trace(&self, forecast: &mut Forecast, start: Spot, mut velocity: DVec3, friction: f64) -> DVec3 {
+    fn trace(&self, forecast: &mut Forecast, start: BoundingSphere, mut velocity: DVec3, friction: f64) -> DVec3 {
         let (gravity, mut point) = (self.scene.gravity, start.center);
         let fall = -gravity[self.up];
         forecast.top_speed = forecast.top_speed.max(velocity.length());
         if fall <= 0.0 {
             let time = self.duration();
             let end = self.confine(point + velocity * time + 0.5 * gravity * time * time);
-            forecast.spots.push(Spot { center: end, ..start });
+            forecast.spheres.push(BoundingSphere { center: end, ..start });
             return end;
         }
         let drop = self.ground_under(point).map_or(0.0, |ground| point[self.up] - ground);
@@ -223,7 +203,7 @@ impl<'a> Tracer<'a> {
                 velocity -= velocity.clamp_length_max(friction * push);
             }
             point = reached;
-            forecast.spots.push(Spot { center: point, ..start });
+            forecast.spheres.push(BoundingSphere { center: point, ..start });
             forecast.top_speed = forecast.top_speed.max(velocity.length());
             if velocity == DVec3::ZERO || point[self.up] < abyss || self.has_left(free) {
                 break;

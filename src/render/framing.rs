@@ -2,7 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
-use super::forecast::{Forecast, Spot, is_slab};
+use super::bounding_sphere::BoundingSphere;
+use super::forecast::{Forecast, is_slab};
 use super::scenery;
 use super::view::facing;
 use crate::geometry::Bounds;
@@ -11,7 +12,7 @@ use crate::scene::{Dimensions, Scene};
 use crate::terrain::Heightmap;
 
 /// Action that spans this share of the terrain or the domain gets all of it in the picture.
-const WHOLE_STAGE_SHARE: f64 = 0.33;
+const WHOLE_GROUND_SHARE: f64 = 0.33;
 /// A fixed slab this many times wider than the action is ground, and need not be seen whole.
 const GROUND_RATIO: f64 = 4.0;
 /// How far a camera stands round from square on, in degrees.
@@ -20,11 +21,11 @@ const THREE_QUARTERS: f64 = 28.0;
 #[derive(Debug)]
 pub struct Framing {
     /// What must be in the picture; never empty.
-    pub spots: Vec<Spot>,
+    pub spheres: Vec<BoundingSphere>,
     pub bounds: Bounds,
-    /// Holds the spots and everything that stands still.
+    /// Holds the spheres and everything that stands still.
     pub world: Bounds,
-    /// The share of the frame that the spots should fill.
+    /// The share of the frame that the spheres should fill.
     pub fill: f64,
     pub azimuth: f64,
     pub elevation: f64,
@@ -34,36 +35,39 @@ impl Framing {
     pub fn of(scene: &PlacedScene, forecast: &Forecast) -> Self {
         let fixed = scene.objects.iter().filter(|object| scene.is_fixed(object));
         let fixed: Vec<Bounds> = fixed.map(|object| object.shape.bounds(object.start)).collect();
-        let mut spots = action(scene, forecast, &fixed);
-        let stage = stage(scene);
+        let mut spheres = action(scene, forecast, &fixed);
+        let ground = ground_outline(scene);
         let domain = scene.domain.as_ref().map(|domain| domain.bounds);
         let is_stirred = !scene.fields.is_empty() && domain.is_some();
-        let shows_stage = !stage.is_empty()
+        let shows_ground = !ground.is_empty()
             && (is_stirred
-                || spots.is_empty()
-                || width(scene, Spot::bounds(&spots)) >= WHOLE_STAGE_SHARE * width(scene, Spot::bounds(&stage)));
-        if shows_stage {
-            spots.extend(&stage);
+                || spheres.is_empty()
+                || width(scene, BoundingSphere::bounds(&spheres))
+                    >= WHOLE_GROUND_SHARE * width(scene, BoundingSphere::bounds(&ground)));
+        if shows_ground {
+            spheres.extend(&ground);
         }
-        let mut fill = if shows_stage { 0.95 } else { 0.85 };
-        let is_boxed = shows_stage && scenery::outlines_domain(scene);
+        let mut fill = if shows_ground { 0.95 } else { 0.85 };
+        let is_boxed = shows_ground && scenery::outlines_domain(scene);
         match domain {
             Some(domain) if scene.dimensions == Dimensions::Two => {
-                (spots, fill) = (Spot::corners(domain).collect(), 1.0)
+                (spheres, fill) = (BoundingSphere::corners(domain).collect(), 1.0)
             }
             // A box that is nearly all in the picture looks better with its top.
-            Some(domain) if is_boxed && (is_stirred || Spot::bounds(&spots).size().z > 0.8 * domain.size().z) => {
-                spots.extend(Spot::corners(domain));
+            Some(domain)
+                if is_boxed && (is_stirred || BoundingSphere::bounds(&spheres).size().z > 0.8 * domain.size().z) =>
+            {
+                spheres.extend(BoundingSphere::corners(domain));
             }
             _ => {}
         }
-        if spots.is_empty() {
-            spots.push(Spot { center: DVec3::ZERO, radius: 1.0 });
+        if spheres.is_empty() {
+            spheres.push(BoundingSphere { center: DVec3::ZERO, radius: 1.0 });
         }
-        let bounds = Spot::bounds(&spots);
-        let world = fixed.into_iter().chain(domain).fold(bounds.union(Spot::bounds(&stage)), Bounds::union);
+        let bounds = BoundingSphere::bounds(&spheres);
+        let world = fixed.into_iter().chain(domain).fold(bounds.union(BoundingSphere::bounds(&ground)), Bounds::union);
         let (azimuth, elevation) = direction(scene, bounds);
-        Self { spots, bounds, world, fill, azimuth, elevation }
+        Self { spheres, bounds, world, fill, azimuth, elevation }
     }
 }
 
@@ -73,32 +77,32 @@ fn width(scene: &Scene, bounds: Bounds) -> f64 {
 }
 
 /// Everything that moves, and the fixed objects that are not mere ground.
-fn action(scene: &Scene, forecast: &Forecast, fixed: &[Bounds]) -> Vec<Spot> {
-    let mut spots = forecast.spots.clone();
-    let moving = Spot::bounds(&spots);
+fn action(scene: &Scene, forecast: &Forecast, fixed: &[Bounds]) -> Vec<BoundingSphere> {
+    let mut spheres = forecast.spheres.clone();
+    let moving = BoundingSphere::bounds(&spheres);
     for &bounds in fixed {
         let across = width(scene, bounds);
         let is_ground =
             !moving.is_empty() && across > GROUND_RATIO * moving.size().length() && is_slab(bounds, scene.dimensions);
         if !is_ground {
-            spots.extend(Spot::corners(bounds));
+            spheres.extend(BoundingSphere::corners(bounds));
         }
     }
-    spots
+    spheres
 }
 
 /// The outline of the terrain, else of the domain's floor.
-fn stage(scene: &Scene) -> Vec<Spot> {
+fn ground_outline(scene: &Scene) -> Vec<BoundingSphere> {
     match (&scene.terrain, &scene.domain) {
         (Some(terrain), _) => {
             let map = &terrain.heightmap;
             let base = scenery::terrain_base(scene, map);
             let with_foot = |top: DVec3| [top, top + (base - top.dot(scene.dimensions.up())) * scene.dimensions.up()];
-            coarse_samples(map).flat_map(with_foot).map(Spot::at).collect()
+            coarse_samples(map).flat_map(with_foot).map(BoundingSphere::at).collect()
         }
         (None, Some(domain)) => {
             let Bounds { min, max } = domain.bounds;
-            Spot::corners(Bounds { min, max: max.with_z(min.z) }).collect()
+            BoundingSphere::corners(Bounds { min, max: max.with_z(min.z) }).collect()
         }
         (None, None) => Vec::new(),
     }

@@ -11,13 +11,14 @@ use crate::files;
 use crate::scene::Camera;
 
 /// The folders of a run that hold numbered pictures. Each camera but the first has a folder inside them.
-pub const FOLDERS: [&str; 4] = [Kind::Frame.folder(), Kind::Depth.folder(), Kind::Ids.folder(), Kind::Camera.folder()];
+pub const FOLDERS: [&str; 4] =
+    [FrameFile::Frame.folder(), FrameFile::Depth.folder(), FrameFile::Ids.folder(), FrameFile::Camera.folder()];
 
 /// The PNG text chunk that holds a frame's step.
 const STEP_KEYWORD: &str = "Step";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum FrameFile {
     Frame,
     Depth,
     Ids,
@@ -31,7 +32,7 @@ pub struct Frame {
     pub step: u64,
 }
 
-impl Kind {
+impl FrameFile {
     pub const fn folder(self) -> &'static str {
         match self {
             Self::Frame => "frames",
@@ -58,10 +59,10 @@ impl Kind {
 
 /// Where the first camera's frame of this number lies in an output folder.
 pub fn frame_path(folder: &Path, number: u64) -> PathBuf {
-    Kind::Frame.path(folder, None, number)
+    FrameFile::Frame.path(folder, None, number)
 }
 
-/// The frame that a file belongs to, if its path within an output folder is one that a recorder writes.
+/// The frame that a file belongs to, if its path within an output folder is one that a run writes.
 pub fn frame_number(relative: &Path) -> Option<u64> {
     let parts: Vec<&str> = relative.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
     let (folder, name) = match parts[..] {
@@ -69,7 +70,9 @@ pub fn frame_number(relative: &Path) -> Option<u64> {
         [folder, camera, name] if Camera::is_valid_name(camera) => (folder, name),
         _ => return None,
     };
-    let kind = [Kind::Frame, Kind::Depth, Kind::Ids, Kind::Camera].into_iter().find(|kind| kind.folder() == folder)?;
+    let kind = [FrameFile::Frame, FrameFile::Depth, FrameFile::Ids, FrameFile::Camera]
+        .into_iter()
+        .find(|kind| kind.folder() == folder)?;
     let number = name.split_once('.')?.0.parse().ok()?;
     (kind.file_name(number) == name).then_some(number)
 }
@@ -84,24 +87,27 @@ pub fn frames_in(folder: &Path) -> Vec<Frame> {
 
 /// The path of the first camera's last frame within an output folder, with `/` between its parts.
 pub fn last_frame_in(folder: &Path) -> Option<String> {
-    numbers_in(folder).max().map(|number| format!("{}/{}", Kind::Frame.folder(), Kind::Frame.file_name(number)))
+    numbers_in(folder)
+        .max()
+        .map(|number| format!("{}/{}", FrameFile::Frame.folder(), FrameFile::Frame.file_name(number)))
 }
 
 /// The names of the cameras after the first that drew a frame, sorted.
 pub fn other_cameras_in(folder: &Path, number: u64) -> Vec<String> {
-    let drew = |name: &String| Camera::is_valid_name(name) && Kind::Frame.path(folder, Some(name), number).is_file();
+    let drew =
+        |name: &String| Camera::is_valid_name(name) && FrameFile::Frame.path(folder, Some(name), number).is_file();
     let mut names: Vec<String> = names_in_frames(folder).filter(drew).collect();
     names.sort();
     names
 }
 
 fn names_in_frames(folder: &Path) -> impl Iterator<Item = String> + use<> {
-    let entries = fs::read_dir(folder.join(Kind::Frame.folder())).into_iter().flatten().flatten();
+    let entries = fs::read_dir(folder.join(FrameFile::Frame.folder())).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().into_string().ok())
 }
 
 fn numbers_in(folder: &Path) -> impl Iterator<Item = u64> + use<> {
-    names_in_frames(folder).filter_map(|name| frame_number(&Path::new(Kind::Frame.folder()).join(name)))
+    names_in_frames(folder).filter_map(|name| frame_number(&Path::new(FrameFile::Frame.folder()).join(name)))
 }
 
 fn step_of(file: &Path) -> Option<u64> {
@@ -131,7 +137,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_recorders_own_names_have_a_frame_number() {
+    fn only_a_runs_own_names_have_a_frame_number() {
         for own in ["frames/000012.png", "frames/top/000012.png", "depth/000012.npy", "cameras/a-b/000012.json"] {
             assert_eq!(frame_number(Path::new(own)), Some(12), "{own}");
         }

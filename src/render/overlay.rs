@@ -3,10 +3,10 @@
 use glam::{DVec2, DVec3};
 use image::RgbImage;
 
-use super::Moment;
+use super::color_scale::ColorScale;
+use super::fitted_camera::FittedCamera;
+use super::moment::Moment;
 use super::pen::{Pen, text_width};
-use super::rig::Rig;
-use super::scale::Scale;
 use super::tint::hex;
 use super::view::View;
 use crate::placement::PlacedScene;
@@ -32,13 +32,13 @@ pub fn draw(
     image: &mut RgbImage,
     scene: &PlacedScene,
     overlays: &[Overlay],
-    rig: &Rig,
+    camera: &FittedCamera,
     moment: Moment,
-    scale: Option<&Scale>,
+    scale: Option<&ColorScale>,
 ) {
-    let (view, state) = (rig.view(moment.state), moment.state);
+    let (view, state) = (camera.view(moment.state), moment.state);
     let em = (view.extent().length() / 80.0).max(10.0);
-    let mut notes = Notes { pen: Pen(image), view, cut: rig.camera.cut, em };
+    let mut notes = Notes { pen: Pen(image), view, cut: camera.given.cut, em };
     let wants = |overlay| overlays.contains(&overlay);
     if wants(Overlay::ParticleContacts) {
         notes.forces(state, moment.particle_contacts);
@@ -147,7 +147,7 @@ impl Notes<'_> {
         }
     }
 
-    fn legend(&mut self, scale: &Scale) {
+    fn legend(&mut self, scale: &ColorScale) {
         let (em, small) = (self.em, 0.75 * self.em);
         let size = DVec2::new(12.0, 3.5) * em;
         let corner = DVec2::new(self.view.extent().x - size.x - 0.8 * em, 0.8 * em);

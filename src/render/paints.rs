@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::color_scale::ColorScale;
 use super::forecast::Forecast;
-use super::scale::Scale;
 use super::tint::{Finish, Tint, hex};
 use crate::prepare::PreparedScene;
 use crate::scene::{Color, ColorBy, Dimensions, Role};
@@ -24,7 +24,7 @@ pub struct Paints {
     pub objects: Vec<Tint>,
     /// Each group's tint and speckle.
     groups: Vec<(Tint, f64)>,
-    pub scale: Option<Scale>,
+    pub scale: Option<ColorScale>,
     /// The starting height of each placed particle, by id, when colour shows layers.
     start_heights: Vec<f32>,
     /// How many particles the run is due to emit.
@@ -65,7 +65,7 @@ impl Paints {
             background: settings.background.unwrap_or(BACKGROUND).into(),
             objects,
             groups,
-            scale: Scale::of(scene, forecast),
+            scale: ColorScale::of(scene, forecast),
             start_heights: if settings.color_by == ColorBy::Layer { heights.collect() } else { Vec::new() },
             emitted: scene.groups.iter().map(|group| scene.due_from(group)).sum(),
         }
@@ -83,7 +83,7 @@ impl Paints {
         tint.packed(Finish::Glossy)
     }
 
-    fn share(&self, scale: &Scale, particle: &Particle) -> f64 {
+    fn share(&self, scale: &ColorScale, particle: &Particle) -> f64 {
         match self.scene.render.color_by {
             ColorBy::Speed => scale.share(particle.velocity.length()),
             ColorBy::Load => scale.share(particle.load),

@@ -6,15 +6,17 @@ use glam::{DMat3, DMat4, DVec3};
 use image::RgbImage;
 use serde_json::{Value, json};
 
+use super::camera_renderer::{CameraRenderer, RenderAssets};
+use super::fitted_camera::FittedCamera;
 use super::forecast::Forecast;
 use super::framing::Framing;
+use super::ids::{BACKGROUND_ID, DOMAIN_ID, FIRST_OBJECT_ID, TERRAIN_ID};
+use super::moment::Moment;
+use super::options::PictureOptions;
 use super::overlay;
 use super::paints::Paints;
-use super::rig::Rig;
-use super::scenery::{BACKGROUND_ID, DOMAIN_ID, FIRST_OBJECT_ID, Ground, Models, Stage, TERRAIN_ID};
-use super::shot::{Set, Shot};
+use super::scenery::{DomainScenery, ObjectScenery, TerrainScenery};
 use super::view::View;
-use super::{Moment, PictureOptions};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::prepare::PreparedScene;
@@ -23,8 +25,8 @@ use crate::state::State;
 
 /// Draws a scene's states. A picture depends on the state alone, and not on those drawn before it.
 pub struct Renderer {
-    set: Set,
-    shots: Vec<Shot>,
+    assets: RenderAssets,
+    cameras: Vec<CameraRenderer>,
     /// They start as the scene's.
     pub overlays: Vec<Overlay>,
 }
@@ -43,20 +45,21 @@ impl Renderer {
         let forecast = Forecast::of(scene);
         let framing = Framing::of(scene, &forecast);
         let paints = Paints::new(scene, &forecast);
-        let set = Set {
+        let assets = RenderAssets {
             gpu: gpu.clone(),
             scene: scene.clone(),
             origin: framing.bounds.center(),
-            stage: Stage::new(scene, paints.background),
-            ground: Ground::new(scene),
-            models: Models::default(),
+            domain: DomainScenery::new(scene, paints.background),
+            terrain: TerrainScenery::new(scene),
+            objects: ObjectScenery::default(),
             paints,
         };
         let (size, quality) =
             (options.size.unwrap_or(scene.render.size), options.quality.unwrap_or(scene.render.quality));
-        let rigs = options.cameras(scene)?.into_iter().map(|camera| Rig::new(scene, &framing, camera, size));
-        let shots = rigs.map(|rig| Shot::new(&set, &forecast, rig, quality)).collect::<Result<_>>()?;
-        Ok(Self { set, shots, overlays: scene.render.overlays.clone() })
+        let fitted = options.cameras(scene)?.into_iter().map(|camera| FittedCamera::new(scene, &framing, camera, size));
+        let cameras =
+            fitted.map(|camera| CameraRenderer::new(&assets, &forecast, camera, quality)).collect::<Result<_>>()?;
+        Ok(Self { assets, cameras, overlays: scene.render.overlays.clone() })
     }
 
     pub fn wants_particle_contacts(&self) -> bool {
@@ -69,21 +72,28 @@ impl Renderer {
     }
 
     pub(super) fn camera_names(&self) -> Vec<String> {
-        self.shots.iter().map(|shot| shot.rig.camera.name.clone()).collect()
+        self.cameras.iter().map(|renderer| renderer.camera.given.name.clone()).collect()
     }
 
     pub(super) fn draw_with(&mut self, camera: usize, moment: Moment) -> Result<RgbImage> {
-        let shot = &mut self.shots[camera];
-        let mut image = shot.picture(&mut self.set, moment.state)?;
-        overlay::draw(&mut image, &self.set.scene, &self.overlays, &shot.rig, moment, self.set.paints.scale.as_ref());
+        let renderer = &mut self.cameras[camera];
+        let mut image = renderer.picture(&mut self.assets, moment.state)?;
+        overlay::draw(
+            &mut image,
+            &self.assets.scene,
+            &self.overlays,
+            &renderer.camera,
+            moment,
+            self.assets.paints.scale.as_ref(),
+        );
         Ok(image)
     }
 
     pub(super) fn draw_data(&mut self, camera: usize, state: &State) -> Result<DataImages> {
-        let shot = &mut self.shots[camera];
-        let (ids, depth) = shot.data(&mut self.set, state)?;
-        let view = shot.rig.view(state);
-        Ok(DataImages { size: view.size, depth, ids, camera: describe(&self.set.scene, &view, state) })
+        let renderer = &mut self.cameras[camera];
+        let (ids, depth) = renderer.data(&mut self.assets, state)?;
+        let view = renderer.camera.view(state);
+        Ok(DataImages { size: view.size, depth, ids, camera: describe(&self.assets.scene, &view, state) })
     }
 }
 

@@ -28,7 +28,7 @@ pub struct Sprite {
 
 /// How particles become sprites.
 #[derive(Clone, Copy)]
-pub struct Selection<'a> {
+pub struct SpriteSelection<'a> {
     /// With a pixel for each sample.
     pub view: &'a View,
     pub cut: Option<Cut>,
@@ -51,7 +51,7 @@ struct Mask {
     words: Vec<u64>,
 }
 
-impl Selection<'_> {
+impl SpriteSelection<'_> {
     /// `tint` gives the packed tint of the particle at an index.
     pub fn sprites(&self, particles: &ParticleColumns, tint: impl Fn(usize) -> u32) -> Vec<Sprite> {
         // Until the end, a sprite's id is its particle's index.
@@ -193,7 +193,7 @@ mod tests {
             near: 0.1,
             far: 9.0,
         };
-        let selection = Selection { view: &view, cut: None, least_radius: 0.0, drops_hidden: true };
+        let selection = SpriteSelection { view: &view, cut: None, least_radius: 0.0, drops_hidden: true };
         let kept: BTreeSet<u32> = selection.sprites(&particles, |_| 0).iter().map(|sprite| sprite.id).collect();
         for (x, y) in (0..100).flat_map(|x| (0..70).map(move |y| (f64::from(x), f64::from(y)))) {
             let ray = DVec3::new(x - 49.5, y - 34.5, 50.0).normalize();

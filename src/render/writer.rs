@@ -11,22 +11,22 @@ use crate::files;
 /// Drawing waits while this many files are queued, which bounds memory.
 const QUEUED_FILES: usize = 2;
 
-pub type Contents = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + Send>;
+pub type FileContents = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + Send>;
 
 /// A thread that encodes and writes files in order, and stops at the first failure.
-pub struct Writer {
-    queue: Option<SyncSender<(PathBuf, Contents)>>,
+pub struct BackgroundWriter {
+    queue: Option<SyncSender<(PathBuf, FileContents)>>,
     thread: Option<JoinHandle<Result<()>>>,
 }
 
-impl Writer {
+impl BackgroundWriter {
     pub fn start() -> Self {
-        let (queue, queued) = sync_channel::<(PathBuf, Contents)>(QUEUED_FILES);
+        let (queue, queued) = sync_channel::<(PathBuf, FileContents)>(QUEUED_FILES);
         let write_all = move || queued.into_iter().try_for_each(|(path, contents)| files::write_whole(&path, contents));
         Self { queue: Some(queue), thread: Some(thread::spawn(write_all)) }
     }
 
-    pub fn write(&mut self, path: PathBuf, contents: Contents) -> Result<()> {
+    pub fn write(&mut self, path: PathBuf, contents: FileContents) -> Result<()> {
         match self.queue.as_ref().map(|queue| queue.send((path, contents))) {
             Some(Ok(())) => Ok(()),
             _ => self.finish().and(Err(Error::Run("frames can no longer be written".to_owned()))),
@@ -40,7 +40,7 @@ impl Writer {
     }
 }
 
-impl Drop for Writer {
+impl Drop for BackgroundWriter {
     fn drop(&mut self) {
         // A run that fails keeps the frames so far, and reports its own failure.
         let _ = self.finish();

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::figures::StateFigures;
+use super::file::{EventRecord, Report, Stopped};
+use super::values::length;
 use super::words::{contrast, count, short, some_of};
-use super::{EventRecord, Report, Snapshot, Stopped, length};
 use crate::placement::PlacedScene;
 use crate::scene::{Expectation, Meeting, Quantity, Role, Window};
 use crate::state::EventKind;
@@ -19,7 +21,7 @@ pub struct Verdict {
     pub undecided: u64,
 }
 
-enum Finding {
+enum Judgement {
     Met,
     Undecided,
     Failed { step: u64, sentence: String },
@@ -34,7 +36,7 @@ impl Verdict {
     pub fn of(scene: &PlacedScene, report: &Report) -> Self {
         let (judge, mut verdict) = (Judge { scene, report }, Self::default());
         for expectation in &scene.expect.list {
-            let finding = match expectation {
+            let judgement = match expectation {
                 Expectation::Touches(meeting) => judge.touches(meeting),
                 Expectation::NeverTouches(meeting) => judge.never_touches(meeting),
                 Expectation::Collects(meeting) => judge.collects(meeting),
@@ -42,10 +44,10 @@ impl Verdict {
                 Expectation::NothingBelowGround => judge.nothing_below_ground(),
                 Expectation::Value { quantity, min, max, window } => judge.value(quantity, *min, *max, *window),
             };
-            match finding {
-                Finding::Met => verdict.met += 1,
-                Finding::Undecided => verdict.undecided += 1,
-                Finding::Failed { step, sentence } => {
+            match judgement {
+                Judgement::Met => verdict.met += 1,
+                Judgement::Undecided => verdict.undecided += 1,
+                Judgement::Failed { step, sentence } => {
                     verdict.step.get_or_insert(step);
                     verdict.failures.push(sentence);
                 }
@@ -58,17 +60,17 @@ impl Verdict {
 const WHOLE_RUN: Window = Window { from: 0.0, until: f64::INFINITY };
 
 impl Judge<'_> {
-    fn touches(&self, meeting: &Meeting) -> Finding {
+    fn touches(&self, meeting: &Meeting) -> Judgement {
         let Meeting { a, b, window } = meeting;
         let spans = self.spans(meeting);
         if spans.iter().any(|&(begin, end)| window.overlaps(begin.time, end)) {
-            return Finding::Met;
+            return Judgement::Met;
         }
         let instead = spans.first().map_or("never does".to_owned(), |(begin, _)| format!("does {}", at(begin.time)));
         self.missing(*window, format!("{} should touch {}{}, but {instead}", a.word, b.word, during(*window)))
     }
 
-    fn never_touches(&self, meeting: &Meeting) -> Finding {
+    fn never_touches(&self, meeting: &Meeting) -> Judgement {
         let Meeting { a, b, window } = meeting;
         let spans = self.spans(meeting);
         let Some((begin, _)) = spans.iter().find(|(begin, end)| window.overlaps(begin.time, *end)) else {
@@ -78,26 +80,26 @@ impl Judge<'_> {
         let who = if (one, other) == (&a.word, &b.word) { "does".to_owned() } else { format!("{one} touches {other}") };
         let when = at(begin.time.max(window.from));
         let sentence = format!("{} should never touch {}{}, but {who} {when}", a.word, b.word, during(*window));
-        Finding::Failed { step: begin.step, sentence }
+        Judgement::Failed { step: begin.step, sentence }
     }
 
-    fn collects(&self, Meeting { a, b, window }: &Meeting) -> Finding {
+    fn collects(&self, Meeting { a, b, window }: &Meeting) -> Judgement {
         let pickups = self.pickups();
         let should = |item: &str| format!("{} should collect {item}{}", a.word, during(*window));
         let wrong = |event: &&&EventRecord| !(a.names.contains(&event.b) && window.holds(event.time));
         if let Some(event) = b.names.iter().filter_map(|item| pickups.get(item.as_str())).find(wrong) {
             let who = if event.b == a.word { String::new() } else { format!("{} ", event.b) };
             let sentence = format!("{}, but {who}does {}", should(&event.a), at(event.time));
-            return Finding::Failed { step: event.step, sentence };
+            return Judgement::Failed { step: event.step, sentence };
         }
         let left: Vec<&str> = b.names.iter().map(String::as_str).filter(|item| !pickups.contains_key(item)).collect();
         if left.is_empty() {
-            return Finding::Met;
+            return Judgement::Met;
         }
         self.missing(*window, format!("{}, but never does", should(&some_of(&left))))
     }
 
-    fn all_collected(&self) -> Finding {
+    fn all_collected(&self) -> Judgement {
         let (pickups, end) = (self.pickups(), &self.report.end);
         let items = self.scene.objects.iter().filter(|object| object.role == Role::Collectable);
         // One that is gone in its own lifetime was collected, even if a filter hides the event.
@@ -106,14 +108,14 @@ impl Judge<'_> {
             !gone && !pickups.contains_key(item.name.as_str())
         });
         match left.map(|item| item.name.as_str()).collect::<Vec<_>>().as_slice() {
-            [] => Finding::Met,
+            [] => Judgement::Met,
             left => self
                 .missing(WHOLE_RUN, format!("everything should be collected, but nothing collects {}", some_of(left))),
         }
     }
 
-    fn nothing_below_ground(&self) -> Finding {
-        for sample in self.snapshots() {
+    fn nothing_below_ground(&self) -> Judgement {
+        for sample in self.states() {
             let objects = sample.objects.iter().filter(|(_, object)| object.below_ground).map(|(name, _)| name.clone());
             let particles = sample.particles.iter().filter_map(|(name, group)| {
                 group
@@ -126,17 +128,17 @@ impl Judge<'_> {
                 let buried = some_of(&buried.iter().map(String::as_str).collect::<Vec<_>>());
                 let sentence =
                     format!("nothing should be below ground, but {} the terrain covers {buried}", at(sample.time));
-                return Finding::Failed { step: sample.step, sentence };
+                return Judgement::Failed { step: sample.step, sentence };
             }
         }
         self.unbroken(WHOLE_RUN)
     }
 
-    fn value(&self, quantity: &Quantity, min: f64, max: f64, window: Option<Window>) -> Finding {
-        let samples: Vec<&Snapshot> = match window {
-            Some(window) => self.snapshots().filter(|sample| window.holds(sample.time)).collect(),
+    fn value(&self, quantity: &Quantity, min: f64, max: f64, window: Option<Window>) -> Judgement {
+        let samples: Vec<&StateFigures> = match window {
+            Some(window) => self.states().filter(|sample| window.holds(sample.time)).collect(),
             None if self.has_seen(WHOLE_RUN) => vec![&self.report.end],
-            None => return Finding::Undecided,
+            None => return Judgement::Undecided,
         };
         let range = match (min.is_finite(), max.is_finite()) {
             _ if min == max => min.to_string(),
@@ -157,7 +159,7 @@ impl Judge<'_> {
                 Some(value) => contrast(&[value.clamp(min, max)], &[value]).1,
                 None => "not in the report".to_owned(),
             };
-            return Finding::Failed {
+            return Judgement::Failed {
                 step: sample.step,
                 sentence: format!("{should}, but is {instead} {}", at(sample.time)),
             };
@@ -203,7 +205,8 @@ impl Judge<'_> {
         pickups.map(|event| (event.a.as_str(), event)).collect()
     }
 
-    fn snapshots(&self) -> impl Iterator<Item = &Snapshot> {
+    /// The samples, and then the final state.
+    fn states(&self) -> impl Iterator<Item = &StateFigures> {
         self.report.samples.iter().chain([&self.report.end])
     }
 
@@ -217,14 +220,14 @@ impl Judge<'_> {
     }
 
     /// What should happen in the window has not so far.
-    fn missing(&self, window: Window, sentence: String) -> Finding {
+    fn missing(&self, window: Window, sentence: String) -> Judgement {
         let step = ((window.until / self.scene.dt) as u64).min(self.report.end.step);
-        if self.has_seen(window) { Finding::Failed { step, sentence } } else { Finding::Undecided }
+        if self.has_seen(window) { Judgement::Failed { step, sentence } } else { Judgement::Undecided }
     }
 
     /// What should hold throughout the window has so far.
-    fn unbroken(&self, window: Window) -> Finding {
-        if self.has_seen(window) { Finding::Met } else { Finding::Undecided }
+    fn unbroken(&self, window: Window) -> Judgement {
+        if self.has_seen(window) { Judgement::Met } else { Judgement::Undecided }
     }
 }
 

@@ -1,18 +1,18 @@
-//! A snapshot's figures by path, such as `particles.sand.count`.
+//! A state's figures by path, such as `particles.sand.count`.
 
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::Snapshot;
+use super::figures::StateFigures;
 use crate::json;
 
 /// A number is a list of one.
-pub type Values = IndexMap<String, Vec<f64>>;
+pub type ValuesByPath = IndexMap<String, Vec<f64>>;
 
-impl Snapshot {
+impl StateFigures {
     /// Every number and vector of its objects, particles, sensors and contacts.
-    pub fn values(&self) -> Values {
-        let mut values = Values::new();
+    pub fn values(&self) -> ValuesByPath {
+        let mut values = ValuesByPath::new();
         let tree = json::value(self);
         for section in ["objects", "particles", "sensors", "contacts"] {
             collect(section.to_owned(), &tree[section], &mut values);
@@ -21,7 +21,7 @@ impl Snapshot {
     }
 }
 
-fn collect(path: String, value: &Value, values: &mut Values) {
+fn collect(path: String, value: &Value, values: &mut ValuesByPath) {
     if let Value::Object(entries) = value {
         entries.iter().for_each(|(key, value)| collect(format!("{path}.{key}"), value, values));
     } else if let Some(numbers) = numbers_of(value) {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::gpu::DeviceInfo;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub struct Figures {
+pub struct RunFigures {
     /// The release of Scree.
     pub scree: &'static str,
     pub device: String,
@@ -24,7 +24,7 @@ pub struct Figures {
     pub profile: BTreeMap<&'static str, f64>,
 }
 
-impl Figures {
+impl RunFigures {
     pub(super) fn new(device: &DeviceInfo) -> Self {
         Self {
             scree: env!("CARGO_PKG_VERSION"),

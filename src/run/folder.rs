@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::{Options, Watcher};
+use super::options::Options;
+use super::watcher::Watcher;
 use crate::error::{Error, Result};
 use crate::files::{self, PARTIAL_PREFIX};
 use crate::scene::Scene;

@@ -3,26 +3,25 @@
 mod figures;
 mod folder;
 pub mod interrupt;
+mod options;
 mod outputs;
 mod rest;
 mod start;
+mod watcher;
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
 
 use image::RgbImage;
 
-pub use figures::Figures;
+pub use figures::RunFigures;
 pub use folder::{REPORT, checkpoint_path};
+pub use options::Options;
 pub use outputs::picture_at;
+pub use watcher::Watcher;
 
 use crate::error::{Error, Result};
-use crate::export::Format;
 use crate::gpu::Gpu;
 use crate::prepare::PreparedScene;
-use crate::render::PictureOptions;
 use crate::report::{Report, Stopped, Verdict};
 use crate::simulation::Simulation;
 use crate::state::State;
@@ -31,59 +30,11 @@ use outputs::Outputs;
 use rest::RestWatch;
 use start::Start;
 
-/// What a run writes. Start from [`Options::report_only`] and set what differs.
-#[derive(Debug, Clone)]
-pub struct Options {
-    pub out: PathBuf,
-    pub frames: bool,
-    pub pictures: PictureOptions,
-    /// Steps whose pictures go into the [`Outcome`] rather than the folder.
-    pub stills: BTreeSet<u64>,
-    pub exports: Vec<Format>,
-    pub checkpoint_every: Option<u64>,
-    pub resume: Option<PathBuf>,
-    pub profile: bool,
-    /// What `wall_seconds` counts from.
-    pub started: Instant,
-}
-
-impl Options {
-    pub fn report_only(out: PathBuf) -> Self {
-        Self {
-            out,
-            frames: false,
-            pictures: PictureOptions::default(),
-            stills: BTreeSet::new(),
-            exports: Vec::new(),
-            checkpoint_every: None,
-            resume: None,
-            profile: false,
-            started: Instant::now(),
-        }
-    }
-}
-
-/// Follows a run as it goes.
-pub trait Watcher {
-    /// Called at the first step, and after each later one.
-    fn progress(&mut self, _step: u64) {}
-
-    /// The scene's own warnings come this way too.
-    fn warning(&mut self, text: String);
-}
-
-/// Collects the warnings.
-impl Watcher for Vec<String> {
-    fn warning(&mut self, text: String) {
-        self.push(text);
-    }
-}
-
 /// A run that reached its end, came to rest or was interrupted.
 #[derive(Debug, Clone)]
 pub struct Outcome {
     pub report: Report,
-    pub figures: Figures,
+    pub figures: RunFigures,
     /// On the scene's `expect`.
     pub verdict: Verdict,
     /// The step and the picture of each of [`Options::stills`] that the run reached.
@@ -103,7 +54,7 @@ pub fn run(gpu: &Gpu, scene: &Arc<PreparedScene>, options: &Options, watcher: &m
     if options.profile {
         simulation.start_profile();
     }
-    let figures = Figures::new(&gpu.info);
+    let figures = RunFigures::new(&gpu.info);
     let outputs = Outputs::open(gpu, scene, options, state.step, &figures, watcher)?;
     let rest = RestWatch::new(scene, resting_since);
     let mut run = Run { scene, options, simulation, report, figures, outputs, rest, particle_steps: 0.0 };
@@ -117,7 +68,7 @@ struct Run<'a> {
     options: &'a Options,
     simulation: Simulation,
     report: Report,
-    figures: Figures,
+    figures: RunFigures,
     outputs: Outputs<'a>,
     rest: RestWatch<'a>,
     particle_steps: f64,

@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use image::RgbImage;
 
-use super::figures::timed;
+use super::figures::{RunFigures, timed};
 use super::folder::{self, FIGURES, REPORT};
-use super::{Figures, Options, Watcher, start};
+use super::options::Options;
+use super::start;
+use super::watcher::Watcher;
 use crate::checkpoint::{Checkpoint, Header};
 use crate::error::Result;
 use crate::export::Exporter;
 use crate::gpu::Gpu;
 use crate::prepare::PreparedScene;
-use crate::render::{self, Moment, PictureOptions, Recorder, Renderer};
+use crate::render::{self, FrameSequence, Moment, PictureOptions, Renderer};
 use crate::report::{EventRecord, Report};
 use crate::scene::Overlay;
 use crate::simulation::Simulation;
@@ -22,7 +24,7 @@ use crate::{json, viewer};
 pub struct Outputs<'a> {
     scene: &'a PreparedScene,
     options: &'a Options,
-    recorder: Option<Recorder>,
+    frames: Option<FrameSequence>,
     /// The step of the last frame that a resumed run found in its folder.
     drawn_until: Option<u64>,
     still_renderer: Option<Renderer>,
@@ -38,7 +40,7 @@ impl<'a> Outputs<'a> {
         scene: &'a Arc<PreparedScene>,
         options: &'a Options,
         first_step: u64,
-        figures: &Figures,
+        figures: &RunFigures,
         watcher: &mut dyn Watcher,
     ) -> Result<Self> {
         let header = start::header_of(scene)?;
@@ -47,12 +49,13 @@ impl<'a> Outputs<'a> {
         json::write(&options.out.join(FIGURES), figures)?;
         let kept = render::frames_in(&options.out).pop().filter(|frame| frame.step <= first_step);
         let first_number = kept.map_or(0, |frame| frame.number + 1);
-        let recorder = options.frames.then(|| Recorder::new(gpu, scene, &options.out, &options.pictures, first_number));
+        let frames =
+            options.frames.then(|| FrameSequence::new(gpu, scene, &options.out, &options.pictures, first_number));
         let still_renderer = (!options.stills.is_empty()).then(|| Renderer::new(gpu, scene, &options.pictures));
         Ok(Self {
             scene,
             options,
-            recorder: recorder.transpose()?,
+            frames: frames.transpose()?,
             drawn_until: kept.map(|frame| frame.step),
             still_renderer: still_renderer.transpose()?,
             stills: Vec::new(),
@@ -72,8 +75,8 @@ impl<'a> Outputs<'a> {
     /// Draws whatever is due at this state's step.
     pub fn draw(&mut self, simulation: &mut Simulation, state: &State) -> Result<()> {
         let has_frame = self.has_frame_at(state.step);
-        if let Some(recorder) = self.recorder.as_mut().filter(|_| has_frame) {
-            with_moment(simulation, state, recorder.wants_particle_contacts(), |moment| recorder.record(moment))?;
+        if let Some(frames) = self.frames.as_mut().filter(|_| has_frame) {
+            with_moment(simulation, state, frames.wants_particle_contacts(), |moment| frames.record(moment))?;
         }
         if let Some(renderer) = self.still_renderer.as_mut().filter(|_| self.options.stills.contains(&state.step)) {
             self.stills.push((state.step, draw_still(renderer, simulation, state)?));
@@ -110,11 +113,11 @@ impl<'a> Outputs<'a> {
 
     /// Waits until every frame so far is on disk.
     pub fn flush(&mut self) -> Result<()> {
-        self.recorder.as_mut().map_or(Ok(()), Recorder::flush)
+        self.frames.as_mut().map_or(Ok(()), FrameSequence::flush)
     }
 
     /// Writes the files that cover the whole run, the one that matters most first, and gives up the stills.
-    pub fn close(self, report: &Report, figures: &mut Figures) -> Result<Vec<(u64, RgbImage)>> {
+    pub fn close(self, report: &Report, figures: &mut RunFigures) -> Result<Vec<(u64, RgbImage)>> {
         let out = &self.options.out;
         json::write(&out.join(REPORT), report)?;
         if !self.options.exports.is_empty() {
@@ -123,7 +126,7 @@ impl<'a> Outputs<'a> {
             self.exporter.finish(self.scene, &samples, &events)?;
         }
         viewer::write_run_page(out, report)?;
-        let video = timed(&mut figures.render_seconds, || self.recorder.map_or(Ok(()), Recorder::finish));
+        let video = timed(&mut figures.render_seconds, || self.frames.map_or(Ok(()), FrameSequence::finish));
         figures.wall_seconds = self.options.started.elapsed().as_secs_f64();
         json::write(&out.join(FIGURES), figures)?;
         video.map(|()| self.stills)

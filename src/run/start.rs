@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Options, Watcher};
+use super::options::Options;
+use super::watcher::Watcher;
 use crate::checkpoint::{Checkpoint, Header};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;

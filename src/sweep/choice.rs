@@ -6,15 +6,15 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use crate::export::flatten;
-use crate::report::{Report, Snapshot};
+use crate::report::{Report, StateFigures};
 use crate::scene::advise;
 use crate::state::EventKind;
 
-pub type Row = IndexMap<String, Value>;
+pub type SummaryRow = IndexMap<String, Value>;
 
 /// The reported values at or below a path.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Choice {
+pub struct ColumnChoice {
     path: String,
     when: When,
 }
@@ -27,7 +27,7 @@ enum When {
     Rate([f64; 2]),
 }
 
-impl Choice {
+impl ColumnChoice {
     pub const EVERY_FINAL_VALUE: Self = Self { path: String::new(), when: When::End };
 
     /// `PATH` or `PATH@SECONDS`.
@@ -52,7 +52,7 @@ impl Choice {
     }
 
     /// Its columns, with their values in one report.
-    pub(super) fn cells(&self, report: &Report) -> Row {
+    pub(super) fn cells(&self, report: &Report) -> SummaryRow {
         let is_chosen = |path: &str| {
             self.path.is_empty()
                 || path.strip_prefix(&self.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
@@ -75,10 +75,10 @@ impl Choice {
 
 impl When {
     /// An error is a time at which there is no sample.
-    fn values(self, report: &Report) -> Result<Row, f64> {
+    fn values(self, report: &Report) -> Result<SummaryRow, f64> {
         let at = |time: f64| {
-            let mut snapshots = [&report.end].into_iter().chain(&report.samples);
-            snapshots.find(|snapshot| (snapshot.time - time).abs() <= report.heading.dt / 2.0).ok_or(time)
+            let mut states = [&report.end].into_iter().chain(&report.samples);
+            states.find(|figures| (figures.time - time).abs() <= report.heading.dt / 2.0).ok_or(time)
         };
         let [first, last] = match self {
             Self::End => return Ok(values_of(&report.end, report)),
@@ -105,10 +105,10 @@ impl fmt::Display for When {
 }
 
 /// A sample's values, and the numbers of events up to it.
-fn values_of(snapshot: &Snapshot, report: &Report) -> Row {
-    let mut values = flatten("", &json!(snapshot));
+fn values_of(figures: &StateFigures, report: &Report) -> SummaryRow {
+    let mut values = flatten("", &json!(figures));
     for kind in [EventKind::Begin, EventKind::End, EventKind::Enter, EventKind::Exit, EventKind::Collect] {
-        let count = report.events.iter().filter(|event| event.kind == kind && event.step <= snapshot.step).count();
+        let count = report.events.iter().filter(|event| event.kind == kind && event.step <= figures.step).count();
         values.insert(format!("events.{kind:?}").to_lowercase(), count.into());
     }
     values

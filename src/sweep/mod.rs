@@ -5,6 +5,7 @@
 
 mod choice;
 mod plan;
+mod record;
 mod shard;
 mod summary;
 #[cfg(test)]
@@ -14,15 +15,15 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-pub use choice::Choice;
-pub use plan::{Axis, Member, members};
+pub use choice::ColumnChoice;
+pub use plan::{Member, Parameter, members};
+pub use record::{MemberRecord, MemberStatus};
 pub use shard::Shard;
 
 use crate::error::{Error, Result};
-use crate::export::{Format, write_records};
+use crate::export::{ExportFormat, write_records};
 use crate::gpu::Gpu;
 use crate::prepare::PreparedScene;
 use crate::report::Report;
@@ -43,40 +44,7 @@ pub struct Sweep {
     pub steps: Option<u64>,
     pub out: PathBuf,
     pub frames: bool,
-    pub exports: Vec<Format>,
-}
-
-/// How a member ended.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Record {
-    settings: Vec<String>,
-    /// A hash of the member's scene, its files, its steps and the solver's revision.
-    stamp: String,
-    /// What it wrote beside its report: "frames", and the export formats.
-    outputs: Vec<String>,
-    pub status: Status,
-    pub message: String,
-}
-
-/// From the best to the worst.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Ok,
-    /// It ran, and an expectation failed.
-    Failed,
-    /// It has not been run with its present inputs.
-    Missing,
-    /// Its scene was refused.
-    Refused,
-    /// Its run could not be carried out.
-    Error,
-}
-
-impl Status {
-    fn has_report(self) -> bool {
-        self <= Self::Failed
-    }
+    pub exports: Vec<ExportFormat>,
 }
 
 impl Sweep {
@@ -113,15 +81,15 @@ impl Sweep {
     }
 
     /// How a member last ended, unless its inputs have changed since.
-    fn record(&self, member: &Member) -> Option<Record> {
-        let record: Record = serde_json::from_slice(&fs::read(self.file(member, RECORD)).ok()?).ok()?;
+    fn record(&self, member: &Member) -> Option<MemberRecord> {
+        let record: MemberRecord = serde_json::from_slice(&fs::read(self.file(member, RECORD)).ok()?).ok()?;
         let is_whole = !record.status.has_report() || self.file(member, REPORT).is_file();
         (is_whole && record.stamp == self.stamp(member)).then_some(record)
     }
 
     /// The record of a member that need not run again. One that ended in an error does, as the cause may have passed.
-    pub fn finished(&self, member: &Member) -> Option<Record> {
-        let has_outputs = |record: &Record| self.outputs().iter().all(|output| record.outputs.contains(output));
+    pub fn finished(&self, member: &Member) -> Option<MemberRecord> {
+        let has_outputs = |record: &MemberRecord| self.outputs().iter().all(|output| record.outputs.contains(output));
         self.record(member).filter(|record| record.status.has_report() && has_outputs(record))
     }
 
@@ -137,7 +105,7 @@ impl Sweep {
         member: &Member,
         gpu: &Gpu,
         watch: impl FnOnce(&Scene) -> W,
-    ) -> Result<Option<Record>> {
+    ) -> Result<Option<MemberRecord>> {
         // Neither may outlive the results that it speaks of. If one cannot be removed, writing will fail and say why.
         let _ = fs::remove_file(self.file(member, RECORD));
         let _ = fs::remove_file(self.summary_file());
@@ -151,10 +119,10 @@ impl Sweep {
         });
         let (status, message) = match scene.and_then(|scene| run::run(gpu, &scene, &options, &mut watch(&scene))) {
             Ok(outcome) if outcome.was_interrupted() => return Ok(None),
-            Ok(outcome) if outcome.verdict.failures.is_empty() => (Status::Ok, String::new()),
-            Ok(outcome) => (Status::Failed, outcome.verdict.failures.join("; ")),
-            Err(Error::Input(message)) => (Status::Refused, message),
-            Err(Error::Run(message)) => (Status::Error, message),
+            Ok(outcome) if outcome.verdict.failures.is_empty() => (MemberStatus::Ok, String::new()),
+            Ok(outcome) => (MemberStatus::Failed, outcome.verdict.failures.join("; ")),
+            Err(Error::Input(message)) => (MemberStatus::Refused, message),
+            Err(Error::Run(message)) => (MemberStatus::Error, message),
         };
         // The table must not depend on where a machine keeps the scene or the results.
         let message = message.replace(&options.out.display().to_string(), &member.name);
@@ -162,17 +130,17 @@ impl Sweep {
             Some(folder) => message.replace(&folder.join("").display().to_string(), ""),
             None => message,
         };
-        let record = Record { settings: member.settings(), stamp, outputs: self.outputs(), status, message };
+        let record = MemberRecord { settings: member.settings(), stamp, outputs: self.outputs(), status, message };
         json::write(&self.file(member, RECORD), &record)?;
         Ok(Some(record))
     }
 
     /// Writes the table, and gives its text and each member's status.
-    pub fn summarise(&self, choices: &[Choice]) -> Result<(String, Vec<Status>)> {
+    pub fn summarise(&self, choices: &[ColumnChoice]) -> Result<(String, Vec<MemberStatus>)> {
         let (mut summary, mut statuses) = (Summary::new(choices), Vec::new());
         for member in &self.members {
             let record = self.record(member);
-            let status = record.as_ref().map_or(Status::Missing, |record| record.status);
+            let status = record.as_ref().map_or(MemberStatus::Missing, |record| record.status);
             let report = status.has_report().then(|| Report::read(self.file(member, REPORT))).transpose()?;
             summary.add(member, record.as_ref(), report);
             statuses.push(status);

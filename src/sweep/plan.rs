@@ -9,7 +9,7 @@ pub const MAX_MEMBERS: usize = 100_000;
 
 /// One path, and the values that it takes.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Axis {
+pub struct Parameter {
     pub path: String,
     pub values: Vec<Value>,
 }
@@ -23,7 +23,7 @@ pub struct Member {
     pub values: Vec<(String, Value)>,
 }
 
-impl Axis {
+impl Parameter {
     /// `PATH=LIST`.
     pub fn parse(text: &str) -> Result<Self, String> {
         let (path, list) = text.split_once('=').ok_or("write it as PATH=A,B,C, such as dt=0.01,0.02")?;
@@ -32,10 +32,10 @@ impl Axis {
 
     /// A list of seeds.
     pub fn seeds(list: &str) -> Result<Self, String> {
-        let axis = Self::of("seed", list)?;
-        match axis.values.iter().find(|seed| !seed.is_u64()) {
+        let parameter = Self::of("seed", list)?;
+        match parameter.values.iter().find(|seed| !seed.is_u64()) {
             Some(seed) => Err(format!("{seed} is no seed. Write whole numbers and ranges, such as 1..20")),
-            None => Ok(axis),
+            None => Ok(parameter),
         }
     }
 
@@ -84,24 +84,27 @@ fn split_list(list: &str) -> impl Iterator<Item = &str> {
     list.split(separates).map(str::trim)
 }
 
-/// Every combination, with the last axis changing fastest and the seeds after all. With `zip`, the axes change together.
-pub fn members(axes: &[Axis], zip: bool, seeds: Option<&Axis>) -> Result<Vec<Member>, String> {
-    let all: Vec<&Axis> = axes.iter().chain(seeds).collect();
+/// Every combination, with the last parameter changing fastest and the seeds after all. With `zip`, the parameters change together.
+pub fn members(parameters: &[Parameter], zip: bool, seeds: Option<&Parameter>) -> Result<Vec<Member>, String> {
+    let all: Vec<&Parameter> = parameters.iter().chain(seeds).collect();
     if let Some(twice) = (1..all.len()).find(|&at| all[..at].iter().any(|other| other.path == all[at].path)) {
         return Err(format!("{} is varied twice. Put its values in one list", all[twice].path));
     }
-    let together = if zip { axes.len().max(1) } else { 1 };
+    let together = if zip { parameters.len().max(1) } else { 1 };
     let mut rows = vec![Vec::new()];
-    for group in axes.chunks(together).chain(seeds.map(std::slice::from_ref)) {
+    for group in parameters.chunks(together).chain(seeds.map(std::slice::from_ref)) {
         let length = group[0].values.len();
-        if let Some(other) = group.iter().find(|axis| axis.values.len() != length) {
+        if let Some(other) = group.iter().find(|parameter| parameter.values.len() != length) {
             return Err(format!("--zip needs lists of one length, but {} and {} differ", group[0].path, other.path));
         }
         if rows.len() * length > MAX_MEMBERS {
             return Err(too_many());
         }
         let extend = |row: &Vec<_>, at: usize| {
-            row.iter().cloned().chain(group.iter().map(|axis| (axis.path.clone(), axis.values[at].clone()))).collect()
+            row.iter()
+                .cloned()
+                .chain(group.iter().map(|parameter| (parameter.path.clone(), parameter.values[at].clone())))
+                .collect()
         };
         rows = rows.iter().flat_map(|row| (0..length).map(move |at| extend(row, at))).collect();
     }

@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::choice::{Choice, Row};
-use super::{Member, Record, Status};
+use super::choice::{ColumnChoice, SummaryRow};
+use super::plan::Member;
+use super::record::{MemberRecord, MemberStatus};
 use crate::report::Report;
 
 /// Gathers the rows, and notices choices that no member can answer.
 pub struct Summary {
-    choices: Vec<Choice>,
-    rows: Vec<Row>,
+    choices: Vec<ColumnChoice>,
+    rows: Vec<SummaryRow>,
     answered: BTreeSet<usize>,
     /// The last report, to make suggestions from.
     example: Option<Report>,
@@ -19,16 +20,16 @@ pub struct Summary {
 
 impl Summary {
     /// With no choice, it holds every final value.
-    pub fn new(choices: &[Choice]) -> Self {
-        let choices = if choices.is_empty() { vec![Choice::EVERY_FINAL_VALUE] } else { choices.into() };
+    pub fn new(choices: &[ColumnChoice]) -> Self {
+        let choices = if choices.is_empty() { vec![ColumnChoice::EVERY_FINAL_VALUE] } else { choices.into() };
         Self { choices, rows: Vec::new(), answered: BTreeSet::new(), example: None }
     }
 
-    pub fn add(&mut self, member: &Member, record: Option<&Record>, report: Option<Report>) {
-        let mut row = Row::from([("member".to_owned(), json!(member.name))]);
+    pub fn add(&mut self, member: &Member, record: Option<&MemberRecord>, report: Option<Report>) {
+        let mut row = SummaryRow::from([("member".to_owned(), json!(member.name))]);
         // A varied path, such as objects.ball.position.2, may also be that of a reported value.
         row.extend(member.values.iter().map(|(path, value)| (format!("set.{path}"), value.clone())));
-        row.insert("status".to_owned(), json!(record.map_or(Status::Missing, |record| record.status)));
+        row.insert("status".to_owned(), json!(record.map_or(MemberStatus::Missing, |record| record.status)));
         row.insert("message".to_owned(), json!(record.map(|record| &record.message)));
         if let Some(report) = report {
             for (index, choice) in self.choices.iter().enumerate() {
@@ -41,7 +42,7 @@ impl Summary {
         self.rows.push(row);
     }
 
-    pub fn finish(self) -> Result<Vec<Row>, String> {
+    pub fn finish(self) -> Result<Vec<SummaryRow>, String> {
         let unanswered = self.choices.iter().enumerate().find(|(index, _)| !self.answered.contains(index));
         match (unanswered, &self.example) {
             (Some((_, choice)), Some(report)) => Err(choice.complaint(report)),

@@ -3,9 +3,9 @@ use serde_json::json;
 use super::*;
 use crate::text::damage::{assert_refused, feed};
 
-fn plan(axes: &[&str], zip: bool, seeds: Option<&str>) -> Result<Vec<Member>, String> {
-    let axes = axes.iter().map(|axis| Axis::parse(axis)).collect::<Result<Vec<_>, _>>()?;
-    members(&axes, zip, seeds.map(Axis::seeds).transpose()?.as_ref())
+fn plan(parameters: &[&str], zip: bool, seeds: Option<&str>) -> Result<Vec<Member>, String> {
+    let parameters = parameters.iter().map(|parameter| Parameter::parse(parameter)).collect::<Result<Vec<_>, _>>()?;
+    members(&parameters, zip, seeds.map(Parameter::seeds).transpose()?.as_ref())
 }
 
 fn settings(members: &[Member]) -> Vec<String> {
@@ -14,7 +14,7 @@ fn settings(members: &[Member]) -> Vec<String> {
 
 #[test]
 fn lists_hold_ranges_words_and_json() {
-    let values = Axis::parse(r#"a=-1..1, 0.5,hertz,[1,2],"x,\"y",../bed.csv"#).unwrap().values;
+    let values = Parameter::parse(r#"a=-1..1, 0.5,hertz,[1,2],"x,\"y",../bed.csv"#).unwrap().values;
     assert_eq!(json!(values), json!([-1, 0, 1, 0.5, "hertz", [1, 2], "x,\"y", "../bed.csv"]));
 }
 

@@ -2,28 +2,28 @@
 
 use std::collections::BTreeMap;
 
-use super::states::Change;
-use super::{Finding, Rank};
+use super::finding::{Finding, Rank};
+use super::states::ValueChange;
 use crate::report::EventRecord;
 use crate::report::words::{contrast, short};
 use crate::scene::Tolerances;
 use crate::state::EventKind;
 
 /// The old and the new events of each kind between each pair.
-type Series<'a> = BTreeMap<(&'a str, &'a str, EventKind), [Vec<&'a EventRecord>; 2]>;
+type EventSeries<'a> = BTreeMap<(&'a str, &'a str, EventKind), [Vec<&'a EventRecord>; 2]>;
 
 /// One way in which the events of one kind between one pair differ.
-enum Mismatch<'a> {
+enum EventMismatch<'a> {
     Lost(&'a EventRecord),
     Gained(&'a EventRecord),
     Retimed { old: &'a EventRecord, new: &'a EventRecord },
-    Altered { new: &'a EventRecord, change: Change },
+    Altered { new: &'a EventRecord, change: ValueChange },
 }
 
 /// The findings, and a description of the earliest event that differs.
 pub fn compare(old: &[EventRecord], new: &[EventRecord], tolerances: &Tolerances) -> (Vec<Finding>, Option<String>) {
     let mut findings = Vec::new();
-    let mut earliest: Option<Mismatch> = None;
+    let mut earliest: Option<EventMismatch> = None;
     let mut last_pair = None;
     for (&(a, b, _), [old, new]) in &series(old, new) {
         let mismatches = mismatches(old, new, tolerances);
@@ -50,21 +50,21 @@ pub fn marks(old: &[EventRecord], new: &[EventRecord], tolerances: &Tolerances) 
     };
     for mismatch in series(old, new).values().flat_map(|[old, new]| mismatches(old, new, tolerances)) {
         match mismatch {
-            Mismatch::Lost(event) => mark(0, event, "gone".to_owned()),
-            Mismatch::Gained(event) => mark(1, event, "new".to_owned()),
-            Mismatch::Retimed { old, new } => {
+            EventMismatch::Lost(event) => mark(0, event, "gone".to_owned()),
+            EventMismatch::Gained(event) => mark(1, event, "new".to_owned()),
+            EventMismatch::Retimed { old, new } => {
                 let way = if new.time > old.time { "later" } else { "earlier" };
                 mark(0, old, "moved".to_owned());
                 mark(1, new, format!("{} s {way}", short((new.time - old.time).abs())));
             }
-            Mismatch::Altered { new, change } => mark(1, new, format!("other {}", detail(&change))),
+            EventMismatch::Altered { new, change } => mark(1, new, format!("other {}", detail(&change))),
         }
     }
     marks
 }
 
-fn series<'a>(old: &'a [EventRecord], new: &'a [EventRecord]) -> Series<'a> {
-    let mut series = Series::new();
+fn series<'a>(old: &'a [EventRecord], new: &'a [EventRecord]) -> EventSeries<'a> {
+    let mut series = EventSeries::new();
     for (side, events) in [old, new].into_iter().enumerate() {
         for event in events {
             series.entry((&event.a, &event.b, event.kind)).or_default()[side].push(event);
@@ -78,7 +78,7 @@ fn mismatches<'a>(
     mut old: &[&'a EventRecord],
     mut new: &[&'a EventRecord],
     tolerances: &Tolerances,
-) -> Vec<Mismatch<'a>> {
+) -> Vec<EventMismatch<'a>> {
     let is_extra = |longer: &[&EventRecord], shorter: &[&EventRecord]| {
         longer.len() > shorter.len()
             && shorter
@@ -88,10 +88,10 @@ fn mismatches<'a>(
     let mut found = Vec::new();
     while !old.is_empty() || !new.is_empty() {
         if is_extra(old, new) {
-            found.push(Mismatch::Lost(old[0]));
+            found.push(EventMismatch::Lost(old[0]));
             old = &old[1..];
         } else if is_extra(new, old) {
-            found.push(Mismatch::Gained(new[0]));
+            found.push(EventMismatch::Gained(new[0]));
             new = &new[1..];
         } else {
             found.extend(mismatch(old[0], new[0], tolerances));
@@ -101,9 +101,9 @@ fn mismatches<'a>(
     found
 }
 
-fn mismatch<'a>(old: &'a EventRecord, new: &'a EventRecord, tolerances: &Tolerances) -> Option<Mismatch<'a>> {
+fn mismatch<'a>(old: &'a EventRecord, new: &'a EventRecord, tolerances: &Tolerances) -> Option<EventMismatch<'a>> {
     if !tolerances.of_event_times().allows(old.time, (new.time - old.time).abs()) {
-        return Some(Mismatch::Retimed { old, new });
+        return Some(EventMismatch::Retimed { old, new });
     }
     let details = |event: &EventRecord| {
         [
@@ -114,11 +114,11 @@ fn mismatch<'a>(old: &'a EventRecord, new: &'a EventRecord, tolerances: &Toleran
         ]
     };
     let mut pairs = details(old).into_iter().zip(details(new));
-    let change = pairs.find_map(|((path, was), (_, is))| Change::between(path, &was, &is, tolerances))?;
-    Some(Mismatch::Altered { new, change })
+    let change = pairs.find_map(|((path, was), (_, is))| ValueChange::between(path, &was, &is, tolerances))?;
+    Some(EventMismatch::Altered { new, change })
 }
 
-impl Mismatch<'_> {
+impl EventMismatch<'_> {
     /// Where there are two, the earlier.
     fn event(&self) -> &EventRecord {
         match *self {
@@ -183,7 +183,7 @@ impl Mismatch<'_> {
     }
 }
 
-fn detail(change: &Change) -> &str {
+fn detail(change: &ValueChange) -> &str {
     change.path.trim_start_matches("events.")
 }
 

@@ -1,6 +1,8 @@
 //! Comparing two results, and putting the difference into words.
 
 mod events;
+mod finding;
+mod run_result;
 mod states;
 #[cfg(test)]
 mod tests;
@@ -10,31 +12,15 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::report::words::{contrast, short};
-use crate::report::{EventRecord, Heading, Report, Snapshot, Stopped, Values};
+use crate::report::{Report, Stopped};
 use crate::scene::Tolerances;
 pub use events::marks;
-use states::Difference;
+use finding::{Finding, Rank};
+pub use run_result::{RunResult, SampleValues};
+use states::StateDifference;
 
 /// How many sentences, and how many quantities of a state, are printed.
 const SHOWN: usize = 6;
-
-/// What reports and baselines have in common.
-#[derive(Debug, Clone)]
-pub struct Record {
-    pub heading: Heading,
-    pub events: Vec<EventRecord>,
-    pub samples: Vec<Sample>,
-    pub end: Snapshot,
-}
-
-#[derive(Debug, Clone)]
-pub struct Sample {
-    pub step: u64,
-    pub time: f64,
-    pub hash: String,
-    /// A baseline has only a few of them.
-    pub values: Values,
-}
 
 /// How a new result differs from an old one. Its [`Display`](fmt::Display) form is what `scree diff` prints.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -42,41 +28,20 @@ pub struct Comparison {
     findings: Vec<String>,
     step: Option<u64>,
     first_event: Option<String>,
-    first_sample: Option<Difference>,
+    first_sample: Option<StateDifference>,
     #[serde(rename = "final")]
-    end: Option<Difference>,
-}
-
-/// A change that a person would remark on.
-#[derive(Debug, Clone)]
-struct Finding {
-    rank: Rank,
-    step: u64,
-    sentence: String,
-}
-
-/// The most telling first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
-    Setting,
-    Pickup,
-    Presence,
-    Meeting,
-    MeetingCount,
-    EventTime,
-    State,
-    EventDetail,
+    end: Option<StateDifference>,
 }
 
 /// Compares two reports exactly. Samples that only one of them has are left out, since they do not change a result.
 pub fn compare(old: &Report, new: &Report) -> Comparison {
-    compare_records(&Record::of(old), &Record::of(new), &Tolerances::default())
+    compare_results(&RunResult::of(old), &RunResult::of(new), &Tolerances::default())
 }
 
-pub fn compare_records(old: &Record, new: &Record, tolerances: &Tolerances) -> Comparison {
+pub fn compare_results(old: &RunResult, new: &RunResult, tolerances: &Tolerances) -> Comparison {
     let (mut findings, first_event) = events::compare(&old.events, &new.events, tolerances);
     let first_sample = states::first_difference(&old.samples, &new.samples, tolerances);
-    let end = Difference::between(&Sample::of(&old.end), &Sample::of(&new.end), tolerances);
+    let end = StateDifference::between(&SampleValues::of(&old.end), &SampleValues::of(&new.end), tolerances);
     findings.extend(settings(old, new, tolerances));
     findings.extend(states::presence(old, new));
     // That a hash differs goes without saying once anything else does.
@@ -96,7 +61,7 @@ pub fn compare_records(old: &Record, new: &Record, tolerances: &Tolerances) -> C
     }
 }
 
-fn settings(old: &Record, new: &Record, tolerances: &Tolerances) -> Vec<Finding> {
+fn settings(old: &RunResult, new: &RunResult, tolerances: &Tolerances) -> Vec<Finding> {
     let (was, is) = (&old.heading, &new.heading);
     let mut sentences = Vec::new();
     if was.finished != is.finished {
@@ -116,23 +81,6 @@ fn settings(old: &Record, new: &Record, tolerances: &Tolerances) -> Vec<Finding>
     // When a run comes to rest is a result, not a setting.
     let rank = if [was.stopped, is.stopped].contains(&Some(Stopped::AtRest)) { Rank::State } else { Rank::Setting };
     sentences.into_iter().map(|sentence| Finding { rank, step, sentence }).collect()
-}
-
-impl Record {
-    pub fn of(report: &Report) -> Self {
-        Self {
-            heading: report.heading.clone(),
-            events: report.events.clone(),
-            samples: report.samples.iter().map(Sample::of).collect(),
-            end: report.end.clone(),
-        }
-    }
-}
-
-impl Sample {
-    fn of(snapshot: &Snapshot) -> Self {
-        Self { step: snapshot.step, time: snapshot.time, hash: snapshot.hash.clone(), values: snapshot.values() }
-    }
 }
 
 impl Comparison {
@@ -167,11 +115,12 @@ impl fmt::Display for Comparison {
             writeln!(out, "first event that differs: {event}")?;
         }
         // Once a sample differs, the final state is news only if some figure of it does.
-        let is_news =
-            |end: &&Difference| self.first_sample.as_ref().is_none_or(|first| first != *end && !end.changes.is_empty());
+        let is_news = |end: &&StateDifference| {
+            self.first_sample.as_ref().is_none_or(|first| first != *end && !end.changes.is_empty())
+        };
         let end = self.end.as_ref().filter(is_news);
         for (title, difference) in [("first sample that differs", self.first_sample.as_ref()), ("final state", end)] {
-            let Some(Difference { step, time, changes }) = difference else { continue };
+            let Some(StateDifference { step, time, changes }) = difference else { continue };
             let note = match (changes.is_empty(), step) {
                 (true, 0) => ", so the start itself has changed",
                 (true, _) => ", in a detail that only its hash covers",

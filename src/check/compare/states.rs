@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Finding, Rank, Record, Sample};
+use super::finding::{Finding, Rank};
+use super::run_result::{RunResult, SampleValues};
 use crate::report::length;
 use crate::report::words::{contrast, short, some_of};
 use crate::scene::Tolerances;
@@ -12,21 +13,21 @@ use crate::state::EventKind;
 
 /// A state that differs. It has no changes if only its hash does.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Difference {
+pub struct StateDifference {
     pub step: u64,
     pub time: f64,
     /// The largest for its size first.
-    pub changes: Vec<Change>,
+    pub changes: Vec<ValueChange>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Change {
+pub struct ValueChange {
     pub path: String,
     pub old: Vec<f64>,
     pub new: Vec<f64>,
 }
 
-impl Change {
+impl ValueChange {
     /// None if the quantity is within its tolerance.
     pub fn between(path: &str, old: &[f64], new: &[f64], tolerances: &Tolerances) -> Option<Self> {
         if old == new {
@@ -54,11 +55,13 @@ impl Change {
     }
 }
 
-impl Difference {
-    pub fn between(old: &Sample, new: &Sample, tolerances: &Tolerances) -> Option<Self> {
-        let changes =
-            old.values.iter().filter_map(|(path, was)| Change::between(path, was, new.values.get(path)?, tolerances));
-        let mut changes: Vec<Change> = changes.collect();
+impl StateDifference {
+    pub fn between(old: &SampleValues, new: &SampleValues, tolerances: &Tolerances) -> Option<Self> {
+        let changes = old
+            .values
+            .iter()
+            .filter_map(|(path, was)| ValueChange::between(path, was, new.values.get(path)?, tolerances));
+        let mut changes: Vec<ValueChange> = changes.collect();
         changes.sort_by(|a, b| b.weight().total_cmp(&a.weight()));
         let differs = !changes.is_empty() || (tolerances.are_exact() && old.hash != new.hash);
         differs.then_some(Self { step: new.step, time: new.time, changes })
@@ -66,22 +69,26 @@ impl Difference {
 }
 
 /// Among the samples that both took at the same time.
-pub fn first_difference(old: &[Sample], new: &[Sample], tolerances: &Tolerances) -> Option<Difference> {
+pub fn first_difference(
+    old: &[SampleValues],
+    new: &[SampleValues],
+    tolerances: &Tolerances,
+) -> Option<StateDifference> {
     old.iter().find_map(|old| {
         let slack = 1e-12 * old.time;
         let new = new.get(new.partition_point(|new| new.time < old.time - slack))?;
-        Difference::between(old, new, tolerances).filter(|_| new.time <= old.time + slack)
+        StateDifference::between(old, new, tolerances).filter(|_| new.time <= old.time + slack)
     })
 }
 
 /// The objects, groups and counting sensors that only one of the final states has.
-pub fn presence(old: &Record, new: &Record) -> Vec<Finding> {
+pub fn presence(old: &RunResult, new: &RunResult) -> Vec<Finding> {
     // Where a pickup explains it, the events have said so already.
     let pickups = old.events.iter().chain(&new.events).filter(|event| event.kind == EventKind::Collect);
     let collected: BTreeSet<&str> = pickups.map(|event| event.a.as_str()).collect();
-    let names = |record: &'_ Record| -> BTreeSet<String> {
-        let objects = record.end.objects.keys().filter(|name| !collected.contains(name.as_str())).cloned();
-        objects.chain(record.end.particles.keys().map(|name| format!("the particle group {name}"))).collect()
+    let names = |result: &'_ RunResult| -> BTreeSet<String> {
+        let objects = result.end.objects.keys().filter(|name| !collected.contains(name.as_str())).cloned();
+        objects.chain(result.end.particles.keys().map(|name| format!("the particle group {name}"))).collect()
     };
     let (was, is) = (names(old), names(new));
     let remark = |one: &BTreeSet<String>, other: &BTreeSet<String>, words: &str| {
@@ -93,18 +100,19 @@ pub fn presence(old: &Record, new: &Record) -> Vec<Finding> {
 }
 
 /// What the differences between states amount to. There is at least one finding if there is a difference.
-pub fn meaning(first: Option<&Difference>, end: Option<&Difference>) -> Vec<Finding> {
+pub fn meaning(first: Option<&StateDifference>, end: Option<&StateDifference>) -> Vec<Finding> {
     let Some(first) = first.or(end) else { return Vec::new() };
     let changes = end.map_or(&[][..], |end| &end.changes);
     let of = |section: &'static str, key: &'static str| {
         changes.iter().filter_map(move |change| Some((change.path.strip_prefix(section)?.strip_suffix(key)?, change)))
     };
-    let counted = |name: &str, change: &Change, words: [&str; 2]| {
+    let counted = |name: &str, change: &ValueChange, words: [&str; 2]| {
         let (old, new) = contrast(&change.old, &change.new);
         format!("{name} {} {new} {} instead of {old}", words[0], words[1])
     };
     let furthest = |section, key| of(section, key).max_by(|(_, a), (_, b)| a.distance().total_cmp(&b.distance()));
-    let moved = |name: &str, change: &Change| format!("{name} ends {} m from where it did", short(change.distance()));
+    let moved =
+        |name: &str, change: &ValueChange| format!("{name} ends {} m from where it did", short(change.distance()));
     let mut sentences = Vec::new();
     sentences
         .extend(of("particles.", ".count").map(|(name, change)| counted(name, change, ["ends with", "particles"])));

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Comparison, Record, compare, compare_records, marks};
+use super::{Comparison, RunResult, compare, compare_results, marks};
 use crate::report::Report;
 use crate::scene::{Scene, Tolerances};
 
@@ -9,7 +9,7 @@ fn event(kind: &str, a: &str, b: &str, time: f64) -> Value {
            "point": [0, 0, 0], "normal": [0, 0, 1], "depth": 0, "speed": 1})
 }
 
-fn snapshot(step: u64, x: f64) -> Value {
+fn figures(step: u64, x: f64) -> Value {
     let still = [0, 0, 0];
     json!({"step": step, "time": step as f64 / 100.0, "hash": x.to_string(), "particles": {},
            "objects": {"boat": {"position": [x, 0, 0], "quaternion": [0, 0, 0, 1], "velocity": still, "spin": still,
@@ -21,8 +21,8 @@ fn snapshot(step: u64, x: f64) -> Value {
 /// A run in which a boat goes from 0 to `x`.
 fn report(events: &[Value], x: f64) -> Report {
     let report = json!({"version": 1, "solver": 1, "finished": true, "scene": "bay", "dt": 0.01, "steps": 200,
-                        "substeps": 1, "events": events, "samples": [snapshot(0, 0.0), snapshot(100, x / 2.0)],
-                        "final": snapshot(200, x)});
+                        "substeps": 1, "events": events, "samples": [figures(0, 0.0), figures(100, x / 2.0)],
+                        "final": figures(200, x)});
     serde_json::from_value(report).unwrap()
 }
 
@@ -30,7 +30,7 @@ fn within(tolerances: Value, old: &Report, new: &Report) -> Comparison {
     let scene = json!({"version": 1, "check": {"tolerances": tolerances},
                        "objects": [{"name": "boat", "shape": {"type": "sphere", "radius": 1}}]});
     let scene = Scene::from_text(&scene.to_string(), "bay.json".as_ref(), &[]).unwrap();
-    compare_records(&Record::of(old), &Record::of(new), &scene.check.tolerances)
+    compare_results(&RunResult::of(old), &RunResult::of(new), &scene.check.tolerances)
 }
 
 #[test]
@@ -119,6 +119,6 @@ fn a_new_solver_is_named_first_but_only_if_something_changed() {
 #[test]
 fn other_samples_of_the_same_run_are_no_difference() {
     let (old, mut new) = (report(&[], 10.0), report(&[], 10.0));
-    new.samples[1] = serde_json::from_value(snapshot(150, 7.5)).unwrap();
+    new.samples[1] = serde_json::from_value(figures(150, 7.5)).unwrap();
     assert!(compare(&old, &new).is_same());
 }

@@ -1,61 +1,17 @@
 //! The Vulkan side of drawing. It knows triangles, sprites and views, and nothing of scenes.
 
+mod attachments;
 mod canvas;
-mod job;
-mod layer;
+mod commands;
 mod pipeline;
+mod settings;
 mod shaders;
+mod target;
 mod uniforms;
 
-use std::sync::Arc;
-
-use vulkano::format::Format;
-use vulkano::image::view::ImageView;
-use vulkano::image::{Image, ImageCreateInfo, ImageUsage};
-use vulkano::render_pass::{Framebuffer, FramebufferCreateInfo, RenderPass};
-
+pub use attachments::largest_side;
 pub use canvas::{Canvas, DataCanvas};
-pub use job::Triangles;
-pub use layer::Contents;
+pub use commands::Triangles;
+pub use settings::CanvasSettings;
+pub use target::DrawList;
 pub use uniforms::Optics;
-
-use crate::error::Result;
-use crate::gpu::{Gpu, VulkanResult};
-
-const DEPTH_FORMAT: Format = Format::D32_SFLOAT;
-const ALLOCATE: &str = "allocate a frame";
-
-/// What stays the same for one camera over a run.
-#[derive(Debug, Clone, Copy)]
-pub struct Setup {
-    /// In pixels.
-    pub size: [u32; 2],
-    /// Along one side of a pixel.
-    pub samples: u32,
-    /// A packed tint.
-    pub background: u32,
-    pub is_flat: bool,
-    /// Whether shadows are filtered, and ambient occlusion is worked out for every pixel.
-    pub is_fine: bool,
-    pub has_cut: bool,
-    pub has_glass: bool,
-    pub keeps_scenery: bool,
-}
-
-/// The most texels along a side of anything drawn on this device.
-pub fn largest_side(gpu: &Gpu) -> u32 {
-    let limits = gpu.device.physical_device().properties();
-    limits.max_image_dimension2_d.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height)
-}
-
-fn attachment(gpu: &Gpu, format: Format, [width, height]: [u32; 2]) -> Result<Arc<ImageView>> {
-    let role = if format == DEPTH_FORMAT { ImageUsage::DEPTH_STENCIL_ATTACHMENT } else { ImageUsage::COLOR_ATTACHMENT };
-    let usage = role | ImageUsage::SAMPLED | ImageUsage::TRANSFER_SRC | ImageUsage::TRANSFER_DST;
-    let info = ImageCreateInfo { format, extent: [width, height, 1], usage, ..Default::default() };
-    let image = Image::new(gpu.memory.clone(), info, Default::default()).failed_to(ALLOCATE)?;
-    ImageView::new_default(image).failed_to(ALLOCATE)
-}
-
-fn framebuffer(pass: Arc<RenderPass>, attachments: Vec<Arc<ImageView>>) -> Result<Arc<Framebuffer>> {
-    Framebuffer::new(pass, FramebufferCreateInfo { attachments, ..Default::default() }).failed_to(ALLOCATE)
-}

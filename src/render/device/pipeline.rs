@@ -20,14 +20,15 @@ use vulkano::render_pass::{
 use vulkano::shader::{ShaderModule, SpecializationConstant};
 use vulkano::{Validated, VulkanError};
 
-use super::{DEPTH_FORMAT, shaders};
+use super::attachments::DEPTH_FORMAT;
+use super::shaders;
 use crate::error::Result;
 use crate::gpu::{Gpu, VulkanResult};
-use crate::render::scenery::Vertex;
+use crate::render::scenery::MeshVertex;
 
 const BUILD: &str = "build a drawing pipeline";
 
-pub type Shader = fn(Arc<Device>) -> Result<Arc<ShaderModule>, Validated<VulkanError>>;
+pub type ShaderLoader = fn(Arc<Device>) -> Result<Arc<ShaderModule>, Validated<VulkanError>>;
 
 /// What a pipeline draws.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,10 +70,10 @@ pub fn pipeline(
     gpu: &Gpu,
     pass: &Arc<RenderPass>,
     geometry: Geometry,
-    fragment: Shader,
+    fragment: ShaderLoader,
     constants: &[SpecializationConstant],
 ) -> Result<Arc<GraphicsPipeline>> {
-    let entry = |shader: Shader, constants: &[SpecializationConstant]| {
+    let entry = |shader: ShaderLoader, constants: &[SpecializationConstant]| {
         let module = shader(gpu.device.clone()).failed_to(BUILD)?;
         let module = module.specialize((0..).zip(constants.iter().copied()).collect()).failed_to(BUILD)?;
         module.entry_point("main").ok_or("no main").failed_to(BUILD)
@@ -80,7 +81,7 @@ pub fn pipeline(
     let (vertex, vertex_input) = match geometry {
         Geometry::Triangles | Geometry::Glass => {
             let vertex = entry(shaders::mesh_vertex::load, &[])?;
-            let input = Vertex::per_vertex().definition(&vertex).failed_to(BUILD)?;
+            let input = MeshVertex::per_vertex().definition(&vertex).failed_to(BUILD)?;
             (vertex, input)
         }
         Geometry::Particles => (entry(shaders::particle_vertex::load, &[])?, Default::default()),

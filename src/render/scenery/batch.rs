@@ -10,7 +10,7 @@ pub const UNRULED: DVec2 = DVec2::splat(0.5);
 
 #[derive(Debug, Clone, Copy, Pod, Zeroable, vulkano::pipeline::graphics::vertex_input::Vertex)]
 #[repr(C)]
-pub struct Vertex {
+pub struct MeshVertex {
     /// From the batch's origin.
     #[format(R32G32B32_SFLOAT)]
     position: [f32; 3],
@@ -36,10 +36,10 @@ pub struct Style {
 }
 
 #[derive(Debug)]
-pub struct Batch {
+pub struct TriangleBatch {
     /// Near what is drawn, so that single precision is enough.
     origin: DVec3,
-    pub vertices: Vec<Vertex>,
+    pub vertices: Vec<MeshVertex>,
     pub indices: Vec<u32>,
 }
 
@@ -49,7 +49,7 @@ impl Style {
     }
 }
 
-impl Batch {
+impl TriangleBatch {
     pub fn new(origin: DVec3) -> Self {
         Self { origin, vertices: Vec::new(), indices: Vec::new() }
     }
@@ -58,7 +58,7 @@ impl Batch {
     pub fn add_vertex(&mut self, position: DVec3, normal: DVec3, ruling: DVec2, style: Style) {
         let Style { tint, opacity, id } = style;
         let (position, normal) = ((position - self.origin).as_vec3().into(), normal.as_vec3().into());
-        self.vertices.push(Vertex { position, normal, tint, ruling: ruling.as_vec2().into(), opacity, id });
+        self.vertices.push(MeshVertex { position, normal, tint, ruling: ruling.as_vec2().into(), opacity, id });
     }
 
     /// Adds triangles whose indices count from the next vertex.

@@ -5,12 +5,13 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
-use super::batch::{Batch, Style, UNRULED};
+use super::batch::{Style, TriangleBatch, UNRULED};
+use super::domain::line_spacing;
+use super::draw_order::DrawOrder;
 use super::section::Section;
-use super::stage::line_spacing;
-use super::{FIRST_OBJECT_ID, Level};
 use crate::geometry::{Pose, Shape, Tessellation, tessellate};
 use crate::placement::PlacedScene;
+use crate::render::ids::FIRST_OBJECT_ID;
 use crate::render::tint::{Finish, Tint};
 use crate::render::view::View;
 use crate::scene::{Cut, Dimensions};
@@ -23,14 +24,14 @@ const OUTLINE_SHADE: f64 = 0.72;
 
 /// Shapes that have been tessellated already, by object and number of segments.
 #[derive(Default)]
-pub struct Models {
+pub struct ObjectScenery {
     solids: BTreeMap<(usize, u32), Tessellation>,
     sections: BTreeMap<(usize, u32), Section>,
 }
 
 /// One object in one frame.
 #[derive(Debug, Clone, Copy)]
-pub struct Figure {
+pub struct ObjectInstance {
     pub object: usize,
     pub pose: Pose,
     pub tint: Tint,
@@ -39,43 +40,52 @@ pub struct Figure {
     pub pixel: f64,
 }
 
-impl Models {
-    pub fn add(&mut self, batch: &mut Batch, scene: &PlacedScene, figure: Figure, view: &View, cut: Option<Cut>) {
-        let shape = &scene.objects[figure.object].shape;
-        let key = (figure.object, segments(shape, figure.pose, view));
+impl ObjectScenery {
+    pub fn add(
+        &mut self,
+        batch: &mut TriangleBatch,
+        scene: &PlacedScene,
+        instance: ObjectInstance,
+        view: &View,
+        cut: Option<Cut>,
+    ) {
+        let shape = &scene.objects[instance.object].shape;
+        let key = (instance.object, segments(shape, instance.pose, view));
         let surface = self.solids.entry(key).or_insert_with(|| tessellate(shape, key.1));
         let is_solid = !matches!(shape, Shape::Mesh(mesh) if !mesh.closed);
         let section = |cut: Cut| {
-            let local =
-                Cut { point: figure.pose.to_local(cut.point), normal: figure.pose.rotation.conjugate() * cut.normal };
+            let local = Cut {
+                point: instance.pose.to_local(cut.point),
+                normal: instance.pose.rotation.conjugate() * cut.normal,
+            };
             let section = Section::of(&surface.vertices, &surface.triangles, local);
             if is_solid { section } else { Section { fill: Vec::new(), ..section } }
         };
         if scene.dimensions == Dimensions::Two {
             // In 2D a shape turns only within the plane, so its section never changes.
-            let plane = Cut { point: figure.pose.position, normal: DVec3::Z };
-            return add_flat(batch, scene, figure, self.sections.entry(key).or_insert_with(|| section(plane)), view);
+            let plane = Cut { point: instance.pose.position, normal: DVec3::Z };
+            return add_flat(batch, scene, instance, self.sections.entry(key).or_insert_with(|| section(plane)), view);
         }
         // A sight line passes two faces of a solid.
-        let opacity = if is_solid { 1.0 - (1.0 - figure.opacity).sqrt() } else { figure.opacity };
-        let style = figure.style(figure.tint, Finish::Glossy, opacity);
+        let opacity = if is_solid { 1.0 - (1.0 - instance.opacity).sqrt() } else { instance.opacity };
+        let style = instance.style(instance.tint, Finish::Glossy, opacity);
         // A slab that fills the picture has no edges to show its extent, so it gets the floor's lines.
-        let is_floor = matches!(shape, Shape::Box { size } if size.x.min(size.y) > view.extent().x * figure.pixel);
-        let spacing = is_floor.then(|| line_spacing(figure.pixel));
+        let is_floor = matches!(shape, Shape::Box { size } if size.x.min(size.y) > view.extent().x * instance.pixel);
+        let spacing = is_floor.then(|| line_spacing(instance.pixel));
         let ruling = |vertex: DVec3| spacing.map_or(UNRULED, |spacing| vertex.truncate() / spacing);
-        batch.add_surface(surface, figure.pose, ruling, style);
+        batch.add_surface(surface, instance.pose, ruling, style);
         if let Some(cut) = cut {
             // A little inside, so that the cut does not hide its own face.
-            let inset = 0.05 * view.pixel_size(view.to_view(figure.pose.position).z) * cut.normal;
+            let inset = 0.05 * view.pixel_size(view.to_view(instance.pose.position).z) * cut.normal;
             for trapezoid in section(cut).fill {
-                let style = figure.style(figure.tint.scaled(OUTLINE_SHADE), Finish::Matte, opacity);
-                batch.add_quad(trapezoid.map(|corner| figure.pose.to_world(corner) - inset), style);
+                let style = instance.style(instance.tint.scaled(OUTLINE_SHADE), Finish::Matte, opacity);
+                batch.add_quad(trapezoid.map(|corner| instance.pose.to_world(corner) - inset), style);
             }
         }
     }
 }
 
-impl Figure {
+impl ObjectInstance {
     fn style(&self, tint: Tint, finish: Finish, opacity: f64) -> Style {
         Style { tint: tint.packed(finish), opacity: opacity as f32, id: FIRST_OBJECT_ID - self.object as i32 }
     }
@@ -94,15 +104,16 @@ fn segments(shape: &Shape, pose: Pose, view: &View) -> u32 {
 }
 
 /// A filled shape with a darker line just inside its edge.
-fn add_flat(batch: &mut Batch, scene: &PlacedScene, figure: Figure, section: &Section, view: &View) {
-    let object = &scene.objects[figure.object];
+fn add_flat(batch: &mut TriangleBatch, scene: &PlacedScene, instance: ObjectInstance, section: &Section, view: &View) {
+    let object = &scene.objects[instance.object];
     let is_fixed = scene.is_fixed(object);
-    let z = if is_fixed && figure.opacity == 1.0 { Level::FixedObjects } else { Level::MovingObjects }.z(view);
-    let place = |local: DVec3| figure.pose.to_world(local).with_z(z);
+    let z =
+        if is_fixed && instance.opacity == 1.0 { DrawOrder::FixedObjects } else { DrawOrder::MovingObjects }.z(view);
+    let place = |local: DVec3| instance.pose.to_world(local).with_z(z);
     for trapezoid in &section.fill {
-        batch.add_quad(trapezoid.map(place), figure.style(figure.tint, Finish::Unlit, figure.opacity));
+        batch.add_quad(trapezoid.map(place), instance.style(instance.tint, Finish::Unlit, instance.opacity));
     }
-    let line = figure.style(figure.tint.scaled(OUTLINE_SHADE), Finish::Unlit, figure.opacity.sqrt());
+    let line = instance.style(instance.tint.scaled(OUTLINE_SHADE), Finish::Unlit, instance.opacity.sqrt());
     let mut stroke = |from: DVec3, to: DVec3| {
         let inward = DVec3::Z.cross(to - from).normalize_or_zero() * OUTLINE_WIDTH * view.pixel_size(0.0);
         batch.add_quad([from, to, to + inward, from + inward], line);

@@ -2,12 +2,13 @@
 
 use glam::DVec3;
 
-use super::batch::{Batch, Style, UNRULED};
+use super::batch::{Style, TriangleBatch, UNRULED};
+use super::domain::{floor_height, line_spacing};
+use super::draw_order::DrawOrder;
 use super::section::Section;
-use super::stage::{floor_height, line_spacing};
-use super::{Level, TERRAIN_ID};
 use crate::geometry::Bounds;
-use crate::render::forecast::Spot;
+use crate::render::bounding_sphere::BoundingSphere;
+use crate::render::ids::TERRAIN_ID;
 use crate::render::tint::{Finish, Tint, hex};
 use crate::render::view::View;
 use crate::scene::{Color, Cut, Scene, Terrain};
@@ -29,7 +30,7 @@ pub fn terrain_base(scene: &Scene, map: &Heightmap) -> f64 {
     floor_height(scene).filter(|&floor| floor <= low).unwrap_or(base)
 }
 
-pub struct Ground {
+pub struct TerrainScenery {
     terrain: Terrain,
     bounds: Bounds,
     base: f64,
@@ -39,13 +40,13 @@ pub struct Ground {
 }
 
 /// The samples that are drawn. A hole's vertex is NaN.
-struct Grid {
+struct DrawnSamples {
     columns: usize,
     rows: usize,
     vertices: Vec<DVec3>,
 }
 
-impl Ground {
+impl TerrainScenery {
     pub fn new(scene: &Scene) -> Option<Self> {
         let terrain = scene.terrain.clone()?;
         let paint = terrain.paint.map(Tint::from);
@@ -60,7 +61,7 @@ impl Ground {
     }
 
     /// Draws at most `budget` rows and columns of samples, which lie closest together around `focus`.
-    pub fn add(&self, batch: &mut Batch, view: &View, focus: Spot, budget: usize, cut: Option<Cut>) {
+    pub fn add(&self, batch: &mut TriangleBatch, view: &View, focus: BoundingSphere, budget: usize, cut: Option<Cut>) {
         let map = &self.terrain.heightmap;
         if map.is_profile() {
             return self.add_profile(batch, view);
@@ -70,7 +71,7 @@ impl Ground {
         let rows = lines(map.rows, budget, middle.y, reach.y);
         let vertices = rows.iter().flat_map(|&row| columns.iter().map(move |&column| map.vertex(column, row)));
         let vertices = vertices.map(|vertex| vertex.unwrap_or(DVec3::NAN)).collect();
-        let mut grid = Grid { columns: columns.len(), rows: rows.len(), vertices };
+        let mut grid = DrawnSamples { columns: columns.len(), rows: rows.len(), vertices };
         let pixel = 2.0 * focus.radius / view.extent().length();
         let mut triangles = grid.triangles();
         self.add_top(batch, &grid, &triangles, pixel);
@@ -89,14 +90,14 @@ impl Ground {
         Section::of(&grid.vertices, &triangles, inside).fill.into_iter().for_each(|face| batch.add_quad(face, earth));
     }
 
-    fn add_top(&self, batch: &mut Batch, grid: &Grid, triangles: &[[u32; 3]], pixel: f64) {
+    fn add_top(&self, batch: &mut TriangleBatch, grid: &DrawnSamples, triangles: &[[u32; 3]], pixel: f64) {
         let (low, relief, spacing) = (self.bounds.min, self.bounds.size().z, line_spacing(pixel));
         let is_faceted = (grid.columns - 1) * (grid.rows - 1) <= MAX_FACETED_CELLS;
         // Level ground has no relief to show its extent, so it gets the floor's lines.
         let is_plain = is_faceted || relief < 0.01 * self.bounds.size().x;
         let first_line = (low.truncate() / spacing).floor();
         let contours = |height: f64| UNRULED.with_x((height - low.z) / relief * CONTOURS + 0.5);
-        let add = |batch: &mut Batch, vertex: DVec3, normal: DVec3| {
+        let add = |batch: &mut TriangleBatch, vertex: DVec3, normal: DVec3| {
             // Low hills keep to the low colours.
             let height = (vertex.z - low.z) / relief.max(0.1 * self.bounds.size().truncate().max_element());
             let place = (0.15 + 0.85 * height).clamp(0.0, 0.999) * 3.0;
@@ -123,8 +124,8 @@ impl Ground {
     }
 
     /// In 2D: earth down to the bottom of the picture, under a line of turf.
-    fn add_profile(&self, batch: &mut Batch, view: &View) {
-        let (map, pixel, z) = (&self.terrain.heightmap, view.pixel_size(0.0), Level::Terrain.z(view));
+    fn add_profile(&self, batch: &mut TriangleBatch, view: &View) {
+        let (map, pixel, z) = (&self.terrain.heightmap, view.pixel_size(0.0), DrawOrder::Terrain.z(view));
         let bottom = self.base.min(view.eye.y - view.extent().y * pixel);
         let earth = self.terrain.paint.map_or(self.earth.mixed(self.ramp[3], 0.5), Tint::from);
         let turf = self.terrain.paint.map_or(self.ramp[0], |_| self.earth);
@@ -158,7 +159,7 @@ fn lines(count: usize, budget: usize, middle: f64, reach: f64) -> Vec<usize> {
     }
 }
 
-impl Grid {
+impl DrawnSamples {
     fn triangles(&self) -> Vec<[u32; 3]> {
         let width = self.columns as u32;
         let cells = (0..self.rows as u32 - 1).flat_map(|row| (0..width - 1).map(move |column| row * width + column));

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use glam::DVec3;
 use image::RgbImage;
 
-use super::device::{Canvas, Contents, DataCanvas, Optics, Setup, Triangles, largest_side};
+use super::device::{Canvas, CanvasSettings, DataCanvas, DrawList, Optics, Triangles, largest_side};
+use super::fitted_camera::FittedCamera;
 use super::forecast::Forecast;
 use super::glass;
 use super::paints::Paints;
-use super::rig::Rig;
-use super::scenery::{Batch, Figure, Ground, Models, Stage};
-use super::sprites::Selection;
+use super::scenery::{DomainScenery, ObjectInstance, ObjectScenery, TerrainScenery, TriangleBatch};
+use super::sprites::SpriteSelection;
 use super::tint::Finish;
 use super::view::View;
 use crate::error::{Error, Result};
@@ -29,20 +29,20 @@ const MAX_SAMPLES: u64 = 80_000_000;
 const SHADING_OPACITY: f64 = 0.5;
 
 /// What all the cameras of a run share.
-pub struct Set {
+pub struct RenderAssets {
     pub gpu: Gpu,
     pub scene: Arc<PreparedScene>,
     pub paints: Paints,
     pub origin: DVec3,
-    pub stage: Stage,
-    pub ground: Option<Ground>,
-    pub models: Models,
+    pub domain: DomainScenery,
+    pub terrain: Option<TerrainScenery>,
+    pub objects: ObjectScenery,
 }
 
-pub struct Shot {
-    pub rig: Rig,
+pub struct CameraRenderer {
+    pub camera: FittedCamera,
     quality: Quality,
-    setup: Setup,
+    settings: CanvasSettings,
     opacities: Vec<f64>,
     canvas: Option<Canvas>,
     data_canvas: Option<DataCanvas>,
@@ -63,10 +63,10 @@ struct Scenery {
     lines: Triangles,
 }
 
-impl Shot {
-    pub fn new(set: &Set, forecast: &Forecast, rig: Rig, quality: Quality) -> Result<Self> {
-        let view = rig.first_view();
-        let ([width, height], largest) = (view.size, largest_side(&set.gpu));
+impl CameraRenderer {
+    pub fn new(assets: &RenderAssets, forecast: &Forecast, camera: FittedCamera, quality: Quality) -> Result<Self> {
+        let view = camera.first_view();
+        let ([width, height], largest) = (view.size, largest_side(&assets.gpu));
         let fits = |&samples: &u32| {
             width.max(height) * samples <= largest
                 && u64::from(width * samples) * u64::from(height * samples) <= MAX_SAMPLES
@@ -79,21 +79,21 @@ impl Shot {
         let samples = (1..=wanted).rev().find(fits).ok_or_else(|| {
             Error::Run(format!("this device draws at most {largest} pixels along a side. Choose a smaller --size"))
         })?;
-        let opacities = glass::opacities(&set.scene, forecast, &view, rig.camera.cut.is_some());
-        let setup = Setup {
+        let opacities = glass::opacities(&assets.scene, forecast, &view, camera.given.cut.is_some());
+        let settings = CanvasSettings {
             size: view.size,
             samples,
-            background: set.paints.background.packed(Finish::Background),
-            is_flat: set.scene.dimensions == Dimensions::Two,
+            background: assets.paints.background.packed(Finish::Background),
+            is_flat: assets.scene.dimensions == Dimensions::Two,
             is_fine: quality == Quality::High,
-            has_cut: rig.camera.cut.is_some(),
+            has_cut: camera.given.cut.is_some(),
             has_glass: opacities.iter().any(|&opacity| 0.0 < opacity && opacity < 1.0),
-            keeps_scenery: rig.is_still(),
+            keeps_scenery: camera.is_still(),
         };
         Ok(Self {
-            rig,
+            camera,
             quality,
-            setup,
+            settings,
             opacities,
             canvas: None,
             data_canvas: None,
@@ -102,38 +102,42 @@ impl Shot {
         })
     }
 
-    pub fn picture(&mut self, set: &mut Set, state: &State) -> Result<RgbImage> {
-        let optics = self.optics(set, state);
+    pub fn picture(&mut self, assets: &mut RenderAssets, state: &State) -> Result<RgbImage> {
+        let optics = self.optics(assets, state);
         let Optics { view, sun, cut, .. } = optics;
-        let is_shaded = self.quality != Quality::Draft && !self.setup.is_flat;
-        let samples = self.setup.samples;
-        let [ground, fixed, lines] = self.scenery(set, state, &view)?;
-        let moving = self.triangles(set, state, &view, &self.moving_objects(&set.scene, state))?;
+        let is_shaded = self.quality != Quality::Draft && !self.settings.is_flat;
+        let samples = self.settings.samples;
+        let [ground, fixed, lines] = self.scenery(assets, state, &view)?;
+        let moving = self.triangles(assets, state, &view, &self.moving_objects(&assets.scene, state))?;
         let mut panes = self.present(state, |_, opacity| 0.0 < opacity && opacity < 1.0);
         let distance = |object: &usize| view.to_view(state.objects[*object].pose.position).z;
         panes.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
-        let glass = self.triangles(set, state, &view, &panes)?;
+        let glass = self.triangles(assets, state, &view, &panes)?;
         panes.retain(|&object| is_shaded && self.opacities[object] >= SHADING_OPACITY);
-        let dark_glass = self.triangles(set, state, &view, &panes)?;
+        let dark_glass = self.triangles(assets, state, &view, &panes)?;
 
         let least_radius = MIN_RADIUS * f64::from(samples);
-        let in_view =
-            Selection { view: &view.subdivided(samples), cut, least_radius, drops_hidden: !self.setup.is_flat };
-        let in_sun = Selection { view: &sun, least_radius: 0.0, ..in_view };
-        let paints = &set.paints;
+        let in_view = SpriteSelection {
+            view: &view.subdivided(samples),
+            cut,
+            least_radius,
+            drops_hidden: !self.settings.is_flat,
+        };
+        let in_sun = SpriteSelection { view: &sun, least_radius: 0.0, ..in_view };
+        let paints = &assets.paints;
         let (sprites, casters) = rayon::join(
             || in_view.sprites(&state.particles, |index| paints.particle(&state.particles.row(index))),
             || if is_shaded { in_sun.sprites(&state.particles, |_| 0) } else { Vec::new() },
         );
 
-        let seen = Contents {
+        let seen = DrawList {
             lens: optics.lens(&view, samples),
             scenery: &[&ground, &fixed, &lines],
             scenery_changed: std::mem::take(&mut self.scenery_is_new[0]),
             moving: &[&moving],
             sprites: &sprites,
         };
-        let lit = Contents {
+        let lit = DrawList {
             lens: optics.lens(&sun, 1),
             scenery: &[&ground, &fixed],
             moving: &[&moving, &dark_glass],
@@ -142,19 +146,19 @@ impl Shot {
         };
         let canvas = match &mut self.canvas {
             Some(canvas) => canvas,
-            none => none.insert(Canvas::new(&set.gpu, &self.setup, is_shaded.then_some(sun.size))?),
+            none => none.insert(Canvas::new(&assets.gpu, &self.settings, is_shaded.then_some(sun.size))?),
         };
         canvas.draw(&seen, &glass, &lit, optics.sky())
     }
 
     /// The id and the depth of what is opaque at the centre of each pixel, with particles at their true size.
-    pub fn data(&mut self, set: &mut Set, state: &State) -> Result<(Vec<i32>, Vec<f32>)> {
-        let optics = self.optics(set, state);
+    pub fn data(&mut self, assets: &mut RenderAssets, state: &State) -> Result<(Vec<i32>, Vec<f32>)> {
+        let optics = self.optics(assets, state);
         let Optics { view, cut, .. } = optics;
-        let [ground, fixed, _] = self.scenery(set, state, &view)?;
-        let moving = self.triangles(set, state, &view, &self.moving_objects(&set.scene, state))?;
-        let selection = Selection { view: &view, cut, least_radius: 0.0, drops_hidden: !self.setup.is_flat };
-        let seen = Contents {
+        let [ground, fixed, _] = self.scenery(assets, state, &view)?;
+        let moving = self.triangles(assets, state, &view, &self.moving_objects(&assets.scene, state))?;
+        let selection = SpriteSelection { view: &view, cut, least_radius: 0.0, drops_hidden: !self.settings.is_flat };
+        let seen = DrawList {
             lens: optics.lens(&view, 1),
             scenery: &[&ground, &fixed],
             scenery_changed: std::mem::take(&mut self.scenery_is_new[1]),
@@ -163,16 +167,16 @@ impl Shot {
         };
         let canvas = match &mut self.data_canvas {
             Some(canvas) => canvas,
-            none => none.insert(DataCanvas::new(&set.gpu, &self.setup)?),
+            none => none.insert(DataCanvas::new(&assets.gpu, &self.settings)?),
         };
         canvas.draw(&seen)
     }
 
-    fn optics(&self, set: &Set, state: &State) -> Optics {
-        let view = self.rig.view(state);
-        let texels = view.extent().element_product() * if self.setup.is_fine { 8.0 } else { 2.5 };
-        let sun = self.rig.sun_view(state, texels.clamp(65_536.0, 3e7), largest_side(&set.gpu));
-        Optics { view, sun, cut: self.rig.camera.cut, origin: set.origin }
+    fn optics(&self, assets: &RenderAssets, state: &State) -> Optics {
+        let view = self.camera.view(state);
+        let texels = view.extent().element_product() * if self.settings.is_fine { 8.0 } else { 2.5 };
+        let sun = self.camera.sun_view(state, texels.clamp(65_536.0, 3e7), largest_side(&assets.gpu));
+        Optics { view, sun, cut: self.camera.given.cut, origin: assets.origin }
     }
 
     fn present(&self, state: &State, wanted: impl Fn(usize, f64) -> bool) -> Vec<usize> {
@@ -185,39 +189,39 @@ impl Shot {
         self.present(state, |object, opacity| opacity == 1.0 && !scene.is_fixed(&scene.objects[object]))
     }
 
-    fn triangles(&self, set: &mut Set, state: &State, view: &View, objects: &[usize]) -> Result<Triangles> {
-        let mut batch = Batch::new(set.origin);
+    fn triangles(&self, assets: &mut RenderAssets, state: &State, view: &View, objects: &[usize]) -> Result<Triangles> {
+        let mut batch = TriangleBatch::new(assets.origin);
         for &object in objects {
             let (pose, tint, opacity) =
-                (state.objects[object].pose, set.paints.objects[object], self.opacities[object]);
-            set.models.add(
+                (state.objects[object].pose, assets.paints.objects[object], self.opacities[object]);
+            assets.objects.add(
                 &mut batch,
-                &set.scene,
-                Figure { object, pose, tint, opacity, pixel: self.rig.pixel_size() },
+                &assets.scene,
+                ObjectInstance { object, pose, tint, opacity, pixel: self.camera.pixel_size() },
                 view,
-                self.rig.camera.cut,
+                self.camera.given.cut,
             );
         }
-        Triangles::upload(&set.gpu, &batch)
+        Triangles::upload(&assets.gpu, &batch)
     }
 
     /// The ground, the fixed objects and the lines, made anew only if they would differ.
-    fn scenery(&mut self, set: &mut Set, state: &State, view: &View) -> Result<[Triangles; 3]> {
-        let scene = &set.scene;
+    fn scenery(&mut self, assets: &mut RenderAssets, state: &State, view: &View) -> Result<[Triangles; 3]> {
+        let scene = &assets.scene;
         let objects = self.present(state, |object, opacity| opacity == 1.0 && scene.is_fixed(&scene.objects[object]));
-        let focus = self.rig.focus(state);
+        let focus = self.camera.focus(state);
         let scenery = match self.scenery.take() {
-            Some(scenery) if self.rig.is_still() && scenery.objects == objects => scenery,
+            Some(scenery) if self.camera.is_still() && scenery.objects == objects => scenery,
             old => {
                 let ground = match old.filter(|old| old.focus == focus.center) {
                     Some(old) => old.ground,
-                    None => self.ground(set, state, view)?,
+                    None => self.ground(assets, state, view)?,
                 };
-                let mut lines = Batch::new(set.origin);
-                set.stage.add_edges(&mut lines, &set.scene, view);
+                let mut lines = TriangleBatch::new(assets.origin);
+                assets.domain.add_edges(&mut lines, &assets.scene, view);
                 self.scenery_is_new = [true; 2];
                 let (fixed, lines) =
-                    (self.triangles(set, state, view, &objects)?, Triangles::upload(&set.gpu, &lines)?);
+                    (self.triangles(assets, state, view, &objects)?, Triangles::upload(&assets.gpu, &lines)?);
                 Scenery { objects, focus: focus.center, ground, fixed, lines }
             }
         };
@@ -225,20 +229,20 @@ impl Shot {
         Ok([ground.clone(), fixed.clone(), lines.clone()])
     }
 
-    fn ground(&self, set: &Set, state: &State, view: &View) -> Result<Triangles> {
-        let (focus, mut batch) = (self.rig.focus(state), Batch::new(set.origin));
-        set.stage.add(&mut batch, &set.scene, view, self.rig.pixel_size());
-        if let Some(ground) = &set.ground {
+    fn ground(&self, assets: &RenderAssets, state: &State, view: &View) -> Result<Triangles> {
+        let (focus, mut batch) = (self.camera.focus(state), TriangleBatch::new(assets.origin));
+        assets.domain.add(&mut batch, &assets.scene, view, self.camera.pixel_size());
+        if let Some(terrain) = &assets.terrain {
             // A camera that moves pays for the terrain in every frame.
-            let budget = match (self.quality, self.rig.is_still()) {
+            let budget = match (self.quality, self.camera.is_still()) {
                 (Quality::Draft, false) => 200,
                 (Quality::Normal, false) => 400,
                 (Quality::Draft, true) => 520,
                 (Quality::Normal, true) | (Quality::High, false) => 1100,
                 (Quality::High, true) => 2100,
             };
-            ground.add(&mut batch, view, focus, budget, self.rig.camera.cut);
+            terrain.add(&mut batch, view, focus, budget, self.camera.given.cut);
         }
-        Triangles::upload(&set.gpu, &batch)
+        Triangles::upload(&assets.gpu, &batch)
     }
 }

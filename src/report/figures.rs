@@ -11,7 +11,7 @@ use crate::scene::{Dimensions, Object};
 use crate::state::{ObjectState, Particle, State};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Snapshot {
+pub struct StateFigures {
     pub step: u64,
     pub time: f64,
     pub hash: String,
@@ -74,7 +74,7 @@ pub struct ContactFigures {
     pub max_overlap: f64,
 }
 
-impl Snapshot {
+impl StateFigures {
     pub fn of(scene: &PlacedScene, state: &State) -> Self {
         let objects = scene.objects.iter().zip(&state.objects).filter(|(_, state)| state.present);
         let sensors = state.sensors.iter().map(|tally| {

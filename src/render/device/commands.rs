@@ -19,26 +19,26 @@ use vulkano::sync::GpuFuture;
 use super::shaders::Lens;
 use crate::error::Result;
 use crate::gpu::{Gpu, VulkanResult};
-use crate::render::scenery::{Batch, Vertex};
+use crate::render::scenery::{MeshVertex, TriangleBatch};
 use crate::render::sprites::Sprite;
 
 const DRAW: &str = "draw a frame";
 /// Well within the 128 MiB that any device can bind.
 const SPRITES_PER_DRAW: usize = 1 << 20;
 
-pub struct Job {
+pub struct FrameCommands {
     gpu: Gpu,
-    commands: AutoCommandBufferBuilder<PrimaryAutoCommandBuffer>,
+    builder: AutoCommandBufferBuilder<PrimaryAutoCommandBuffer>,
 }
 
 /// A batch on the device; None if it is empty.
 #[derive(Clone, Default)]
 pub struct Triangles(Option<VerticesAndIndices>);
 
-type VerticesAndIndices = (Subbuffer<[Vertex]>, Subbuffer<[u32]>);
+type VerticesAndIndices = (Subbuffer<[MeshVertex]>, Subbuffer<[u32]>);
 
 impl Triangles {
-    pub fn upload(gpu: &Gpu, batch: &Batch) -> Result<Self> {
+    pub fn upload(gpu: &Gpu, batch: &TriangleBatch) -> Result<Self> {
         if batch.indices.is_empty() {
             return Ok(Self(None));
         }
@@ -65,11 +65,11 @@ fn allocate<T: BufferContents>(
         .failed_to(DRAW)
 }
 
-impl Job {
+impl FrameCommands {
     pub fn begin(gpu: &Gpu) -> Result<Self> {
         let (allocator, family) = (gpu.command_buffers.clone(), gpu.queue.queue_family_index());
-        let commands = AutoCommandBufferBuilder::primary(allocator, family, CommandBufferUsage::OneTimeSubmit);
-        Ok(Self { gpu: gpu.clone(), commands: commands.failed_to(DRAW)? })
+        let builder = AutoCommandBufferBuilder::primary(allocator, family, CommandBufferUsage::OneTimeSubmit);
+        Ok(Self { gpu: gpu.clone(), builder: builder.failed_to(DRAW)? })
     }
 
     pub fn uniform<T: BufferContents + Copy>(&self, binding: u32, block: T) -> Result<WriteDescriptorSet> {
@@ -85,19 +85,19 @@ impl Job {
     ) -> Result<()> {
         let begin = RenderPassBeginInfo { clear_values, ..RenderPassBeginInfo::framebuffer(framebuffer.clone()) };
         let viewport = Viewport { extent: framebuffer.extent().map(|side| side as f32), ..Default::default() };
-        self.commands.begin_render_pass(begin, Default::default()).failed_to(DRAW)?;
-        self.commands.set_viewport(0, [viewport].into_iter().collect()).failed_to(DRAW)?;
+        self.builder.begin_render_pass(begin, Default::default()).failed_to(DRAW)?;
+        self.builder.set_viewport(0, [viewport].into_iter().collect()).failed_to(DRAW)?;
         draw(self)?;
-        self.commands.end_render_pass(Default::default()).failed_to(DRAW).map(drop)
+        self.builder.end_render_pass(Default::default()).failed_to(DRAW).map(drop)
     }
 
     pub fn triangles(&mut self, pipeline: &Arc<GraphicsPipeline>, lens: Lens, triangles: &Triangles) -> Result<()> {
         let Some((vertices, indices)) = &triangles.0 else { return Ok(()) };
         self.bind(pipeline, lens, Vec::new())?;
-        self.commands.bind_vertex_buffers(0, vertices.clone()).failed_to(DRAW)?;
-        self.commands.bind_index_buffer(indices.clone()).failed_to(DRAW)?;
+        self.builder.bind_vertex_buffers(0, vertices.clone()).failed_to(DRAW)?;
+        self.builder.bind_index_buffer(indices.clone()).failed_to(DRAW)?;
         // SAFETY: a batch's indices name its own vertices, and the shaders index nothing else.
-        unsafe { self.commands.draw_indexed(indices.len() as u32, 1, 0, 0, 0) }.failed_to(DRAW).map(drop)
+        unsafe { self.builder.draw_indexed(indices.len() as u32, 1, 0, 0, 0) }.failed_to(DRAW).map(drop)
     }
 
     pub fn sprites(&mut self, pipeline: &Arc<GraphicsPipeline>, lens: Lens, sprites: &[Sprite]) -> Result<()> {
@@ -115,7 +115,7 @@ impl Job {
         lens: Lens,
         inputs: Vec<WriteDescriptorSet>,
     ) -> Result<()> {
-        self.pass(framebuffer, vec![None], |job| job.generate(pipeline, lens, inputs, 1))
+        self.pass(framebuffer, vec![None], |commands| commands.generate(pipeline, lens, inputs, 1))
     }
 
     /// Draws triangles that the vertex shader makes from their index.
@@ -128,7 +128,7 @@ impl Job {
     ) -> Result<()> {
         self.bind(pipeline, lens, inputs)?;
         // SAFETY: there is a sprite for each triangle, and the screen passes fetch only within their images.
-        unsafe { self.commands.draw(3 * triangles, 1, 0, 0) }.failed_to(DRAW).map(drop)
+        unsafe { self.builder.draw(3 * triangles, 1, 0, 0) }.failed_to(DRAW).map(drop)
     }
 
     fn bind(
@@ -140,15 +140,15 @@ impl Job {
         inputs.push(self.uniform(0, lens)?);
         let layout = pipeline.layout().clone();
         let set = DescriptorSet::new(self.gpu.descriptor_sets.clone(), layout.set_layouts()[0].clone(), inputs, []);
-        self.commands.bind_pipeline_graphics(pipeline.clone()).failed_to(DRAW)?;
-        self.commands
+        self.builder.bind_pipeline_graphics(pipeline.clone()).failed_to(DRAW)?;
+        self.builder
             .bind_descriptor_sets(PipelineBindPoint::Graphics, layout, 0, set.failed_to(DRAW)?)
             .failed_to(DRAW)
             .map(drop)
     }
 
     pub fn copy(&mut self, from: &ImageView, to: &ImageView) -> Result<()> {
-        self.commands
+        self.builder
             .copy_image(CopyImageInfo::images(from.image().clone(), to.image().clone()))
             .failed_to(DRAW)
             .map(drop)
@@ -160,8 +160,8 @@ impl Job {
         let texels =
             allocate::<T>(&self.gpu, width * height, BufferUsage::TRANSFER_DST, MemoryTypeFilter::HOST_RANDOM_ACCESS)?;
         let copy = CopyImageToBufferInfo::image_buffer(image.image().clone(), texels.clone());
-        self.commands.copy_image_to_buffer(copy).failed_to(DRAW)?;
-        let work = self.commands.build().failed_to(DRAW)?.execute(self.gpu.queue.clone()).failed_to(DRAW)?;
+        self.builder.copy_image_to_buffer(copy).failed_to(DRAW)?;
+        let work = self.builder.build().failed_to(DRAW)?.execute(self.gpu.queue.clone()).failed_to(DRAW)?;
         work.then_signal_fence_and_flush().failed_to(DRAW)?.wait(None).failed_to(DRAW)?;
         Ok(read(&texels.read().failed_to(DRAW)?))
     }

@@ -5,25 +5,27 @@ use std::sync::Arc;
 
 use npyz::WriterBuilder;
 
-use super::output::{Kind, write_png};
+use super::moment::Moment;
+use super::options::PictureOptions;
+use super::output::{FrameFile, write_png};
+use super::renderer::Renderer;
 use super::video::Video;
-use super::writer::{Contents, Writer};
-use super::{Moment, PictureOptions, Renderer};
+use super::writer::{BackgroundWriter, FileContents};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::json;
 use crate::prepare::PreparedScene;
 
-pub struct Recorder {
+pub struct FrameSequence {
     scene: Arc<PreparedScene>,
     renderer: Renderer,
     folder: PathBuf,
     next_number: u64,
     video: Option<Video>,
-    writer: Writer,
+    writer: BackgroundWriter,
 }
 
-impl Recorder {
+impl FrameSequence {
     /// Frames are numbered from `first_number`, which is 0 unless the run is resumed.
     pub fn new(
         gpu: &Gpu,
@@ -38,7 +40,7 @@ impl Recorder {
             renderer: Renderer::new(gpu, scene, options)?,
             folder: folder.to_owned(),
             next_number: first_number,
-            writer: Writer::start(),
+            writer: BackgroundWriter::start(),
         })
     }
 
@@ -50,21 +52,21 @@ impl Recorder {
     pub fn record(&mut self, moment: Moment) -> Result<()> {
         let (settings, step) = (&self.scene.render, moment.state.step);
         for (camera, name) in self.renderer.camera_names().into_iter().enumerate() {
-            let path = |kind: Kind| kind.path(&self.folder, (camera > 0).then_some(&name), self.next_number);
+            let path = |kind: FrameFile| kind.path(&self.folder, (camera > 0).then_some(&name), self.next_number);
             let image = self.renderer.draw_with(camera, moment)?;
-            self.writer.write(path(Kind::Frame), Box::new(move |file| write_png(file, &image, step)))?;
+            self.writer.write(path(FrameFile::Frame), Box::new(move |file| write_png(file, &image, step)))?;
             if !(settings.depth || settings.ids) {
                 continue;
             }
             let data = self.renderer.draw_data(camera, moment.state)?;
             if settings.depth {
-                self.writer.write(path(Kind::Depth), array(data.size, data.depth))?;
+                self.writer.write(path(FrameFile::Depth), array(data.size, data.depth))?;
             }
             if settings.ids {
-                self.writer.write(path(Kind::Ids), array(data.size, data.ids))?;
+                self.writer.write(path(FrameFile::Ids), array(data.size, data.ids))?;
             }
             let matrices = json::readable(&data.camera);
-            self.writer.write(path(Kind::Camera), Box::new(move |file| file.write_all(matrices.as_bytes())))?;
+            self.writer.write(path(FrameFile::Camera), Box::new(move |file| file.write_all(matrices.as_bytes())))?;
         }
         self.next_number += 1;
         Ok(())
@@ -72,20 +74,20 @@ impl Recorder {
 
     /// Waits until every frame so far is on disk.
     pub fn flush(&mut self) -> Result<()> {
-        std::mem::replace(&mut self.writer, Writer::start()).finish()
+        std::mem::replace(&mut self.writer, BackgroundWriter::start()).finish()
     }
 
     /// Waits for the last files, and makes the video if one was asked for.
     pub fn finish(mut self) -> Result<()> {
         self.writer.finish()?;
         match &self.video {
-            Some(video) => video.make(&self.folder.join(Kind::Frame.folder()), self.scene.render.fps),
+            Some(video) => video.make(&self.folder.join(FrameFile::Frame.folder()), self.scene.render.fps),
             None => Ok(()),
         }
     }
 }
 
-fn array<T: npyz::AutoSerialize + Send + 'static>([width, height]: [u32; 2], values: Vec<T>) -> Contents {
+fn array<T: npyz::AutoSerialize + Send + 'static>([width, height]: [u32; 2], values: Vec<T>) -> FileContents {
     Box::new(move |file| {
         let options = npyz::WriteOptions::new().default_dtype().shape(&[height.into(), width.into()]);
         let mut writer = options.writer(file).begin_nd()?;

@@ -2,10 +2,11 @@
 
 use glam::{DVec2, DVec3};
 
-use super::batch::{Batch, Style};
-use super::{DOMAIN_ID, Level};
+use super::batch::{Style, TriangleBatch};
+use super::draw_order::DrawOrder;
 use crate::geometry::Bounds;
-use crate::render::scale::round_up;
+use crate::render::color_scale::round_up;
+use crate::render::ids::DOMAIN_ID;
 use crate::render::tint::{Finish, Tint};
 use crate::render::view::View;
 use crate::scene::{Dimensions, Domain, Scene, Side};
@@ -41,18 +42,18 @@ pub fn line_spacing(pixel: f64) -> f64 {
 }
 
 /// What is drawn of a scene's domain.
-pub struct Stage {
+pub struct DomainScenery {
     floor: Option<f64>,
     background: Tint,
 }
 
-impl Stage {
+impl DomainScenery {
     pub fn new(scene: &Scene, background: Tint) -> Self {
         Self { floor: floor_height(scene), background }
     }
 
     /// `pixel` is the width of a pixel in the middle of the picture.
-    pub fn add(&self, batch: &mut Batch, scene: &Scene, view: &View, pixel: f64) {
+    pub fn add(&self, batch: &mut TriangleBatch, scene: &Scene, view: &View, pixel: f64) {
         match (&scene.domain, scene.dimensions) {
             (Some(domain), Dimensions::Two) => self.add_outside(batch, scene, domain, view),
             (Some(domain), Dimensions::Three) if self.floor.is_some() => self.add_floor(batch, domain.bounds, pixel),
@@ -60,7 +61,7 @@ impl Stage {
         }
     }
 
-    fn add_floor(&self, batch: &mut Batch, Bounds { min, max }: Bounds, pixel: f64) {
+    fn add_floor(&self, batch: &mut TriangleBatch, Bounds { min, max }: Bounds, pixel: f64) {
         let tint = self.background.set_off(0.13);
         // A hair low, so that level terrain at the same height wins.
         let top = min.z - 0.02 * pixel;
@@ -79,8 +80,8 @@ impl Stage {
     }
 
     /// Shades what a frame of another shape shows beside the domain, unless the scene chose its background.
-    fn add_outside(&self, batch: &mut Batch, scene: &Scene, domain: &Domain, view: &View) {
-        let (min, max, z) = (domain.bounds.min.truncate(), domain.bounds.max.truncate(), Level::Outside.z(view));
+    fn add_outside(&self, batch: &mut TriangleBatch, scene: &Scene, domain: &Domain, view: &View) {
+        let (min, max, z) = (domain.bounds.min.truncate(), domain.bounds.max.truncate(), DrawOrder::Outside.z(view));
         let reach = view.extent() * view.pixel_size(0.0);
         let (low, high) = (min.min(view.eye.truncate() - reach), max.max(view.eye.truncate() + reach));
         let tint = self.background.set_off(if scene.render.background.is_some() { 0.0 } else { 0.13 });
@@ -98,7 +99,7 @@ impl Stage {
     }
 
     /// The domain's edges as thin lines. Those that would cross the picture in front of its contents are left out.
-    pub fn add_edges(&self, batch: &mut Batch, scene: &Scene, view: &View) {
+    pub fn add_edges(&self, batch: &mut TriangleBatch, scene: &Scene, view: &View) {
         let Some(domain) = &scene.domain else { return };
         if scene.dimensions == Dimensions::Two || !outlines_domain(scene) {
             return;
@@ -120,7 +121,7 @@ impl Stage {
     }
 }
 
-fn add_line(batch: &mut Batch, view: &View, [from, to]: [DVec3; 2], style: Style) {
+fn add_line(batch: &mut TriangleBatch, view: &View, [from, to]: [DVec3; 2], style: Style) {
     let aside = |end: DVec3| {
         let half_width = 0.5 * EDGE_WIDTH * view.pixel_size(view.to_view(end).z);
         (to - from).cross(view.towards_eye(end)).normalize_or_zero() * half_width

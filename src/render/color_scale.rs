@@ -10,7 +10,7 @@ use crate::scene::{Color, ColorBy, ColorMap};
 const SHADES: usize = 256;
 const LAYERS: usize = 8;
 
-pub struct Scale {
+pub struct ColorScale {
     pub title: &'static str,
     low: f64,
     high: f64,
@@ -19,7 +19,7 @@ pub struct Scale {
     shades: Vec<(Color, Tint)>,
 }
 
-impl Scale {
+impl ColorScale {
     pub fn of(scene: &PreparedScene, forecast: &Forecast) -> Option<Self> {
         let settings = &scene.render;
         let groups = || scene.groups.iter().filter(|group| !group.fixed);

@@ -1,0 +1,164 @@
+//! The result of a run, as `report.json` holds it.
+//!
+//! These types are a file format: keys may be added, with a default, but never renamed or removed.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::figures::StateFigures;
+use super::numbers::{self, Numbers};
+use crate::error::{Error, Result};
+use crate::prepare::PreparedScene;
+use crate::scene::Dimensions;
+use crate::state::{Event, EventKind, State};
+use crate::terrain::MapPlace;
+use crate::text;
+
+/// The version of the format.
+pub const VERSION: u32 = 1;
+
+/// The result of a run. It is the same on every device, so it holds no timings, paths or device names.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    #[serde(flatten)]
+    pub(crate) heading: Heading,
+    pub(crate) events: Vec<EventRecord>,
+    pub(crate) samples: Vec<StateFigures>,
+    #[serde(rename = "final")]
+    pub(crate) end: StateFigures,
+}
+
+/// What was run, and whether it reached its end.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Heading {
+    pub version: u32,
+    pub solver: u32,
+    pub finished: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<Stopped>,
+    pub scene: String,
+    pub dt: f64,
+    pub steps: u64,
+    pub substeps: u32,
+    /// Where a georeferenced terrain lies on its map.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub map: Option<MapPlace>,
+}
+
+/// Why a run ended before its last step.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stopped {
+    AtRest,
+    Interrupted,
+    Failed,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EventRecord {
+    pub step: u64,
+    pub time: f64,
+    #[serde(rename = "type")]
+    pub kind: EventKind,
+    pub a: String,
+    pub b: String,
+    pub point: Numbers,
+    pub normal: Numbers,
+    pub depth: f64,
+    pub speed: f64,
+}
+
+impl Heading {
+    /// Of a run that has not ended yet.
+    pub fn of(scene: &PreparedScene, solver: u32) -> Self {
+        Self {
+            version: VERSION,
+            solver,
+            finished: false,
+            stopped: None,
+            scene: scene.name.clone(),
+            dt: scene.dt,
+            steps: scene.steps,
+            substeps: scene.stepping.substeps,
+            map: scene.terrain.as_ref().and_then(|terrain| terrain.map.clone()),
+        }
+    }
+}
+
+impl Report {
+    /// Reads a `report.json`, from this release or an earlier one.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        parse(text::read_text(path).map_err(Error::Input)?.as_bytes(), path, "report")
+    }
+
+    /// The report of a run that stands at `state` and has not been sampled yet.
+    pub(crate) fn begin(scene: &PreparedScene, solver: u32, state: &State) -> Self {
+        Self {
+            heading: Heading::of(scene, solver),
+            events: Vec::new(),
+            samples: Vec::new(),
+            end: StateFigures::of(scene, state),
+        }
+    }
+
+    /// Brings the final state and the events up to `state`. `events` holds all since the start.
+    pub(crate) fn advance(&mut self, scene: &PreparedScene, state: &State, events: &[Event], is_sample: bool) {
+        if self.end.step != state.step {
+            self.end = StateFigures::of(scene, state);
+        }
+        if is_sample && self.samples.last().is_none_or(|last| last.step < state.step) {
+            self.samples.push(self.end.clone());
+        }
+        let new = events.iter().skip(self.events.len());
+        self.events.extend(new.map(|event| EventRecord::of(event, scene.dimensions)));
+    }
+}
+
+/// Reads a report or a baseline, which share their `version`.
+pub fn parse<T: serde::de::DeserializeOwned>(json: &[u8], path: &Path, what: &str) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let malformed = |error| Error::Input(format!("{} is not a Scree {what}: {error}", path.display()));
+    let Versioned { version } = serde_json::from_slice(json).map_err(malformed)?;
+    if version > VERSION {
+        return Err(Error::Input(format!(
+            "{} is a {what} of version {version}, and this release reads up to version {VERSION}. Update Scree",
+            path.display()
+        )));
+    }
+    serde_json::from_slice(json).map_err(malformed)
+}
+
+impl EventRecord {
+    fn of(event: &Event, dimensions: Dimensions) -> Self {
+        Self {
+            step: event.step,
+            time: event.time,
+            kind: event.kind,
+            a: event.a.clone(),
+            b: event.b.clone(),
+            point: Numbers::vector(event.point, dimensions),
+            normal: Numbers::vector(event.normal, dimensions),
+            depth: numbers::plain(event.depth),
+            speed: numbers::plain(event.speed),
+        }
+    }
+
+    pub fn to_event(&self) -> Event {
+        Event {
+            step: self.step,
+            time: self.time,
+            kind: self.kind,
+            a: self.a.clone(),
+            b: self.b.clone(),
+            point: self.point.to_vector(),
+            normal: self.normal.to_vector(),
+            depth: self.depth,
+            speed: self.speed,
+        }
+    }
+}

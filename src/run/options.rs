@@ -1,0 +1,40 @@
+//! What the caller of a run chooses.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use crate::export::ExportFormat;
+use crate::render::PictureOptions;
+
+/// What a run writes. Start from [`Options::report_only`] and set what differs.
+#[derive(Debug, Clone)]
+pub struct Options {
+    pub out: PathBuf,
+    pub frames: bool,
+    pub pictures: PictureOptions,
+    /// Steps whose pictures go into the run's outcome rather than the folder.
+    pub stills: BTreeSet<u64>,
+    pub exports: Vec<ExportFormat>,
+    pub checkpoint_every: Option<u64>,
+    pub resume: Option<PathBuf>,
+    pub profile: bool,
+    /// What `wall_seconds` counts from.
+    pub started: Instant,
+}
+
+impl Options {
+    pub fn report_only(out: PathBuf) -> Self {
+        Self {
+            out,
+            frames: false,
+            pictures: PictureOptions::default(),
+            stills: BTreeSet::new(),
+            exports: Vec::new(),
+            checkpoint_every: None,
+            resume: None,
+            profile: false,
+            started: Instant::now(),
+        }
+    }
+}
