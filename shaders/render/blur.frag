@@ -8,10 +8,13 @@ layout(set = 0, binding = 1) uniform sampler2D rough;
 
 layout(location = 0) out float occlusion;
 
+// Two texels lie on one surface if their distances differ by at most this many times a texel's width.
+const float SAME_SURFACE = 12.0;
+
 void main() {
     ivec2 cell = ivec2(gl_FragCoord.xy);
     float z = FETCH(rough, cell).y;
-    float tolerance = 12.0 * float(STRIDE) * sample_size(z);
+    float tolerance = SAME_SURFACE * float(STRIDE) * sample_size(z);
     vec2 sum = vec2(0);
     for (int tap = 0; tap < 16; tap++) {
         vec2 other = FETCH(rough, cell + ivec2(tap & 3, tap >> 2) - 2).xy;

@@ -9,11 +9,15 @@ layout(location = 2) flat in uvec2 tint_and_id;
 
 layout(location = 0) out uvec4 surface;
 
+// How much darker the rim is than the disc.
+const float RIM_DARKNESS = 0.25;
+
 void main() {
     float reach = length(offset.xy);
     if (reach > 1.0) discard;
     float pixels = sphere.w / (sample_size(sphere.z) * lens.samples);
+    // The rim is about a pixel wide, and fades in as the radius grows from 1.7 to 5 pixels.
     float rim = clamp(1.5 - (1.0 - reach) * pixels, 0.0, 1.0) * clamp(0.3 * pixels - 0.5, 0.0, 1.0);
-    uint tint = pack_thirds(unpack_thirds(tint_and_id.x) * (1.0 - 0.25 * rim)) | UNLIT << 30;
+    uint tint = pack_thirds(unpack_thirds(tint_and_id.x) * (1.0 - RIM_DARKNESS * rim)) | UNLIT << 30;
     surface = pack_surface(tint, vec3(0, 0, -1), int(tint_and_id.y), sphere.z);
 }

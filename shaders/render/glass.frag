@@ -13,6 +13,11 @@ layout(location = 4) flat in float vertex_opacity;
 
 layout(location = 0) out vec4 color;
 
+// How much more opaque glass becomes where it is seen edge on.
+const float EDGE_THICKENING = 1.6;
+// Its brightness when it faces away from the sun, and what facing the sun adds.
+const float SHADE = 0.42, SUNLIGHT = 0.68;
+
 void main() {
     if (CUT && is_cut_away(view_position)) discard;
     vec3 paint = vertex_tint.rgb * vertex_tint.rgb;
@@ -20,8 +25,8 @@ void main() {
     if (!FLAT) {
         vec3 normal = normalize(gl_FrontFacing ? view_normal : -view_normal);
         float grazing = 1.0 - abs(dot(normal, sight_line(view_position)));
-        alpha += min(alpha, 1.0 - alpha) * grazing * grazing * 1.6;
-        paint *= 0.42 + 0.68 * clamp(0.3 + 0.7 * dot(normal, lens.sun.xyz), 0.0, 1.0);
+        alpha += min(alpha, 1.0 - alpha) * grazing * grazing * EDGE_THICKENING;
+        paint *= SHADE + SUNLIGHT * clamp(0.3 + 0.7 * dot(normal, lens.sun.xyz), 0.0, 1.0);
     }
     color = vec4(to_srgb(min(paint, 1.0)), 1) * min(alpha, 1.0);
 }

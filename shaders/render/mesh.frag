@@ -13,13 +13,16 @@ layout(location = 5) flat in int vertex_id;
 
 layout(location = 0) out uvec4 surface;
 
+// How much darker a line is than its surface.
+const float LINE_DARKNESS = 0.085;
+
 void main() {
     vec2 per_pixel = max(fwidth(vertex_ruling) * lens.samples, 1e-6);
     if (CUT && is_cut_away(view_position)) discard;
     vec2 pixels_away = abs(vertex_ruling - floor(vertex_ruling + 0.5)) / per_pixel;
     // Lines fade out before they crowd.
     vec2 line = clamp(1.1 - pixels_away, 0.0, 1.0) * clamp(1.2 - 6.0 * per_pixel, 0.0, 1.0);
-    vec3 color = vertex_tint.rgb * (1.0 - 0.085 * max(line.x, line.y));
+    vec3 color = vertex_tint.rgb * (1.0 - LINE_DARKNESS * max(line.x, line.y));
     uint tint = pack_thirds(color) | uint(vertex_tint.a * 3.0 + 0.5) << 30;
     vec3 normal = normalize(gl_FrontFacing ? view_normal : -view_normal);
     surface = pack_surface(tint, normal, vertex_id, view_position.z);

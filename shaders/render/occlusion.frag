@@ -10,8 +10,9 @@ layout(constant_id = 1) const int TAPS = 8;
 
 layout(location = 0) out vec2 occlusion_and_z;
 
-// Shares of the frame's height.
+// The taps lie on a spiral between these distances, which are shares of the frame's height.
 const float NEAREST = 0.006, FURTHEST = 0.075;
+// A turn by the golden angle, 137.5°, which spreads any number of taps evenly.
 const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
 
 void main() {

@@ -28,6 +28,7 @@ void main() {
     vec3 right = normalize(vec3(ahead.z, 0, -ahead.x));
     // In perspective, the cone that touches a sphere is wider at its centre than the sphere is.
     float sine_squared = lens.perspective * sprite.radius * sprite.radius / max(dot(center, center), 1e-30);
+    // The corners of the equilateral triangle around the unit circle: (0, -2) and (±√3, 1).
     vec2 place = corner == 0 ? vec2(0, -2) : vec2(corner == 1 ? -1.7320508 : 1.7320508, 1);
     offset = (place.x * right + place.y * cross(ahead, right)) * inversesqrt(1.0 - sine_squared);
     sphere = vec4(center, sprite.radius);

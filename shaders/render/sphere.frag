@@ -10,7 +10,8 @@ layout(location = 2) flat in uvec2 tint_and_id;
 layout(location = 0) out uvec4 surface;
 
 void main() {
-    // Solved about the centre, which stays precise for a small sphere far away.
+    // Solved about the centre, which stays precise for a small sphere far away. In radii, the point offset + t ray
+    // lies on the sphere where t² + 2 t along + |offset|² − 1 = 0, and the nearer root is t = −along − √inside.
     vec3 ray = sight_line(sphere.xyz + sphere.w * offset);
     float along = dot(offset, ray);
     float inside = along * along - dot(offset, offset) + 1.0;

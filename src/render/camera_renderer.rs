@@ -27,31 +27,41 @@ const MIN_RADIUS: f64 = 0.7;
 const MAX_SAMPLES: u64 = 80_000_000;
 /// Glass casts a shadow from this opacity up.
 const SHADING_OPACITY: f64 = 0.5;
+/// The shadow map's texels for each pixel of the frame, at high quality and otherwise.
+const FINE_SHADOW_TEXELS: f64 = 8.0;
+const SHADOW_TEXELS: f64 = 2.5;
+const MIN_SHADOW_MAP_TEXELS: f64 = 65_536.0;
+const MAX_SHADOW_MAP_TEXELS: f64 = 3e7;
 
 /// What all the cameras of a run share.
 pub struct RenderAssets {
     pub gpu: Gpu,
     pub scene: Arc<PreparedScene>,
     pub paints: Paints,
+    /// The point that vertices are measured from. It lies near them, so that single precision is enough.
     pub origin: DVec3,
     pub domain: DomainScenery,
     pub terrain: Option<TerrainScenery>,
     pub objects: ObjectScenery,
 }
 
+/// Draws with one camera, and keeps what that camera can use again in the next frame.
 pub struct CameraRenderer {
     pub camera: FittedCamera,
     quality: Quality,
     settings: CanvasSettings,
+    /// One entry for each of the scene's objects.
     opacities: Vec<f64>,
     canvas: Option<Canvas>,
     data_canvas: Option<DataCanvas>,
     scenery: Option<Scenery>,
-    /// Whether the canvas, and the data canvas, have yet to draw the present scenery.
-    scenery_is_new: [bool; 2],
+    /// Whether the canvas has yet to draw the present scenery.
+    canvas_is_stale: bool,
+    data_canvas_is_stale: bool,
 }
 
-/// What does not move.
+/// What does not move. Clones share their triangles.
+#[derive(Clone)]
 struct Scenery {
     /// The objects in `fixed`.
     objects: Vec<usize>,
@@ -66,19 +76,7 @@ struct Scenery {
 impl CameraRenderer {
     pub fn new(assets: &RenderAssets, forecast: &Forecast, camera: FittedCamera, quality: Quality) -> Result<Self> {
         let view = camera.first_view();
-        let ([width, height], largest) = (view.size, largest_side(&assets.gpu));
-        let fits = |&samples: &u32| {
-            width.max(height) * samples <= largest
-                && u64::from(width * samples) * u64::from(height * samples) <= MAX_SAMPLES
-        };
-        let wanted = match quality {
-            Quality::Draft => 1,
-            Quality::Normal => 2,
-            Quality::High => 3,
-        };
-        let samples = (1..=wanted).rev().find(fits).ok_or_else(|| {
-            Error::Run(format!("this device draws at most {largest} pixels along a side. Choose a smaller --size"))
-        })?;
+        let samples = samples_per_side(&assets.gpu, view.size, quality)?;
         let opacities = glass::opacities(&assets.scene, forecast, &view, camera.given.cut.is_some());
         let settings = CanvasSettings {
             size: view.size,
@@ -87,7 +85,7 @@ impl CameraRenderer {
             is_flat: assets.scene.dimensions == Dimensions::Two,
             is_fine: quality == Quality::High,
             has_cut: camera.given.cut.is_some(),
-            has_glass: opacities.iter().any(|&opacity| 0.0 < opacity && opacity < 1.0),
+            has_glass: opacities.iter().any(|&opacity| is_translucent(opacity)),
             keeps_scenery: camera.is_still(),
         };
         Ok(Self {
@@ -98,7 +96,8 @@ impl CameraRenderer {
             canvas: None,
             data_canvas: None,
             scenery: None,
-            scenery_is_new: [true; 2],
+            canvas_is_stale: true,
+            data_canvas_is_stale: true,
         })
     }
 
@@ -107,20 +106,21 @@ impl CameraRenderer {
         let Optics { view, sun, cut, .. } = optics;
         let is_shaded = self.quality != Quality::Draft && !self.settings.is_flat;
         let samples = self.settings.samples;
-        let [ground, fixed, lines] = self.scenery(assets, state, &view)?;
+        let Scenery { ground, fixed, lines, .. } = self.scenery(assets, state, &view)?;
         let moving = self.triangles(assets, state, &view, &self.moving_objects(&assets.scene, state))?;
-        let mut panes = self.present(state, |_, opacity| 0.0 < opacity && opacity < 1.0);
+
+        // Glass is blended, so it is drawn from far to near.
+        let mut panes = self.present(state, |_, opacity| is_translucent(opacity));
         let distance = |object: &usize| view.to_view(state.objects[*object].pose.position).z;
         panes.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
         let glass = self.triangles(assets, state, &view, &panes)?;
         panes.retain(|&object| is_shaded && self.opacities[object] >= SHADING_OPACITY);
         let dark_glass = self.triangles(assets, state, &view, &panes)?;
 
-        let least_radius = MIN_RADIUS * f64::from(samples);
         let in_view = SpriteSelection {
             view: &view.subdivided(samples),
             cut,
-            least_radius,
+            least_radius: MIN_RADIUS * f64::from(samples),
             drops_hidden: !self.settings.is_flat,
         };
         let in_sun = SpriteSelection { view: &sun, least_radius: 0.0, ..in_view };
@@ -133,7 +133,7 @@ impl CameraRenderer {
         let seen = DrawList {
             lens: optics.lens(&view, samples),
             scenery: &[&ground, &fixed, &lines],
-            scenery_changed: std::mem::take(&mut self.scenery_is_new[0]),
+            scenery_changed: std::mem::take(&mut self.canvas_is_stale),
             moving: &[&moving],
             sprites: &sprites,
         };
@@ -155,13 +155,13 @@ impl CameraRenderer {
     pub fn data(&mut self, assets: &mut RenderAssets, state: &State) -> Result<(Vec<i32>, Vec<f32>)> {
         let optics = self.optics(assets, state);
         let Optics { view, cut, .. } = optics;
-        let [ground, fixed, _] = self.scenery(assets, state, &view)?;
+        let Scenery { ground, fixed, .. } = self.scenery(assets, state, &view)?;
         let moving = self.triangles(assets, state, &view, &self.moving_objects(&assets.scene, state))?;
         let selection = SpriteSelection { view: &view, cut, least_radius: 0.0, drops_hidden: !self.settings.is_flat };
         let seen = DrawList {
             lens: optics.lens(&view, 1),
             scenery: &[&ground, &fixed],
-            scenery_changed: std::mem::take(&mut self.scenery_is_new[1]),
+            scenery_changed: std::mem::take(&mut self.data_canvas_is_stale),
             moving: &[&moving],
             sprites: &selection.sprites(&state.particles, |_| 0),
         };
@@ -174,11 +174,13 @@ impl CameraRenderer {
 
     fn optics(&self, assets: &RenderAssets, state: &State) -> Optics {
         let view = self.camera.view(state);
-        let texels = view.extent().element_product() * if self.settings.is_fine { 8.0 } else { 2.5 };
-        let sun = self.camera.sun_view(state, texels.clamp(65_536.0, 3e7), largest_side(&assets.gpu));
+        let per_pixel = if self.settings.is_fine { FINE_SHADOW_TEXELS } else { SHADOW_TEXELS };
+        let texels = (view.extent().element_product() * per_pixel).clamp(MIN_SHADOW_MAP_TEXELS, MAX_SHADOW_MAP_TEXELS);
+        let sun = self.camera.sun_view(state, texels, largest_side(&assets.gpu));
         Optics { view, sun, cut: self.camera.given.cut, origin: assets.origin }
     }
 
+    /// The objects that are present and `wanted`, which is given each one's index and opacity.
     fn present(&self, state: &State, wanted: impl Fn(usize, f64) -> bool) -> Vec<usize> {
         (0..state.objects.len())
             .filter(|&object| state.objects[object].present && wanted(object, self.opacities[object]))
@@ -192,57 +194,80 @@ impl CameraRenderer {
     fn triangles(&self, assets: &mut RenderAssets, state: &State, view: &View, objects: &[usize]) -> Result<Triangles> {
         let mut batch = TriangleBatch::new(assets.origin);
         for &object in objects {
-            let (pose, tint, opacity) =
-                (state.objects[object].pose, assets.paints.objects[object], self.opacities[object]);
-            assets.objects.add(
-                &mut batch,
-                &assets.scene,
-                ObjectInstance { object, pose, tint, opacity, pixel: self.camera.pixel_size() },
-                view,
-                self.camera.given.cut,
-            );
+            let instance = ObjectInstance {
+                object,
+                pose: state.objects[object].pose,
+                tint: assets.paints.objects[object],
+                opacity: self.opacities[object],
+                pixel: self.camera.pixel_size(),
+            };
+            assets.objects.add(&mut batch, &assets.scene, instance, view, self.camera.given.cut);
         }
         Triangles::upload(&assets.gpu, &batch)
     }
 
     /// The ground, the fixed objects and the lines, made anew only if they would differ.
-    fn scenery(&mut self, assets: &mut RenderAssets, state: &State, view: &View) -> Result<[Triangles; 3]> {
+    fn scenery(&mut self, assets: &mut RenderAssets, state: &State, view: &View) -> Result<Scenery> {
         let scene = &assets.scene;
         let objects = self.present(state, |object, opacity| opacity == 1.0 && scene.is_fixed(&scene.objects[object]));
-        let focus = self.camera.focus(state);
-        let scenery = match self.scenery.take() {
-            Some(scenery) if self.camera.is_still() && scenery.objects == objects => scenery,
-            old => {
-                let ground = match old.filter(|old| old.focus == focus.center) {
-                    Some(old) => old.ground,
-                    None => self.ground(assets, state, view)?,
-                };
-                let mut lines = TriangleBatch::new(assets.origin);
-                assets.domain.add_edges(&mut lines, &assets.scene, view);
-                self.scenery_is_new = [true; 2];
-                let (fixed, lines) =
-                    (self.triangles(assets, state, view, &objects)?, Triangles::upload(&assets.gpu, &lines)?);
-                Scenery { objects, focus: focus.center, ground, fixed, lines }
+        let focus = self.camera.focus(state).center;
+        let ground = match &self.scenery {
+            Some(old) if self.camera.is_still() && old.objects == objects => return Ok(old.clone()),
+            Some(old) if old.focus == focus => old.ground.clone(),
+            _ => {
+                // The old terrain's memory is given back before the new one takes any.
+                self.scenery = None;
+                self.ground(assets, state, view)?
             }
         };
-        let Scenery { ground, fixed, lines, .. } = self.scenery.insert(scenery);
-        Ok([ground.clone(), fixed.clone(), lines.clone()])
+        let fixed = self.triangles(assets, state, view, &objects)?;
+        let mut edges = TriangleBatch::new(assets.origin);
+        assets.domain.add_edges(&mut edges, &assets.scene, view);
+        let lines = Triangles::upload(&assets.gpu, &edges)?;
+        self.canvas_is_stale = true;
+        self.data_canvas_is_stale = true;
+        Ok(self.scenery.insert(Scenery { objects, focus, ground, fixed, lines }).clone())
     }
 
     fn ground(&self, assets: &RenderAssets, state: &State, view: &View) -> Result<Triangles> {
-        let (focus, mut batch) = (self.camera.focus(state), TriangleBatch::new(assets.origin));
+        let mut batch = TriangleBatch::new(assets.origin);
         assets.domain.add(&mut batch, &assets.scene, view, self.camera.pixel_size());
         if let Some(terrain) = &assets.terrain {
-            // A camera that moves pays for the terrain in every frame.
-            let budget = match (self.quality, self.camera.is_still()) {
-                (Quality::Draft, false) => 200,
-                (Quality::Normal, false) => 400,
-                (Quality::Draft, true) => 520,
-                (Quality::Normal, true) | (Quality::High, false) => 1100,
-                (Quality::High, true) => 2100,
-            };
-            terrain.add(&mut batch, view, focus, budget, self.camera.given.cut);
+            let budget = terrain_budget(self.quality, self.camera.is_still());
+            terrain.add(&mut batch, view, self.camera.focus(state), budget, self.camera.given.cut);
         }
         Triangles::upload(&assets.gpu, &batch)
+    }
+}
+
+fn is_translucent(opacity: f64) -> bool {
+    0.0 < opacity && opacity < 1.0
+}
+
+/// The samples along one side of a pixel: as many as the quality asks for, or the most that fit on the device.
+fn samples_per_side(gpu: &Gpu, [width, height]: [u32; 2], quality: Quality) -> Result<u32> {
+    let wanted = match quality {
+        Quality::Draft => 1,
+        Quality::Normal => 2,
+        Quality::High => 3,
+    };
+    let largest = largest_side(gpu);
+    let fits = |&samples: &u32| {
+        let total = u64::from(width * samples) * u64::from(height * samples);
+        width.max(height) * samples <= largest && total <= MAX_SAMPLES
+    };
+    (1..=wanted).rev().find(fits).ok_or_else(|| {
+        Error::Run(format!("this device draws at most {largest} pixels along a side. Choose a smaller --size"))
+    })
+}
+
+/// The most rows and columns of the terrain that are drawn. A camera that moves pays for them in every frame.
+fn terrain_budget(quality: Quality, is_still: bool) -> usize {
+    match (quality, is_still) {
+        (Quality::Draft, false) => 200,
+        (Quality::Normal, false) => 400,
+        (Quality::Draft, true) => 520,
+        (Quality::Normal, true) | (Quality::High, false) => 1100,
+        (Quality::High, true) => 2100,
     }
 }

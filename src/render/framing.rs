@@ -17,6 +17,34 @@ const WHOLE_GROUND_SHARE: f64 = 0.33;
 const GROUND_RATIO: f64 = 4.0;
 /// How far a camera stands round from square on, in degrees.
 const THREE_QUARTERS: f64 = 28.0;
+/// The share of the frame that the whole ground fills, and the share that the action fills without it.
+const GROUND_FILL: f64 = 0.95;
+const ACTION_FILL: f64 = 0.85;
+/// Action that spans this share of the domain's height gets the domain's top in the picture too.
+const WHOLE_HEIGHT_SHARE: f64 = 0.8;
+/// The most samples along a side of the terrain that stand for its outline.
+const MAX_OUTLINE_SAMPLES: usize = 49;
+/// The slope of the ground is averaged over this many cells along each side.
+const SLOPE_CELLS: u32 = 16;
+
+/// Action is a slice if it is this much thinner than it is long or high. It is then seen more nearly square on.
+const SLICE_RATIO: f64 = 0.2;
+const SLICE_TURN: f64 = 0.6 * THREE_QUARTERS;
+/// Action is low if its height is less than this share of its length.
+const LOW_RATIO: f64 = 0.3;
+/// The camera's elevation, in degrees, for each kind of scene.
+const TERRAIN_ELEVATION: f64 = 31.0;
+const SLICE_ELEVATION: f64 = 14.0;
+const LOW_ELEVATION: f64 = 30.0;
+const USUAL_ELEVATION: f64 = 21.0;
+
+/// What it counts for an azimuth that it looks uphill, and that it looks north. Seeing the whole breadth counts 1.
+const UPHILL_MERIT: f64 = 3.0;
+const NORTH_MERIT: f64 = 0.08;
+/// A slope that is steeper than this counts for no more.
+const MAX_COUNTED_SLOPE: f64 = 0.3;
+/// An azimuth replaces an earlier one only if its merit is higher by this much.
+const MERIT_MARGIN: f64 = 0.02;
 
 #[derive(Debug)]
 pub struct Framing {
@@ -35,43 +63,44 @@ impl Framing {
     pub fn of(scene: &PlacedScene, forecast: &Forecast) -> Self {
         let fixed = scene.objects.iter().filter(|object| scene.is_fixed(object));
         let fixed: Vec<Bounds> = fixed.map(|object| object.shape.bounds(object.start)).collect();
+        let domain = scene.domain.as_ref().map(|domain| domain.bounds);
         let mut spheres = action(scene, forecast, &fixed);
         let ground = ground_outline(scene);
-        let domain = scene.domain.as_ref().map(|domain| domain.bounds);
+        let ground_bounds = BoundingSphere::bounds(&ground);
+
+        // The forecast knows nothing of fields, which may carry particles anywhere in the domain.
         let is_stirred = !scene.fields.is_empty() && domain.is_some();
-        let shows_ground = !ground.is_empty()
-            && (is_stirred
-                || spheres.is_empty()
-                || width(scene, BoundingSphere::bounds(&spheres))
-                    >= WHOLE_GROUND_SHARE * width(scene, BoundingSphere::bounds(&ground)));
+        let is_wide =
+            width(scene, BoundingSphere::bounds(&spheres)) >= WHOLE_GROUND_SHARE * width(scene, ground_bounds);
+        let shows_ground = !ground.is_empty() && (is_stirred || spheres.is_empty() || is_wide);
+        let mut fill = ACTION_FILL;
         if shows_ground {
             spheres.extend(&ground);
+            fill = GROUND_FILL;
         }
-        let mut fill = if shows_ground { 0.95 } else { 0.85 };
-        let is_boxed = shows_ground && scenery::outlines_domain(scene);
-        match domain {
-            Some(domain) if scene.dimensions == Dimensions::Two => {
-                (spheres, fill) = (BoundingSphere::corners(domain).collect(), 1.0)
-            }
-            // A box that is nearly all in the picture looks better with its top.
-            Some(domain)
-                if is_boxed && (is_stirred || BoundingSphere::bounds(&spheres).size().z > 0.8 * domain.size().z) =>
-            {
+
+        if let Some(domain) = domain {
+            let is_boxed = shows_ground && scenery::outlines_domain(scene);
+            let is_tall = BoundingSphere::bounds(&spheres).size().z > WHOLE_HEIGHT_SHARE * domain.size().z;
+            if scene.dimensions == Dimensions::Two {
+                spheres = BoundingSphere::corners(domain).collect();
+                fill = 1.0;
+            } else if is_boxed && (is_stirred || is_tall) {
+                // A box that is nearly all in the picture looks better with its top.
                 spheres.extend(BoundingSphere::corners(domain));
             }
-            _ => {}
         }
         if spheres.is_empty() {
             spheres.push(BoundingSphere { center: DVec3::ZERO, radius: 1.0 });
         }
+
         let bounds = BoundingSphere::bounds(&spheres);
-        let world = fixed.into_iter().chain(domain).fold(bounds.union(BoundingSphere::bounds(&ground)), Bounds::union);
-        let (azimuth, elevation) = direction(scene, bounds);
-        Self { spheres, bounds, world, fill, azimuth, elevation }
+        let world = fixed.into_iter().chain(domain).fold(bounds.union(ground_bounds), Bounds::union);
+        Self { spheres, bounds, world, fill, azimuth: azimuth(scene, bounds), elevation: elevation(scene, bounds) }
     }
 }
 
-/// Across the ground; 0 for an empty box.
+/// The horizontal diagonal of a box, which is 0 for an empty one.
 fn width(scene: &Scene, bounds: Bounds) -> f64 {
     bounds.size().max(DVec3::ZERO).reject_from_normalized(scene.dimensions.up()).length()
 }
@@ -109,46 +138,68 @@ fn ground_outline(scene: &Scene) -> Vec<BoundingSphere> {
 }
 
 fn coarse_samples(map: &Heightmap) -> impl Iterator<Item = DVec3> {
-    let spread = |count: usize| (0..count.min(49)).map(move |index| index * (count - 1) / (count.min(49) - 1).max(1));
+    // Evenly spaced indices, with the first and the last.
+    let spread = |count: usize| {
+        let kept = count.min(MAX_OUTLINE_SAMPLES);
+        (0..kept).map(move |index| index * (count - 1) / (kept - 1).max(1))
+    };
     spread(map.rows).flat_map(move |row| spread(map.columns).filter_map(move |column| map.vertex(column, row)))
 }
 
-/// Looks at the long side, and from downhill if the ground slopes.
-fn direction(scene: &Scene, bounds: Bounds) -> (f64, f64) {
+fn is_slice(size: DVec3) -> bool {
+    let length = size.x.max(size.y);
+    size.x.min(size.y) < SLICE_RATIO * length.min(2.0 * size.z)
+}
+
+/// Looks at the long side, and from downhill if the ground slopes. All else being equal, it looks north.
+fn azimuth(scene: &Scene, bounds: Bounds) -> f64 {
     if scene.dimensions == Dimensions::Two {
-        return (0.0, 90.0);
+        return 0.0;
     }
     let size = bounds.size();
     let slope = scene.terrain.as_ref().map_or(DVec2::ZERO, |terrain| mean_slope(&terrain.heightmap, bounds));
-    let is_slice = size.x.min(size.y) < 0.2 * size.x.max(size.y).min(2.0 * size.z);
-    let turn = if is_slice { 0.6 * THREE_QUARTERS } else { THREE_QUARTERS };
     let merit = |azimuth: f64| {
-        let axes = facing(azimuth, 0.0);
-        let breadth = axes.row(0).abs().dot(size) / size.truncate().length().max(f64::MIN_POSITIVE);
-        // All else being equal, north is up and x runs to the right.
-        breadth + 3.0 * slope.dot(axes.row(2).truncate()).clamp(-0.3, 0.3) + 0.08 * axes.row(2).y
+        let view_from_world = facing(azimuth, 0.0);
+        let right = view_from_world.row(0);
+        let ahead = view_from_world.row(2);
+        let breadth = right.abs().dot(size) / size.truncate().length().max(f64::MIN_POSITIVE);
+        let rise = slope.dot(ahead.truncate()).clamp(-MAX_COUNTED_SLOPE, MAX_COUNTED_SLOPE);
+        breadth + UPHILL_MERIT * rise + NORTH_MERIT * ahead.y
     };
-    let sides = [0.0, 90.0, -90.0, 180.0].into_iter().flat_map(|side| [side + turn, side - turn]);
-    let azimuth = sides.reduce(|best, other| if merit(other) > merit(best) + 0.02 { other } else { best });
-    let is_low = size.z < 0.3 * size.x.max(size.y);
-    let elevation = match scene.terrain {
-        Some(_) => 31.0,
-        None if is_slice => 14.0,
-        None if is_low => 30.0,
-        None => 21.0,
-    };
-    (azimuth.unwrap_or_default(), elevation)
+    let turn = if is_slice(size) { SLICE_TURN } else { THREE_QUARTERS };
+    let candidates = [0.0, 90.0, -90.0, 180.0].into_iter().flat_map(|side| [side + turn, side - turn]);
+    let better = |best, other| if merit(other) > merit(best) + MERIT_MARGIN { other } else { best };
+    candidates.reduce(better).expect("there are eight candidates")
+}
+
+fn elevation(scene: &Scene, bounds: Bounds) -> f64 {
+    let size = bounds.size();
+    if scene.dimensions == Dimensions::Two {
+        // Straight down on the x-y plane.
+        90.0
+    } else if scene.terrain.is_some() {
+        TERRAIN_ELEVATION
+    } else if is_slice(size) {
+        SLICE_ELEVATION
+    } else if size.z < LOW_RATIO * size.x.max(size.y) {
+        LOW_ELEVATION
+    } else {
+        USUAL_ELEVATION
+    }
 }
 
 /// The gradient of the ground across a box.
 fn mean_slope(map: &Heightmap, bounds: Bounds) -> DVec2 {
-    let (mut sum, mut count) = (DVec2::ZERO, 0.0_f64);
-    let cell = bounds.size().truncate().max(DVec2::splat(1e-9)) / 16.0;
+    let cell = bounds.size().truncate().max(DVec2::splat(1e-9)) / f64::from(SLOPE_CELLS);
     let height = |x: u32, y: u32| map.height_under(bounds.min + (cell * DVec2::new(x.into(), y.into())).extend(0.0));
-    for (x, y) in (0..16).flat_map(|x| (0..16).map(move |y| (x, y))) {
-        if let (Some(here), Some(east), Some(north)) = (height(x, y), height(x + 1, y), height(x, y + 1)) {
-            sum += DVec2::new(east - here, north - here) / cell;
-            count += 1.0;
+    let mut sum = DVec2::ZERO;
+    let mut count = 0.0_f64;
+    for x in 0..SLOPE_CELLS {
+        for y in 0..SLOPE_CELLS {
+            if let (Some(here), Some(east), Some(north)) = (height(x, y), height(x + 1, y), height(x, y + 1)) {
+                sum += DVec2::new(east - here, north - here) / cell;
+                count += 1.0;
+            }
         }
     }
     sum / count.max(1.0)

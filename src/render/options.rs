@@ -22,39 +22,49 @@ impl PictureOptions {
     /// Finds what would otherwise fail only once the run is under way: an unknown camera, or no ffmpeg.
     pub fn check(&self, scene: &Scene) -> Result<()> {
         self.cameras(scene)?;
-        self.video.as_deref().map(Video::prepare).transpose().map(drop)
+        if let Some(video) = &self.video {
+            Video::prepare(video)?;
+        }
+        Ok(())
     }
 
+    /// The cameras to draw with.
     pub(super) fn cameras(&self, scene: &Scene) -> Result<Vec<Camera>> {
         let cameras = &scene.render.cameras;
         let Some(name) = &self.camera else { return Ok(cameras.clone()) };
-        if let Some(camera) = cameras.iter().find(|camera| camera.name == *name) {
-            return Ok(vec![camera.clone()]);
-        }
-        let is_flat = scene.dimensions == Dimensions::Two;
-        let auto = Camera::default();
-        let square_on = |azimuth, elevation| Camera {
-            azimuth: Some(azimuth),
-            elevation: Some(elevation),
-            orthographic: true,
-            ..Camera::default()
-        };
-        let wrong = |message: String| Error::Input(format!("--camera {name}: {message}"));
-        Ok(vec![match (name.as_str(), name.strip_prefix("follow:")) {
-            (_, Some(object)) => Camera { follow: Some(scene.find_object(object).map_err(wrong)?), ..auto },
-            ("auto", _) => auto,
-            ("top", _) if !is_flat => square_on(0.0, 90.0),
-            ("front", _) if !is_flat => square_on(0.0, 0.0),
-            ("side", _) if !is_flat => square_on(90.0, 0.0),
-            ("orbit", _) if !is_flat => Camera { orbit: 360.0 / scene.time_at(scene.steps.max(1)), ..auto },
-            _ => {
-                let named: Vec<&str> = cameras.iter().map(|camera| camera.name.as_str()).collect();
-                let built_in = if is_flat { "auto" } else { "auto, top, front, side, orbit" };
-                return Err(wrong(format!(
-                    "no such camera. Choose from {}, {built_in}, follow:OBJECT",
-                    named.join(", ")
-                )));
+        let camera = match cameras.iter().find(|camera| camera.name == *name) {
+            Some(camera) => camera.clone(),
+            None => {
+                built_in_camera(scene, name).map_err(|message| Error::Input(format!("--camera {name}: {message}")))?
             }
-        }])
+        };
+        Ok(vec![camera])
+    }
+}
+
+fn built_in_camera(scene: &Scene, name: &str) -> Result<Camera, String> {
+    let auto = Camera::default();
+    if let Some(object) = name.strip_prefix("follow:") {
+        return Ok(Camera { follow: Some(scene.find_object(object)?), ..auto });
+    }
+    let is_3d = scene.dimensions == Dimensions::Three;
+    let square_on = |azimuth, elevation| Camera {
+        azimuth: Some(azimuth),
+        elevation: Some(elevation),
+        orthographic: true,
+        ..Camera::default()
+    };
+    match name {
+        "auto" => Ok(auto),
+        "top" if is_3d => Ok(square_on(0.0, 90.0)),
+        "front" if is_3d => Ok(square_on(0.0, 0.0)),
+        "side" if is_3d => Ok(square_on(90.0, 0.0)),
+        // It goes round once in the course of the run.
+        "orbit" if is_3d => Ok(Camera { orbit: 360.0 / scene.time_at(scene.steps.max(1)), ..auto }),
+        _ => {
+            let named: Vec<&str> = scene.render.cameras.iter().map(|camera| camera.name.as_str()).collect();
+            let built_in = if is_3d { "auto, top, front, side, orbit" } else { "auto" };
+            Err(format!("no such camera. Choose from {}, {built_in}, follow:OBJECT", named.join(", ")))
+        }
     }
 }

@@ -17,6 +17,7 @@ pub const FOLDERS: [&str; 4] =
 /// The PNG text chunk that holds a frame's step.
 const STEP_KEYWORD: &str = "Step";
 
+/// The files that one camera writes for one frame.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum FrameFile {
     Frame,
@@ -51,7 +52,7 @@ impl FrameFile {
         format!("{number:06}.{extension}")
     }
 
-    /// `camera` is None for the first one.
+    /// `camera` is None for the first camera, which has no folder of its own.
     pub fn path(self, folder: &Path, camera: Option<&str>, number: u64) -> PathBuf {
         folder.join(self.folder()).join(camera.unwrap_or_default()).join(self.file_name(number))
     }
@@ -111,8 +112,10 @@ fn numbers_in(folder: &Path) -> impl Iterator<Item = u64> + use<> {
 }
 
 fn step_of(file: &Path) -> Option<u64> {
-    let reader = png::Decoder::new(BufReader::new(File::open(file).ok()?)).read_info().ok()?;
-    reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == STEP_KEYWORD)?.text.parse().ok()
+    let file = BufReader::new(File::open(file).ok()?);
+    let reader = png::Decoder::new(file).read_info().ok()?;
+    let chunk = reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == STEP_KEYWORD)?;
+    chunk.text.parse().ok()
 }
 
 pub fn save_png(path: &Path, image: &RgbImage, step: u64) -> Result<()> {

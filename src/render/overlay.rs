@@ -18,13 +18,20 @@ const PAPER: Color = hex(0xffffff);
 const CONTACT: Color = hex(0xe5174b);
 const FORCE: Color = hex(0x8f1230);
 const SAMPLE: Color = hex(0x14181f);
-const LONGEST_NAME: usize = 40;
+const MAX_NAME_LETTERS: usize = 40;
+const PANEL_OPACITY: f64 = 0.82;
+/// The frame's diagonal in lines of text, and the least height of a line in pixels.
+const LINES_PER_DIAGONAL: f64 = 80.0;
+const MIN_EM: f64 = 10.0;
+/// The width of a force chain's line in particle radii: at the mean force, and at most.
+const MEAN_FORCE_WIDTH: f64 = 0.25;
+const MAX_FORCE_WIDTH: f64 = 1.2;
 
 struct Notes<'a> {
     pen: Pen<'a>,
     view: View,
     cut: Option<Cut>,
-    /// The height of a line of text, which sizes everything.
+    /// The height of a line of text in pixels. The numbers that multiply it below are the layout.
     em: f64,
 }
 
@@ -36,8 +43,9 @@ pub fn draw(
     moment: Moment,
     scale: Option<&ColorScale>,
 ) {
-    let (view, state) = (camera.view(moment.state), moment.state);
-    let em = (view.extent().length() / 80.0).max(10.0);
+    let state = moment.state;
+    let view = camera.view(state);
+    let em = (view.extent().length() / LINES_PER_DIAGONAL).max(MIN_EM);
     let mut notes = Notes { pen: Pen(image), view, cut: camera.given.cut, em };
     let wants = |overlay| overlays.contains(&overlay);
     if wants(Overlay::ParticleContacts) {
@@ -57,15 +65,20 @@ pub fn draw(
         let decimals = (-libm::log10(scene.time_at(scene.render.every))).ceil().clamp(2.0, 12.0) as usize;
         notes.label(DVec2::splat(0.8 * em), &format!("{:.decimals$} s   step {}", state.time, state.step), em);
     }
-    if let Some(scale) = scale.filter(|_| scene.render.legend) {
+    if let Some(scale) = scale
+        && scene.render.legend
+    {
         notes.legend(scale);
     }
 }
 
 impl Notes<'_> {
+    /// A point's place in the picture, unless it is cut away or behind the camera.
     fn place(&self, point: DVec3) -> Option<DVec2> {
-        let is_cut_away = self.cut.is_some_and(|cut| cut.hides(point));
-        self.view.project(point).filter(|_| !is_cut_away)
+        if self.cut.is_some_and(|cut| cut.hides(point)) {
+            return None;
+        }
+        self.view.project(point)
     }
 
     fn dot(&mut self, place: DVec2, width: f64, color: Color) {
@@ -75,12 +88,13 @@ impl Notes<'_> {
 
     fn label(&mut self, corner: DVec2, text: &str, height: f64) {
         let size = label_size(text, height);
-        self.pen.panel(corner, corner + size, 0.3 * height, 0.82, |_| PAPER);
+        self.pen.panel(corner, corner + size, 0.3 * height, PANEL_OPACITY, |_| PAPER);
         self.pen.text(corner + DVec2::new(0.4, 0.15) * height, text, height, INK);
     }
 
+    /// A dot at the contact's point, and an arrow along its normal.
     fn contact(&mut self, contact: &ObjectContact) {
-        let length = 1.6 * self.em * self.view.pixel_size(self.view.to_view(contact.point).z);
+        let length = 1.6 * self.em * self.view.pixel_size_at(contact.point);
         let Some(place) = self.place(contact.point) else { return };
         if let Some(tip) = self.view.project(contact.point + length * contact.normal) {
             let back = (place - tip).clamp_length_max(0.35 * self.em);
@@ -91,22 +105,25 @@ impl Notes<'_> {
         self.dot(place, 0.34 * self.em, CONTACT);
     }
 
-    /// Force chains: a contact with four times the mean force is as wide as its particle's radius.
+    /// Force chains: a line along the normal of each contact, as wide as its force is large.
     fn forces(&mut self, state: &State, contacts: &[ParticleContact]) {
-        let mean = contacts.iter().map(|contact| contact.force.length()).sum::<f64>() / contacts.len() as f64;
-        for contact in contacts.iter().filter(|_| mean > 0.0) {
-            let Some(index) = state.particles.index_of(contact.particle) else {
-                continue;
-            };
+        let total: f64 = contacts.iter().map(|contact| contact.force.length()).sum();
+        if total == 0.0 {
+            return;
+        }
+        let mean = total / contacts.len() as f64;
+        for contact in contacts {
+            let Some(index) = state.particles.index_of(contact.particle) else { continue };
             let radius = state.particles.radius[index];
-            let [from, to] = [-radius, radius].map(|reach| self.place(contact.point + reach * contact.normal));
-            let pixels = radius / self.view.pixel_size(self.view.to_view(contact.point).z);
-            if let Some((from, to)) = from.zip(to) {
-                self.pen.line(from, to, pixels * (0.25 * contact.force.length() / mean).min(1.2), FORCE);
-            }
+            let Some(from) = self.place(contact.point - radius * contact.normal) else { continue };
+            let Some(to) = self.place(contact.point + radius * contact.normal) else { continue };
+            let radius_in_pixels = radius / self.view.pixel_size_at(contact.point);
+            let width_in_radii = (MEAN_FORCE_WIDTH * contact.force.length() / mean).min(MAX_FORCE_WIDTH);
+            self.pen.line(from, to, radius_in_pixels * width_in_radii, FORCE);
         }
     }
 
+    /// The vertex test's samples on each solid that moves.
     fn samples(&mut self, scene: &PlacedScene, state: &State) {
         let levels = scene.objects.iter().filter_map(|object| match object.detection {
             Detection::Vertices(level) => Some(level),
@@ -132,9 +149,10 @@ impl Notes<'_> {
         let mut taken: Vec<(DVec2, DVec2)> = Vec::new();
         for (object, now) in scene.objects.iter().zip(&state.objects).filter(|(_, now)| now.present) {
             let upward = -self.view.view_from_world.row(1);
-            let top = (now.pose.rotation * object.shape.support(now.pose.rotation.conjugate() * upward)).dot(upward);
+            let local_top = object.shape.support(now.pose.rotation.conjugate() * upward);
+            let top = (now.pose.rotation * local_top).dot(upward);
             let Some(place) = self.place(now.pose.position + top * upward) else { continue };
-            let name: String = object.name.chars().take(LONGEST_NAME).collect();
+            let name: String = object.name.chars().take(MAX_NAME_LETTERS).collect();
             let size = label_size(&name, height);
             let low = place - DVec2::new(0.5, 1.2) * size;
             let overlaps = |&(other_low, other_high): &(DVec2, DVec2)| {
@@ -148,12 +166,14 @@ impl Notes<'_> {
     }
 
     fn legend(&mut self, scale: &ColorScale) {
-        let (em, small) = (self.em, 0.75 * self.em);
+        let em = self.em;
+        let small = 0.75 * em;
         let size = DVec2::new(12.0, 3.5) * em;
         let corner = DVec2::new(self.view.extent().x - size.x - 0.8 * em, 0.8 * em);
-        self.pen.panel(corner, corner + size, 0.3 * em, 0.82, |_| PAPER);
+        self.pen.panel(corner, corner + size, 0.3 * em, PANEL_OPACITY, |_| PAPER);
         self.pen.text(corner + DVec2::new(0.6, 0.35) * em, scale.title, 0.85 * em, INK);
-        let (low, high) = (corner + DVec2::new(0.6, 1.5) * em, corner + DVec2::new(11.4, 2.2) * em);
+        let low = corner + DVec2::new(0.6, 1.5) * em;
+        let high = corner + DVec2::new(11.4, 2.2) * em;
         self.pen.panel(low, high, 0.12 * em, 1.0, |share| scale.color(share));
         for share in [0.0, 0.5, 1.0] {
             let text = three_figures(scale.value(share));

@@ -20,19 +20,25 @@ pub fn text_width(text: &str, height: f64) -> f64 {
 }
 
 impl Pen<'_> {
-    /// With round ends, so that a line of no length is a dot.
+    /// A line with round ends, so that one of no length is a dot.
     pub fn line(&mut self, from: DVec2, to: DVec2, width: f64, color: Color) {
-        let (along, reach) = (to - from, 0.5 * width.max(1.0) + 0.5);
+        let along = to - from;
+        // A line that is thinner than a pixel is drawn one pixel wide, and fainter. Its edge fades over one pixel.
+        let reach = 0.5 * width.max(1.0) + 0.5;
+        let opacity = width.min(1.0);
         self.fill(from.min(to) - reach, from.max(to) + reach, |place| {
             let share = ((place - from).dot(along) / along.length_squared().max(1e-12)).clamp(0.0, 1.0);
-            (color, (reach - place.distance(from + share * along)).min(width.min(1.0)))
+            let distance = place.distance(from + share * along);
+            (color, (reach - distance).min(opacity))
         });
     }
 
     /// A box with round corners, whose colour may change from left (0) to right (1).
     pub fn panel(&mut self, low: DVec2, high: DVec2, rounding: f64, opacity: f64, color: impl Fn(f64) -> Color) {
-        let (middle, half) = (0.5 * (low + high), 0.5 * (high - low));
+        let middle = 0.5 * (low + high);
+        let half = 0.5 * (high - low);
         self.fill(low - 1.0, high + 1.0, |place| {
+            // The distance from a box that is smaller by `rounding` on each side, less `rounding`.
             let outside = ((place - middle).abs() - half + rounding).max(DVec2::ZERO).length() - rounding;
             (color((place.x - low.x) / (high.x - low.x)), opacity * (0.5 - outside).min(1.0))
         });
@@ -53,9 +59,11 @@ impl Pen<'_> {
         }
     }
 
+    /// `paint` gives the colour at the centre of a pixel, and how much of the pixel that colour covers.
     fn fill(&mut self, low: DVec2, high: DVec2, paint: impl Fn(DVec2) -> (Color, f64)) {
         let size = DVec2::new(self.0.width().into(), self.0.height().into());
-        let (low, high) = (low.max(DVec2::ZERO).as_i64vec2(), high.min(size).ceil().as_i64vec2());
+        let low = low.max(DVec2::ZERO).as_i64vec2();
+        let high = high.min(size).ceil().as_i64vec2();
         for y in low.y..high.y {
             for x in low.x..high.x {
                 let (color, cover) = paint(DVec2::new(x as f64, y as f64) + 0.5);
@@ -65,8 +73,11 @@ impl Pen<'_> {
     }
 
     fn blend(&mut self, x: i64, y: i64, Color(color): Color, cover: f64) {
-        let place = u32::try_from(x).ok().zip(u32::try_from(y).ok()).filter(|_| cover > 0.0);
-        let Some(pixel) = place.and_then(|(x, y)| self.0.get_pixel_mut_checked(x, y)) else { return };
+        let (Ok(x), Ok(y)) = (u32::try_from(x), u32::try_from(y)) else { return };
+        let Some(pixel) = self.0.get_pixel_mut_checked(x, y) else { return };
+        if cover.is_nan() || cover <= 0.0 {
+            return;
+        }
         for (old, new) in pixel.0.iter_mut().zip(color) {
             *old = (f64::from(*old) + cover.min(1.0) * (f64::from(new) - f64::from(*old)) + 0.5) as u8;
         }

@@ -54,8 +54,8 @@ impl Renderer {
             objects: ObjectScenery::default(),
             paints,
         };
-        let (size, quality) =
-            (options.size.unwrap_or(scene.render.size), options.quality.unwrap_or(scene.render.quality));
+        let size = options.size.unwrap_or(scene.render.size);
+        let quality = options.quality.unwrap_or(scene.render.quality);
         let fitted = options.cameras(scene)?.into_iter().map(|camera| FittedCamera::new(scene, &framing, camera, size));
         let cameras =
             fitted.map(|camera| CameraRenderer::new(&assets, &forecast, camera, quality)).collect::<Result<_>>()?;
@@ -97,6 +97,7 @@ impl Renderer {
     }
 }
 
+/// What the camera file of a frame holds. Its matrices are lists of rows.
 fn describe(scene: &PreparedScene, view: &View, state: &State) -> Value {
     let view_from_world = DMat4::from_mat3_translation(view.view_from_world, view.to_view(DVec3::ZERO));
     let intrinsics = DMat3::from_cols(view.focal * DVec3::X, view.focal * DVec3::Y, (0.5 * view.extent()).extend(1.0));

@@ -16,6 +16,7 @@ use crate::gpu::Gpu;
 use crate::json;
 use crate::prepare::PreparedScene;
 
+/// Numbers a run's frames, draws them with every camera, and makes the video at the end.
 pub struct FrameSequence {
     scene: Arc<PreparedScene>,
     renderer: Renderer,
@@ -50,7 +51,8 @@ impl FrameSequence {
 
     /// Draws the next frame with each camera. Its files are written in the background.
     pub fn record(&mut self, moment: Moment) -> Result<()> {
-        let (settings, step) = (&self.scene.render, moment.state.step);
+        let settings = &self.scene.render;
+        let step = moment.state.step;
         for (camera, name) in self.renderer.camera_names().into_iter().enumerate() {
             let path = |kind: FrameFile| kind.path(&self.folder, (camera > 0).then_some(&name), self.next_number);
             let image = self.renderer.draw_with(camera, moment)?;
@@ -60,10 +62,10 @@ impl FrameSequence {
             }
             let data = self.renderer.draw_data(camera, moment.state)?;
             if settings.depth {
-                self.writer.write(path(FrameFile::Depth), array(data.size, data.depth))?;
+                self.writer.write(path(FrameFile::Depth), npy_image(data.size, data.depth))?;
             }
             if settings.ids {
-                self.writer.write(path(FrameFile::Ids), array(data.size, data.ids))?;
+                self.writer.write(path(FrameFile::Ids), npy_image(data.size, data.ids))?;
             }
             let matrices = json::readable(&data.camera);
             self.writer.write(path(FrameFile::Camera), Box::new(move |file| file.write_all(matrices.as_bytes())))?;
@@ -87,7 +89,8 @@ impl FrameSequence {
     }
 }
 
-fn array<T: npyz::AutoSerialize + Send + 'static>([width, height]: [u32; 2], values: Vec<T>) -> FileContents {
+/// A NumPy array with one row for each row of pixels.
+fn npy_image<T: npyz::AutoSerialize + Send + 'static>([width, height]: [u32; 2], values: Vec<T>) -> FileContents {
     Box::new(move |file| {
         let options = npyz::WriteOptions::new().default_dtype().shape(&[height.into(), width.into()]);
         let mut writer = options.writer(file).begin_nd()?;

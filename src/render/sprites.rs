@@ -46,9 +46,15 @@ struct Circle {
 
 /// One bit for each sample, row by row.
 struct Mask {
-    size: [i32; 2],
-    words_per_row: usize,
+    layout: MaskLayout,
     words: Vec<u64>,
+}
+
+#[derive(Clone, Copy)]
+struct MaskLayout {
+    width: i32,
+    height: i32,
+    words_per_row: usize,
 }
 
 impl SpriteSelection<'_> {
@@ -67,6 +73,7 @@ impl SpriteSelection<'_> {
         sprites
     }
 
+    /// None for a particle that is cut away, behind the camera or outside the frame.
     fn place(&self, position: DVec3, radius: f64, id: u32) -> Option<Sprite> {
         if self.cut.is_some_and(|cut| cut.hides(position)) {
             return None;
@@ -89,7 +96,8 @@ impl SpriteSelection<'_> {
 
     /// Holds a sprite's whole picture, which perspective stretches towards the edges of the frame.
     fn outline(&self, sprite: &Sprite) -> Circle {
-        let (core, center) = (self.core(sprite), Vec3::from(sprite.center));
+        let core = self.core(sprite);
+        let center = Vec3::from(sprite.center);
         let stretch = if self.view.perspective { center.length() / (center.z - sprite.radius) } else { 1.0 };
         Circle { radius: core.radius * stretch + SLACK, ..core }
     }
@@ -97,12 +105,13 @@ impl SpriteSelection<'_> {
     fn without_hidden(&self, sprites: Vec<Sprite>) -> Vec<Sprite> {
         let front = |sprite: &Sprite| sprite.center[2] - sprite.radius;
         let nearest = sprites.iter().map(front).fold(f32::INFINITY, f32::min);
-        // Floats that are not negative sort like their bits.
+        // A key holds the depth above the index. Floats that are not negative sort like their bits.
         let key = |(sprite, index): (&Sprite, u64)| u64::from((front(sprite) - nearest).to_bits()) << 32 | index;
         let mut order: Vec<u64> = sprites.iter().zip(0..).map(key).collect();
         order.sort_unstable();
         let mut mask = Mask::new(self.view.size);
         let mut seen: Vec<Sprite> = Vec::new();
+        // A sprite hides only those whose fronts lie behind its core, so it enters the mask once those come up.
         let mut not_yet_passed: VecDeque<Sprite> = VecDeque::new();
         for sprite in order.into_iter().map(|key| &sprites[key as u32 as usize]) {
             while let Some(passed) = not_yet_passed.pop_front_if(|other| other.center[2] < front(sprite)) {
@@ -121,38 +130,38 @@ impl SpriteSelection<'_> {
 impl Mask {
     fn new([width, height]: [u32; 2]) -> Self {
         let words_per_row = width.div_ceil(64) as usize;
-        Self { size: [width as i32, height as i32], words_per_row, words: vec![0; words_per_row * height as usize] }
+        let layout = MaskLayout { width: width as i32, height: height as i32, words_per_row };
+        Self { layout, words: vec![0; words_per_row * height as usize] }
     }
 
     fn cover(&mut self, circle: Circle) {
-        Self::all_words(self.size, self.words_per_row, circle, |word, bits| {
+        self.layout.all_words(circle, |word, bits| {
             self.words[word] |= bits;
             true
         });
     }
 
     fn covers(&self, circle: Circle) -> bool {
-        Self::all_words(self.size, self.words_per_row, circle, |word, bits| self.words[word] & bits == bits)
+        self.layout.all_words(circle, |word, bits| self.words[word] & bits == bits)
     }
+}
 
+impl MaskLayout {
     /// Visits the samples whose centres are in a circle, a word at a time, for as long as `visit` holds.
     #[inline(always)]
-    fn all_words(
-        size: [i32; 2],
-        words_per_row: usize,
-        circle: Circle,
-        mut visit: impl FnMut(usize, u64) -> bool,
-    ) -> bool {
+    fn all_words(self, Circle { center, radius }: Circle, mut visit: impl FnMut(usize, u64) -> bool) -> bool {
         // The first sample whose centre is past a place.
         let after = |place: f32, limit: i32| ((place + 0.5) as i32).clamp(0, limit) as usize;
-        let Circle { center, radius } = circle;
-        for row in after(center.y - radius, size[1])..after(center.y + radius, size[1]) {
+        for row in after(center.y - radius, self.height)..after(center.y + radius, self.height) {
             let rise = row as i32 as f32 + 0.5 - center.y;
-            let half = (radius * radius - rise * rise).max(0.0).sqrt();
-            let (mut column, end) = (after(center.x - half, size[0]), after(center.x + half, size[0]));
+            let half_chord = (radius * radius - rise * rise).max(0.0).sqrt();
+            let mut column = after(center.x - half_chord, self.width);
+            let end = after(center.x + half_chord, self.width);
             while column < end {
-                let count = (end - column).min(64 - column % 64);
-                if !visit(row * words_per_row + column / 64, u64::MAX >> (64 - count) << (column % 64)) {
+                let first_bit = column % 64;
+                let count = (end - column).min(64 - first_bit);
+                let bits = u64::MAX >> (64 - count) << first_bit;
+                if !visit(row * self.words_per_row + column / 64, bits) {
                     return false;
                 }
                 column += count;

@@ -21,12 +21,15 @@ pub const fn hex(rgb: u32) -> Color {
     Color([(rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8])
 }
 
+/// The transfer function of the sRGB standard.
+fn linear_from_srgb(channel: u8) -> f32 {
+    let value = f32::from(channel) / 255.0;
+    if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
+}
+
 impl From<Color> for Tint {
     fn from(Color(channels): Color) -> Self {
-        Self(Vec3::from(channels.map(|channel| {
-            let value = f32::from(channel) / 255.0;
-            (if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }).sqrt()
-        })))
+        Self(Vec3::from(channels.map(|channel| linear_from_srgb(channel).sqrt())))
     }
 }
 
@@ -39,11 +42,16 @@ impl Tint {
         Self(self.0.lerp(other.0, share.clamp(0.0, 1.0) as f32))
     }
 
-    /// A little darker if it is light, and lighter if it is dark.
+    /// A tint that stands out from this one by `share`: darker if this one is light, and lighter if it is dark.
     pub fn set_off(self, share: f64) -> Self {
-        self.mixed(Self(if self.0.element_sum() > 1.2 { Vec3::new(0.05, 0.08, 0.14) } else { Vec3::ONE }), share)
+        const DARK_BLUE: Vec3 = Vec3::new(0.05, 0.08, 0.14);
+        const MAX_DARK_SUM: f32 = 1.2;
+        let is_light = self.0.element_sum() > MAX_DARK_SUM;
+        let contrast = if is_light { DARK_BLUE } else { Vec3::ONE };
+        self.mixed(Self(contrast), share)
     }
 
+    /// Ten bits for each channel from red up, and the finish in the top two.
     pub fn packed(self, finish: Finish) -> u32 {
         let bits = (self.0.clamp(Vec3::ZERO, Vec3::ONE) * 1023.0 + 0.5).as_uvec3();
         bits.x | bits.y << 10 | bits.z << 20 | (finish as u32) << 30

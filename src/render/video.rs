@@ -54,7 +54,8 @@ impl Video {
     /// Encodes the numbered PNGs in `frames`.
     pub fn make(&self, frames: &Path, fps: f64) -> Result<()> {
         let failed = |cause: String| {
-            let (video, frames) = (self.path.display(), frames.display());
+            let video = self.path.display();
+            let frames = frames.display();
             Error::Run(format!("ffmpeg could not make {video}: {cause}. The frames are in {frames}"))
         };
         // ffmpeg gives `%`, `:` and `-` in paths a meaning, so it sees only names of ours.

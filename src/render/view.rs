@@ -44,6 +44,11 @@ impl View {
         (if self.perspective { z.max(self.near) } else { 1.0 }) / self.focal
     }
 
+    /// The width of a pixel at a point.
+    pub fn pixel_size_at(&self, world_point: DVec3) -> f64 {
+        self.pixel_size(self.to_view(world_point).z)
+    }
+
     /// A point's place in the picture, unless it is behind the camera.
     pub fn project(&self, world_point: DVec3) -> Option<DVec2> {
         let point = self.to_view(world_point);

@@ -27,16 +27,22 @@ impl BackgroundWriter {
     }
 
     pub fn write(&mut self, path: PathBuf, contents: FileContents) -> Result<()> {
-        match self.queue.as_ref().map(|queue| queue.send((path, contents))) {
-            Some(Ok(())) => Ok(()),
-            _ => self.finish().and(Err(Error::Run("frames can no longer be written".to_owned()))),
+        if let Some(queue) = &self.queue
+            && queue.send((path, contents)).is_ok()
+        {
+            return Ok(());
         }
+        // The thread has stopped, and the first call to notice gets its reason.
+        self.finish()?;
+        Err(Error::Run("frames can no longer be written".to_owned()))
     }
 
+    /// Waits until the queued files are written.
     pub fn finish(&mut self) -> Result<()> {
+        // Closing the queue is what ends the thread.
         self.queue = None;
-        let join = |thread: JoinHandle<_>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        self.thread.take().map_or(Ok(()), join)
+        let Some(thread) = self.thread.take() else { return Ok(()) };
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }
 

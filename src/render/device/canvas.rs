@@ -22,6 +22,9 @@ use crate::error::Result;
 use crate::gpu::{Gpu, VulkanResult};
 
 const COLOR_FORMAT: Format = Format::R8G8B8A8_UNORM;
+/// How many depths each texel of the occlusion image looks at, at high quality and otherwise.
+const FINE_OCCLUSION_TAPS: i32 = 20;
+const OCCLUSION_TAPS: i32 = 8;
 
 pub struct Canvas {
     gpu: Gpu,
@@ -50,12 +53,9 @@ impl Canvas {
     /// Without a size for the shadow map, there are neither shadows nor ambient occlusion.
     pub fn new(gpu: &Gpu, settings: &CanvasSettings, shadow_size: Option<[u32; 2]>) -> Result<Self> {
         let sampled = settings.size.map(|side| side * settings.samples);
-        let surfaces = RenderTarget::surfaces(
-            gpu,
-            settings,
-            sampled,
-            if settings.is_flat { Format::R32_UINT } else { Format::R32G32_UINT },
-        )?;
+        // A surface is a tint and a normal, and in 2D only the tint is needed.
+        let surface_format = if settings.is_flat { Format::R32_UINT } else { Format::R32G32_UINT };
+        let surfaces = RenderTarget::surfaces(gpu, settings, sampled, surface_format)?;
         let shading = shadow_size.map(|shadow_size| Shading::new(gpu, settings, shadow_size)).transpose()?;
         let constants = [
             (settings.samples as i32).into(),
@@ -84,6 +84,7 @@ impl Canvas {
         })
     }
 
+    /// `seen` is what the camera sees, and `lit` is what the sun sees.
     pub fn draw(&self, seen: &DrawList, glass: &Triangles, lit: &DrawList, sky: Sky) -> Result<RgbImage> {
         let input = |binding, image: &Arc<ImageView>, sampler: &Arc<Sampler>| {
             WriteDescriptorSet::image_view_sampler(binding, image.clone(), sampler.clone())
@@ -109,7 +110,8 @@ impl Canvas {
             )?;
         }
         // The depth image stands in for those that this canvas lacks, which the shader then never reads.
-        let (shading, unread) = (self.shading.as_ref(), self.surfaces.depth());
+        let unread = self.surfaces.depth();
+        let shading = self.shading.as_ref();
         let mut inputs = surfaces();
         inputs.extend([
             commands.uniform(3, sky)?,
@@ -131,8 +133,11 @@ impl Canvas {
 
 impl Shading {
     fn new(gpu: &Gpu, settings: &CanvasSettings, shadow_size: [u32; 2]) -> Result<Self> {
-        let (pixels, taps) = if settings.is_fine { (1, 20) } else { (2, 8) };
-        let (size, stride) = (settings.size.map(|side| side.div_ceil(pixels)), (pixels * settings.samples) as i32);
+        // Along one side, a texel of the occlusion image spans this many pixels, and `stride` samples.
+        let pixels = if settings.is_fine { 1 } else { 2 };
+        let stride = (pixels * settings.samples) as i32;
+        let taps = if settings.is_fine { FINE_OCCLUSION_TAPS } else { OCCLUSION_TAPS };
+        let size = settings.size.map(|side| side.div_ceil(pixels));
         Ok(Self {
             shadows: RenderTarget::shadows(gpu, settings, shadow_size)?,
             occlusion: DrawPass::screen(

@@ -67,7 +67,8 @@ fn allocate<T: BufferContents>(
 
 impl FrameCommands {
     pub fn begin(gpu: &Gpu) -> Result<Self> {
-        let (allocator, family) = (gpu.command_buffers.clone(), gpu.queue.queue_family_index());
+        let allocator = gpu.command_buffers.clone();
+        let family = gpu.queue.queue_family_index();
         let builder = AutoCommandBufferBuilder::primary(allocator, family, CommandBufferUsage::OneTimeSubmit);
         Ok(Self { gpu: gpu.clone(), builder: builder.failed_to(DRAW)? })
     }

@@ -42,7 +42,8 @@ pub enum Geometry {
 
 /// One subpass over attachments with these formats and ways to start.
 pub fn render_pass(gpu: &Gpu, attachments: &[(Format, AttachmentLoadOp)]) -> Result<Arc<RenderPass>> {
-    let (mut info, mut subpass) = (RenderPassCreateInfo::default(), SubpassDescription::default());
+    let mut info = RenderPassCreateInfo::default();
+    let mut subpass = SubpassDescription::default();
     for (&(format, load_op), attachment) in attachments.iter().zip(0..) {
         let is_depth = format == DEPTH_FORMAT;
         let layout =

@@ -3,16 +3,18 @@
 /// What stays the same for one camera over a run.
 #[derive(Debug, Clone, Copy)]
 pub struct CanvasSettings {
-    /// In pixels.
+    /// The frame's width and height in pixels.
     pub size: [u32; 2],
-    /// Along one side of a pixel.
+    /// The samples along one side of a pixel.
     pub samples: u32,
     /// A packed tint.
     pub background: u32,
+    /// Whether the scene is 2D.
     pub is_flat: bool,
     /// Whether shadows are filtered, and ambient occlusion is worked out for every pixel.
     pub is_fine: bool,
     pub has_cut: bool,
     pub has_glass: bool,
+    /// Whether the scenery is drawn once and copied into each frame, as suits a camera that stands still.
     pub keeps_scenery: bool,
 }

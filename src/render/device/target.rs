@@ -28,6 +28,7 @@ pub struct DrawList<'a> {
 }
 
 pub struct RenderTarget {
+    /// The images of the frame that is being drawn.
     live: Arc<Framebuffer>,
     /// The scenery alone. For a view that stands still it is drawn once, and copied for each frame.
     kept: Option<Arc<Framebuffer>>,
@@ -53,7 +54,7 @@ impl RenderTarget {
         settings: &CanvasSettings,
         size: [u32; 2],
         color: Option<(Format, ClearValue)>,
-        shaders: [ShaderLoader; 2],
+        [triangle_shader, particle_shader]: [ShaderLoader; 2],
     ) -> Result<Self> {
         let attachments = || color.into_iter().chain([(DEPTH_FORMAT, ClearValue::Depth(0.0))]);
         let target = |load| {
@@ -64,8 +65,14 @@ impl RenderTarget {
         Ok(Self {
             kept: settings.keeps_scenery.then(|| target(AttachmentLoadOp::Clear)).transpose()?,
             clear_values: attachments().map(|(_, clear)| Some(clear)).collect(),
-            triangles: pipeline(gpu, live.render_pass(), Geometry::Triangles, shaders[0], &[settings.has_cut.into()])?,
-            particles: pipeline(gpu, live.render_pass(), Geometry::Particles, shaders[1], &[])?,
+            triangles: pipeline(
+                gpu,
+                live.render_pass(),
+                Geometry::Triangles,
+                triangle_shader,
+                &[settings.has_cut.into()],
+            )?,
+            particles: pipeline(gpu, live.render_pass(), Geometry::Particles, particle_shader, &[])?,
             live,
         })
     }

@@ -12,7 +12,7 @@ pub struct Optics {
     pub view: View,
     pub sun: View,
     pub cut: Option<Cut>,
-    /// That of the batches.
+    /// The point that the batches' vertices are measured from.
     pub origin: DVec3,
 }
 
@@ -35,7 +35,7 @@ impl Optics {
     }
 
     pub fn sky(&self) -> Sky {
-        let (view, sun) = (&self.view, &self.sun);
+        let Self { view, sun, .. } = self;
         let rotation = sun.view_from_world * view.view_from_world.transpose();
         let sun_from_view = DMat4::from_mat3_translation(rotation, sun.to_view(view.eye));
         let [offset, slope] = depth_terms(sun);
@@ -49,7 +49,8 @@ impl Optics {
     }
 }
 
-/// Depth runs from 1 at the near plane to 0 far away, where floats are densest.
+/// The offset and the slope of clip z over view z. Depth runs from 1 at the near plane to 0 far away, where floats are
+/// densest: it is near / z in perspective, and (far − z) / (far − near) otherwise.
 fn depth_terms(view: &View) -> [f64; 2] {
     let range = view.far - view.near;
     if view.perspective { [view.near, 0.0] } else { [view.far / range, -1.0 / range] }

@@ -28,16 +28,16 @@ pub struct MeshVertex {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
-    /// Packed.
+    /// A packed tint.
     pub tint: u32,
-    /// Of one face.
+    /// The opacity of one face, of the two that a sight line passes in a solid.
     pub opacity: f32,
     pub id: i32,
 }
 
 #[derive(Debug)]
 pub struct TriangleBatch {
-    /// Near what is drawn, so that single precision is enough.
+    /// The point that vertices are measured from. It lies near them, so that single precision is enough.
     origin: DVec3,
     pub vertices: Vec<MeshVertex>,
     pub indices: Vec<u32>,
@@ -57,7 +57,8 @@ impl TriangleBatch {
     /// A faint line is drawn wherever either number of the interpolated `ruling` is whole.
     pub fn add_vertex(&mut self, position: DVec3, normal: DVec3, ruling: DVec2, style: Style) {
         let Style { tint, opacity, id } = style;
-        let (position, normal) = ((position - self.origin).as_vec3().into(), normal.as_vec3().into());
+        let position = (position - self.origin).as_vec3().into();
+        let normal = normal.as_vec3().into();
         self.vertices.push(MeshVertex { position, normal, tint, ruling: ruling.as_vec2().into(), opacity, id });
     }
 

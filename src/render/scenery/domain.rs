@@ -11,9 +11,18 @@ use crate::render::tint::{Finish, Tint};
 use crate::render::view::View;
 use crate::scene::{Dimensions, Domain, Scene, Side};
 
-/// In pixels.
+/// The width of the domain's edges, and the thickness of its floor, in pixels.
 const EDGE_WIDTH: f64 = 1.1;
 const FLOOR_THICKNESS: f64 = 5.0;
+/// The floor is drawn this many pixels too low, so that level terrain at the same height shows instead.
+const FLOOR_DROP: f64 = 0.02;
+/// Terrain hides the floor even if it falls short of a side by this share of the domain's size.
+const COVER_MARGIN: f64 = 0.01;
+/// How far the floor, and the edges, are set off from the background.
+const FLOOR_CONTRAST: f64 = 0.13;
+const EDGE_CONTRAST: f64 = 0.3;
+/// The brightness of the floor's sides, beside that of its top.
+const FLOOR_SIDE_SHADE: f64 = 0.85;
 /// The least distance between the floor's lines, in pixels.
 const LINE_SPACING: f64 = 45.0;
 
@@ -26,8 +35,9 @@ pub fn outlines_domain(scene: &Scene) -> bool {
 pub fn floor_height(scene: &Scene) -> Option<f64> {
     let domain = scene.domain.as_ref().filter(|domain| domain.sides[2][0] == Side::Wall)?;
     let is_hidden = scene.terrain.as_ref().is_some_and(|terrain| {
-        let (map, ground) = (&terrain.heightmap, terrain.heightmap.bounds());
-        let margin = 0.01 * domain.bounds.size().truncate();
+        let map = &terrain.heightmap;
+        let ground = map.bounds();
+        let margin = COVER_MARGIN * domain.bounds.size().truncate();
         ground.min.z >= domain.bounds.min.z
             && ground.min.truncate().cmple(domain.bounds.min.truncate() + margin).all()
             && ground.max.truncate().cmpge(domain.bounds.max.truncate() - margin).all()
@@ -62,9 +72,8 @@ impl DomainScenery {
     }
 
     fn add_floor(&self, batch: &mut TriangleBatch, Bounds { min, max }: Bounds, pixel: f64) {
-        let tint = self.background.set_off(0.13);
-        // A hair low, so that level terrain at the same height wins.
-        let top = min.z - 0.02 * pixel;
+        let tint = self.background.set_off(FLOOR_CONTRAST);
+        let top = min.z - FLOOR_DROP * pixel;
         let corners =
             [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)].map(|(x, y)| DVec3::new(x, y, top));
         let spacing = line_spacing(pixel);
@@ -73,18 +82,22 @@ impl DomainScenery {
         batch.add_ruled_quad(corners, ruling, Style::opaque(tint.packed(Finish::Matte), DOMAIN_ID));
         let down = FLOOR_THICKNESS * pixel * DVec3::NEG_Z;
         for side in 0..4 {
-            let (from, to) = (corners[side], corners[(side + 1) % 4]);
-            let style = Style::opaque(tint.scaled(0.85).packed(Finish::Matte), DOMAIN_ID);
+            let from = corners[side];
+            let to = corners[(side + 1) % 4];
+            let style = Style::opaque(tint.scaled(FLOOR_SIDE_SHADE).packed(Finish::Matte), DOMAIN_ID);
             batch.add_quad([from + down, to + down, to, from], style);
         }
     }
 
     /// Shades what a frame of another shape shows beside the domain, unless the scene chose its background.
     fn add_outside(&self, batch: &mut TriangleBatch, scene: &Scene, domain: &Domain, view: &View) {
-        let (min, max, z) = (domain.bounds.min.truncate(), domain.bounds.max.truncate(), DrawOrder::Outside.z(view));
+        let min = domain.bounds.min.truncate();
+        let max = domain.bounds.max.truncate();
+        let z = DrawOrder::Outside.z(view);
         let reach = view.extent() * view.pixel_size(0.0);
-        let (low, high) = (min.min(view.eye.truncate() - reach), max.max(view.eye.truncate() + reach));
-        let tint = self.background.set_off(if scene.render.background.is_some() { 0.0 } else { 0.13 });
+        let low = min.min(view.eye.truncate() - reach);
+        let high = max.max(view.eye.truncate() + reach);
+        let tint = self.background.set_off(if scene.render.background.is_some() { 0.0 } else { FLOOR_CONTRAST });
         let strips = [
             (low, high.with_x(min.x)),
             (low.with_x(max.x), high),
@@ -105,12 +118,15 @@ impl DomainScenery {
             return;
         }
         let Bounds { min, max } = domain.bounds;
-        let style = Style::opaque(self.background.set_off(0.3).packed(Finish::Unlit), DOMAIN_ID);
+        let style = Style::opaque(self.background.set_off(EDGE_CONTRAST).packed(Finish::Unlit), DOMAIN_ID);
         for (along, corner) in (0..3).flat_map(|along| (0..4).map(move |corner| (along, corner))) {
-            let (mut from, mut front_faces) = (min, 0);
+            // An edge runs along one axis, between two faces. The bits of `corner` choose the low or the high ones.
+            let mut from = min;
+            let mut front_faces = 0;
             for (axis, is_high) in [((along + 1) % 3, corner & 1 > 0), ((along + 2) % 3, corner & 2 > 0)] {
                 from[axis] = if is_high { max[axis] } else { min[axis] };
-                front_faces += u32::from((view.towards_eye(from)[axis] > 0.0) == is_high);
+                let faces_the_eye = (view.towards_eye(from)[axis] > 0.0) == is_high;
+                front_faces += u32::from(faces_the_eye);
             }
             let mut to = from;
             to[along] = max[along];
@@ -123,7 +139,7 @@ impl DomainScenery {
 
 fn add_line(batch: &mut TriangleBatch, view: &View, [from, to]: [DVec3; 2], style: Style) {
     let aside = |end: DVec3| {
-        let half_width = 0.5 * EDGE_WIDTH * view.pixel_size(view.to_view(end).z);
+        let half_width = 0.5 * EDGE_WIDTH * view.pixel_size_at(end);
         (to - from).cross(view.towards_eye(end)).normalize_or_zero() * half_width
     };
     batch.add_quad([from + aside(from), to + aside(to), to - aside(to), from - aside(from)], style);

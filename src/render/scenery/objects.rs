@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::batch::{Style, TriangleBatch, UNRULED};
 use super::domain::line_spacing;
 use super::draw_order::DrawOrder;
-use super::section::Section;
+use super::section::{CUT_FACE_INSET, Section};
 use crate::geometry::{Pose, Shape, Tessellation, tessellate};
 use crate::placement::PlacedScene;
 use crate::render::ids::FIRST_OBJECT_ID;
@@ -18,9 +18,16 @@ use crate::scene::{Cut, Dimensions};
 
 /// How far a facet may lie from the true surface, in pixels.
 const FACET_ERROR: f64 = 0.15;
-/// In pixels.
+/// The width of a 2D shape's outline, in pixels.
 const OUTLINE_WIDTH: f64 = 1.25;
+/// The brightness of outlines and cut faces, beside that of the object.
 const OUTLINE_SHADE: f64 = 0.72;
+/// A circle's spoke runs between these shares of its radius.
+const SPOKE_START: f64 = 0.45;
+const SPOKE_END: f64 = 0.99;
+/// A round shape takes the first of these counts that is fine enough, or else the most.
+const SEGMENT_COUNTS: [u32; 8] = [8, 12, 16, 24, 32, 48, 64, 96];
+const MAX_SEGMENTS: u32 = 128;
 
 /// Shapes that have been tessellated already, by object and number of segments.
 #[derive(Default)]
@@ -50,15 +57,15 @@ impl ObjectScenery {
         cut: Option<Cut>,
     ) {
         let shape = &scene.objects[instance.object].shape;
-        let key = (instance.object, segments(shape, instance.pose, view));
-        let surface = self.solids.entry(key).or_insert_with(|| tessellate(shape, key.1));
+        let segments = segments(shape, instance.pose, view);
+        let key = (instance.object, segments);
+        let surface = self.solids.entry(key).or_insert_with(|| tessellate(shape, segments));
         let is_solid = !matches!(shape, Shape::Mesh(mesh) if !mesh.closed);
         let section = |cut: Cut| {
-            let local = Cut {
-                point: instance.pose.to_local(cut.point),
-                normal: instance.pose.rotation.conjugate() * cut.normal,
-            };
-            let section = Section::of(&surface.vertices, &surface.triangles, local);
+            let local_point = instance.pose.to_local(cut.point);
+            let local_normal = instance.pose.rotation.conjugate() * cut.normal;
+            let local_cut = Cut { point: local_point, normal: local_normal };
+            let section = Section::of(&surface.vertices, &surface.triangles, local_cut);
             if is_solid { section } else { Section { fill: Vec::new(), ..section } }
         };
         if scene.dimensions == Dimensions::Two {
@@ -66,7 +73,7 @@ impl ObjectScenery {
             let plane = Cut { point: instance.pose.position, normal: DVec3::Z };
             return add_flat(batch, scene, instance, self.sections.entry(key).or_insert_with(|| section(plane)), view);
         }
-        // A sight line passes two faces of a solid.
+        // A sight line passes two faces of a solid, so (1 − a face's opacity)² = 1 − the solid's opacity.
         let opacity = if is_solid { 1.0 - (1.0 - instance.opacity).sqrt() } else { instance.opacity };
         let style = instance.style(instance.tint, Finish::Glossy, opacity);
         // A slab that fills the picture has no edges to show its extent, so it gets the floor's lines.
@@ -75,8 +82,7 @@ impl ObjectScenery {
         let ruling = |vertex: DVec3| spacing.map_or(UNRULED, |spacing| vertex.truncate() / spacing);
         batch.add_surface(surface, instance.pose, ruling, style);
         if let Some(cut) = cut {
-            // A little inside, so that the cut does not hide its own face.
-            let inset = 0.05 * view.pixel_size(view.to_view(instance.pose.position).z) * cut.normal;
+            let inset = CUT_FACE_INSET * view.pixel_size_at(instance.pose.position) * cut.normal;
             for trapezoid in section(cut).fill {
                 let style = instance.style(instance.tint.scaled(OUTLINE_SHADE), Finish::Matte, opacity);
                 batch.add_quad(trapezoid.map(|corner| instance.pose.to_world(corner) - inset), style);
@@ -99,16 +105,18 @@ fn segments(shape: &Shape, pose: Pose, view: &View) -> u32 {
         Shape::Box { .. } | Shape::Hull(_) | Shape::Mesh(_) => return 0,
     };
     let pixels = radius / view.pixel_size(view.to_view(pose.position).z.abs());
+    // The middle of one of n chords lies r (1 − cos(π / n)) ≈ r π² / 2n² inside the circle.
     let needed = PI * (pixels / (2.0 * FACET_ERROR)).sqrt();
-    [8, 12, 16, 24, 32, 48, 64, 96].into_iter().find(|&segments| f64::from(segments) >= needed).unwrap_or(128)
+    SEGMENT_COUNTS.into_iter().find(|&segments| f64::from(segments) >= needed).unwrap_or(MAX_SEGMENTS)
 }
 
 /// A filled shape with a darker line just inside its edge.
 fn add_flat(batch: &mut TriangleBatch, scene: &PlacedScene, instance: ObjectInstance, section: &Section, view: &View) {
     let object = &scene.objects[instance.object];
     let is_fixed = scene.is_fixed(object);
-    let z =
-        if is_fixed && instance.opacity == 1.0 { DrawOrder::FixedObjects } else { DrawOrder::MovingObjects }.z(view);
+    let is_backdrop = is_fixed && instance.opacity == 1.0;
+    let order = if is_backdrop { DrawOrder::FixedObjects } else { DrawOrder::MovingObjects };
+    let z = order.z(view);
     let place = |local: DVec3| instance.pose.to_world(local).with_z(z);
     for trapezoid in &section.fill {
         batch.add_quad(trapezoid.map(place), instance.style(instance.tint, Finish::Unlit, instance.opacity));
@@ -120,7 +128,9 @@ fn add_flat(batch: &mut TriangleBatch, scene: &PlacedScene, instance: ObjectInst
     };
     section.edges.iter().for_each(|&[from, to]| stroke(place(from), place(to)));
     // Without a spoke, a circle would not show that it turns.
-    if let (Shape::Sphere { radius }, false) = (&object.shape, is_fixed) {
-        stroke(place(0.45 * radius * DVec3::X), place(0.99 * radius * DVec3::X));
+    if let Shape::Sphere { radius } = object.shape
+        && !is_fixed
+    {
+        stroke(place(SPOKE_START * radius * DVec3::X), place(SPOKE_END * radius * DVec3::X));
     }
 }

@@ -4,6 +4,9 @@ use glam::{DVec2, DVec3};
 
 use crate::scene::Cut;
 
+/// A cut face is drawn this many pixels inside its plane, so that the cut does not hide it.
+pub const CUT_FACE_INSET: f64 = 0.05;
+
 #[derive(Debug, Default)]
 pub struct Section {
     /// Counter-clockwise round the solid, seen from the side that the plane's normal points to.
@@ -15,17 +18,32 @@ pub struct Section {
 impl Section {
     pub fn of(vertices: &[DVec3], triangles: &[[u32; 3]], cut: Cut) -> Self {
         let heights: Vec<f64> = vertices.iter().map(|vertex| (*vertex - cut.point).dot(cut.normal)).collect();
-        let crossing = |triangle: &[u32; 3], rising: bool| {
-            let ends = (0..3).map(|side| [triangle[side] as usize, triangle[(side + 1) % 3] as usize]);
-            let mut ends = ends.map(|[from, to]| if rising { [from, to] } else { [to, from] });
-            let [below, above] = ends.find(|&[below, above]| heights[below] <= 0.0 && heights[above] > 0.0)?;
-            Some(vertices[below].lerp(vertices[above], heights[below] / (heights[below] - heights[above])))
+        // Where the way from one vertex to another rises through the plane, if it does.
+        let rising = |from: u32, to: u32| {
+            let start = heights[from as usize];
+            let end = heights[to as usize];
+            (start <= 0.0 && end > 0.0)
+                .then(|| vertices[from as usize].lerp(vertices[to as usize], start / (start - end)))
         };
-        let edges =
-            triangles.iter().filter_map(|triangle| Some([crossing(triangle, false)?, crossing(triangle, true)?]));
-        let edges: Vec<_> = edges.filter(|[from, to]| from != to).collect();
+        let mut edges = Vec::new();
+        for &[a, b, c] in triangles {
+            let sides = [(a, b), (b, c), (c, a)];
+            let descent = sides.into_iter().find_map(|(from, to)| rising(to, from));
+            let ascent = sides.into_iter().find_map(|(from, to)| rising(from, to));
+            if let (Some(descent), Some(ascent)) = (descent, ascent)
+                && descent != ascent
+            {
+                edges.push([descent, ascent]);
+            }
+        }
         Self { fill: fill(&edges, cut), edges }
     }
+}
+
+/// The heights at which an edge crosses the two borders of a strip.
+struct Crossing {
+    at_left: f64,
+    at_right: f64,
 }
 
 /// Splits the plane into upright strips at each corner, and fills every other gap between the edges in a strip.
@@ -40,13 +58,18 @@ fn fill(edges: &[[DVec3; 2]], cut: Cut) -> Vec<[DVec3; 4]> {
     let mut trapezoids = Vec::new();
     for &[left, right] in borders.array_windows() {
         let spanning = edges.iter().filter(|[a, b]| a.x.min(b.x) <= left && right <= a.x.max(b.x));
-        let mut spans: Vec<[f64; 2]> =
-            spanning.map(|[a, b]| [left, right].map(|x| a.y + (b.y - a.y) * (x - a.x) / (b.x - a.x))).collect();
-        spans.sort_by(|a, b| (a[0] + a[1]).total_cmp(&(b[0] + b[1])));
-        trapezoids.extend(spans.as_chunks().0.iter().map(|[low, high]| {
-            [(left, low[0]), (right, low[1]), (right, high[1]), (left, high[0])]
-                .map(|(x, y)| cut.point + x * across + y * upward)
-        }));
+        let mut crossings: Vec<Crossing> = spanning
+            .map(|[a, b]| {
+                let height_at = |x: f64| a.y + (b.y - a.y) * (x - a.x) / (b.x - a.x);
+                Crossing { at_left: height_at(left), at_right: height_at(right) }
+            })
+            .collect();
+        crossings.sort_by(|a, b| (a.at_left + a.at_right).total_cmp(&(b.at_left + b.at_right)));
+        let (pairs, _) = crossings.as_chunks();
+        for [low, high] in pairs {
+            let corners = [(left, low.at_left), (right, low.at_right), (right, high.at_right), (left, high.at_left)];
+            trapezoids.push(corners.map(|(x, y)| cut.point + x * across + y * upward));
+        }
     }
     trapezoids
 }

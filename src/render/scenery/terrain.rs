@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::batch::{Style, TriangleBatch, UNRULED};
 use super::domain::{floor_height, line_spacing};
 use super::draw_order::DrawOrder;
-use super::section::Section;
+use super::section::{CUT_FACE_INSET, Section};
 use crate::geometry::Bounds;
 use crate::render::bounding_sphere::BoundingSphere;
 use crate::render::ids::TERRAIN_ID;
@@ -22,11 +22,36 @@ const EARTH: Color = hex(0x9c8872);
 const CONTOURS: f64 = 24.0;
 /// A map with no more cells than this shows its triangles as the flat faces that they are.
 const MAX_FACETED_CELLS: usize = 256;
+/// The brightness of the ramp, the rock and the earth of a painted terrain, beside that of its paint.
+const PAINTED_RAMP: [f64; 4] = [0.9, 0.97, 1.0, 1.05];
+const PAINTED_ROCK: f64 = 0.82;
+const PAINTED_EARTH: f64 = 0.8;
+/// The block reaches below the lowest ground by this share of the map's length.
+const BLOCK_THICKNESS: f64 = 0.02;
+/// A map is level if its relief is less than this share of its width.
+const LEVEL_RELIEF: f64 = 0.01;
+/// Only relief of this share of the map's length spans the whole ramp, so low hills keep to the low colours.
+const FULL_RELIEF: f64 = 0.1;
+/// The lowest ground starts this far up the ramp, and the highest lies `RAMP_SPAN` further.
+const RAMP_START: f64 = 0.15;
+const RAMP_SPAN: f64 = 0.85;
+/// Rock shows where the normal's z is below `ROCK_ONSET`, and would be all rock `ROCK_FADE` below that.
+const ROCK_ONSET: f64 = 0.85;
+const ROCK_FADE: f64 = 0.2;
+const MAX_ROCK_SHARE: f64 = 0.85;
+/// In 2D, samples are left out until those that are drawn lie about this many pixels apart.
+const PROFILE_SPACING: f64 = 0.25;
+/// The thickness of the turf in 2D, in pixels. On a slope it is deeper, by at most `MAX_TURF_STRETCH` times.
+const TURF_THICKNESS: f64 = 3.0;
+const MAX_TURF_STRETCH: f64 = 4.0;
+/// The search for the finest lines that fit a budget starts from this coarseness, and raises it by this factor.
+const MIN_COARSENESS: f64 = 1e-3;
+const COARSENESS_GROWTH: f64 = 1.15;
 
 /// The height of the underside of the block.
 pub fn terrain_base(scene: &Scene, map: &Heightmap) -> f64 {
     let low = map.height_range().0;
-    let base = low - 0.02 * map.size.max_element();
+    let base = low - BLOCK_THICKNESS * map.size.max_element();
     floor_height(scene).filter(|&floor| floor <= low).unwrap_or(base)
 }
 
@@ -53,9 +78,9 @@ impl TerrainScenery {
         Some(Self {
             bounds: terrain.heightmap.bounds(),
             base: terrain_base(scene, &terrain.heightmap),
-            ramp: paint.map_or(RAMP.map(Tint::from), |paint| [0.9, 0.97, 1.0, 1.05].map(|shade| paint.scaled(shade))),
-            rock: paint.map_or(ROCK.into(), |paint| paint.scaled(0.82)),
-            earth: paint.map_or(EARTH.into(), |paint| paint.scaled(0.8)),
+            ramp: paint.map_or(RAMP.map(Tint::from), |paint| PAINTED_RAMP.map(|shade| paint.scaled(shade))),
+            rock: paint.map_or(ROCK.into(), |paint| paint.scaled(PAINTED_ROCK)),
+            earth: paint.map_or(EARTH.into(), |paint| paint.scaled(PAINTED_EARTH)),
             terrain,
         })
     }
@@ -66,7 +91,9 @@ impl TerrainScenery {
         if map.is_profile() {
             return self.add_profile(batch, view);
         }
-        let (middle, reach) = ((focus.center.truncate() - map.origin) / map.spacing(), focus.radius / map.spacing());
+        // Both are in cells of the map.
+        let middle = (focus.center.truncate() - map.origin) / map.spacing();
+        let reach = focus.radius / map.spacing();
         let columns = lines(map.columns, budget, middle.x, reach.x);
         let rows = lines(map.rows, budget, middle.y, reach.y);
         let vertices = rows.iter().flat_map(|&row| columns.iter().map(move |&column| map.vertex(column, row)));
@@ -78,6 +105,8 @@ impl TerrainScenery {
         let earth = Style::opaque(self.earth.packed(Finish::Matte), TERRAIN_ID);
         let sides = grid.sides(self.base);
         sides.iter().for_each(|&side| batch.add_quad(side, earth));
+
+        // A cut face needs a closed surface, so the sides and the underside join the top.
         let Some(cut) = cut else { return };
         let Bounds { min, max } = self.bounds;
         let underside = [(min.x, min.y), (min.x, max.y), (max.x, max.y), (max.x, min.y)];
@@ -86,54 +115,70 @@ impl TerrainScenery {
             grid.vertices.extend(quad);
             triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
         }
-        let inside = Cut { point: cut.point - 0.05 * pixel * cut.normal, ..cut };
+        let inside = Cut { point: cut.point - CUT_FACE_INSET * pixel * cut.normal, ..cut };
         Section::of(&grid.vertices, &triangles, inside).fill.into_iter().for_each(|face| batch.add_quad(face, earth));
     }
 
     fn add_top(&self, batch: &mut TriangleBatch, grid: &DrawnSamples, triangles: &[[u32; 3]], pixel: f64) {
-        let (low, relief, spacing) = (self.bounds.min, self.bounds.size().z, line_spacing(pixel));
+        let low = self.bounds.min;
+        let relief = self.bounds.size().z;
         let is_faceted = (grid.columns - 1) * (grid.rows - 1) <= MAX_FACETED_CELLS;
         // Level ground has no relief to show its extent, so it gets the floor's lines.
-        let is_plain = is_faceted || relief < 0.01 * self.bounds.size().x;
+        let is_plain = is_faceted || relief < LEVEL_RELIEF * self.bounds.size().x;
+        let spacing = line_spacing(pixel);
         let first_line = (low.truncate() / spacing).floor();
         let contours = |height: f64| UNRULED.with_x((height - low.z) / relief * CONTOURS + 0.5);
         let add = |batch: &mut TriangleBatch, vertex: DVec3, normal: DVec3| {
-            // Low hills keep to the low colours.
-            let height = (vertex.z - low.z) / relief.max(0.1 * self.bounds.size().truncate().max_element());
-            let place = (0.15 + 0.85 * height).clamp(0.0, 0.999) * 3.0;
-            let tint = self.ramp[place as usize].mixed(self.ramp[place as usize + 1], place.fract());
-            let tint = tint.mixed(self.rock, ((0.85 - normal.z) / 0.2).min(0.85));
             let ruling = if is_plain { vertex.truncate() / spacing - first_line } else { contours(vertex.z) };
-            batch.add_vertex(vertex, normal, ruling, Style::opaque(tint.packed(Finish::Matte), TERRAIN_ID));
+            let tint = self.tint_at(vertex.z, normal).packed(Finish::Matte);
+            batch.add_vertex(vertex, normal, ruling, Style::opaque(tint, TERRAIN_ID));
         };
         if is_faceted {
-            for [a, b, c] in triangles.iter().map(|triangle| triangle.map(|index| grid.vertices[index as usize])) {
+            for triangle in triangles {
+                let [a, b, c] = triangle.map(|index| grid.vertices[index as usize]);
+                let normal = (b - a).cross(c - a).normalize();
                 batch.add_triangles(&[[0, 1, 2]]);
-                [a, b, c].into_iter().for_each(|vertex| add(batch, vertex, (b - a).cross(c - a).normalize()));
+                for vertex in [a, b, c] {
+                    add(batch, vertex, normal);
+                }
             }
         } else {
             batch.add_triangles(triangles);
             for (index, &vertex) in grid.vertices.iter().enumerate() {
-                add(
-                    batch,
-                    if vertex.is_nan() { low } else { vertex },
-                    grid.normal(index % grid.columns, index / grid.columns),
-                );
+                // No triangle uses a hole's vertex, but it keeps its place in the list.
+                let vertex = if vertex.is_nan() { low } else { vertex };
+                add(batch, vertex, grid.normal(index % grid.columns, index / grid.columns));
             }
         }
     }
 
+    /// The ramp's colour at a height, with rock mixed in where the ground is steep.
+    fn tint_at(&self, height: f64, normal: DVec3) -> Tint {
+        let size = self.bounds.size();
+        let full_relief = size.z.max(FULL_RELIEF * size.truncate().max_element());
+        let height_share = (height - self.bounds.min.z) / full_relief;
+        // The share stays below 1, so that there is always a next colour to mix with.
+        let place = (RAMP_START + RAMP_SPAN * height_share).clamp(0.0, 0.999) * (RAMP.len() - 1) as f64;
+        let by_height = self.ramp[place as usize].mixed(self.ramp[place as usize + 1], place.fract());
+        let rock_share = ((ROCK_ONSET - normal.z) / ROCK_FADE).min(MAX_ROCK_SHARE);
+        by_height.mixed(self.rock, rock_share)
+    }
+
     /// In 2D: earth down to the bottom of the picture, under a line of turf.
     fn add_profile(&self, batch: &mut TriangleBatch, view: &View) {
-        let (map, pixel, z) = (&self.terrain.heightmap, view.pixel_size(0.0), DrawOrder::Terrain.z(view));
+        let map = &self.terrain.heightmap;
+        let pixel = view.pixel_size(0.0);
+        let z = DrawOrder::Terrain.z(view);
         let bottom = self.base.min(view.eye.y - view.extent().y * pixel);
         let earth = self.terrain.paint.map_or(self.earth.mixed(self.ramp[3], 0.5), Tint::from);
         let turf = self.terrain.paint.map_or(self.ramp[0], |_| self.earth);
-        let stride = ((0.25 * pixel / map.spacing().x) as usize).max(1);
+        let stride = ((PROFILE_SPACING * pixel / map.spacing().x) as usize).max(1);
         for column in (0..map.columns - 1).step_by(stride) {
-            let ends = map.vertex(column, 0).zip(map.vertex((column + stride).min(map.columns - 1), 0));
-            let Some((from, to)) = ends.map(|(from, to)| (from.with_z(z), to.with_z(z))) else { continue };
-            let down = DVec3::NEG_Y * 3.0 * pixel * (from.distance(to) / (to.x - from.x)).min(4.0);
+            let next_column = (column + stride).min(map.columns - 1);
+            let Some(from) = map.vertex(column, 0).map(|vertex| vertex.with_z(z)) else { continue };
+            let Some(to) = map.vertex(next_column, 0).map(|vertex| vertex.with_z(z)) else { continue };
+            let stretch = (from.distance(to) / (to.x - from.x)).min(MAX_TURF_STRETCH);
+            let down = DVec3::NEG_Y * TURF_THICKNESS * pixel * stretch;
             let style = |tint: Tint| Style::opaque(tint.packed(Finish::Unlit), TERRAIN_ID);
             batch.add_quad([from.with_y(bottom), to.with_y(bottom), to, from], style(earth));
             batch.add_quad([from + down, to + down, to, from], style(turf));
@@ -155,7 +200,7 @@ fn lines(count: usize, budget: usize, middle: f64, reach: f64) -> Vec<usize> {
         if lines.len() <= budget {
             return lines;
         }
-        coarseness = (1.15 * coarseness).max(1e-3);
+        coarseness = (COARSENESS_GROWTH * coarseness).max(MIN_COARSENESS);
     }
 }
 
@@ -174,13 +219,16 @@ impl DrawnSamples {
             if vertex.z.is_nan() { here } else { vertex }
         };
         let east = at(column + 1, row) - at(column.saturating_sub(1), row);
-        east.cross(at(column, row + 1) - at(column, row.saturating_sub(1))).normalize_or(DVec3::Z)
+        let north = at(column, row + 1) - at(column, row.saturating_sub(1));
+        east.cross(north).normalize_or(DVec3::Z)
     }
 
     /// The walls from the map's border down to `base`.
     fn sides(&self, base: f64) -> Vec<[DVec3; 4]> {
-        let (width, last) = (self.columns, self.vertices.len() - 1);
+        let width = self.columns;
+        let last = self.vertices.len() - 1;
         let south_and_east = (0..width).chain((1..self.rows).map(|row| row * width + width - 1));
+        // Counting back from the last vertex turns the south and east borders into the north and west ones.
         let border: Vec<usize> =
             south_and_east.clone().chain(south_and_east.skip(1).map(|index| last - index)).collect();
         let edges = border.array_windows().map(|&[from, to]| (self.vertices[from], self.vertices[to]));
