@@ -23,7 +23,7 @@ const FOLLOWED_OBJECTS: usize = 3;
 pub struct Baseline {
     #[serde(flatten)]
     pub heading: Heading,
-    /// Of the scene's physics. It only helps to name the cause of a failure.
+    /// A hash of the scene's physics. It only helps to name the cause of a failure.
     pub fingerprint: String,
     /// Whether it was accepted with `--steps`, so that a check runs that many too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -53,11 +53,11 @@ pub fn path_of(scene: &Path) -> PathBuf {
 
 pub fn read_report_or_baseline(path: &Path) -> Result<RunResult> {
     #[derive(Deserialize)]
-    struct Kind {
+    struct MaybeBaseline {
         fingerprint: Option<IgnoredAny>,
     }
     let text = text::read_text(path).map_err(Error::Input)?;
-    match report::parse::<Kind>(text.as_bytes(), path, "report")?.fingerprint {
+    match report::parse::<MaybeBaseline>(text.as_bytes(), path, "report")?.fingerprint {
         Some(_) => Ok(report::parse::<Baseline>(text.as_bytes(), path, "baseline")?.result()),
         None => Ok(RunResult::of(&report::parse(text.as_bytes(), path, "report")?)),
     }
@@ -105,11 +105,11 @@ impl Baseline {
         }
     }
 
-    /// As much of a report as it holds, in a report's shape.
+    /// The baseline in the shape of a report, for the page of a failed check.
     pub fn as_report(&self) -> Value {
         let mut report = json::value(self);
         report["samples"] = self.samples.iter().map(Digest::nested).collect();
-        // Plots would show its other values as lone points.
+        // The final state is cut down too, or the plots would show its other values as lone points.
         report["final"] = Digest::of(&self.end, &[]).nested();
         report
     }
@@ -133,6 +133,7 @@ impl Digest {
         Self { step: sample.step, time: sample.time, hash: sample.hash.clone(), values }
     }
 
+    /// The sample with its paths unfolded into JSON objects, as a report has them.
     fn nested(&self) -> Value {
         let mut sample = json!({"step": self.step, "time": self.time, "objects": {}, "particles": {}, "contacts": {}});
         for (path, value) in &self.values {

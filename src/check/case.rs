@@ -1,19 +1,19 @@
-//! Checking or accepting one scene.
+//! What comes of checking or accepting one scene, and the evidence that a failure leaves.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::baseline::Baseline;
-use super::compare::{Comparison, RunResult, compare_results, marks};
+use super::compare::{Comparison, Marks, RunResult, compare_results, marks};
 use super::images;
 use super::target::CheckTarget;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::prepare::PreparedScene;
 use crate::run::{self, Options, Outcome};
-use crate::scene::{Overlay, Scene, Tolerances};
-use crate::{json, render, viewer};
+use crate::scene::{Overlay, Tolerances};
+use crate::{render, viewer};
 
 /// A failure speaks of objects by name, so its frame labels them, unless the labels would hide the picture.
 const MAX_NAMED_OBJECTS: usize = 30;
@@ -37,7 +37,7 @@ pub struct Case {
     pub status: CaseStatus,
     /// What is wrong beside any difference from the baseline.
     pub failures: Vec<String>,
-    /// Only if there is a difference.
+    /// The comparison with the baseline, if it found a difference.
     pub comparison: Option<Comparison>,
     /// What to make of a failure.
     pub advice: Option<String>,
@@ -47,99 +47,8 @@ pub struct Case {
     pub seconds: f64,
 }
 
-/// Runs a scene and compares it with its baseline and its expectations. It writes only to the target's output folder.
-pub fn check(gpu: &Gpu, target: &CheckTarget) -> Case {
-    Case::of(target, |case| {
-        let scene = Scene::load_with(&target.scene, &[])?;
-        let wants_baseline = !scene.check.without_baseline;
-        let baseline =
-            (wants_baseline && target.baseline.exists()).then(|| Baseline::read(&target.baseline)).transpose()?;
-        let steps = match &baseline {
-            Some(baseline) if baseline.shortened => scene.steps.min(baseline.heading.steps),
-            _ => scene.steps,
-        };
-        let scene = Arc::new(PreparedScene::new(scene.with_steps(steps))?);
-        let Some(outcome) = case.run(gpu, &scene, target)? else { return Ok(CaseStatus::Interrupted) };
-        let mut mismatches = Vec::new();
-        if let Some(baseline) = &baseline {
-            case.compare(baseline, &outcome, &scene.check.tolerances);
-            case.advice = case.comparison.as_ref().map(|_| advise(&scene, baseline, &outcome)).transpose()?;
-            let stills = outcome.stills.iter();
-            mismatches
-                .extend(stills.filter_map(|(step, image)| images::compare(&scene, &target.baseline, *step, image)));
-            case.failures.extend(mismatches.iter().map(|mismatch| mismatch.sentence.clone()));
-            let unused =
-                images::kept_with(&target.baseline).filter(|(_, step)| !scene.check.images.steps.contains(step));
-            case.warnings.extend(unused.map(|(path, _)| format!("{} is no longer in `check.images`", path.display())));
-        } else if wants_baseline {
-            case.failures.push(format!("there is no baseline {}", target.baseline.display()));
-            let alone = if scene.expect.list.is_empty() {
-                ""
-            } else {
-                ". To check `expect` alone, set `check.baseline` to false"
-            };
-            case.advice = Some(format!("To store one: scree accept {}{alone}", target.scene.display()));
-        } else if target.baseline.exists() {
-            case.warnings.push(format!("{} is not used, since `check.baseline` is false", target.baseline.display()));
-        }
-        if case.failures.is_empty() && case.comparison.is_none() {
-            return Ok(CaseStatus::Passed);
-        }
-        case.keep_evidence(gpu, scene, target, &outcome, baseline.as_ref(), &mismatches)?;
-        Ok(CaseStatus::Failed)
-    })
-}
-
-/// Runs a scene, for at most `steps`, and stores its baseline unless it fails its own expectations.
-pub fn accept(gpu: &Gpu, target: &CheckTarget, steps: Option<u64>) -> Case {
-    Case::of(target, |case| {
-        let scene = Scene::load_with(&target.scene, &[])?;
-        let shortened = steps.filter(|&steps| steps < scene.steps);
-        let steps = shortened.unwrap_or(scene.steps);
-        let scene = Arc::new(PreparedScene::new(scene.with_steps(steps))?);
-        let fingerprint = scene.fingerprint()?;
-        let Some(outcome) = case.run(gpu, &scene, target)? else { return Ok(CaseStatus::Interrupted) };
-        if !case.failures.is_empty() {
-            case.advice = Some("No baseline is stored for a run that fails its expectations".to_owned());
-            case.keep_evidence(gpu, scene, target, &outcome, None, &[])?;
-            return Ok(CaseStatus::Failed);
-        }
-        if scene.check.without_baseline {
-            return Ok(CaseStatus::Passed);
-        }
-        let new = Baseline::of(&outcome.report, fingerprint, shortened.is_some());
-        let (existed, old) = (target.baseline.exists(), Baseline::read(&target.baseline).ok());
-        let images_changed = images::accept(&scene, &target.baseline, &outcome.stills)?;
-        if old.as_ref() == Some(&new) {
-            return Ok(if images_changed { CaseStatus::Updated } else { CaseStatus::Unchanged });
-        }
-        if let Some(old) = &old {
-            case.compare(old, &outcome, &Tolerances::default());
-        }
-        json::write(&target.baseline, &new)?;
-        Ok(if existed { CaseStatus::Updated } else { CaseStatus::Created })
-    })
-}
-
-fn advise(scene: &Scene, baseline: &Baseline, outcome: &Outcome) -> Result<String> {
-    let (was, is) = (&baseline.heading, &outcome.report.heading);
-    let steps = if baseline.shortened { format!(" --steps {}", was.steps) } else { String::new() };
-    let accept = format!("scree accept {}{steps}", scene.file.display());
-    let same_scene = baseline.fingerprint == scene.fingerprint()? && (was.steps, was.stopped) == (is.steps, is.stopped);
-    Ok(match (was.solver == is.solver, same_scene) {
-        (false, true) => format!("The scene is as it was, so the solver is the cause. To take its result: {accept}"),
-        (false, false) => format!("The scene has changed as well. If the result is right: {accept}"),
-        (true, false) => format!("The scene has changed. If that is meant: {accept}"),
-        (true, true) => format!(
-            "Neither the scene's physics nor the solver's revision has changed. Unless the baseline was edited, \
-             this build of Scree or the driver ({}) gives other results. If the change is meant: {accept}",
-            outcome.figures.driver
-        ),
-    })
-}
-
 impl Case {
-    fn of(target: &CheckTarget, work: impl FnOnce(&mut Self) -> Result<CaseStatus>) -> Self {
+    pub(super) fn of(target: &CheckTarget, work: impl FnOnce(&mut Self) -> Result<CaseStatus>) -> Self {
         let started = Instant::now();
         let mut case = Self {
             scene: target.scene.clone(),
@@ -156,8 +65,13 @@ impl Case {
         case
     }
 
-    /// None if it was interrupted.
-    fn run(&mut self, gpu: &Gpu, scene: &Arc<PreparedScene>, target: &CheckTarget) -> Result<Option<Outcome>> {
+    /// Runs the scene and notes its failed expectations. Returns None if the run was interrupted.
+    pub(super) fn run(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Arc<PreparedScene>,
+        target: &CheckTarget,
+    ) -> Result<Option<Outcome>> {
         images::clear(&target.out)?;
         let options = Options { stills: scene.check.images.steps.clone(), ..Options::report_only(target.out.clone()) };
         let outcome = run::run(gpu, scene, &options, &mut self.warnings)?;
@@ -172,13 +86,13 @@ impl Case {
         Ok(Some(outcome))
     }
 
-    fn compare(&mut self, baseline: &Baseline, outcome: &Outcome, tolerances: &Tolerances) {
+    pub(super) fn compare(&mut self, baseline: &Baseline, outcome: &Outcome, tolerances: &Tolerances) {
         let comparison = compare_results(&baseline.result(), &RunResult::of(&outcome.report), tolerances);
         self.comparison = (!comparison.is_same()).then_some(comparison);
     }
 
     /// Adds a frame of the moment that the failure leads with, and a page that shows the two runs side by side.
-    fn keep_evidence(
+    pub(super) fn keep_evidence(
         &mut self,
         gpu: &Gpu,
         scene: Arc<PreparedScene>,
@@ -187,7 +101,8 @@ impl Case {
         baseline: Option<&Baseline>,
         mismatches: &[images::ImageMismatch],
     ) -> Result<()> {
-        let (out, report) = (&target.out, &outcome.report);
+        let out = &target.out;
+        let report = &outcome.report;
         self.kept.push(("report", out.join(run::REPORT)));
         let names = (scene.objects.len() <= MAX_NAMED_OBJECTS).then_some(Overlay::Names);
         let step = outcome.verdict.step.or(self.comparison.as_ref().and_then(Comparison::step));
@@ -203,8 +118,8 @@ impl Case {
         match baseline {
             Some(baseline) => {
                 let messages = self.sentences().cloned().collect();
-                let marks = marks(&baseline.events, &report.events, &scene.check.tolerances);
-                let failure = viewer::Failure { messages, baseline: baseline.as_report(), marks, images };
+                let Marks { old, new } = marks(&baseline.events, &report.events, &scene.check.tolerances);
+                let failure = viewer::Failure { messages, baseline: baseline.as_report(), marks: [old, new], images };
                 viewer::write_failure_page(out, report, &failure)?;
             }
             None => viewer::write_run_page(out, report)?,

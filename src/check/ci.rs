@@ -26,7 +26,8 @@ pub fn junit(suite: &Suite, cases: &[Case]) -> String {
             case.seconds
         ));
         let account = case.account();
-        let (message, account) = (escape(account.lines().next().unwrap_or_default()), escape(&account));
+        let message = escape(account.lines().next().unwrap_or_default());
+        let account = escape(&account);
         match case.status {
             CaseStatus::Failed => lines.push(format!("      <failure message=\"{message}\">{account}</failure>")),
             CaseStatus::Error(_) => lines.push(format!("      <error message=\"{message}\">{account}</error>")),

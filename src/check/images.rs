@@ -32,7 +32,8 @@ fn path_of(baseline: &Path, step: u64) -> PathBuf {
 /// The baseline and the step that a kept frame belongs to.
 pub fn owner_of(image: &Path) -> Option<(PathBuf, u64)> {
     let stem = image.with_extension("");
-    let (baseline, step) = (stem.with_extension("json"), stem.extension()?.to_str()?.parse().ok()?);
+    let baseline = stem.with_extension("json");
+    let step = stem.extension()?.to_str()?.parse().ok()?;
     (path_of(&baseline, step) == image).then_some((baseline, step))
 }
 
@@ -43,7 +44,8 @@ pub fn kept_with(baseline: &Path) -> impl Iterator<Item = (PathBuf, u64)> {
 }
 
 pub fn compare(scene: &Scene, baseline: &Path, step: u64, new: &RgbImage) -> Option<ImageMismatch> {
-    let (path, frame) = (path_of(baseline, step), format!("the frame at step {step}"));
+    let path = path_of(baseline, step);
+    let frame = format!("the frame at step {step}");
     let (sentence, old, difference) = match image::open(&path).map(|old| old.into_rgb8()) {
         Err(_) if !path.exists() => (format!("{frame} has no baseline. `scree accept` stores one"), None, None),
         Err(error) => (format!("{frame} has a baseline that cannot be read, {}: {error}", path.display()), None, None),
@@ -57,7 +59,8 @@ pub fn compare(scene: &Scene, baseline: &Path, step: u64, new: &RgbImage) -> Opt
             if share <= settings.pixel_share {
                 return None;
             }
-            let (share, allowed) = (short(100.0 * share), short(100.0 * settings.pixel_share));
+            let share = short(100.0 * share);
+            let allowed = short(100.0 * settings.pixel_share);
             (format!("{frame} has changed in {share}% of its pixels, and {allowed}% may"), Some(old), Some(difference))
         }
     };
@@ -68,11 +71,13 @@ pub fn compare(scene: &Scene, baseline: &Path, step: u64, new: &RgbImage) -> Opt
 fn difference(old: &RgbImage, new: &RgbImage, settings: &ImageSettings) -> (f64, RgbImage) {
     let mut changed = 0_u32;
     let marked = RgbImage::from_fn(old.width(), old.height(), |x, y| {
-        let (Rgb(was), Rgb(is)) = (old[(x, y)], new[(x, y)]);
+        let Rgb(was) = old[(x, y)];
+        let Rgb(is) = new[(x, y)];
         if was.iter().zip(is).any(|(was, is)| was.abs_diff(is) > settings.color_tolerance) {
             changed += 1;
             return CHANGED;
         }
+        // The mean of the three channels, squeezed into the lightest quarter of the greys.
         Rgb([192 + was.iter().map(|channel| channel / 12).sum::<u8>(); 3])
     });
     (f64::from(changed) / f64::from(old.width() * old.height()), marked)
@@ -81,7 +86,7 @@ fn difference(old: &RgbImage, new: &RgbImage, settings: &ImageSettings) -> (f64,
 /// Stores the frames that no longer match and removes those no longer asked for. Says whether there were any.
 pub fn accept(scene: &Scene, baseline: &Path, stills: &[(u64, RgbImage)]) -> Result<bool> {
     let mut changed = false;
-    // One that is within its tolerance stays, so that another driver's rounding does not show up in version control.
+    // A frame that is within its tolerance stays, so that another driver's rounding does not show up in version control.
     for (step, image) in stills.iter().filter(|(step, image)| compare(scene, baseline, *step, image).is_some()) {
         render::save_png(&path_of(baseline, *step), image, *step)?;
         changed = true;

@@ -17,7 +17,7 @@ use crate::{files, scene, text};
 
 /// Folders that hold results or other programs' files, and are searched only if they are named.
 const SKIPPED_FOLDERS: [&str; 4] = [baseline::FOLDER, "out", "target", "node_modules"];
-/// As much as the main thread has, so that whatever `scree run` can do works here too.
+/// Each job's stack is as large as the main thread's, so that whatever `scree run` can do works here too.
 const STACK_BYTES: usize = 8 << 20;
 
 #[derive(Debug, Clone, Default)]
@@ -33,30 +33,36 @@ impl Suite {
     /// Each of `paths` is a scene, or a folder to search.
     pub fn find(paths: &[PathBuf], out: &Path) -> Result<Self> {
         let mut suite = Self::default();
-        let (mut scenes, mut visited) = (Vec::new(), BTreeSet::new());
+        let mut scenes = Vec::new();
+        let mut visited = BTreeSet::new();
         for path in paths {
-            let before = (scenes.len(), visited.len());
             if !path.is_dir() {
                 text::open(path).map_err(Error::Input)?;
                 scenes.push(path.clone());
                 continue;
             }
+            let scenes_before = scenes.len();
+            let folders_before = visited.len();
             suite.search(path, &mut scenes, &mut visited);
-            if scenes.len() == before.0 && visited.len() > before.1 {
+            // A folder that an earlier path has covered adds no scene, and that is no mistake.
+            if scenes.len() == scenes_before && visited.len() > folders_before {
                 return Err(Error::Input(format!(
                     "{} holds no scene: a .json file with a \"version\"",
                     path.display()
                 )));
             }
         }
-        let (mut owners, mut folders) = (BTreeMap::new(), BTreeSet::new());
+        // The scene that each baseline belongs to, and the names of the output folders so far.
+        let mut owners = BTreeMap::new();
+        let mut folders = BTreeSet::new();
         for scene in scenes {
             let folder = fs::canonicalize(scene.with_file_name(".")).unwrap_or_default();
             let real = folder.join(scene.file_name().unwrap_or_default());
             match owners.insert(baseline::path_of(&real), real.clone()) {
                 Some(other) if other == real => continue,
                 Some(other) => {
-                    let (scene, other) = (scene.display(), other.display());
+                    let scene = scene.display();
+                    let other = other.display();
                     return Err(Error::Input(format!("{scene} and {other} would share a baseline. Rename one")));
                 }
                 None => {}
@@ -108,8 +114,9 @@ impl Suite {
         // A device has one queue, so runs that shared one would wait for each other. A driver may open only so many.
         let mut gpus = vec![open_device()?];
         gpus.extend((1..jobs.min(self.targets.len())).map_while(|_| open_device().ok()));
-        let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::channel());
-        let (next, work) = (&next, &work);
+        let next = &AtomicUsize::new(0);
+        let work = &work;
+        let (sender, receiver) = mpsc::channel();
         let mut cases = Vec::new();
         thread::scope(|scope| {
             for (gpu, sender) in gpus.iter().zip(std::iter::repeat(sender)) {
@@ -125,6 +132,7 @@ impl Suite {
                     .spawn_scoped(scope, take_turns)
                     .expect("a thread starts");
             }
+            // Cases end in any order, and wait here until those before them have been shown.
             let mut waiting = BTreeMap::new();
             for (index, case) in &receiver {
                 waiting.insert(index, case);

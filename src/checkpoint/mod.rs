@@ -20,7 +20,7 @@ pub const EXTENSION: &str = "scree";
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Checkpoint {
-    pub header: Header,
+    pub header: CheckpointHeader,
     pub state: State,
     /// The report so far, as JSON.
     pub report: Vec<u8>,
@@ -31,10 +31,11 @@ pub struct Checkpoint {
 
 /// Stored as JSON. Keys may be added, with a default, but never renamed or removed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Header {
+pub struct CheckpointHeader {
     pub scene: String,
-    /// Of everything in the scene that bears on the physics.
+    /// A hash of everything in the scene that bears on the physics.
     pub fingerprint: String,
+    /// The revision of the solver that wrote the checkpoint.
     pub solver: u32,
     pub dimensions: usize,
     /// The names of the scene's objects and particle groups, in order.
@@ -62,7 +63,7 @@ impl Checkpoint {
     /// An error completes a sentence that starts with the file's name.
     fn decode(bytes: &[u8]) -> Result<Self, String> {
         let sections = Sections::parse(bytes)?;
-        let header: Header = serde_json::from_slice(sections.get(b"HEAD")?).map_err(sections::damaged)?;
+        let header: CheckpointHeader = serde_json::from_slice(sections.get(b"HEAD")?).map_err(sections::damaged)?;
         let state = state::decode(&sections)?;
         if state.objects.len() != header.objects.len() || state.groups.len() != header.groups.len() {
             return Err(sections::damaged("its names do not match its state"));

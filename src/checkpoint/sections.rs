@@ -29,6 +29,7 @@ pub fn write(file: &mut dyn Write, sections: &[(Tag, &[u8])]) -> io::Result<()> 
     file.write_all(&checksum.digest128().to_le_bytes())
 }
 
+/// A complaint about a checkpoint, which completes a sentence that starts with the file's name.
 pub fn damaged(cause: impl Display) -> String {
     format!("is damaged: {cause}. Use an earlier checkpoint, or copy this one again")
 }
@@ -45,8 +46,8 @@ impl<'a> Sections<'a> {
         if xxh3_128(body) != u128::from_le_bytes(*checksum) {
             return Err(damaged("its checksum does not match"));
         }
-        let (version, mut rest) =
-            body.get(SIGNATURE.len()..).and_then(<[u8]>::split_first_chunk).ok_or_else(cut_short)?;
+        let after_signature = body.get(SIGNATURE.len()..).ok_or_else(cut_short)?;
+        let (version, mut rest) = after_signature.split_first_chunk().ok_or_else(cut_short)?;
         let version = u32::from_le_bytes(*version);
         if version > VERSION {
             return Err(format!("is of version {version}, and this release reads up to {VERSION}. Update Scree"));

@@ -4,97 +4,132 @@ use glam::{DQuat, DVec3};
 
 use super::sections::{Sections, Tag, damaged};
 use crate::geometry::Pose;
-use crate::state::{ContactCounts, GroupTally, ObjectState, Particle, SensorTally, State};
+use crate::state::{ContactCounts, GroupTally, ObjectState, Particle, ParticleColumns, SensorTally, State};
+
+const STEP: Tag = b"STEP";
+const OBJECTS: Tag = b"OBJS";
+const PARTICLES: Tag = b"PART";
+const GROUPS: Tag = b"GRPS";
+const SENSORS: Tag = b"SENS";
 
 pub fn encode(state: &State) -> [(Tag, Vec<u8>); 5] {
-    let contacts = state.contacts;
-    let counts =
-        [contacts.particle_particle, contacts.particle_terrain, contacts.particle_object, contacts.particle_wall];
-    let mut tables = [b"STEP", b"OBJS", b"PART", b"GRPS", b"SENS"].map(|tag| (tag, Vec::new()));
-    let [(_, step), (_, objects), (_, particles), (_, groups), (_, sensors)] = &mut tables;
-    put(step, &[&[state.step as f64, state.time], &counts.map(|count| count as f64), &[contacts.max_overlap]]);
-    for object in &state.objects {
-        put(objects, &[&[object.present.into()], object.pose.position.as_ref(), object.pose.rotation.as_ref()]);
-        put(objects, &[object.velocity.as_ref(), object.spin.as_ref()]);
-        put(objects, &[object.particle_force.as_ref(), object.particle_torque.as_ref()]);
-    }
-    for particle in state.particles.rows() {
-        put(
-            particles,
-            &[&[particle.id.into(), u32::from(particle.group).into()], particle.position.as_ref(), &[particle.radius]],
-        );
-        put(particles, &[particle.velocity.as_ref(), particle.spin.as_ref(), &[particle.load]]);
-    }
-    for group in &state.groups {
-        put(groups, &[&[group.emitted as f64, group.removed as f64]]);
-    }
-    for sensor in &state.sensors {
-        put(sensors, &[&[sensor.object as f64, sensor.inside as f64, sensor.inside_mass]]);
-        put(sensors, &[&[sensor.passed as f64, sensor.passed_mass]]);
-    }
-    tables
-}
-
-fn put(table: &mut Vec<u8>, parts: &[&[f64]]) {
-    for number in parts.iter().copied().flatten() {
-        table.extend_from_slice(&number.to_le_bytes());
-    }
+    [
+        (STEP, table([step_row(state)])),
+        (OBJECTS, table(state.objects.iter().map(object_row))),
+        (PARTICLES, table(state.particles.rows().map(particle_row))),
+        (GROUPS, table(state.groups.iter().map(group_row))),
+        (SENSORS, table(state.sensors.iter().map(sensor_row))),
+    ]
 }
 
 pub fn decode(sections: &Sections) -> Result<State, String> {
     let [step, time, particle, terrain, object, wall, max_overlap] =
-        rows(sections, b"STEP")?.next().ok_or_else(|| damaged("it names no step"))?;
-    let objects = rows::<20>(sections, b"OBJS")?.map(|row| ObjectState {
-        present: row[0] != 0.0,
-        pose: Pose { position: DVec3::from_slice(&row[1..]), rotation: DQuat::from_slice(&row[4..]) },
-        velocity: DVec3::from_slice(&row[8..]),
-        spin: DVec3::from_slice(&row[11..]),
-        particle_force: DVec3::from_slice(&row[14..]),
-        particle_torque: DVec3::from_slice(&row[17..]),
-    });
-    let particles = rows::<13>(sections, b"PART")?.map(|row| Particle {
-        id: row[0] as u32,
-        group: (row[1] as u32).into(),
-        position: DVec3::from_slice(&row[2..]),
-        radius: row[5],
-        velocity: DVec3::from_slice(&row[6..]),
-        spin: DVec3::from_slice(&row[9..]),
-        load: row[12],
-    });
-    let groups = rows(sections, b"GRPS")?
-        .map(|[emitted, removed]| GroupTally { emitted: emitted as u64, removed: removed as u64 });
-    let sensors = rows(sections, b"SENS")?.map(|[object, inside, inside_mass, passed, passed_mass]| SensorTally {
-        object: object as usize,
-        inside: inside as u64,
-        inside_mass,
-        passed: passed as u64,
-        passed_mass,
-    });
-    let state = State {
-        step: step as u64,
-        time,
-        objects: objects.collect(),
-        particles: particles.collect(),
-        groups: groups.collect(),
-        sensors: sensors.collect(),
-        contacts: ContactCounts {
-            particle_particle: particle as u64,
-            particle_terrain: terrain as u64,
-            particle_object: object as u64,
-            particle_wall: wall as u64,
-            max_overlap,
-        },
+        rows(sections, STEP)?.next().ok_or_else(|| damaged("it names no step"))?;
+    let objects: Vec<ObjectState> = rows(sections, OBJECTS)?.map(object_from).collect();
+    let particles: ParticleColumns = rows(sections, PARTICLES)?.map(particle_from).collect();
+    let groups: Vec<GroupTally> = rows(sections, GROUPS)?.map(group_from).collect();
+    let sensors: Vec<SensorTally> = rows(sections, SENSORS)?.map(sensor_from).collect();
+    let has_every_group = particles.group.iter().all(|group| group.index() < groups.len());
+    let has_every_object = sensors.iter().all(|sensor| sensor.object < objects.len());
+    if !(has_every_group && has_every_object) {
+        return Err(damaged("it refers to a group or an object that it does not hold"));
+    }
+    let contacts = ContactCounts {
+        particle_particle: particle as u64,
+        particle_terrain: terrain as u64,
+        particle_object: object as u64,
+        particle_wall: wall as u64,
+        max_overlap,
     };
-    let in_range = state.particles.group.iter().all(|group| group.index() < state.groups.len())
-        && state.sensors.iter().all(|sensor| sensor.object < state.objects.len());
-    if in_range { Ok(state) } else { Err(damaged("it refers to a group or an object that it does not hold")) }
+    Ok(State { step: step as u64, time, objects, particles, groups, sensors, contacts })
+}
+
+fn table<const COLUMNS: usize>(rows: impl IntoIterator<Item = [f64; COLUMNS]>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for row in rows {
+        bytes.extend_from_slice(row.map(f64::to_le_bytes).as_flattened());
+    }
+    bytes
 }
 
 fn rows<const COLUMNS: usize>(sections: &Sections, tag: Tag) -> Result<impl Iterator<Item = [f64; COLUMNS]>, String> {
     let bytes = sections.get(tag)?;
-    if !bytes.len().is_multiple_of(8 * COLUMNS) {
+    if !bytes.len().is_multiple_of(size_of::<[f64; COLUMNS]>()) {
         return Err(damaged(format!("section {} ends within a row", tag.escape_ascii())));
     }
-    let (numbers, _) = bytes.as_chunks::<8>();
-    Ok(numbers.as_chunks::<COLUMNS>().0.iter().map(|row| row.map(f64::from_le_bytes)))
+    let (numbers, _) = bytes.as_chunks();
+    let (rows, _) = numbers.as_chunks::<COLUMNS>();
+    Ok(rows.iter().map(|row| row.map(f64::from_le_bytes)))
+}
+
+fn step_row(state: &State) -> [f64; 7] {
+    let contacts = state.contacts;
+    [
+        state.step as f64,
+        state.time,
+        contacts.particle_particle as f64,
+        contacts.particle_terrain as f64,
+        contacts.particle_object as f64,
+        contacts.particle_wall as f64,
+        contacts.max_overlap,
+    ]
+}
+
+fn object_row(object: &ObjectState) -> [f64; 20] {
+    let [x, y, z] = object.pose.position.to_array();
+    let [qx, qy, qz, qw] = object.pose.rotation.to_array();
+    let [vx, vy, vz] = object.velocity.to_array();
+    let [wx, wy, wz] = object.spin.to_array();
+    let [fx, fy, fz] = object.particle_force.to_array();
+    let [tx, ty, tz] = object.particle_torque.to_array();
+    [object.present.into(), x, y, z, qx, qy, qz, qw, vx, vy, vz, wx, wy, wz, fx, fy, fz, tx, ty, tz]
+}
+
+fn object_from(row: [f64; 20]) -> ObjectState {
+    let [present, x, y, z, qx, qy, qz, qw, vx, vy, vz, wx, wy, wz, fx, fy, fz, tx, ty, tz] = row;
+    ObjectState {
+        present: present != 0.0,
+        pose: Pose { position: DVec3::new(x, y, z), rotation: DQuat::from_xyzw(qx, qy, qz, qw) },
+        velocity: DVec3::new(vx, vy, vz),
+        spin: DVec3::new(wx, wy, wz),
+        particle_force: DVec3::new(fx, fy, fz),
+        particle_torque: DVec3::new(tx, ty, tz),
+    }
+}
+
+/// Stored files fix the length of this row, so a further column of the particles needs a section of its own.
+fn particle_row(particle: Particle) -> [f64; 13] {
+    let [x, y, z] = particle.position.to_array();
+    let [vx, vy, vz] = particle.velocity.to_array();
+    let [wx, wy, wz] = particle.spin.to_array();
+    let group = u32::from(particle.group).into();
+    [particle.id.into(), group, x, y, z, particle.radius, vx, vy, vz, wx, wy, wz, particle.load]
+}
+
+fn particle_from([id, group, x, y, z, radius, vx, vy, vz, wx, wy, wz, load]: [f64; 13]) -> Particle {
+    Particle {
+        id: id as u32,
+        group: (group as u32).into(),
+        position: DVec3::new(x, y, z),
+        radius,
+        velocity: DVec3::new(vx, vy, vz),
+        spin: DVec3::new(wx, wy, wz),
+        load,
+    }
+}
+
+fn group_row(group: &GroupTally) -> [f64; 2] {
+    [group.emitted as f64, group.removed as f64]
+}
+
+fn group_from([emitted, removed]: [f64; 2]) -> GroupTally {
+    GroupTally { emitted: emitted as u64, removed: removed as u64 }
+}
+
+fn sensor_row(sensor: &SensorTally) -> [f64; 5] {
+    [sensor.object as f64, sensor.inside as f64, sensor.inside_mass, sensor.passed as f64, sensor.passed_mass]
+}
+
+fn sensor_from([object, inside, inside_mass, passed, passed_mass]: [f64; 5]) -> SensorTally {
+    SensorTally { object: object as usize, inside: inside as u64, inside_mass, passed: passed as u64, passed_mass }
 }

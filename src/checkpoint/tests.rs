@@ -1,7 +1,7 @@
 use glam::{DQuat, DVec3};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Checkpoint, Header};
+use super::{Checkpoint, CheckpointHeader};
 use crate::geometry::Pose;
 use crate::state::{ContactCounts, GroupTally, ObjectState, Particle, ParticleColumns, SensorTally, State};
 
@@ -38,7 +38,8 @@ fn example() -> Checkpoint {
             max_overlap: 1e-4,
         },
     };
-    let header = Header { objects: vec!["gate".into()], groups: vec!["sand".into()], ..Header::default() };
+    let header =
+        CheckpointHeader { objects: vec!["gate".into()], groups: vec!["sand".into()], ..CheckpointHeader::default() };
     Checkpoint { header, state, report: b"{}".to_vec(), object_solver: vec![1, 2], particle_solver: vec![3] }
 }
 

@@ -35,7 +35,8 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         terminal::print(crate::json::readable(&json!({"devices": entries.collect::<Vec<_>>()})))?;
     } else {
         for (index, device) in devices {
-            let (memory, default) = (HumanBytes(device.memory_bytes), if index == 0 { " (default)" } else { "" });
+            let memory = HumanBytes(device.memory_bytes);
+            let default = if index == 0 { " (default)" } else { "" };
             terminal::print(format_args!("{index}  {}{default}", device.name))?;
             terminal::print(format_args!("   {}, {memory}, {}", device.kind, device.driver))?;
         }

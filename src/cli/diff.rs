@@ -34,7 +34,10 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
-    let read = |path: &Path| read_report_or_baseline(&if path.is_dir() { path.join(run::REPORT) } else { path.into() });
+    let read = |path: &Path| {
+        let file = if path.is_dir() { path.join(run::REPORT) } else { path.to_owned() };
+        read_report_or_baseline(&file)
+    };
     let scene = args.tolerances.map(|file| Scene::load_with(&file, &[])).transpose()?;
     let tolerances = scene.map(|scene| scene.check.tolerances).unwrap_or_default();
     let comparison = compare_results(&read(&args.old)?, &read(&args.new)?, &tolerances);

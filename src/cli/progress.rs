@@ -50,7 +50,8 @@ impl Progress {
 impl Watcher for Progress {
     fn progress(&mut self, step: u64) {
         // The driver compiles its shaders in the first step, which would spoil the estimate.
-        if !std::mem::replace(&mut self.has_started, true) {
+        if !self.has_started {
+            self.has_started = true;
             return;
         }
         let (began, first_step) = *self.first.get_or_insert_with(|| (Instant::now(), step));
@@ -61,7 +62,9 @@ impl Watcher for Progress {
             }
         } else if step > first_step && self.last_line.elapsed() >= BETWEEN_LINES {
             self.last_line = Instant::now();
-            let seconds = began.elapsed().as_secs_f64() * (self.steps - step) as f64 / (step - first_step) as f64;
+            let steps_done = (step - first_step) as f64;
+            let steps_left = (self.steps - step) as f64;
+            let seconds = began.elapsed().as_secs_f64() * steps_left / steps_done;
             let left = HumanDuration(Duration::from_secs(seconds.clamp(1.0, 1e9) as u64));
             terminal::note(format_args!("{}: step {step} of {}, about {left} left", self.name, self.steps));
         }

@@ -72,7 +72,8 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         let gpu = scope.spawn(|| args.device.open_alone());
         (prepare(&args), gpu.join())
     });
-    let (scene, gpu) = (Arc::new(scene?), gpu.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+    let scene = Arc::new(scene?);
+    let gpu = gpu.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     let options = Options {
         frames: !args.no_frames,
         pictures: args.pictures.into(),

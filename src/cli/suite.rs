@@ -37,6 +37,7 @@ pub fn work_through(args: &SuiteArgs, work: impl Fn(&Gpu, &CheckTarget) -> Case 
     }
     let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
     signals::catch();
+    // A failure to print must not end the runs, so the first one is kept for afterwards.
     let mut printed = Ok(());
     let cases =
         suite.work_through(|| args.device.open(), jobs, work, |case| printed = printed.clone().and(show(case)))?;
@@ -81,5 +82,7 @@ pub fn exit_status(suite: &Suite, cases: &[Case]) -> ExitCode {
         CaseStatus::Error(error) => status_of(error),
         CaseStatus::Interrupted => INTERRUPTED,
     });
-    if cases.len() < suite.targets.len() { INTERRUPTED } else { statuses.max().unwrap_or_default() }.into()
+    let is_cut_short = cases.len() < suite.targets.len();
+    let status = if is_cut_short { INTERRUPTED } else { statuses.max().unwrap_or_default() };
+    status.into()
 }

@@ -71,7 +71,8 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
-    let (sweep, choices) = (plan(&args)?, [&args.values[..], &args.rates].concat());
+    let sweep = plan(&args)?;
+    let choices = [&args.values[..], &args.rates].concat();
     if args.merge {
         return Ok(exit_status(summarise(&sweep, &choices)?));
     }
@@ -118,7 +119,8 @@ fn plan(args: &Args) -> Result<Sweep> {
 /// Runs what is not finished of this process's share, and gives the worst status in it; none if interrupted.
 fn run_share(sweep: &Sweep, shard: Shard, args: &Args) -> Result<Option<MemberStatus>> {
     signals::catch();
-    let (mut gpu, mut worst) = (None, MemberStatus::Ok);
+    let mut gpu = None;
+    let mut worst = MemberStatus::Ok;
     for (index, member) in sweep.members.iter().enumerate().filter(|&(index, _)| shard.holds(index)) {
         let label = format!("[{}/{}] {}", index + 1, sweep.members.len(), member.settings().join(" "));
         if interrupt::is_requested() {
@@ -150,7 +152,8 @@ fn run_share(sweep: &Sweep, shard: Shard, args: &Args) -> Result<Option<MemberSt
 fn summarise(sweep: &Sweep, choices: &[ColumnChoice]) -> Result<MemberStatus> {
     let (table, statuses) = sweep.summarise(choices)?;
     let with = |wanted| statuses.iter().filter(|&&status| status == wanted).count();
-    let (ok, missing) = (with(MemberStatus::Ok), with(MemberStatus::Missing));
+    let ok = with(MemberStatus::Ok);
+    let missing = with(MemberStatus::Missing);
     let ending = format!(
         "{}: {ok} ok, {} failed, {missing} missing. The table is in {}",
         count(statuses.len() as u64, "member"),

@@ -69,11 +69,14 @@ impl FileSeries {
 /// The files in an output folder that an export wrote, each with its step if it has one.
 pub fn own_files(out: &Path) -> Vec<(PathBuf, Option<u64>)> {
     let whole_run = [SAMPLES_CSV, EVENTS_CSV, TERRAIN_VTK, &PARTICLES_VTK.index(), &OBJECTS_VTK.index()];
-    let whole_run = whole_run.map(|name| (out.join(name), None));
-    let per_step = [PARTICLES_CSV, PARTICLES_NPY, CONTACTS_CSV, PARTICLES_VTK, OBJECTS_VTK]
-        .into_iter()
-        .flat_map(|series| series.steps_in(out).into_iter().map(move |step| (out.join(series.file(step)), Some(step))));
-    whole_run.into_iter().chain(per_step).filter(|(path, _)| path.is_file()).collect()
+    let mut found = Vec::from(whole_run.map(|name| (out.join(name), None)));
+    for series in [PARTICLES_CSV, PARTICLES_NPY, CONTACTS_CSV, PARTICLES_VTK, OBJECTS_VTK] {
+        for step in series.steps_in(out) {
+            found.push((out.join(series.file(step)), Some(step)));
+        }
+    }
+    found.retain(|(path, _)| path.is_file());
+    found
 }
 
 /// Writes a run's exports into its output folder.

@@ -12,9 +12,10 @@ pub fn write_particles(file: &mut dyn Write, particles: &ParticleColumns) -> io:
         name: name.to_owned(),
         dtype: DType::Plain(kind.parse().expect("a NumPy type")),
     };
-    let columns = PARTICLE_COLUMNS.iter().map(|name| field(name, "<f8"));
-    let record =
-        DType::Record([field("id", "<u4")].into_iter().chain(columns).chain([field("group", "<u4")]).collect());
+    let mut fields = vec![field("id", "<u4")];
+    fields.extend(PARTICLE_COLUMNS.map(|name| field(name, "<f8")));
+    fields.push(field("group", "<u4"));
+    let record = DType::Record(fields);
     let header = WriteOptions::new_header_only().dtype(record).shape(&[particles.len() as u64]);
     header.writer(&mut *file).write_header_only()?;
     for particle in particles.rows() {

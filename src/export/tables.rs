@@ -14,8 +14,10 @@ pub const PARTICLE_COLUMNS: [&str; 10] = ["x", "y", "z", "radius", "vx", "vy", "
 
 /// The values of [`PARTICLE_COLUMNS`].
 pub fn particle_values(particle: &Particle) -> [f64; 10] {
-    let &Particle { position: p, radius, velocity: v, spin: w, .. } = particle;
-    [p.x, p.y, p.z, radius, v.x, v.y, v.z, w.x, w.y, w.z]
+    let [x, y, z] = particle.position.to_array();
+    let [vx, vy, vz] = particle.velocity.to_array();
+    let [wx, wy, wz] = particle.spin.to_array();
+    [x, y, z, particle.radius, vx, vy, vz, wx, wy, wz]
 }
 
 pub fn write_particles(file: &mut dyn Write, particles: &ParticleColumns) -> io::Result<()> {

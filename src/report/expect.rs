@@ -12,12 +12,12 @@ use crate::state::EventKind;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Verdict {
-    /// One sentence each.
+    /// A sentence for each expectation that failed.
     pub failures: Vec<String>,
     /// The step that the first of them is about.
     pub step: Option<u64>,
     pub met: u64,
-    /// Those that a run shorter than the scene's own could not settle.
+    /// How many expectations a run shorter than the scene's own could not settle.
     pub undecided: u64,
 }
 
@@ -32,9 +32,22 @@ struct Judge<'a> {
     report: &'a Report,
 }
 
+/// The time for which two things touch.
+struct ContactSpan<'a> {
+    begin: &'a EventRecord,
+    end_time: f64,
+}
+
+impl ContactSpan<'_> {
+    fn overlaps(&self, window: Window) -> bool {
+        window.overlaps(self.begin.time, self.end_time)
+    }
+}
+
 impl Verdict {
     pub fn of(scene: &PlacedScene, report: &Report) -> Self {
-        let (judge, mut verdict) = (Judge { scene, report }, Self::default());
+        let judge = Judge { scene, report };
+        let mut verdict = Self::default();
         for expectation in &scene.expect.list {
             let judgement = match expectation {
                 Expectation::Touches(meeting) => judge.touches(meeting),
@@ -63,17 +76,17 @@ impl Judge<'_> {
     fn touches(&self, meeting: &Meeting) -> Judgement {
         let Meeting { a, b, window } = meeting;
         let spans = self.spans(meeting);
-        if spans.iter().any(|&(begin, end)| window.overlaps(begin.time, end)) {
+        if spans.iter().any(|span| span.overlaps(*window)) {
             return Judgement::Met;
         }
-        let instead = spans.first().map_or("never does".to_owned(), |(begin, _)| format!("does {}", at(begin.time)));
+        let instead = spans.first().map_or("never does".to_owned(), |span| format!("does {}", at(span.begin.time)));
         self.missing(*window, format!("{} should touch {}{}, but {instead}", a.word, b.word, during(*window)))
     }
 
     fn never_touches(&self, meeting: &Meeting) -> Judgement {
         let Meeting { a, b, window } = meeting;
         let spans = self.spans(meeting);
-        let Some((begin, _)) = spans.iter().find(|(begin, end)| window.overlaps(begin.time, *end)) else {
+        let Some(ContactSpan { begin, .. }) = spans.iter().find(|span| span.overlaps(*window)) else {
             return self.unbroken(*window);
         };
         let (one, other) = if a.names.contains(&begin.a) { (&begin.a, &begin.b) } else { (&begin.b, &begin.a) };
@@ -100,7 +113,8 @@ impl Judge<'_> {
     }
 
     fn all_collected(&self) -> Judgement {
-        let (pickups, end) = (self.pickups(), &self.report.end);
+        let pickups = self.pickups();
+        let end = &self.report.end;
         let items = self.scene.objects.iter().filter(|object| object.role == Role::Collectable);
         // One that is gone in its own lifetime was collected, even if a filter hides the event.
         let left = items.filter(|item| {
@@ -171,27 +185,29 @@ impl Judge<'_> {
         self.unbroken(window)
     }
 
-    /// Each contact between the two sides: the event that began it, and when it ended.
-    fn spans(&self, Meeting { a, b, .. }: &Meeting) -> Vec<(&EventRecord, f64)> {
+    /// Each contact between the two sides of a meeting.
+    fn spans(&self, Meeting { a, b, .. }: &Meeting) -> Vec<ContactSpan<'_>> {
         let between = |a: &BTreeSet<String>, b: &BTreeSet<String>, event: &EventRecord| {
             a.contains(&event.a) && b.contains(&event.b)
         };
         // A contact that is open when the run comes to rest stays so.
         let last = if self.came_to_rest() { f64::INFINITY } else { self.report.end.time };
-        let (mut spans, mut open) = (Vec::new(), BTreeMap::new());
+        let mut spans = Vec::new();
+        // For each pair that is in contact, the index of its span.
+        let mut open = BTreeMap::new();
         for event in &self.report.events {
             if !between(&a.names, &b.names, event) && !between(&b.names, &a.names, event) {
                 continue;
             }
             match event.kind {
-                EventKind::Collect => spans.push((event, event.time)),
+                EventKind::Collect => spans.push(ContactSpan { begin: event, end_time: event.time }),
                 EventKind::Begin | EventKind::Enter => {
                     open.insert((&event.a, &event.b), spans.len());
-                    spans.push((event, last));
+                    spans.push(ContactSpan { begin: event, end_time: last });
                 }
                 EventKind::End | EventKind::Exit => {
                     if let Some(index) = open.remove(&(&event.a, &event.b)) {
-                        spans[index].1 = event.time;
+                        spans[index].end_time = event.time;
                     }
                 }
             }
@@ -219,13 +235,13 @@ impl Judge<'_> {
         self.came_to_rest() || self.report.end.step >= self.scene.expect.steps || self.report.end.time >= window.until
     }
 
-    /// What should happen in the window has not so far.
+    /// The judgement when something that should happen in the window has not happened so far.
     fn missing(&self, window: Window, sentence: String) -> Judgement {
         let step = ((window.until / self.scene.dt) as u64).min(self.report.end.step);
         if self.has_seen(window) { Judgement::Failed { step, sentence } } else { Judgement::Undecided }
     }
 
-    /// What should hold throughout the window has so far.
+    /// The judgement when something that should hold throughout the window has held so far.
     fn unbroken(&self, window: Window) -> Judgement {
         if self.has_seen(window) { Judgement::Met } else { Judgement::Undecided }
     }
@@ -235,7 +251,7 @@ fn at(time: f64) -> String {
     format!("at {} s", short(time))
 }
 
-/// With a leading space, unless the window is the whole run.
+/// A window in words, with a leading space. It is empty for the whole run.
 fn during(window: Window) -> String {
     match (window.from > 0.0, window.until.is_finite()) {
         (true, true) => format!(" between {} s and {} s", window.from, window.until),

@@ -10,6 +10,7 @@ use crate::placement::PlacedScene;
 use crate::scene::{Dimensions, Object};
 use crate::state::{ObjectState, Particle, State};
 
+/// A sample of a run, or its final state.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct StateFigures {
     pub step: u64,
@@ -26,14 +27,14 @@ pub struct StateFigures {
 pub struct ObjectFigures {
     pub position: Numbers,
     pub quaternion: [f64; 4],
-    /// In degrees, in 2D.
+    /// The angle in degrees. Only a 2D scene has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rotation: Option<f64>,
     pub velocity: Numbers,
     pub spin: Numbers,
     pub particle_force: Numbers,
     pub particle_torque: Numbers,
-    /// Of the whole dynamic body that the object is part of.
+    /// The mass of the whole dynamic body that the object is part of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mass: Option<f64>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -52,7 +53,7 @@ pub struct GroupFigures {
     pub center_of_mass: Numbers,
     pub mean_velocity: Numbers,
     pub mean_spin: Numbers,
-    /// Only in a scene with terrain.
+    /// How many centres lie under the ground. Only a scene with terrain has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub below_ground: Option<u64>,
 }
@@ -111,7 +112,8 @@ impl StateFigures {
 }
 
 fn object_figures(scene: &PlacedScene, object: &Object, state: &ObjectState) -> ObjectFigures {
-    let (dimensions, body) = (scene.dimensions, &scene.bodies[object.body]);
+    let dimensions = scene.dimensions;
+    let body = &scene.bodies[object.body];
     let x_axis = state.pose.rotation * DVec3::X;
     let below_ground = scene.terrain.is_some() && {
         let bounds = object.shape.bounds(state.pose);
@@ -157,6 +159,7 @@ impl Sums {
         self.count += 1;
         self.mass += mass;
         self.kinetic_energy += 0.5 * mass * speed_squared;
+        // ½ I ω², with I = ⅖ m r² for a solid sphere.
         self.rotational_energy += 0.2 * mass * particle.radius * particle.radius * particle.spin.length_squared();
         self.max_speed_squared = self.max_speed_squared.max(speed_squared);
         self.position += mass * particle.position;
@@ -169,7 +172,8 @@ fn group_figures(scene: &PlacedScene, state: &State) -> IndexMap<String, GroupFi
     let mut sums = vec![Sums::default(); scene.groups.len()];
     for particle in state.particles.rows() {
         let group = particle.group;
-        sums[group].add(&particle, scene.materials[scene.groups[group].material].particle_mass(particle.radius));
+        let material = &scene.materials[scene.groups[group].material];
+        sums[group].add(&particle, material.particle_mass(particle.radius));
         sums[group].below_ground += u64::from(is_below_ground(scene, particle.position));
     }
     let figures = scene.groups.iter().zip(&state.groups).zip(sums).map(|((group, tally), sums)| {

@@ -70,7 +70,7 @@ pub struct EventRecord {
 }
 
 impl Heading {
-    /// Of a run that has not ended yet.
+    /// The heading of a run that has not ended yet.
     pub fn of(scene: &PreparedScene, solver: u32) -> Self {
         Self {
             version: VERSION,

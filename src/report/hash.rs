@@ -15,6 +15,7 @@ pub fn of_state(state: &State) -> String {
         }
         hasher.update(&bytes);
     };
+    // Baselines store this hash, so the numbers and their order must stay as they are.
     for (index, object) in state.objects.iter().enumerate().filter(|(_, object)| object.present) {
         add(&[&[index as f64], object.pose.position.as_ref(), object.pose.rotation.as_ref()]);
         add(&[object.velocity.as_ref(), object.spin.as_ref()]);

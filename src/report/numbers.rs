@@ -29,6 +29,7 @@ impl Numbers {
         }
     }
 
+    /// A spin or a torque, which in 2D is one number.
     pub fn turn(turn: DVec3, dimensions: Dimensions) -> Self {
         match dimensions {
             Dimensions::Two => Self::One(plain(turn.z)),

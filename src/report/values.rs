@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::figures::StateFigures;
 use crate::json;
 
-/// A number is a list of one.
+/// Each path has a list of numbers. A single number is a list of one.
 pub type ValuesByPath = IndexMap<String, Vec<f64>>;
 
 impl StateFigures {
@@ -29,11 +29,15 @@ fn collect(path: String, value: &Value, values: &mut ValuesByPath) {
     }
 }
 
-/// None unless it is a number or a list of numbers.
+/// None unless the value is a number or a list of numbers.
 pub fn numbers_of(value: &Value) -> Option<Vec<f64>> {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().map(Value::as_f64).collect()
+    match value {
+        Value::Array(items) => items.iter().map(Value::as_f64).collect(),
+        _ => Some(vec![value.as_f64()?]),
+    }
 }
 
+/// The Euclidean length of a vector with any number of components.
 pub fn length(numbers: impl IntoIterator<Item = f64>) -> f64 {
     numbers.into_iter().map(|number| number * number).sum::<f64>().sqrt()
 }

@@ -1,8 +1,12 @@
 //! Figures in sentences.
 
+const SHORT_DIGITS: usize = 4;
+/// This many significant digits tell any two f64 apart.
+const MAX_DIGITS: usize = 17;
+
 /// A number with four significant digits at most.
 pub fn short(number: f64) -> String {
-    rounded(number, 4)
+    rounded(number, SHORT_DIGITS)
 }
 
 /// Two lists of numbers, with as few digits as tell them apart.
@@ -11,10 +15,12 @@ pub fn contrast(old: &[f64], new: &[f64]) -> (String, String) {
         &[number] => rounded(number, digits),
         _ => format!("[{}]", numbers.iter().map(|&number| rounded(number, digits)).collect::<Vec<_>>().join(", ")),
     };
-    let digits = (4..17).find(|&digits| show(old, digits) != show(new, digits)).unwrap_or(17);
+    let digits =
+        (SHORT_DIGITS..MAX_DIGITS).find(|&digits| show(old, digits) != show(new, digits)).unwrap_or(MAX_DIGITS);
     (show(old, digits), show(new, digits))
 }
 
+/// A whole number keeps all its digits. A very small or very large number gets an exponent.
 fn rounded(number: f64, digits: usize) -> String {
     if number.fract() == 0.0 && number.abs() < 1e12 {
         return number.to_string();

@@ -24,8 +24,11 @@ const MARKS: [(&str, &str); 5] = [
     (export::EVENTS_CSV, "step,time,type"),
 ];
 
+/// A mark must lie within this many bytes of the start.
+const MARK_REACH: u64 = 1024;
+
 /// A file with a name that Scree uses.
-struct Found {
+struct FoundFile {
     path: PathBuf,
     /// The step that it belongs to. None for one that covers the whole run.
     step: Option<u64>,
@@ -41,20 +44,22 @@ pub fn checkpoint_path(out: &Path, step: u64) -> PathBuf {
 /// If a file that is not Scree's to replace is in the way, it removes nothing and says so.
 pub fn clear(scene: &Scene, options: &Options, first_step: u64, watcher: &mut dyn Watcher) -> Result<()> {
     let out = &options.out;
-    if !out.is_dir() {
-        let is_file = || Error::Input(format!("{} is a file, not a folder. Choose another --out", out.display()));
-        return if out.exists() { Err(is_file()) } else { Ok(()) };
+    if !out.exists() {
+        return Ok(());
     }
-    let continues = options.resume.as_ref().is_some_and(|resume| is_own_checkpoint(resume, out, first_step));
-    let is_screes = continues
+    if !out.is_dir() {
+        return Err(Error::Input(format!("{} is a file, not a folder. Choose another --out", out.display())));
+    }
+    let resumes_here = options.resume.as_ref().is_some_and(|resume| is_own_checkpoint(resume, out, first_step));
+    let is_screes_folder = resumes_here
         || MARKS.iter().any(|(name, _)| bears_mark(&out.join(name)) == Some(true))
         || !render::frames_in(out).is_empty();
     let inputs = real_paths(scene.inputs().iter().chain(&options.resume));
     let all_files = files_in_own_folders(out);
     let mut stale = Vec::new();
-    for Found { path, step, in_the_way } in find(options, &all_files) {
+    for FoundFile { path, step, in_the_way } in find(options, &all_files) {
         let mark = bears_mark(&path);
-        if continues && step.is_some_and(|step| step <= first_step) {
+        if resumes_here && step.is_some_and(|step| step <= first_step) {
             continue;
         } else if fs::canonicalize(&path).is_ok_and(|real| inputs.contains(&real)) {
             if in_the_way {
@@ -62,7 +67,7 @@ pub fn clear(scene: &Scene, options: &Options, first_step: u64, watcher: &mut dy
             }
             watcher
                 .warning(format!("{} is from an earlier run, and is kept because this one reads it", path.display()));
-        } else if mark.unwrap_or(is_screes) {
+        } else if mark.unwrap_or(is_screes_folder) {
             stale.push(path);
         } else if in_the_way || mark.is_none() {
             // A numbered file is refused even if this run would leave it, since the next would take it for Scree's.
@@ -104,34 +109,43 @@ fn real_paths<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<PathBuf> 
 
 /// Whether a checkpoint is the folder's own, or a copy of that.
 fn is_own_checkpoint(checkpoint: &Path, out: &Path, step: u64) -> bool {
-    let real = |path: &Path| fs::canonicalize(path).ok();
-    let folder = real(checkpoint).and_then(|path| Some(path.parent()?.to_owned()));
-    (folder.is_some() && [real(out), real(&out.join(CHECKPOINTS))].contains(&folder))
-        || fs::read(checkpoint_path(out, step)).is_ok_and(|own| fs::read(checkpoint).is_ok_and(|given| own == given))
+    let own_folders = real_paths(&[out.to_owned(), out.join(CHECKPOINTS)]);
+    let is_own_folder = |folder: &Path| own_folders.iter().any(|own| own == folder);
+    if fs::canonicalize(checkpoint).is_ok_and(|real| real.parent().is_some_and(is_own_folder)) {
+        return true;
+    }
+    let Ok(own) = fs::read(checkpoint_path(out, step)) else { return false };
+    fs::read(checkpoint).is_ok_and(|given| given == own)
 }
 
-/// None for a name that has no mark.
+/// Whether a file starts as Scree's file of that name does. None for a name that has no mark.
 fn bears_mark(path: &Path) -> Option<bool> {
     let (_, mark) = MARKS.iter().find(|(name, _)| path.ends_with(name))?;
     let mut start = Vec::new();
-    let read = path.is_file() && File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start)).is_ok();
+    let read =
+        path.is_file() && File::open(path).and_then(|file| file.take(MARK_REACH).read_to_end(&mut start)).is_ok();
     Some(read && String::from_utf8_lossy(&start).contains(mark))
 }
 
-fn find(options: &Options, all_files: &[PathBuf]) -> Vec<Found> {
+/// The files in the output folder that have names that a run writes.
+fn find(options: &Options, all_files: &[PathBuf]) -> Vec<FoundFile> {
     let out = &options.out;
     let always = [REPORT, FIGURES, viewer::PAGE].map(|name| out.join(name)).into_iter().filter(|path| path.is_file());
-    let mut found: Vec<Found> = always.map(|path| Found { path, step: None, in_the_way: true }).collect();
+    let mut found: Vec<FoundFile> = always.map(|path| FoundFile { path, step: None, in_the_way: true }).collect();
     let exports = export::own_files(out).into_iter();
-    found.extend(exports.map(|(path, step)| Found { path, step, in_the_way: !options.exports.is_empty() }));
+    found.extend(exports.map(|(path, step)| FoundFile { path, step, in_the_way: !options.exports.is_empty() }));
     let frames = render::frames_in(out);
     for path in all_files {
         let number = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
         if let Some(step) = number.filter(|&step| *path == checkpoint_path(out, step)) {
-            found.push(Found { path: path.clone(), step: Some(step), in_the_way: options.checkpoint_every.is_some() });
+            found.push(FoundFile {
+                path: path.clone(),
+                step: Some(step),
+                in_the_way: options.checkpoint_every.is_some(),
+            });
         } else if let Some(number) = path.strip_prefix(out).ok().and_then(render::frame_number) {
             let step = frames.binary_search_by_key(&number, |frame| frame.number).ok().map(|index| frames[index].step);
-            found.push(Found { path: path.clone(), step, in_the_way: options.frames });
+            found.push(FoundFile { path: path.clone(), step, in_the_way: options.frames });
         }
     }
     found

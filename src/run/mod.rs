@@ -35,7 +35,7 @@ use start::Start;
 pub struct Outcome {
     pub report: Report,
     pub figures: RunFigures,
-    /// On the scene's `expect`.
+    /// The verdict on the scene's `expect`.
     pub verdict: Verdict,
     /// The step and the picture of each of [`Options::stills`] that the run reached.
     pub stills: Vec<(u64, RgbImage)>,
@@ -81,23 +81,27 @@ impl Run<'_> {
         let mut interrupted = interrupt::is_requested();
         watcher.progress(first_step);
         loop {
-            let stopped = match (self.rest.is_reached(&state), interrupted) {
-                _ if state.step == self.scene.steps => None,
-                (true, _) => Some(Stopped::AtRest),
-                (false, true) => Some(Stopped::Interrupted),
-                (false, false) => None,
+            let is_at_rest = self.rest.is_reached(&state);
+            let stopped = if state.step == self.scene.steps {
+                None
+            } else if is_at_rest {
+                Some(Stopped::AtRest)
+            } else if interrupted {
+                Some(Stopped::Interrupted)
+            } else {
+                None
             };
             let is_last = stopped.is_some() || state.step == self.scene.steps;
             let is_sample = self.samples_at(state.step);
-            let is_cut = stopped == Some(Stopped::Interrupted);
-            let saves = is_cut
+            let is_interrupted = stopped == Some(Stopped::Interrupted);
+            let saves = is_interrupted
                 || (state.step > first_step && self.checkpoints_at(state.step))
                 || (is_last && self.options.checkpoint_every.is_some());
             if is_last || is_sample || saves {
                 self.report.advance(self.scene, &state, self.simulation.events(), is_sample);
             }
             timed(&mut self.figures.render_seconds, || self.outputs.draw(&mut self.simulation, &state))?;
-            if is_sample || (is_last && !is_cut) {
+            if is_sample || (is_last && !is_interrupted) {
                 self.outputs.export(&mut self.simulation, &state)?;
             }
             if saves {
@@ -111,12 +115,13 @@ impl Run<'_> {
         }
     }
 
-    /// Takes steps until something needs the state, since reading it waits for the device. Says whether an interrupt
-    /// does.
+    /// Takes steps until something needs the state, since reading it waits for the device. Returns whether the run
+    /// has been interrupted.
     fn step_until_needed(&mut self, watcher: &mut dyn Watcher) -> Result<bool> {
         let particle_steps = self.report.end.particle_count() as f64 * f64::from(self.scene.stepping.substeps);
         loop {
-            let (step, interrupted) = (self.simulation.steps_taken() + 1, interrupt::is_requested());
+            let step = self.simulation.steps_taken() + 1;
+            let interrupted = interrupt::is_requested();
             let is_needed = interrupted
                 || step == self.scene.steps
                 || self.samples_at(step)
@@ -145,6 +150,7 @@ impl Run<'_> {
         self.simulation.take_warnings().into_iter().for_each(|warning| watcher.warning(warning));
     }
 
+    /// Writes the files that cover the whole run, however it ended.
     fn finish(mut self, ending: Result<Option<Stopped>>) -> Result<Outcome> {
         // A run is not finished until its frames are on disk.
         let flushed = timed(&mut self.figures.render_seconds, || self.outputs.flush());
@@ -162,7 +168,8 @@ impl Run<'_> {
             (Ok(_), closed) => closed?,
             (Err(error), Err(_)) => return Err(error),
             (Err(error), Ok(_)) => {
-                let (step, out) = (self.report.end.step, self.options.out.display());
+                let step = self.report.end.step;
+                let out = self.options.out.display();
                 return Err(Error::Run(format!("{error}\nThe output up to step {step} is kept in {out}")));
             }
         };

@@ -9,7 +9,7 @@ use super::folder::{self, FIGURES, REPORT};
 use super::options::Options;
 use super::start;
 use super::watcher::Watcher;
-use crate::checkpoint::{Checkpoint, Header};
+use crate::checkpoint::{Checkpoint, CheckpointHeader};
 use crate::error::Result;
 use crate::export::Exporter;
 use crate::gpu::Gpu;
@@ -30,7 +30,7 @@ pub struct Outputs<'a> {
     still_renderer: Option<Renderer>,
     stills: Vec<(u64, RgbImage)>,
     exporter: Exporter,
-    header: Header,
+    header: CheckpointHeader,
 }
 
 impl<'a> Outputs<'a> {
@@ -69,16 +69,19 @@ impl<'a> Outputs<'a> {
     }
 
     fn has_frame_at(&self, step: u64) -> bool {
-        self.options.frames && step.is_multiple_of(self.scene.render.every) && Some(step) > self.drawn_until
+        let is_drawn = self.drawn_until.is_some_and(|until| step <= until);
+        self.options.frames && step.is_multiple_of(self.scene.render.every) && !is_drawn
     }
 
     /// Draws whatever is due at this state's step.
     pub fn draw(&mut self, simulation: &mut Simulation, state: &State) -> Result<()> {
         let has_frame = self.has_frame_at(state.step);
-        if let Some(frames) = self.frames.as_mut().filter(|_| has_frame) {
+        if has_frame && let Some(frames) = &mut self.frames {
             with_moment(simulation, state, frames.wants_particle_contacts(), |moment| frames.record(moment))?;
         }
-        if let Some(renderer) = self.still_renderer.as_mut().filter(|_| self.options.stills.contains(&state.step)) {
+        if self.options.stills.contains(&state.step)
+            && let Some(renderer) = &mut self.still_renderer
+        {
             self.stills.push((state.step, draw_still(renderer, simulation, state)?));
         }
         Ok(())
@@ -102,7 +105,7 @@ impl<'a> Outputs<'a> {
         folder::refuse_if_input(self.scene, &path)?;
         let solver = simulation.solver_state()?;
         let checkpoint = Checkpoint {
-            header: Header { resting_since, ..self.header.clone() },
+            header: CheckpointHeader { resting_since, ..self.header.clone() },
             state,
             report: serde_json::to_vec(report).expect("a report's keys are strings"),
             object_solver: solver.objects,
@@ -116,7 +119,7 @@ impl<'a> Outputs<'a> {
         self.frames.as_mut().map_or(Ok(()), FrameSequence::flush)
     }
 
-    /// Writes the files that cover the whole run, the one that matters most first, and gives up the stills.
+    /// Writes the files that cover the whole run, the one that matters most first, and returns the stills.
     pub fn close(self, report: &Report, figures: &mut RunFigures) -> Result<Vec<(u64, RgbImage)>> {
         let out = &self.options.out;
         json::write(&out.join(REPORT), report)?;
@@ -133,7 +136,8 @@ impl<'a> Outputs<'a> {
     }
 }
 
-/// Simulates a scene up to a step and draws it there, with any `overlay` added to its own. Gives up with None if interrupted.
+/// Simulates a scene up to a step and draws it there, with any `overlay` added to its own.
+/// Returns None if it is interrupted.
 pub fn picture_at(
     gpu: &Gpu,
     scene: &Arc<PreparedScene>,

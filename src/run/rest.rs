@@ -25,18 +25,26 @@ impl<'a> RestWatch<'a> {
 
     /// Whether it needs the state at this step.
     pub fn looks(&self, step: u64) -> bool {
-        self.scene.stop_at_rest.is_some_and(|rest| step.is_multiple_of((self.steps_in(rest.duration / LOOKS)).max(1)))
+        self.scene.stop_at_rest.is_some_and(|rest| step.is_multiple_of(self.steps_in(rest.duration / LOOKS)))
     }
 
+    /// Takes a look if one is due, and says whether the rest has lasted for the scene's duration.
     pub fn is_reached(&mut self, state: &State) -> bool {
-        let Some(rest) = self.scene.stop_at_rest.filter(|_| self.looks(state.step)) else { return false };
-        let resting = is_still(self.scene, state, rest) && !has_more_to_come(self.scene, state);
-        self.since = resting.then(|| self.since.unwrap_or(state.step));
-        self.since.is_some_and(|since| state.step.saturating_sub(since) >= self.steps_in(rest.duration).max(1))
+        let Some(rest) = self.scene.stop_at_rest else { return false };
+        if !self.looks(state.step) {
+            return false;
+        }
+        if !is_still(self.scene, state, rest) || has_more_to_come(self.scene, state) {
+            self.since = None;
+            return false;
+        }
+        let since = *self.since.get_or_insert(state.step);
+        state.step.saturating_sub(since) >= self.steps_in(rest.duration)
     }
 
+    /// At least one.
     fn steps_in(&self, seconds: f64) -> u64 {
-        (seconds / self.scene.dt).round() as u64
+        (seconds / self.scene.dt).round().max(1.0) as u64
     }
 }
 
@@ -51,12 +59,12 @@ fn is_still(scene: &PlacedScene, state: &State, rest: Rest) -> bool {
         })
 }
 
-/// Whether the scene still has something to emit, move, switch or stage.
+/// Whether the scene still has something to emit, move or switch, or an object that will appear or vanish.
 fn has_more_to_come(scene: &PlacedScene, state: &State) -> bool {
     let is_ahead = |step: u64| step > state.step && step != Lifetime::ALWAYS.vanishes;
-    let staged =
+    let appears_or_vanishes =
         scene.objects.iter().any(|object| is_ahead(object.lifetime.appears) || is_ahead(object.lifetime.vanishes));
-    let moved = scene.bodies.iter().any(|body| match &body.motion {
+    let moves = scene.bodies.iter().any(|body| match &body.motion {
         Motion::Path(path) => state.objects[body.root].present && path.end_time() > state.time,
         Motion::Dynamic { .. } => {
             let mut speeds = body.axes.velocity.iter().chain(&body.axes.spin).flatten();
@@ -65,8 +73,8 @@ fn has_more_to_come(scene: &PlacedScene, state: &State) -> bool {
         Motion::Fixed => false,
     });
     let mut emitters = scene.groups.iter().filter_map(|group| group.emitter());
-    staged
-        || moved
+    appears_or_vanishes
+        || moves
         || emitters.any(|emitter| emitter.last_change() > state.time)
         || scene.fields.iter().any(|field| field.last_change() > state.time)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::options::Options;
 use super::watcher::Watcher;
-use crate::checkpoint::{Checkpoint, Header};
+use crate::checkpoint::{Checkpoint, CheckpointHeader};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::placement::PlacedScene;
@@ -35,7 +35,7 @@ impl Start {
         let Checkpoint { header, state, report, object_solver, particle_solver } = Checkpoint::read(path)?;
         let file = path.display();
         let own = header_of(scene)?;
-        if (&header.fingerprint, &header.objects, &header.groups) != (&own.fingerprint, &own.objects, &own.groups) {
+        if header.fingerprint != own.fingerprint || header.objects != own.objects || header.groups != own.groups {
             let origin = match header.scene == scene.name {
                 true => format!("{} has changed since, or is run with other --set values", scene.file.display()),
                 false => format!("it was written by \"{}\", and this is \"{}\"", header.scene, scene.name),
@@ -68,8 +68,8 @@ impl Start {
 }
 
 /// What every checkpoint of this scene says about it.
-pub fn header_of(scene: &PlacedScene) -> Result<Header> {
-    Ok(Header {
+pub fn header_of(scene: &PlacedScene) -> Result<CheckpointHeader> {
+    Ok(CheckpointHeader {
         scene: scene.name.clone(),
         fingerprint: scene.fingerprint()?,
         solver: SOLVER_REVISION,

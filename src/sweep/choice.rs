@@ -23,8 +23,11 @@ pub struct ColumnChoice {
 enum When {
     End,
     At(f64),
-    /// Their change per second from one time to the other.
-    Rate([f64; 2]),
+    /// The values' change per second from one time to the other.
+    Rate {
+        from: f64,
+        until: f64,
+    },
 }
 
 impl ColumnChoice {
@@ -39,42 +42,44 @@ impl ColumnChoice {
 
     /// `PATH@FROM..UNTIL`.
     pub fn rate(text: &str) -> Result<Self, &'static str> {
-        let choice = text.rsplit_once('@').and_then(|(path, window)| {
-            let (from, until) = window.split_once("..")?;
-            let (from, until) = (from.parse().ok()?, until.parse().ok()?);
-            Self::new(path, When::Rate([from, until])).filter(|_| from < until)
-        });
-        choice.ok_or("write it as PATH@FROM..UNTIL, the earlier time first, such as sensors.exit.passed_mass@0.5..1")
+        const ADVICE: &str =
+            "write it as PATH@FROM..UNTIL, the earlier time first, such as sensors.exit.passed_mass@0.5..1";
+        let (path, window) = text.rsplit_once('@').ok_or(ADVICE)?;
+        let (from, until) = window.split_once("..").ok_or(ADVICE)?;
+        match (from.parse(), until.parse()) {
+            (Ok(from), Ok(until)) if from < until => Self::new(path, When::Rate { from, until }).ok_or(ADVICE),
+            _ => Err(ADVICE),
+        }
     }
 
     fn new(path: &str, when: When) -> Option<Self> {
         (!path.is_empty()).then(|| Self { path: path.strip_prefix("final.").unwrap_or(path).to_owned(), when })
     }
 
-    /// Its columns, with their values in one report.
+    /// The chosen columns, with their values in one report.
     pub(super) fn cells(&self, report: &Report) -> SummaryRow {
         let is_chosen = |path: &str| {
             self.path.is_empty()
                 || path.strip_prefix(&self.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
-        let prefix = if matches!(self.when, When::Rate(_)) { "rate." } else { "" };
+        let prefix = if matches!(self.when, When::Rate { .. }) { "rate." } else { "" };
         let chosen = self.when.values(report).into_iter().flatten().filter(|(path, _)| is_chosen(path));
         chosen.map(|(path, value)| (format!("{prefix}{path}{}", self.when), value)).collect()
     }
 
-    /// Why it has no cells in a report, and what to do.
+    /// Says why a report has none of the chosen values, and what to do.
     pub(super) fn complaint(&self, report: &Report) -> String {
         let why = match self.when.values(report) {
             Ok(values) => format!("no member reports it. {}", advise(&self.path, values.keys().map(String::as_str))),
             Err(time) => format!("no member has a sample at {time} s. Samples lie `report.every` steps apart"),
         };
-        let flag = if matches!(self.when, When::Rate(_)) { "--rate" } else { "--value" };
+        let flag = if matches!(self.when, When::Rate { .. }) { "--rate" } else { "--value" };
         format!("{flag} {}{}: {why}", self.path, self.when)
     }
 }
 
 impl When {
-    /// An error is a time at which there is no sample.
+    /// Every value of a report at this time. An error holds a time at which the report has no sample.
     fn values(self, report: &Report) -> Result<SummaryRow, f64> {
         let at = |time: f64| {
             let mut states = [&report.end].into_iter().chain(&report.samples);
@@ -83,7 +88,7 @@ impl When {
         let [first, last] = match self {
             Self::End => return Ok(values_of(&report.end, report)),
             Self::At(time) => return Ok(values_of(at(time)?, report)),
-            Self::Rate([from, until]) => [at(from)?, at(until)?],
+            Self::Rate { from, until } => [at(from)?, at(until)?],
         };
         let before = values_of(first, report);
         let rates = values_of(last, report).into_iter().filter_map(|(path, after)| {
@@ -99,7 +104,7 @@ impl fmt::Display for When {
         match self {
             Self::End => Ok(()),
             Self::At(time) => write!(formatter, "@{time}"),
-            Self::Rate([from, until]) => write!(formatter, "@{from}..{until}"),
+            Self::Rate { from, until } => write!(formatter, "@{from}..{until}"),
         }
     }
 }

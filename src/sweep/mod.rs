@@ -40,7 +40,7 @@ pub struct Sweep {
     /// The scene, with the settings that all members share.
     pub draft: Draft,
     pub members: Vec<Member>,
-    /// In place of the scene's, whose expectations still speak of its own.
+    /// The last step, in place of the scene's. Expectations still refer to the run that the scene asks for.
     pub steps: Option<u64>,
     pub out: PathBuf,
     pub frames: bool,
@@ -106,7 +106,8 @@ impl Sweep {
         gpu: &Gpu,
         watch: impl FnOnce(&Scene) -> W,
     ) -> Result<Option<MemberRecord>> {
-        // Neither may outlive the results that it speaks of. If one cannot be removed, writing will fail and say why.
+        // The record and the table must not outlive the results that they describe. If either cannot be removed,
+        // writing it will fail and say why.
         let _ = fs::remove_file(self.file(member, RECORD));
         let _ = fs::remove_file(self.summary_file());
         let stamp = self.stamp(member);
@@ -137,7 +138,8 @@ impl Sweep {
 
     /// Writes the table, and gives its text and each member's status.
     pub fn summarise(&self, choices: &[ColumnChoice]) -> Result<(String, Vec<MemberStatus>)> {
-        let (mut summary, mut statuses) = (Summary::new(choices), Vec::new());
+        let mut summary = Summary::new(choices);
+        let mut statuses = Vec::new();
         for member in &self.members {
             let record = self.record(member);
             let status = record.as_ref().map_or(MemberStatus::Missing, |record| record.status);

@@ -1,11 +1,16 @@
 //! The members of a sweep: every combination of the values that it varies.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::scene::parse_value;
 
 pub const MAX_MEMBERS: usize = 100_000;
+/// A member's name is at most this many characters that spell out its values, and then a hash of this many bits.
+const MAX_READABLE_CHARS: usize = 80;
+const NAME_HASH_BITS: u32 = 40;
 
 /// One path, and the values that it takes.
 #[derive(Debug, Clone, PartialEq)]
@@ -17,7 +22,7 @@ pub struct Parameter {
 /// One run of a sweep.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Member {
-    /// Its folder. It depends on its values alone, so a longer list of values finds the runs of a shorter one.
+    /// The name of its folder. That depends on its values alone, so a sweep over more values finds the earlier runs.
     pub name: String,
     /// Each varied path, with its value.
     pub values: Vec<(String, Value)>,
@@ -70,7 +75,9 @@ fn whole_range(item: &str) -> Option<(i64, i64)> {
 
 /// Splits at the commas that lie outside brackets and quotes.
 fn split_list(list: &str) -> impl Iterator<Item = &str> {
-    let (mut depth, mut quoted, mut escaped) = (0, false, false);
+    let mut depth = 0;
+    let mut quoted = false;
+    let mut escaped = false;
     let separates = move |c| {
         quoted ^= c == '"' && !escaped;
         escaped = c == '\\' && !escaped;
@@ -84,12 +91,14 @@ fn split_list(list: &str) -> impl Iterator<Item = &str> {
     list.split(separates).map(str::trim)
 }
 
-/// Every combination, with the last parameter changing fastest and the seeds after all. With `zip`, the parameters change together.
+/// Every combination, with the last parameter changing fastest and the seeds faster still.
+/// With `zip`, the parameters change together.
 pub fn members(parameters: &[Parameter], zip: bool, seeds: Option<&Parameter>) -> Result<Vec<Member>, String> {
-    let all: Vec<&Parameter> = parameters.iter().chain(seeds).collect();
-    if let Some(twice) = (1..all.len()).find(|&at| all[..at].iter().any(|other| other.path == all[at].path)) {
-        return Err(format!("{} is varied twice. Put its values in one list", all[twice].path));
+    let mut paths = BTreeSet::new();
+    if let Some(twice) = parameters.iter().chain(seeds).find(|parameter| !paths.insert(&parameter.path)) {
+        return Err(format!("{} is varied twice. Put its values in one list", twice.path));
     }
+    // The parameters of one group change together, and each group multiplies the rows by its number of values.
     let together = if zip { parameters.len().max(1) } else { 1 };
     let mut rows = vec![Vec::new()];
     for group in parameters.chunks(together).chain(seeds.map(std::slice::from_ref)) {
@@ -109,7 +118,7 @@ pub fn members(parameters: &[Parameter], zip: bool, seeds: Option<&Parameter>) -
         rows = rows.iter().flat_map(|row| (0..length).map(move |at| extend(row, at))).collect();
     }
     let members: Vec<Member> = rows.into_iter().map(Member::new).collect();
-    let mut names = std::collections::BTreeSet::new();
+    let mut names = BTreeSet::new();
     match members.iter().find(|member| !names.insert(&member.name)) {
         Some(twin) => Err(format!("{} comes up twice. Remove the repeated value", twin.settings().join(" "))),
         None => Ok(members),
@@ -123,10 +132,11 @@ impl Member {
             format!("{key}-{}_", value.to_string().trim_matches(['"', '[', ']']))
         };
         let safe = |c: char| if c.is_ascii_alphanumeric() || "-_.".contains(c) { c } else { '_' };
-        let readable: String = values.iter().map(label).collect::<String>().chars().map(safe).take(80).collect();
+        let readable: String =
+            values.iter().map(label).collect::<String>().chars().map(safe).take(MAX_READABLE_CHARS).collect();
         let member = Self { name: String::new(), values };
         // The hash tells apart what the readable part has cut or replaced.
-        let hash = xxh3_64(member.settings().join("\n").as_bytes()) >> 24;
+        let hash = xxh3_64(member.settings().join("\n").as_bytes()) >> (u64::BITS - NAME_HASH_BITS);
         Self { name: format!("{}{hash:010x}", readable.trim_start_matches(['-', '.'])), ..member }
     }
 

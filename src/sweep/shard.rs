@@ -39,7 +39,8 @@ impl Shard {
             if !(first..=last).contains(&id) || (last - first) / step + 1 != count {
                 return Err("this Slurm array is not an even range such as 1-8. Use --shard I/N".to_owned());
             }
-            (shard.index, shard.count) = ((id - first) / step, count);
+            shard.index = (id - first) / step;
+            shard.count = count;
         }
         for (rank_name, size_name) in RANKS {
             if let (Some(rank), Some(size)) = (number(rank_name)?, number(size_name)?) {

@@ -13,6 +13,7 @@ use crate::report::Report;
 pub struct Summary {
     choices: Vec<ColumnChoice>,
     rows: Vec<SummaryRow>,
+    /// The indices of the choices for which some member has a value.
     answered: BTreeSet<usize>,
     /// The last report, to make suggestions from.
     example: Option<Report>,
@@ -34,7 +35,9 @@ impl Summary {
         if let Some(report) = report {
             for (index, choice) in self.choices.iter().enumerate() {
                 let values = choice.cells(&report);
-                self.answered.extend((!values.is_empty()).then_some(index));
+                if !values.is_empty() {
+                    self.answered.insert(index);
+                }
                 row.extend(values);
             }
             self.example = Some(report);

@@ -22,7 +22,7 @@ use crate::{files, render};
 pub struct Failure {
     /// What changed, the most telling first.
     pub messages: Vec<String>,
-    /// With `events` and `samples` shaped like a report's, as far as the baseline keeps them.
+    /// The baseline, with its `events` and `samples` in the shape that a report has.
     pub baseline: Value,
     /// How each of the baseline's events and each of the new run's has changed; empty if it has not.
     pub marks: [Vec<String>; 2],

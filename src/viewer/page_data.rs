@@ -20,8 +20,9 @@ pub fn of(report: &Value) -> Value {
     let events: Vec<[&Value; 8]> = list("events").map(|event| EVENT_KEYS.map(|key| &event[key])).collect();
     let end = &report["final"];
     let is_sampled = list("samples").last().is_some_and(|last| last["step"] == end["step"]);
+    let unsampled_end = if is_sampled { None } else { Some(end) };
     let mut plots = Plots::new();
-    for sample in list("samples").chain((!is_sampled).then_some(end)) {
+    for sample in list("samples").chain(unsampled_end) {
         add_sample(&mut plots, sample);
     }
     json!({

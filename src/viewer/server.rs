@@ -64,13 +64,15 @@ impl Root {
         (is_shown && (real.is_file() || real.is_dir())).then_some(real)
     }
 
+    /// The file or folder that a URL's path names, if it may be served.
     fn find(&self, url_path: &str) -> Option<PathBuf> {
         let decoded = percent_decode_str(url_path).decode_utf8().ok()?;
         let relative = Path::new(decoded.strip_prefix('/')?);
-        relative
-            .components()
-            .all(|part| matches!(part, Component::Normal(_)))
-            .then(|| self.admit(&self.0.join(relative)))?
+        let only_descends = relative.components().all(|part| matches!(part, Component::Normal(_)));
+        if !only_descends {
+            return None;
+        }
+        self.admit(&self.0.join(relative))
     }
 
     fn listing(&self, folder: &Path) -> String {

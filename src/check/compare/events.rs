@@ -9,8 +9,18 @@ use crate::report::words::{contrast, short};
 use crate::scene::Tolerances;
 use crate::state::EventKind;
 
-/// The old and the new events of each kind between each pair.
-type EventSeries<'a> = BTreeMap<(&'a str, &'a str, EventKind), [Vec<&'a EventRecord>; 2]>;
+/// The old and the new events of one kind between one pair.
+#[derive(Default)]
+struct EventSeries<'a> {
+    old: Vec<&'a EventRecord>,
+    new: Vec<&'a EventRecord>,
+}
+
+/// How each old and each new event has changed, in a word or two. The mark of an event that has not changed is empty.
+pub struct Marks {
+    pub old: Vec<String>,
+    pub new: Vec<String>,
+}
 
 /// One way in which the events of one kind between one pair differ.
 enum EventMismatch<'a> {
@@ -22,19 +32,21 @@ enum EventMismatch<'a> {
 
 /// The findings, and a description of the earliest event that differs.
 pub fn compare(old: &[EventRecord], new: &[EventRecord], tolerances: &Tolerances) -> (Vec<Finding>, Option<String>) {
-    let mut findings = Vec::new();
+    let mut findings: Vec<Finding> = Vec::new();
     let mut earliest: Option<EventMismatch> = None;
     let mut last_pair = None;
-    for (&(a, b, _), [old, new]) in &series(old, new) {
+    for (&(a, b, _), EventSeries { old, new }) in &series(old, new) {
         let mismatches = mismatches(old, new, tolerances);
-        let telling =
-            mismatches.iter().map(|mismatch| mismatch.finding(old.len(), new.len())).min_by_key(|found| found.rank);
-        // One sentence for each pair: a contact that is lost loses its end too.
-        match (telling, findings.last_mut().filter(|_| last_pair == Some((a, b)))) {
-            (None, _) => continue,
-            (Some(finding), None) => findings.push(finding),
-            (Some(finding), Some(earlier)) if finding.rank < earlier.rank => *earlier = finding,
-            _ => {}
+        let candidates = mismatches.iter().map(|mismatch| mismatch.finding(old.len(), new.len()));
+        let Some(finding) = candidates.min_by_key(|finding| finding.rank) else { continue };
+        // Each pair gets one sentence, the most telling, since a contact that is lost loses its end too.
+        match findings.last_mut() {
+            Some(earlier) if last_pair == Some((a, b)) => {
+                if finding.rank < earlier.rank {
+                    *earlier = finding;
+                }
+            }
+            _ => findings.push(finding),
         }
         last_pair = Some((a, b));
         earliest = earliest.into_iter().chain(mismatches).min_by(|x, y| x.event().time.total_cmp(&y.event().time));
@@ -42,33 +54,43 @@ pub fn compare(old: &[EventRecord], new: &[EventRecord], tolerances: &Tolerances
     (findings, earliest.map(|mismatch| mismatch.describe()))
 }
 
-/// How each old and each new event has changed, in a word or two; nothing for one that has not.
-pub fn marks(old: &[EventRecord], new: &[EventRecord], tolerances: &Tolerances) -> [Vec<String>; 2] {
-    let mut marks = [old, new].map(|events| vec![String::new(); events.len()]);
-    let mut mark = |side: usize, event: &EventRecord, words: String| {
-        marks[side][[old, new][side].element_offset(event).expect("a series holds the lists' own events")] = words;
+pub fn marks(old_events: &[EventRecord], new_events: &[EventRecord], tolerances: &Tolerances) -> Marks {
+    let index_in = |events: &[EventRecord], event: &EventRecord| {
+        events.element_offset(event).expect("a series holds the lists' own events")
     };
-    for mismatch in series(old, new).values().flat_map(|[old, new]| mismatches(old, new, tolerances)) {
-        match mismatch {
-            EventMismatch::Lost(event) => mark(0, event, "gone".to_owned()),
-            EventMismatch::Gained(event) => mark(1, event, "new".to_owned()),
-            EventMismatch::Retimed { old, new } => {
-                let way = if new.time > old.time { "later" } else { "earlier" };
-                mark(0, old, "moved".to_owned());
-                mark(1, new, format!("{} s {way}", short((new.time - old.time).abs())));
+    let mut marks = Marks { old: vec![String::new(); old_events.len()], new: vec![String::new(); new_events.len()] };
+    for series in series(old_events, new_events).values() {
+        for mismatch in mismatches(&series.old, &series.new, tolerances) {
+            match mismatch {
+                EventMismatch::Lost(old) => marks.old[index_in(old_events, old)] = "gone".to_owned(),
+                EventMismatch::Gained(new) => marks.new[index_in(new_events, new)] = "new".to_owned(),
+                EventMismatch::Retimed { old, new } => {
+                    let shift = short((new.time - old.time).abs());
+                    let way = if new.time > old.time { "later" } else { "earlier" };
+                    marks.old[index_in(old_events, old)] = "moved".to_owned();
+                    marks.new[index_in(new_events, new)] = format!("{shift} s {way}");
+                }
+                EventMismatch::Altered { new, change } => {
+                    marks.new[index_in(new_events, new)] = format!("other {}", detail(&change));
+                }
             }
-            EventMismatch::Altered { new, change } => mark(1, new, format!("other {}", detail(&change))),
         }
     }
     marks
 }
 
-fn series<'a>(old: &'a [EventRecord], new: &'a [EventRecord]) -> EventSeries<'a> {
-    let mut series = EventSeries::new();
-    for (side, events) in [old, new].into_iter().enumerate() {
-        for event in events {
-            series.entry((&event.a, &event.b, event.kind)).or_default()[side].push(event);
-        }
+/// The events, sorted by their pair of names and their kind.
+fn series<'a>(
+    old: &'a [EventRecord],
+    new: &'a [EventRecord],
+) -> BTreeMap<(&'a str, &'a str, EventKind), EventSeries<'a>> {
+    let key = |event: &'a EventRecord| (event.a.as_str(), event.b.as_str(), event.kind);
+    let mut series: BTreeMap<_, EventSeries> = BTreeMap::new();
+    for event in old {
+        series.entry(key(event)).or_default().old.push(event);
+    }
+    for event in new {
+        series.entry(key(event)).or_default().new.push(event);
     }
     series
 }
@@ -79,11 +101,14 @@ fn mismatches<'a>(
     mut new: &[&'a EventRecord],
     tolerances: &Tolerances,
 ) -> Vec<EventMismatch<'a>> {
+    // The first event of the longer list is left out if its second is a better match for the first of the shorter.
     let is_extra = |longer: &[&EventRecord], shorter: &[&EventRecord]| {
-        longer.len() > shorter.len()
-            && shorter
-                .first()
-                .is_none_or(|other| (longer[1].time - other.time).abs() < (longer[0].time - other.time).abs())
+        if longer.len() <= shorter.len() {
+            return false;
+        }
+        let Some(other) = shorter.first() else { return true };
+        let gap = |event: &EventRecord| (event.time - other.time).abs();
+        gap(longer[1]) < gap(longer[0])
     };
     let mut found = Vec::new();
     while !old.is_empty() || !new.is_empty() {
@@ -95,7 +120,8 @@ fn mismatches<'a>(
             new = &new[1..];
         } else {
             found.extend(mismatch(old[0], new[0], tolerances));
-            (old, new) = (&old[1..], &new[1..]);
+            old = &old[1..];
+            new = &new[1..];
         }
     }
     found
@@ -119,7 +145,7 @@ fn mismatch<'a>(old: &'a EventRecord, new: &'a EventRecord, tolerances: &Toleran
 }
 
 impl EventMismatch<'_> {
-    /// Where there are two, the earlier.
+    /// The event that differs. Of an old and a new one at different times, it is the earlier.
     fn event(&self) -> &EventRecord {
         match *self {
             Self::Retimed { old, new } => {
@@ -143,7 +169,8 @@ impl EventMismatch<'_> {
             EventKind::Begin => (&event.a, "touches", &event.b),
             EventKind::End => (&event.a, "parts from", &event.b),
         };
-        let (time, does) = (short(event.time), format!("{subject} {verb} {object}"));
+        let time = short(event.time);
+        let does = format!("{subject} {verb} {object}");
         let whole = if event.kind == EventKind::Collect { Rank::Pickup } else { Rank::Meeting };
         let recount = format!("{does} {} instead of {}", times(new_count), times(old_count));
         let (rank, sentence) = match self {

@@ -14,13 +14,13 @@ use serde::Serialize;
 use crate::report::words::{contrast, short};
 use crate::report::{Report, Stopped};
 use crate::scene::Tolerances;
-pub use events::marks;
+pub use events::{Marks, marks};
 use finding::{Finding, Rank};
 pub use run_result::{RunResult, SampleValues};
 use states::StateDifference;
 
 /// How many sentences, and how many quantities of a state, are printed.
-const SHOWN: usize = 6;
+const MAX_SHOWN: usize = 6;
 
 /// How a new result differs from an old one. Its [`Display`](fmt::Display) form is what `scree diff` prints.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -49,7 +49,8 @@ pub fn compare_results(old: &RunResult, new: &RunResult, tolerances: &Tolerances
         findings.extend(states::meaning(first_sample.as_ref(), end.as_ref()));
     }
     findings.sort_by_key(|finding| (finding.rank, finding.step));
-    let (was, is) = (old.heading.solver, new.heading.solver);
+    let was = old.heading.solver;
+    let is = new.heading.solver;
     let cause = (was != is && !findings.is_empty())
         .then(|| format!("Scree's solver has gone from revision {was} to {is}, which changes results on purpose"));
     Comparison {
@@ -61,8 +62,10 @@ pub fn compare_results(old: &RunResult, new: &RunResult, tolerances: &Tolerances
     }
 }
 
+/// The differences in how the two runs were set up, and in how they ended.
 fn settings(old: &RunResult, new: &RunResult, tolerances: &Tolerances) -> Vec<Finding> {
-    let (was, is) = (&old.heading, &new.heading);
+    let was = &old.heading;
+    let is = &new.heading;
     let mut sentences = Vec::new();
     if was.finished != is.finished {
         let (which, end) = if is.finished { ("old", &old.end) } else { ("new", &new.end) };
@@ -105,11 +108,11 @@ impl fmt::Display for Comparison {
         if self.is_same() {
             return writeln!(out, "the results are the same");
         }
-        for finding in self.findings.iter().take(SHOWN) {
+        for finding in self.findings.iter().take(MAX_SHOWN) {
             writeln!(out, "{finding}")?;
         }
-        if self.findings.len() > SHOWN {
-            writeln!(out, "… and {} more", self.findings.len() - SHOWN)?;
+        if self.findings.len() > MAX_SHOWN {
+            writeln!(out, "… and {} more", self.findings.len() - MAX_SHOWN)?;
         }
         if let Some(event) = &self.first_event {
             writeln!(out, "first event that differs: {event}")?;
@@ -127,14 +130,14 @@ impl fmt::Display for Comparison {
                 (false, _) => "",
             };
             writeln!(out, "{title}: step {step} ({} s){note}", short(*time))?;
-            let shown = &changes[..changes.len().min(SHOWN)];
+            let shown = &changes[..changes.len().min(MAX_SHOWN)];
             let width = shown.iter().map(|change| change.path.chars().count()).max().unwrap_or_default();
             for change in shown {
                 let (old, new) = contrast(&change.old, &change.new);
                 writeln!(out, "  {:width$}  {old} → {new}", change.path)?;
             }
-            if changes.len() > SHOWN {
-                writeln!(out, "  … and {} more", changes.len() - SHOWN)?;
+            if changes.len() > MAX_SHOWN {
+                writeln!(out, "  … and {} more", changes.len() - MAX_SHOWN)?;
             }
         }
         Ok(())

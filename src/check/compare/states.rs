@@ -16,7 +16,7 @@ use crate::state::EventKind;
 pub struct StateDifference {
     pub step: u64,
     pub time: f64,
-    /// The largest for its size first.
+    /// Ordered by how large each change is beside its value, the largest first.
     pub changes: Vec<ValueChange>,
 }
 
@@ -39,16 +39,21 @@ impl ValueChange {
     }
 
     fn distance(&self) -> f64 {
-        let apart = |sign: f64| length(self.old.iter().zip(&self.new).map(|(old, new)| old - sign * new));
-        match self.old.len() {
-            count if count != self.new.len() => f64::INFINITY,
-            // A quaternion and its negative are the same rotation.
-            4 => apart(1.0).min(apart(-1.0)),
-            _ => apart(1.0),
+        if self.old.len() != self.new.len() {
+            return f64::INFINITY;
         }
+        let pairs = || self.old.iter().zip(&self.new);
+        let direct = length(pairs().map(|(old, new)| old - new));
+        let is_quaternion = self.old.len() == 4;
+        if !is_quaternion {
+            return direct;
+        }
+        // A quaternion and its negative are the same rotation.
+        let negated = length(pairs().map(|(old, new)| old + new));
+        direct.min(negated)
     }
 
-    /// Its distance for its size, from 0 to 1. Noise about 0, such as the speed of a thing at rest, gets little.
+    /// The distance as a share of the two values' size. Noise about 0, such as the speed of a thing at rest, weighs little.
     fn weight(&self) -> f64 {
         const NOISE: f64 = 0.01;
         self.distance() / (length(self.old.iter().copied()) + length(self.new.iter().copied()) + NOISE)
@@ -68,16 +73,21 @@ impl StateDifference {
     }
 }
 
-/// Among the samples that both took at the same time.
+/// The first difference among the samples that both runs took at the same time.
 pub fn first_difference(
     old: &[SampleValues],
     new: &[SampleValues],
     tolerances: &Tolerances,
 ) -> Option<StateDifference> {
+    /// Runs with different `dt` reach one time with different rounding. This is a share of that time.
+    const TIME_SLACK: f64 = 1e-12;
     old.iter().find_map(|old| {
-        let slack = 1e-12 * old.time;
+        let slack = TIME_SLACK * old.time;
         let new = new.get(new.partition_point(|new| new.time < old.time - slack))?;
-        StateDifference::between(old, new, tolerances).filter(|_| new.time <= old.time + slack)
+        if new.time > old.time + slack {
+            return None;
+        }
+        StateDifference::between(old, new, tolerances)
     })
 }
 
@@ -90,7 +100,8 @@ pub fn presence(old: &RunResult, new: &RunResult) -> Vec<Finding> {
         let objects = result.end.objects.keys().filter(|name| !collected.contains(name.as_str())).cloned();
         objects.chain(result.end.particles.keys().map(|name| format!("the particle group {name}"))).collect()
     };
-    let (was, is) = (names(old), names(new));
+    let was = names(old);
+    let is = names(new);
     let remark = |one: &BTreeSet<String>, other: &BTreeSet<String>, words: &str| {
         let only: Vec<&str> = one.difference(other).map(String::as_str).collect();
         let sentence = format!("the final state {words} {}", some_of(&only));
@@ -106,21 +117,22 @@ pub fn meaning(first: Option<&StateDifference>, end: Option<&StateDifference>) -
     let of = |section: &'static str, key: &'static str| {
         changes.iter().filter_map(move |change| Some((change.path.strip_prefix(section)?.strip_suffix(key)?, change)))
     };
-    let counted = |name: &str, change: &ValueChange, words: [&str; 2]| {
-        let (old, new) = contrast(&change.old, &change.new);
-        format!("{name} {} {new} {} instead of {old}", words[0], words[1])
-    };
     let furthest = |section, key| of(section, key).max_by(|(_, a), (_, b)| a.distance().total_cmp(&b.distance()));
-    let moved =
-        |name: &str, change: &ValueChange| format!("{name} ends {} m from where it did", short(change.distance()));
     let mut sentences = Vec::new();
-    sentences
-        .extend(of("particles.", ".count").map(|(name, change)| counted(name, change, ["ends with", "particles"])));
-    sentences
-        .extend(of("sensors.", ".passed").map(|(name, change)| counted(name, change, ["has passed", "particles"])));
-    sentences.extend(furthest("objects.", ".position").map(|(name, change)| moved(name, change)));
-    let center = furthest("particles.", ".center_of_mass");
-    sentences.extend(center.map(|(name, change)| moved(&format!("the centre of {name}"), change)));
+    for (name, change) in of("particles.", ".count") {
+        let (old, new) = contrast(&change.old, &change.new);
+        sentences.push(format!("{name} ends with {new} particles instead of {old}"));
+    }
+    for (name, change) in of("sensors.", ".passed") {
+        let (old, new) = contrast(&change.old, &change.new);
+        sentences.push(format!("{name} has passed {new} particles instead of {old}"));
+    }
+    if let Some((name, change)) = furthest("objects.", ".position") {
+        sentences.push(format!("{name} ends {} m from where it did", short(change.distance())));
+    }
+    if let Some((name, change)) = furthest("particles.", ".center_of_mass") {
+        sentences.push(format!("the centre of {name} ends {} m from where it did", short(change.distance())));
+    }
     if sentences.is_empty() {
         sentences.push(match first.changes.first() {
             Some(change) => {

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Comparison, RunResult, compare, compare_results, marks};
+use super::{Comparison, Marks, RunResult, compare, compare_results, marks};
 use crate::report::Report;
 use crate::scene::{Scene, Tolerances};
 
@@ -58,7 +58,7 @@ fn the_missing_one_of_several_bounces_is_found() {
     let (three, two) = (bounces(&[0.2, 0.9, 1.5]), bounces(&[0.2, 1.5]));
     assert_eq!(compare(&three, &two).findings(), ["boat touches pier twice instead of 3 times; no longer at 0.9 s"]);
     assert_eq!(compare(&two, &three).findings(), ["boat touches pier 3 times instead of twice; now also at 0.9 s"]);
-    let [old, new] = marks(&three.events, &two.events, &Tolerances::default());
+    let Marks { old, new } = marks(&three.events, &two.events, &Tolerances::default());
     assert_eq!(old, ["", "", "gone", "gone", "", ""]);
     assert_eq!(new, [""; 4]);
 }

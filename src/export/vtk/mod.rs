@@ -11,7 +11,7 @@ use crate::scene::Role;
 use crate::state::State;
 use crate::terrain::Heightmap;
 
-/// The sides of a round shape.
+/// The number of sides that a round shape is given.
 const SEGMENTS: u32 = 32;
 
 struct SurfacePoint {
@@ -43,10 +43,12 @@ pub fn write_particles(file: &mut dyn Write, scene: &PlacedScene, state: &State)
 
 /// The surfaces of the objects that are present, in world coordinates.
 pub fn write_objects(file: &mut dyn Write, scene: &PlacedScene, state: &State) -> io::Result<()> {
-    let (mut points, mut connectivity) = (Vec::new(), Vec::new());
+    let mut points = Vec::new();
+    let mut connectivity = Vec::new();
     for ((object, state), index) in scene.objects.iter().zip(&state.objects).zip(0u32..) {
         if state.present {
-            let (surface, first) = (tessellate(&object.shape, SEGMENTS), points.len() as u32);
+            let surface = tessellate(&object.shape, SEGMENTS);
+            let first = points.len() as u32;
             connectivity.extend(surface.triangles.as_flattened().iter().map(|corner| first + corner));
             points.extend(surface.vertices.iter().zip(surface.normals).map(|(&vertex, normal)| {
                 let arm = state.pose.rotation * vertex;
@@ -79,9 +81,11 @@ pub fn write_objects(file: &mut dyn Write, scene: &PlacedScene, state: &State) -
 pub fn write_terrain(file: &mut dyn Write, map: &Heightmap) -> io::Result<()> {
     let columns = map.columns;
     let vertices = (0..map.heights.len()).filter_map(|at| map.vertex(at % columns, at / columns));
+    // For each sample, the index of its point, unless it is a hole.
     let mut next = 0..;
     let point_of: Vec<Option<u32>> =
         map.heights.iter().map(|height| if height.is_nan() { None } else { next.next() }).collect();
+    // The corners of the pieces of one square of the map, as offsets from its south-west sample.
     let (cell, pieces): (Cell, &[&[usize]]) = match map.is_profile() {
         true => (Cell::Line, &[&[0, 1]]),
         false => (Cell::Triangle, &[&[0, 1, columns + 1], &[0, columns + 1, columns]]),
