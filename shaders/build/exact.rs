@@ -14,13 +14,16 @@ pub fn forbid_contraction(module: &[u32]) -> Vec<u32> {
     let mut first_decoration = None;
     let mut at = HEADER_WORDS;
     while at < module.len() {
+        // An instruction's first word holds its length above its opcode.
         let opcode = module[at] & 0xffff;
+        let length = module[at] >> 16;
         if opcode == OP_DECORATE {
             first_decoration.get_or_insert(at);
         } else if FLOAT_ARITHMETIC.contains(&opcode) {
-            decorations.extend([(3 << 16) | OP_DECORATE, module[at + 2], NO_CONTRACTION]);
+            let result = module[at + 2];
+            decorations.extend([(3 << 16) | OP_DECORATE, result, NO_CONTRACTION]);
         }
-        at += (module[at] >> 16) as usize;
+        at += length as usize;
     }
     let (before, after) = module.split_at(first_decoration.expect("a compute shader decorates its bindings"));
     [before, &decorations, after].concat()

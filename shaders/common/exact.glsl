@@ -12,6 +12,8 @@
 
 // Smaller values are treated as zero, so that no product goes subnormal: drivers differ in flushing those.
 const float TINY = 1e-18;
+// A squared length is kept above this before its root or its reciprocal is taken.
+const float TINY_SQUARE = 1e-30;
 
 float dot3(vec3 a, vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
@@ -24,8 +26,10 @@ float guess_inverse_root(float x) {
 }
 
 // 1 / sqrt(x) for x > 0, to about two units in the last place. Finite at 0, so that x * inverse_root(x) is 0 there.
+// With e = 1 - x y², the answer is y (1 - e)^(-1/2) = y (1 + e/2 + 3e²/8 + ...).
 float inverse_root(float x) {
-    float y = guess_inverse_root(x), error = 1.0 - (x * y) * y;
+    float y = guess_inverse_root(x);
+    float error = 1.0 - (x * y) * y;
     return y + (y * error) * (0.5 + 0.375 * error);
 }
 
@@ -35,7 +39,8 @@ float rough_inverse_root(float x) {
     return (0.5 * y) * (3.0 - (x * y) * y);
 }
 
-// x^(-1/4) for x > 0.
+// x^(-1/4) for x > 0: a guess from the bits, and one Newton step. Then with e = (1 - x y⁴) / 4, the answer is
+// y (1 - 4e)^(-1/4) = y (1 + e + 5e²/2 + ...).
 float inverse_fourth_root(float x) {
     float y = uintBitsToFloat(0x4f58cae5u - (floatBitsToUint(abs(x)) >> 2));
     float quarter_x = 0.25 * x;
@@ -44,7 +49,7 @@ float inverse_fourth_root(float x) {
     return y + (y * error) * (1.0 + 2.5 * error);
 }
 
-// x^(-1/3) for x > 0.
+// x^(-1/3) for x > 0: a guess from the bits, and three Newton steps y (4 - x y³) / 3.
 float inverse_cube_root(float x) {
     float y = uintBitsToFloat(0x54a21d2au - floatBitsToUint(abs(x)) / 3u);
     float third_x = 0.33333334 * x;
@@ -55,7 +60,7 @@ float inverse_cube_root(float x) {
 
 float root(float x) { return x * inverse_root(x); }
 
-// 1 / x for x > 0.
+// 1 / x for x > 0: a guess from the bits, and three Newton steps y (2 - x y).
 float reciprocal(float x) {
     float y = uintBitsToFloat(0x7ef311c7u - floatBitsToUint(abs(x)));
     y = y * (2.0 - x * y);
@@ -75,6 +80,8 @@ ivec3 nearest_integer(vec3 v) { return floatBitsToInt(v + ROUNDER) - floatBitsTo
 vec3 flush(vec3 v) { return mix(v, vec3(0.0), lessThan(abs(v), vec3(TINY))); }
 
 // Quaternions are (x, y, z, w).
+const vec4 NO_ROTATION = vec4(0.0, 0.0, 0.0, 1.0);
+
 vec3 rotate(vec4 q, vec3 v) {
     vec3 t = 2.0 * cross3(q.xyz, v);
     return v + q.w * t + cross3(q.xyz, t);
@@ -82,6 +89,7 @@ vec3 rotate(vec4 q, vec3 v) {
 
 vec3 unrotate(vec4 q, vec3 v) { return rotate(vec4(-q.xyz, q.w), v); }
 
+// The rotation `b`, and then `a`.
 vec4 compose(vec4 a, vec4 b) {
     return vec4(a.w * b.xyz + b.w * a.xyz + cross3(a.xyz, b.xyz), a.w * b.w - dot3(a.xyz, b.xyz));
 }

@@ -3,26 +3,27 @@
 
 #include "common/shapes.glsl"
 #include "common/terrain.glsl"
+#include "generated/probe.glsl"
 
-layout(local_size_x = 64) in;
+layout(local_size_x = WORKGROUP_SIZE) in;
 
 struct Probe {
     // w: the reach.
     vec4 point;
     vec4 found[MAX_TOUCHES];
-    // An index into the shapes, or -1 for the terrain.
+    // An index into the shapes, or TERRAIN.
     int target;
     uint inside;
     uvec2 unused;
 };
 
-layout(binding = 0) buffer Probes { Probe probes[]; };
+layout(binding = PROBES_BINDING) buffer Probes { Probe probes[]; };
 
 void main() {
     uint i = gl_GlobalInvocationID.x;
     if (i >= probes.length()) return;
     vec4 point = probes[i].point;
-    if (probes[i].target < 0) {
+    if (probes[i].target == TERRAIN) {
         MapPoint place = map_point(point.xyz, vec3(0.0));
         vec4 plane;
         probes[i].inside = uint(ground_plane(place, plane) && plane.w <= 0.0);

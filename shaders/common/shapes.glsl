@@ -1,18 +1,10 @@
-// Where a point is nearest to a shape, in the shape's own frame. Takes bindings 20 to 22.
+// Where a point is nearest to a shape, in the shape's own frame.
 #ifndef SHAPES_GLSL
 #define SHAPES_GLSL
 
 #include "common/tables.glsl"
 #include "common/touches.glsl"
-
-// Kinds that a scene lacks are compiled out.
-layout(constant_id = 20) const bool HAS_CAPSULES = true;
-layout(constant_id = 21) const bool HAS_BOXES = true;
-layout(constant_id = 22) const bool HAS_LATHED = true;
-layout(constant_id = 23) const bool HAS_MESHES = true;
-
-// A sphere is a capsule of no height, and a hull is a mesh.
-const float CAPSULE = 0.0, BOX = 1.0, CYLINDER = 2.0, TUBE = 3.0, MESH = 4.0;
+#include "generated/solids.glsl"
 
 struct Shape {
     // A capsule: radius, half height. A box: half sizes. A cylinder or tube: bottom radius, top radius, half height,
@@ -22,13 +14,18 @@ struct Shape {
     vec4 kind;
 };
 
-// A box of a bounding-volume tree that is stored depth first.
+bool is_mesh(Shape shape) { return HAS_MESHES && shape.kind.x == SHAPE_MESH; }
+
+// A box of a bounding-volume tree that is stored depth first. The functions below name the last components.
 struct Node {
-    // w: the node that follows this one's subtree.
     vec4 low;
-    // w: a leaf's item, else -1.
     vec4 high;
 };
+
+// The node that follows this one's subtree.
+uint node_after(Node node) { return uint(node.low.w); }
+bool is_leaf(Node node) { return node.high.w >= 0.0; }
+uint item_of(Node leaf) { return uint(leaf.high.w); }
 
 // The three w components are the unit normal.
 struct Triangle {
@@ -37,9 +34,9 @@ struct Triangle {
     vec4 c;
 };
 
-TABLE(20, Shape, shapes)
-TABLE(21, Node, mesh_nodes)
-TABLE(22, Triangle, mesh_triangles)
+TABLE(SHAPES_BINDING, Shape, shapes)
+TABLE(MESH_NODES_BINDING, Node, mesh_nodes)
+TABLE(MESH_TRIANGLES_BINDING, Triangle, mesh_triangles)
 
 Shape load_shape(uint index) { return RECORD_2(Shape, shapes, index); }
 Node load_mesh_node(uint index) { return RECORD_2(Node, mesh_nodes, index); }
@@ -52,8 +49,11 @@ bool node_is_within(Node node, vec3 point, float reach) {
 }
 
 vec4 capsule_touch(vec4 size, vec3 point) {
-    vec4 touch = touch_from(vec3(point.xy, point.z - clamp(point.z, -size.y, size.y)), vec3(1.0, 0.0, 0.0));
-    return vec4(touch.xyz, touch.w - size.x);
+    float radius = size.x;
+    float half_height = size.y;
+    vec3 from_axis = vec3(point.xy, point.z - clamp(point.z, -half_height, half_height));
+    vec4 touch = touch_from(from_axis, vec3(1.0, 0.0, 0.0));
+    return vec4(touch.xyz, touch.w - radius);
 }
 
 vec4 box_touch(vec4 size, vec3 point) {
@@ -66,40 +66,52 @@ vec4 box_touch(vec4 size, vec3 point) {
 
 // The touch of a trapezium in the x-z plane that spans `bottom` at -half_height and `top` at +half_height.
 vec4 trapezium_touch(vec2 bottom, vec2 top, float half_height, vec3 point) {
-    vec3 a = vec3(bottom.x, 0.0, -half_height) - point, b = vec3(bottom.y, 0.0, -half_height) - point;
-    vec3 c = vec3(top.y, 0.0, half_height) - point, d = vec3(top.x, 0.0, half_height) - point;
+    // The corners as seen from the point, anticlockwise from the bottom left.
+    vec3 a = vec3(bottom.x, 0.0, -half_height) - point;
+    vec3 b = vec3(bottom.y, 0.0, -half_height) - point;
+    vec3 c = vec3(top.y, 0.0, half_height) - point;
+    vec3 d = vec3(top.x, 0.0, half_height) - point;
+
+    // A point inside is nearest to the side whose plane it is least far behind.
     vec3 right = touch_from(vec3(c.z - b.z, 0.0, b.x - c.x), vec3(1.0, 0.0, 0.0)).xyz;
     vec3 left = touch_from(vec3(a.z - d.z, 0.0, d.x - a.x), vec3(-1.0, 0.0, 0.0)).xyz;
     vec4 face = vec4(0.0, 0.0, point.z < 0.0 ? -1.0 : 1.0, abs(point.z) - half_height);
     if (-dot3(b, right) > face.w) face = vec4(right, -dot3(b, right));
     if (-dot3(a, left) > face.w) face = vec4(left, -dot3(a, left));
     if (face.w <= 0.0) return face;
+
+    // A point outside is nearest to the nearer end or to one of the slanting sides.
     vec2 span = point.z < 0.0 ? bottom : top;
     vec3 from_end = vec3(point.x - clamp(point.x, span.x, span.y), 0.0, point.z < 0.0 ? -a.z : -c.z);
-    return touch_from(shorter(from_end, shorter(offset_from_segment(b, c), offset_from_segment(a, d))), face.xyz);
+    vec3 from_side = shorter(offset_from_segment(b, c), offset_from_segment(a, d));
+    return touch_from(shorter(from_end, from_side), face.xyz);
 }
 
 // A cylinder's or a tube's touch in the plane through its axis; with `side` -1, that of a tube's far wall.
 vec4 lathed_touch(Shape shape, vec3 point, float side) {
     vec4 radial = side * touch_from(vec3(point.xy, 0.0), vec3(1.0, 0.0, 0.0));
-    vec4 size = shape.size;
-    bool hollow = shape.kind.x == TUBE;
-    vec2 bottom = hollow ? vec2(size.x, size.x + size.w) : vec2(-size.x, size.x);
-    vec2 top = hollow ? vec2(size.y, size.y + size.w) : vec2(-size.y, size.y);
-    vec4 touch = trapezium_touch(bottom, top, size.z, vec3(radial.w, 0.0, point.z));
+    float bottom_radius = shape.size.x;
+    float top_radius = shape.size.y;
+    float half_height = shape.size.z;
+    float wall = shape.size.w;
+    bool hollow = shape.kind.x == SHAPE_TUBE;
+    vec2 bottom = hollow ? vec2(bottom_radius, bottom_radius + wall) : vec2(-bottom_radius, bottom_radius);
+    vec2 top = hollow ? vec2(top_radius, top_radius + wall) : vec2(-top_radius, top_radius);
+    vec4 touch = trapezium_touch(bottom, top, half_height, vec3(radial.w, 0.0, point.z));
     return vec4(radial.xy * touch.x, touch.zw);
 }
 
 void add_mesh_touches(Shape shape, vec3 point) {
-    uint at = uint(shape.size.x), end = uint(shape.size.y);
+    uint at = uint(shape.size.x);
+    uint end = uint(shape.size.y);
     while (at < end) {
         Node node = load_mesh_node(at);
         bool near = node_is_within(node, point, touch_reach);
-        if (near && node.high.w >= 0.0) {
-            Triangle t = load_triangle(uint(node.high.w));
+        if (near && is_leaf(node)) {
+            Triangle t = load_triangle(item_of(node));
             add_touch(triangle_touch(t.a.xyz - point, t.b.xyz - point, t.c.xyz - point, triangle_normal(t)));
         }
-        at = near ? at + 1u : uint(node.low.w);
+        at = near ? at + 1u : node_after(node);
     }
     search_was_cut = search_was_cut || at < end;
 }
@@ -113,20 +125,24 @@ float side_of_edge(vec3 from, vec3 to) {
 
 // Whether a point is inside a closed mesh: it is if a ray along z leaves the mesh more often than it enters.
 bool mesh_contains(Shape shape, vec3 point) {
-    uint at = uint(shape.size.x), end = uint(shape.size.y);
-    if (shape.size.z == 0.0 || !node_is_within(load_mesh_node(at), point, 0.0)) return false;
+    uint at = uint(shape.size.x);
+    uint end = uint(shape.size.y);
+    bool is_closed = shape.size.z != 0.0;
+    if (!is_closed || !node_is_within(load_mesh_node(at), point, 0.0)) return false;
     float winding = 0.0;
     while (at < end) {
         Node node = load_mesh_node(at);
         bool met = all(greaterThanEqual(point.xy, node.low.xy)) && all(lessThanEqual(point, node.high.xyz));
-        if (met && node.high.w >= 0.0) {
-            Triangle t = load_triangle(uint(node.high.w));
-            vec3 a = t.a.xyz - point, b = t.b.xyz - point, c = t.c.xyz - point;
+        if (met && is_leaf(node)) {
+            Triangle t = load_triangle(item_of(node));
+            vec3 a = t.a.xyz - point;
+            vec3 b = t.b.xyz - point;
+            vec3 c = t.c.xyz - point;
             float side = side_of_edge(a, b);
             bool covers = side == side_of_edge(b, c) && side == side_of_edge(c, a);
             if (covers && side * dot3(a, triangle_normal(t)) > 0.0) winding += side;
         }
-        at = met ? at + 1u : uint(node.low.w);
+        at = met ? at + 1u : node_after(node);
     }
     search_was_cut = search_was_cut || at < end;
     return winding != 0.0;
@@ -136,19 +152,20 @@ bool mesh_contains(Shape shape, vec3 point) {
 void find_shape_touches(Shape shape, vec3 point, float reach) {
     clear_touches(reach);
     float kind = shape.kind.x;
-    if (HAS_CAPSULES && kind == CAPSULE) touches[0] = capsule_touch(shape.size, point);
-    if (HAS_BOXES && kind == BOX) touches[0] = box_touch(shape.size, point);
-    if (HAS_LATHED && (kind == CYLINDER || kind == TUBE)) {
-        float last_side = kind == TUBE && min(shape.size.x, shape.size.y) < reach ? -1.0 : 1.0;
+    if (HAS_CAPSULES && kind == SHAPE_CAPSULE) touches[0] = capsule_touch(shape.size, point);
+    if (HAS_BOXES && kind == SHAPE_BOX) touches[0] = box_touch(shape.size, point);
+    if (HAS_LATHED && (kind == SHAPE_CYLINDER || kind == SHAPE_TUBE)) {
+        // A ball in a narrow tube can touch the far wall too.
+        float last_side = kind == SHAPE_TUBE && min(shape.size.x, shape.size.y) < reach ? -1.0 : 1.0;
         for (float side = 1.0; side >= last_side; side -= 2.0) add_touch(lathed_touch(shape, point, side));
     }
-    if (HAS_MESHES && kind == MESH) add_mesh_touches(shape, point);
+    if (is_mesh(shape)) add_mesh_touches(shape, point);
     if (HAS_LATHED || HAS_MESHES) sort_touches();
 }
 
 // Whether a point is inside a shape or on its surface. Overwrites `touches`.
 bool shape_contains(Shape shape, vec3 point) {
-    if (HAS_MESHES && shape.kind.x == MESH) return mesh_contains(shape, point);
+    if (is_mesh(shape)) return mesh_contains(shape, point);
     find_shape_touches(shape, point, TINY);
     return touches[0].w <= 0.0;
 }

@@ -11,7 +11,8 @@
 #define FIELDS_2(name, at) RECORD_1(name, at), RECORD_1(name, (at) + 1u)
 #define RECORD_2(Type, name, i) Type(FIELDS_2(name, 2u * (i)))
 #define RECORD_3(Type, name, i) Type(FIELDS_2(name, 3u * (i)), RECORD_1(name, 3u * (i) + 2u))
-#define RECORD_5(Type, name, i) Type(FIELDS_2(name, 5u * (i)), FIELDS_2(name, 5u * (i) + 2u), RECORD_1(name, 5u * (i) + 4u))
+#define RECORD_5(Type, name, i) \
+    Type(FIELDS_2(name, 5u * (i)), FIELDS_2(name, 5u * (i) + 2u), RECORD_1(name, 5u * (i) + 4u))
 #else
 #define TABLE(number, Type, name) layout(binding = number) readonly buffer name##_table { Type name[]; };
 #define RECORD_1(name, i) name[i]
@@ -20,7 +21,11 @@
 #define RECORD_5(Type, name, i) name[i]
 #endif
 
-// Indexing a vector by a variable goes through memory on some drivers.
-#define COMPONENT(v, k) mix(mix((v).x, (v).y, ((k) & 1u) != 0u), mix((v).z, (v).w, ((k) & 1u) != 0u), ((k) & 2u) != 0u)
+// Comparing this with a number picks components of a vector.
+const uvec4 COMPONENT_NUMBERS = uvec4(0u, 1u, 2u, 3u);
+
+// Component `k & 3` of a vector. Indexing one by a variable goes through memory on some drivers.
+#define COMPONENT(v, k) \
+    mix(mix((v).x, (v).y, ((k) & 1u) != 0u), mix((v).z, (v).w, ((k) & 1u) != 0u), ((k) & 2u) != 0u)
 
 #endif

@@ -1,4 +1,4 @@
-// Where a point is nearest to the heightmap's triangles. Takes bindings 23 and 24.
+// Where a point is nearest to the heightmap's triangles.
 //
 // Everything here is in the map's frame: x east and y north of its first sample, z up. A 2D profile is a strip one
 // cell wide, with the world's y as its z.
@@ -7,9 +7,12 @@
 
 #include "common/tables.glsl"
 #include "common/touches.glsl"
+#include "generated/solids.glsl"
 
-// The height of a hole, since drivers need not keep NaN.
-const float HOLE = -1e18;
+// A point farther off the map than this many cells is brought in to here, where `nearest_integer` is exact.
+const float MAX_CELL = 1e6;
+// What a height may lose, relative to its size, when it is held as one float.
+const float HEIGHT_ROUNDING = 1e-6;
 
 struct Ground {
     // A cell's size is the sum of these. The first has so few bits that its multiples are exact.
@@ -22,12 +25,12 @@ struct Ground {
     vec2 unused;
 };
 
-layout(binding = 23) uniform Map { Ground given_ground; };
+layout(binding = GROUND_BINDING) uniform Map { Ground given_ground; };
 // Mesa 22.3 reads a uniform lane by lane inside a branch or loop.
 Ground ground = given_ground;
 
 // Row by row from the south, four to a record.
-TABLE(24, vec4, heights)
+TABLE(HEIGHTS_BINDING, vec4, heights)
 
 // A point as a cell and an offset from that cell's south-west corner, which keeps its precision on a large map.
 struct MapPoint {
@@ -40,7 +43,7 @@ struct MapPoint {
 
 // The point at `coarse + fine`.
 MapPoint map_point(vec3 coarse, vec3 fine) {
-    vec2 cell = clamp(floor((coarse.xy + fine.xy) * ground.inverse_spacing), -1e6, 1e6);
+    vec2 cell = clamp(floor((coarse.xy + fine.xy) * ground.inverse_spacing), -MAX_CELL, MAX_CELL);
     vec2 offset = (coarse.xy - cell * ground.coarse_spacing) - cell * ground.fine_spacing + fine.xy;
     return MapPoint(nearest_integer(cell), offset, coarse.z, fine.z);
 }
@@ -67,7 +70,9 @@ vec2 triangle_slope(vec4 corners, bool south_east) {
     return rise * ground.inverse_spacing;
 }
 
-vec3 normal_of_slope(vec2 slope) { return vec3(-slope, 1.0) * inverse_root(1.0 + slope.x * slope.x + slope.y * slope.y); }
+vec3 normal_of_slope(vec2 slope) {
+    return vec3(-slope, 1.0) * inverse_root(1.0 + slope.x * slope.x + slope.y * slope.y);
+}
 
 // The touch of the plane of the triangle straight under or over a point: its distance is negative below the ground.
 // False over a hole and off the map.
@@ -79,7 +84,8 @@ bool ground_plane(MapPoint point, out vec4 touch) {
     if (!has_triangle(corners, south_east)) return false;
     vec2 slope = triangle_slope(corners, south_east);
     vec3 normal = normal_of_slope(slope);
-    touch = vec4(normal, -(corners.x + slope.x * point.offset.x + slope.y * point.offset.y) * normal.z);
+    float ground_above_point = corners.x + slope.x * point.offset.x + slope.y * point.offset.y;
+    touch = vec4(normal, -ground_above_point * normal.z);
     return true;
 }
 
@@ -87,12 +93,17 @@ bool ground_plane(MapPoint point, out vec4 touch) {
 void find_terrain_touches(MapPoint point, float reach) {
     clear_touches(reach);
     float height = point.coarse_height + point.fine_height;
-    float clearance = max(max(height - ground.highest, ground.lowest - height), 0.0) - 1e-6 * abs(height);
+    float clearance = max(max(height - ground.highest, ground.lowest - height), 0.0) - HEIGHT_ROUNDING * abs(height);
     if (clearance >= reach) return;
+
+    // The cells under the part of the ball that lies between the lowest and the highest ground.
     float spread = clearance > 0.0 ? root(reach * reach - clearance * clearance) : reach;
-    ivec2 first = max(point.cell + nearest_integer(floor((point.offset - spread) * ground.inverse_spacing)), 0);
-    ivec2 last = min(point.cell + nearest_integer(floor((point.offset + spread) * ground.inverse_spacing)), ground.samples - 2);
+    ivec2 cells_back = nearest_integer(floor((point.offset - spread) * ground.inverse_spacing));
+    ivec2 cells_on = nearest_integer(floor((point.offset + spread) * ground.inverse_spacing));
+    ivec2 first = max(point.cell + cells_back, 0);
+    ivec2 last = min(point.cell + cells_on, ground.samples - 2);
     if (first.x > last.x || first.y > last.y) return;
+
     vec2 spacing = ground.coarse_spacing + ground.fine_spacing;
     ivec2 cell = first;
     while (cell.y <= last.y) {
@@ -102,7 +113,8 @@ void find_terrain_touches(MapPoint point, float reach) {
         float top = max(max(corners.x, corners.y), max(corners.z, corners.w));
         vec3 outside = max(vec3(max(near, -far), -top), 0.0);
         if (dot3(outside, outside) < reach * reach) {
-            vec3 south_west = vec3(near, corners.x), north_east = vec3(far, corners.z);
+            vec3 south_west = vec3(near, corners.x);
+            vec3 north_east = vec3(far, corners.z);
             if (has_triangle(corners, true)) {
                 vec3 normal = normal_of_slope(triangle_slope(corners, true));
                 add_touch(triangle_touch(south_west, vec3(far.x, near.y, corners.y), north_east, normal));

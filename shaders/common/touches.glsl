@@ -21,9 +21,15 @@ void clear_touches(float reach) {
 // How far the point of `other` stands out from the tangent plane of `nearer`.
 float prominence(vec4 nearer, vec4 other) { return nearer.w - other.w * dot3(nearer.xyz, other.xyz); }
 
+// A second touch must stand out by these shares of the nearer one's overlap and of the reach, taken together.
+const float MIN_PROMINENCE_PER_OVERLAP = 0.05;
+const float MIN_PROMINENCE_PER_REACH = 1e-5;
+
 // The edge of a triangle next to the one that a ball rests on is within reach too, but is no second contact.
 bool hides(vec4 nearer, vec4 other) {
-    return nearer.w <= other.w && prominence(nearer, other) <= 0.05 * (touch_reach - nearer.w) + 1e-5 * touch_reach;
+    float overlap = touch_reach - nearer.w;
+    float min_prominence = MIN_PROMINENCE_PER_OVERLAP * overlap + MIN_PROMINENCE_PER_REACH * touch_reach;
+    return nearer.w <= other.w && prominence(nearer, other) <= min_prominence;
 }
 
 void order_touches(inout vec4 first, inout vec4 second) {
@@ -32,6 +38,7 @@ void order_touches(inout vec4 first, inout vec4 second) {
     first = nearer;
 }
 
+// Drops the touches that a new one hides, and puts it in place of the farthest, unless it is hidden itself.
 void add_touch(vec4 touch) {
     if (touch.w >= touch_reach || hides(touches[0], touch) || hides(touches[1], touch) || hides(touches[2], touch)
         || hides(touches[3], touch)) {
@@ -71,13 +78,13 @@ vec4 take_touch() {
 vec4 touch_from(vec3 offset, vec3 fallback_normal) {
     float squared = dot3(offset, offset);
     float inverse = inverse_root(squared);
-    return squared > 1e-30 ? vec4(offset * inverse, squared * inverse) : vec4(fallback_normal, 0.0);
+    return squared > TINY_SQUARE ? vec4(offset * inverse, squared * inverse) : vec4(fallback_normal, 0.0);
 }
 
 // From the nearest point of a segment to the origin.
 vec3 offset_from_segment(vec3 a, vec3 b) {
     vec3 along = b - a;
-    float share = clamp(-dot3(a, along) * reciprocal(max(dot3(along, along), 1e-30)), 0.0, 1.0);
+    float share = clamp(-dot3(a, along) * reciprocal(max(dot3(along, along), TINY_SQUARE)), 0.0, 1.0);
     return -(a + along * share);
 }
 

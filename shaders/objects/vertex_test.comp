@@ -3,13 +3,9 @@
 
 #include "common/shapes.glsl"
 #include "common/terrain.glsl"
+#include "generated/vertex_test.glsl"
 
-layout(local_size_x = 64) in;
-
-// Targets other than the index of a shape. A wall fills the side of its frame where z is negative.
-const int TERRAIN = -1, WALL = -2;
-// The bits of a verdict.
-const uint HIT = 1u, CUT_SHORT = 2u;
+layout(local_size_x = WORKGROUP_SIZE) in;
 
 // One workgroup's share of a probe.
 struct Job {
@@ -19,18 +15,20 @@ struct Job {
     vec4 fine_shift;
     uint first_sample;
     uint sample_count;
+    // An index into the shapes, or TERRAIN or WALL.
     int target;
     uint verdict;
 };
 
-layout(binding = 0) readonly buffer Jobs { Job jobs[]; };
-layout(binding = 1) readonly buffer Samples { vec4 samples[]; };
-layout(binding = 2) buffer Verdicts { uint verdicts[]; };
+layout(binding = JOBS_BINDING) readonly buffer Jobs { Job jobs[]; };
+layout(binding = SAMPLES_BINDING) readonly buffer Samples { vec4 samples[]; };
+layout(binding = VERDICTS_BINDING) buffer Verdicts { uint verdicts[]; };
 
 void main() {
     Job job = jobs[gl_WorkGroupID.x];
     if (gl_LocalInvocationID.x >= job.sample_count) return;
-    vec3 fine = job.fine_shift.xyz + rotate(job.rotation, samples[job.first_sample + gl_LocalInvocationID.x].xyz);
+    vec3 on_visitor = samples[job.first_sample + gl_LocalInvocationID.x].xyz;
+    vec3 fine = job.fine_shift.xyz + rotate(job.rotation, on_visitor);
     vec3 point = job.coarse_shift.xyz + fine;
     bool inside;
     if (job.target == TERRAIN) {

@@ -2,21 +2,27 @@
 #version 450
 
 #include "particles/grid.glsl"
+#include "particles/neighbour_lists.glsl"
 
 // Moves the touching neighbours and their histories to the front, and returns how many there are.
-uint keep_touching(uint i, uvec4 head, uint count, uint block) {
+uint keep_touching(uint i, Head head, uint count, uint block) {
     ListWriter kept = ListWriter(uvec4(i), 0u);
     uvec4 four;
     if (count == 0u) return 0u;
     for (uint slot = 0u; slot < count; slot++) {
         if ((slot & 3u) == 0u) four = read_store(list_address(i, block, slot));
         uint neighbour = COMPONENT(four, slot);
-        uvec4 history = read_store(history_address(i, block, slot, 0u));
-        bool keep = is_touching(head.xyz, uintBitsToFloat(head.w), read_current(neighbour));
-        if (history.w == moment.clock && !(keep && kept.count == slot)) {
-            write_store(history_address(i, block, slot, 0u), uvec4(0u));
-            if (keep) write_store(history_address(i, block, kept.count, 0u), history);
-            if (keep && ROLLING) write_store(history_address(i, block, kept.count, 1u), read_store(history_address(i, block, slot, 1u)));
+        uvec4 sliding = read_store(history_address(i, block, slot, SLIDING_SPRING));
+        bool keep = is_touching(head, load_head(neighbour));
+        bool has_history = sliding.w == pushed.clock;
+        bool stays_in_its_slot = keep && kept.count == slot;
+        if (has_history && !stays_in_its_slot) {
+            write_store(history_address(i, block, slot, SLIDING_SPRING), uvec4(0u));
+            if (keep) write_store(history_address(i, block, kept.count, SLIDING_SPRING), sliding);
+            if (keep && ROLLING) {
+                uvec4 rolling = read_store(history_address(i, block, slot, ROLLING_SPRING));
+                write_store(history_address(i, block, kept.count, ROLLING_SPRING), rolling);
+            }
         }
         if (keep) append_neighbour(kept, i, block, count, neighbour);
         GO_ON_IF(slot + 1u < count);
@@ -25,7 +31,9 @@ uint keep_touching(uint i, uvec4 head, uint count, uint block) {
     return kept.count;
 }
 
-ivec3 lowest_tile = control.lowest_tile, highest_tile = control.highest_tile;
+// These may be out of date, which only costs a needless atomic.
+ivec3 lowest_tile = control.lowest_tile;
+ivec3 highest_tile = control.highest_tile;
 
 void widen_occupied_tiles(ivec3 tile) {
     atomicMin(control.lowest_tile.x, tile.x);
@@ -39,25 +47,25 @@ void widen_occupied_tiles(ivec3 tile) {
 void main() {
     uint i = gl_GlobalInvocationID.x;
     if (i >= particle_count) return;
-    uvec4 head = read_current(i);
-    float radius = uintBitsToFloat(head.w);
-    if (radius < 0.0) {
-        write_store(anchor_address(i), uvec4(0u));
+    Head head = load_head(i);
+    if (is_removed(head.radius)) {
+        save_anchor(i, Anchor(uvec3(0u), 0u));
         return;
     }
-    uvec4 anchor = read_store(anchor_address(i)), old_tile = read_store(tile_address(i));
-    ivec3 tile = tile_of(head.xyz, anchor.xyz, ivec3(old_tile.xyz));
-    if (tile != ivec3(old_tile.xyz)) write_store(tile_address(i), uvec4(tile, old_tile.w));
+    Anchor anchor = load_anchor(i);
+    Tile old_tile = load_tile(i);
+    ivec3 tile = tile_of(head.position, anchor.position, old_tile.index);
+    if (tile != old_tile.index) save_tile(i, Tile(tile, old_tile.block_slots));
     if (any(lessThan(tile, lowest_tile)) || any(greaterThan(tile, highest_tile))) widen_occupied_tiles(tile);
 
-    uint count = anchor.w & ~NEAR_BOUNDARY;
-    uint block = count > COLUMN_SLOTS ? read_store(links_address(i)).z : 0u;
-    write_store(anchor_address(i), uvec4(head.xyz, keep_touching(i, head, count, block)));
+    uint count = neighbour_count(anchor);
+    uint kept = keep_touching(i, head, count, block_for(i, count));
+    save_anchor(i, Anchor(head.position, kept));
 
-    uint level = level_of(radius);
+    uint level = level_of(head.radius);
     vec3 through;
-    ivec3 cell = cell_of(head.xyz, tile, level, through);
+    ivec3 cell = cell_of(head.position, tile, level, through);
     // The order within a bucket depends on timing. Nothing that is computed depends on that order.
     uint rank = atomicAdd(grid[bucket_of(cell, strides_at(level))], 1u);
-    write_next(rank_address(i), uvec4(rank, cell));
+    save_bin(i, Bin(rank, cell));
 }

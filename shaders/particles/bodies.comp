@@ -6,9 +6,9 @@
 
 #include "particles/solids.glsl"
 
-// `moment.task`. PLACE only hands a new allowance on to the solids.
-const uint START_STEP = 0u, ADVANCE = 1u, PLACE = 2u;
-const uint MAX_SUPPORTS = 8u, SUPPORT_PASSES = 3u;
+const uint SUPPORT_PASSES = 3u;
+// A direction in which a body yields less than this share of its inverse mass is locked.
+const float MIN_YIELD = 1e-6;
 
 struct Support {
     // From the body's centre at the start of the step.
@@ -70,21 +70,25 @@ struct Mount {
     vec2 spare;
 };
 
-layout(binding = 13) buffer Solids { Solid solids[]; };
-layout(binding = 25) readonly buffer Bodies { Body bodies[]; };
-layout(binding = 26) buffer Progresses { Progress progresses[]; };
-layout(binding = 27) readonly buffer Mounts { Mount mounts[]; };
-layout(binding = 28) readonly buffer Supports { Support supports[]; };
+layout(binding = SOLIDS_BINDING) buffer Solids { Solid solids[]; };
+layout(binding = BODIES_BINDING) readonly buffer Bodies { Body bodies[]; };
+layout(binding = PROGRESS_BINDING) buffer Progresses { Progress progresses[]; };
+layout(binding = MOUNTS_BINDING) readonly buffer Mounts { Mount mounts[]; };
+layout(binding = SUPPORTS_BINDING) readonly buffer Supports { Support supports[]; };
 // Each solid's summed force and torque as of the last substep.
-layout(binding = 29) buffer Seen { vec4 seen[]; };
+layout(binding = SEEN_LOADS_BINDING) buffer Seen { vec4 seen[]; };
 
 uint b;
 Body body;
-vec3 shift, velocity, spin;
+vec3 shift;
 vec4 turn;
+vec3 velocity;
+vec3 spin;
 
 vec3 spin_from(vec3 angular_impulse) {
-    return body.inverse_inertia_x * angular_impulse.x + body.inverse_inertia_y * angular_impulse.y + body.inverse_inertia_z * angular_impulse.z;
+    return body.inverse_inertia_x * angular_impulse.x
+        + body.inverse_inertia_y * angular_impulse.y
+        + body.inverse_inertia_z * angular_impulse.z;
 }
 
 void strike(vec3 lever, vec3 impulse) {
@@ -93,20 +97,28 @@ void strike(vec3 lever, vec3 impulse) {
 }
 
 // The impulse at a lever that changes that point's speed along a unit direction by 1.
+// An impulse J along d changes it by J (d · M⁻¹ d + (r × d) · I⁻¹ (r × d)).
 float mass_along(vec3 lever, vec3 direction) {
     vec3 moment_arm = cross3(lever, direction);
     float yield = dot3(body.inverse_mass * direction, direction) + dot3(spin_from(moment_arm), moment_arm);
-    return yield > 1e-6 * body.response ? reciprocal(yield) : 0.0;
+    return yield > MIN_YIELD * body.response ? reciprocal(yield) : 0.0;
 }
 
+// The force on solid `k` from `first` = 0, and the torque from `first` = 3.
 vec3 summed_load(uint k, uint first) {
-    return vec3(float_of_wide(tallies[k].load[first]), float_of_wide(tallies[k].load[first + 1u]), float_of_wide(tallies[k].load[first + 2u]));
+    return vec3(float_of_wide(tallies[k].load[first]),
+                float_of_wide(tallies[k].load[first + 1u]),
+                float_of_wide(tallies[k].load[first + 2u]));
 }
 
+// The tallies run through the step, so this substep's loads are what has been added since they were last seen.
 void take_loads() {
-    vec3 force = vec3(0.0), torque = vec3(0.0);
+    vec3 force = vec3(0.0);
+    vec3 torque = vec3(0.0);
     for (uint k = body.first_solid; k < body.end_solid; k++) {
-        vec3 forces = summed_load(k, 0u), torques = summed_load(k, 3u), own = forces - seen[2u * k].xyz;
+        vec3 forces = summed_load(k, 0u);
+        vec3 torques = summed_load(k, 3u);
+        vec3 own = forces - seen[2u * k].xyz;
         force += own;
         vec3 lever = solids[k].fine.xyz - (body.fine + shift);
         torque += (torques - seen[2u * k + 1u].xyz) * reciprocal(params.inverse_lever) + cross3(lever, own);
@@ -132,14 +144,24 @@ void rest_on_supports() {
                 strike(support.lever, old);
                 continue;
             }
-            vec3 moved = shift + cross3(2.0 * turn.xyz, support.lever) - support.velocity * moment.elapsed;
+            // The body has turned by a small angle, which is twice the vector of its quaternion.
+            vec3 moved = shift + cross3(2.0 * turn.xyz, support.lever) - support.velocity * pushed.elapsed;
             float gap = max(support.gap + dot3(moved, support.normal), 0.0);
             vec3 relative = velocity + cross3(spin, support.lever) - support.velocity;
-            float opening = dot3(relative, support.normal), old_press = dot3(old, support.normal);
-            float press = max(old_press - (opening + gap * params.inverse_dt) * mass_along(support.lever, support.normal), 0.0);
+            float opening = dot3(relative, support.normal);
+
+            // The support lets the point close the gap within this substep, and never pulls.
+            float old_press = dot3(old, support.normal);
+            float spare_speed = opening + gap * params.inverse_dt;
+            float press = max(old_press - spare_speed * mass_along(support.lever, support.normal), 0.0);
+
+            // Friction stops the slip, as far as Coulomb's limit allows.
             vec3 slip = flush(relative - support.normal * opening);
-            vec3 grip = old - support.normal * old_press - slip * mass_along(support.lever, slip * inverse_root(max(dot3(slip, slip), 1e-30)));
-            vec3 impulse = flush(support.normal * press + grip * within_limit(dot3(grip, grip), support.friction * press));
+            vec3 slip_direction = slip * inverse_root(max(dot3(slip, slip), TINY_SQUARE));
+            vec3 grip = old - support.normal * old_press - slip * mass_along(support.lever, slip_direction);
+            float share = within_limit(dot3(grip, grip), support.friction * press);
+
+            vec3 impulse = flush(support.normal * press + grip * share);
             strike(support.lever, impulse - old);
             progresses[b].support_impulses[k - body.first_support].xyz = impulse;
         }
@@ -156,7 +178,9 @@ void advance() {
     }
     shift += velocity * params.dt;
     vec3 half_angle = spin * (0.5 * params.dt);
-    turn = compose(vec4(half_angle * (1.0 + dot3(half_angle, half_angle) * 0.33333334), 1.0), turn);
+    // Before it is normalised, a turn's quaternion is (tan h, 1) for half its angle h, and tan h = h (1 + h²/3 + ...).
+    vec3 tangent = half_angle * (1.0 + dot3(half_angle, half_angle) * 0.33333334);
+    turn = compose(vec4(tangent, 1.0), turn);
     turn *= inverse_root(dot3(turn.xyz, turn.xyz) + turn.w * turn.w);
     float travel = progresses[b].travel + (length3(velocity) + length3(spin) * body.reach) * params.dt;
     progresses[b].travel = travel;
@@ -179,13 +203,13 @@ void main() {
     b = gl_GlobalInvocationID.x;
     if (b >= params.body_count) return;
     body = bodies[b];
-    bool starts = moment.task == START_STEP;
+    bool starts = pushed.body_task == BODIES_START_STEP;
     shift = starts ? vec3(0.0) : progresses[b].shift;
-    turn = starts ? vec4(0.0, 0.0, 0.0, 1.0) : progresses[b].turn;
+    turn = starts ? NO_ROTATION : progresses[b].turn;
     velocity = starts ? body.velocity : progresses[b].velocity;
     spin = starts ? body.spin : progresses[b].spin.xyz;
     if (starts) start_step();
-    if (moment.task == ADVANCE && body.allowance > 0.0) advance();
+    if (pushed.body_task == BODIES_ADVANCE && body.allowance > 0.0) advance();
     progresses[b].shift = shift;
     progresses[b].turn = turn;
     progresses[b].velocity = velocity;
@@ -194,7 +218,10 @@ void main() {
     vec4 rotation = compose(turn, body.rotation);
     for (uint k = body.first_solid; k < body.end_solid; k++) {
         vec3 lever = rotate(rotation, mounts[k].position);
-        solids[k] = Solid(vec4(body.coarse, mounts[k].role), vec4(body.fine + shift + lever, mounts[k].material),
-                          compose(rotation, mounts[k].rotation), vec4(velocity + cross3(spin, lever), body.allowance), vec4(spin, body.response));
+        solids[k] = Solid(vec4(body.coarse, mounts[k].role),
+                          vec4(body.fine + shift + lever, mounts[k].material),
+                          compose(rotation, mounts[k].rotation),
+                          vec4(velocity + cross3(spin, lever), body.allowance),
+                          vec4(spin, body.response));
     }
 }

@@ -1,28 +1,29 @@
 // Everything but other particles that a particle can meet, and which of it is near.
+//
+// Each such thing is a numbered source: the six sides of the domain, then the terrain, then the solids.
 #ifndef BOUNDARIES_GLSL
 #define BOUNDARIES_GLSL
 
 #include "common/shapes.glsl"
 #include "common/terrain.glsl"
-#include "particles/grid.glsl"
 #include "particles/solids.glsl"
 
-// Sources 0 to 5 are the low and high sides of x, y and z.
-const uint TERRAIN_SOURCE = 6u, FIRST_SOLID_SOURCE = 7u, NO_SOURCE = 0xffffffffu;
+const uint NO_SOURCE = 0xffffffffu;
 
-// The last word of a particle's links has a bit for each side and for the terrain. Above them is either the number of
-// solids in its list, or a bit that says that they did not fit and the tree must be searched at each substep.
-const uint SIDES_AND_TERRAIN = 0x7fu, SEARCH_TREE = 0x80u, SOLID_COUNT_SHIFT = 8u, MAX_LISTED_SOLIDS = 8u;
+// A particle's near flags have a bit for each side and for the terrain. Above them is either the number of solids in
+// its column `near_solids`, or a bit that says that they did not fit and the tree must be searched at each substep.
+const uint TERRAIN_BIT = 1u << TERRAIN_SOURCE;
+const uint SEARCH_TREE = 1u << FIRST_SOLID_SOURCE;
+const uint SOLID_COUNT_SHIFT = FIRST_SOLID_SOURCE + 1u;
+const uint MAX_LISTED_SOLIDS = 8u;
 
-// A particle remembers this many contacts with boundaries. Each record is a sliding spring and a key: the source
-// plus 1 in the upper 17 bits, and the normal in the lower 15. Rolling springs follow in as many columns.
-const uint BOUNDARY_HISTORIES = 4u;
-uint boundary_history_address(uint i, uint column) { return params.boundary_history + column * params.capacity + i; }
-bool remembers(uvec4 record, uint source) { return record.w >> 15 == source + 1u; }
+// The key of a remembered contact has its normal in this many bits, and its source plus 1 above them.
+const uint KEY_NORMAL_BITS = 15u;
+bool is_key_of(uint key, uint source) { return key >> KEY_NORMAL_BITS == source + 1u; }
 
-TABLE(13, Solid, solids)
-// Over the boxes that the solids sweep in this step. Its first node's `skip` is its length.
-TABLE(15, Node, solid_tree)
+WORD_BUFFER(NEAR_LIST_BINDING, near_list)
+TABLE(SOLIDS_BINDING, Solid, solids)
+TABLE(SOLID_TREE_BINDING, Node, solid_tree)
 
 Solid load_solid(uint k) { return RECORD_5(Solid, solids, k); }
 
@@ -32,17 +33,20 @@ struct TreeWalk {
     uint end;
 };
 
-TreeWalk start_walk() { return TreeWalk(0u, uint(RECORD_2(Node, solid_tree, 0u).low.w)); }
+TreeWalk start_walk() { return TreeWalk(0u, node_after(RECORD_2(Node, solid_tree, 0u))); }
+
+// What a point loses, relative to its size, when its two parts are added as floats.
+const float POINT_ROUNDING = 2e-7;
 
 uint next_solid(inout TreeWalk walk, Place place, float reach) {
     vec3 point = place.coarse + place.fine;
-    reach += 2e-7 * (abs(point.x) + abs(point.y) + abs(point.z));
+    reach += POINT_ROUNDING * (abs(point.x) + abs(point.y) + abs(point.z));
     uint found = NO_SOURCE;
     while (walk.at < walk.end && found == NO_SOURCE) {
         Node node = RECORD_2(Node, solid_tree, walk.at);
         bool near = node_is_within(node, point, reach);
-        if (near && node.high.w >= 0.0) found = uint(node.high.w);
-        walk.at = near ? walk.at + 1u : uint(node.low.w);
+        if (near && is_leaf(node)) found = item_of(node);
+        walk.at = near ? walk.at + 1u : node_after(node);
     }
     return found;
 }
@@ -56,7 +60,7 @@ struct NearSources {
 
 NearSources near_sources(uint i, uint flags) {
     NearSources near = NearSources(flags, uvec4(0u), TreeWalk(0u, 0u));
-    if (HAS_SOLIDS && flags >> SOLID_COUNT_SHIFT != 0u) near.solids = read_store(params.near_solids + i);
+    if (HAS_SOLIDS && flags >> SOLID_COUNT_SHIFT != 0u) near.solids = read_store(near_solids_address(i));
     if (HAS_SOLIDS && (flags & SEARCH_TREE) != 0u) near.walk = start_walk();
     return near;
 }
@@ -74,7 +78,8 @@ uint next_source(inout NearSources near, Place place, float reach) {
     if (near.flags >> SOLID_COUNT_SHIFT != 0u) {
         near.flags -= 1u << SOLID_COUNT_SHIFT;
         uint k = near.flags >> SOLID_COUNT_SHIFT;
-        solid = (COMPONENT(near.solids, k >> 1) >> (16u * (k & 1u))) & 0xffffu;
+        uint two_solids = COMPONENT(near.solids, k >> 1);
+        solid = (two_solids >> (SOLID_INDEX_BITS * (k & 1u))) & ((1u << SOLID_INDEX_BITS) - 1u);
     } else if (near.walk.at < near.walk.end) {
         solid = next_solid(near.walk, place, reach);
     }
@@ -90,9 +95,16 @@ uint side_bits(bvec3 low, bvec3 high) {
     return bits.x + bits.y + bits.z;
 }
 
+// The sides that a place is less than `margin` inside of.
+uint sides_within(Place place, float margin) {
+    return side_bits(lessThan(inside_low_sides(place), vec3(margin)), lessThan(inside_high_sides(place), vec3(margin)));
+}
+
+// The map's z is up, which in 2D is the world's y. The swap is its own inverse.
+vec3 swap_map_axes(vec3 vector) { return PLANAR ? vector.xzy : vector; }
+
 MapPoint on_map(Place place) {
-    vec3 coarse = place.coarse - params.map_coarse, fine = place.fine - params.map_fine;
-    return PLANAR ? map_point(coarse.xzy, fine.xzy) : map_point(coarse, fine);
+    return map_point(swap_map_axes(place.coarse - params.map_coarse), swap_map_axes(place.fine - params.map_fine));
 }
 
 #endif

@@ -7,10 +7,12 @@
 
 #include "particles/space.glsl"
 
-// A force of `scale` times this moves the particle by its radius in one substep, which no stable contact does.
+// A force of this many units (2^21) moves the particle by its radius in one substep, which no stable contact does.
+// That force is m r / dt², so a newton is VIOLENT dt² / (m r) units. A torque counts as a force at the radius.
 const float VIOLENT = 2097152.0;
-// Adding this to a fraction leaves its 2^-22ths in the low bits.
+// Adding this to a fraction leaves the fraction in the low bits, as a count of FINE_UNIT (2^-22).
 const float FINE_ROUNDER = 3.0;
+const float FINE_UNIT = 1.0 / 4194304.0;
 
 // Each term brings its rounders' bits along, and `total_of` takes them all off at once.
 struct ExactSum {
@@ -18,24 +20,28 @@ struct ExactSum {
     ivec3 fine;
 };
 
+const ExactSum EMPTY_SUM = ExactSum(ivec3(0), ivec3(0));
+
 void add_exactly(inout ExactSum sum, vec3 amount) {
     vec3 shifted = amount + ROUNDER;
+    vec3 fraction = amount - (shifted - ROUNDER);
     sum.whole += floatBitsToInt(shifted);
-    sum.fine += floatBitsToInt((amount - (shifted - ROUNDER)) + FINE_ROUNDER);
+    sum.fine += floatBitsToInt(fraction + FINE_ROUNDER);
 }
 
 vec3 total_of(ExactSum sum, int terms) {
-    ivec3 whole = sum.whole - terms * floatBitsToInt(ROUNDER), fine = sum.fine - terms * floatBitsToInt(FINE_ROUNDER);
-    return vec3(whole) + vec3(fine) * (1.0 / 4194304.0);
+    ivec3 whole = sum.whole - terms * floatBitsToInt(ROUNDER);
+    ivec3 fine = sum.fine - terms * floatBitsToInt(FINE_ROUNDER);
+    return vec3(whole) + vec3(fine) * FINE_UNIT;
 }
 
-// The forces and torques on one particle, and what a census reports of them.
+// The forces and torques on one particle.
 struct Forces {
+    // The units in a newton, and in a newton metre.
     float scale;
     float torque_scale;
     ExactSum force;
     ExactSum torque;
-    ExactSum load;
     int terms;
     float deepest;
     bool violent;
@@ -43,58 +49,29 @@ struct Forces {
 
 Forces no_forces(Particle particle, float inverse_radius) {
     float scale = VIOLENT * params.dt * params.dt * particle.inverse_mass * inverse_radius;
-    ExactSum zero = ExactSum(ivec3(0), ivec3(0));
-    return Forces(scale, scale * inverse_radius, zero, zero, zero, 0, 0.0, false);
+    return Forces(scale, scale * inverse_radius, EMPTY_SUM, EMPTY_SUM, 0, 0.0, false);
 }
 
 // From the particle's centre to the middle of the overlap.
 float lever_arm(float radius, float overlap) { return radius - 0.5 * min(overlap, radius); }
 
+// The magnitude of a contact's normal force, in the units of the sums.
+float load_of(Forces forces, Response response) { return abs(response.normal_force) * forces.scale; }
+
 void add_contact(inout Forces forces, Contact contact, Response response, float arm) {
     add_exactly(forces.force, response.force * forces.scale);
     vec3 torque = vector_cross(response.force, contact.normal) * arm;
-    add_exactly(forces.torque, (ROLLING ? torque + response.rolling_torque : torque) * forces.torque_scale);
-    float size = abs(response.normal_force) * forces.scale;
-    if (CENSUS) add_exactly(forces.load, vec3(size, 0.0, 0.0));
+    if (ROLLING) torque += response.rolling_torque;
+    add_exactly(forces.torque, torque * forces.torque_scale);
     forces.terms++;
     forces.deepest = max(forces.deepest, contact.overlap);
-    forces.violent = forces.violent || !(size < VIOLENT);
+    // A force that is not a number is violent too.
+    bool is_gentle = load_of(forces, response) < VIOLENT;
+    forces.violent = forces.violent || !is_gentle;
 }
 
-// The force, and in a census the load.
-vec4 total_force(Forces forces) {
-    return vec4(in_plane(total_of(forces.force, forces.terms)), CENSUS ? total_of(forces.load, forces.terms).x : 0.0);
-}
+vec3 total_force(Forces forces) { return in_plane(total_of(forces.force, forces.terms)); }
 
 vec3 total_torque(Forces forces) { return about_axis(total_of(forces.torque, forces.terms)); }
-
-// The boundary stage leaves its sums in the particle's columns of `next`, where the substep picks them up. A census
-// then leaves its findings in the same places: velocity and load; spin and deepest overlap; and how many particles,
-// pieces of terrain, objects and walls it touches.
-uint force_address(uint i) { return i; }
-uint torque_address(uint i) { return params.capacity + i; }
-uint counts_address(uint i) { return 2u * params.capacity + i; }
-
-// A contact that a census has listed for export.
-struct ListedContact {
-    // The particle's index, and the other's; or a boundary's source with BOUNDARY_PARTNER.
-    uvec2 between;
-    float overlap;
-    float arm;
-    vec4 normal;
-    vec4 force;
-};
-
-const uint BOUNDARY_PARTNER = 0x80000000u;
-
-layout(binding = 11) writeonly buffer Listed { ListedContact listed[]; };
-
-// A census lists the contacts of the particles whose id leaves `moment.argument` when divided by `moment.task`.
-void list_contact(uint i, uint id, uint partner, Contact contact, Response response, float arm) {
-    if (moment.task == 0u || id % moment.task != moment.argument) return;
-    uint place = atomicAdd(control.contacts_listed, 1u);
-    if (place >= listed.length()) return;
-    listed[place] = ListedContact(uvec2(i, partner), contact.overlap, arm, vec4(contact.normal, 0.0), vec4(response.force, 0.0));
-}
 
 #endif

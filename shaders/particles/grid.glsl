@@ -1,30 +1,20 @@
-// The spatial grid: one for each level of sizes, all folded into one table of `cell_count` buckets.
+// The broad phase: a grid for each level of sizes, all folded into one table of `bucket_count` buckets.
 //
 // A row of cells along x falls in consecutive buckets, so a search reads it as one range of the sorted particles.
 // Folding makes empty space free, at the price of strangers in a bucket, which the search tells by their cell.
 //
-// The buffer holds words: counts and starts by bucket, the sums that the scan needs, and two lists by particle.
+// The buffer holds each bucket's count, each bucket's start, and the partial sums that turn the one into the other.
+// The prefix sum gives each thread a run of buckets, and groups the runs into blocks.
 #ifndef GRID_GLSL
 #define GRID_GLSL
 
 #include "particles/space.glsl"
 
-// The scan gives each thread a run of buckets, and groups runs into blocks.
-const uint RUN_LENGTH = 64u, BLOCK_RUNS = 64u;
+WORD_BUFFER(GRID_BINDING, grid)
 
-layout(binding = 10) buffer Grid { uint grid[]; };
-
-#ifdef SOFTWARE
-layout(binding = 9, rgba32ui) uniform uimageBuffer grid_texels;
-uvec4 four_grid_words(uint at) { return imageLoad(grid_texels, int(at >> 2)); }
-uint grid_word(uint at) {
-    uvec4 four = four_grid_words(at);
-    return COMPONENT(four, at);
-}
-#else
-uvec4 four_grid_words(uint at) { return uvec4(grid[at], grid[at + 1u], grid[at + 2u], grid[at + 3u]); }
-uint grid_word(uint at) { return grid[at]; }
-#endif
+// A sorted particle's tagged index has its level above these bits.
+const uint INDEX_BITS = 28u;
+const uint INDEX_MASK = (1u << INDEX_BITS) - 1u;
 
 uint sum_of(uvec4 four) { return four.x + four.y + four.z + four.w; }
 
@@ -49,23 +39,23 @@ uint level_of(float radius) {
 // The cell that holds a position, and how far through it the position lies.
 ivec3 cell_of(uvec3 position, ivec3 tile, uint level, out vec3 through) {
     ivec3 sixteenths = level_at(level).sixteenths;
-    uvec3 within = (position >> 16) * uvec3(sixteenths);
-    ivec3 whole = tile * sixteenths + ivec3(within >> 16);
-    through = vec3(((whole & 15) << 16) | ivec3(within & 0xffffu)) * 9.5367431640625e-7;
+    // These two count sixteenths of a cell. The first has 16 bits of fraction, and starts at the tile's corner.
+    uvec3 within_tile = (position >> 16) * uvec3(sixteenths);
+    ivec3 whole = tile * sixteenths + ivec3(within_tile >> 16);
+    ivec3 within_cell = ((whole & 15) << 16) | ivec3(within_tile & 0xffffu);
+    through = vec3(within_cell) * (1.0 / float(1 << 20));
     return PLANAR ? ivec3(whole.xy >> 4, 0) : whole >> 4;
 }
 
 uint bucket_of(ivec3 cell, uvec3 strides) {
-    return (uint(cell.x) + uint(cell.y) * strides.x + uint(cell.z) * strides.y + strides.z) & (params.cell_count - 1u);
+    uint unfolded = uint(cell.x) + uint(cell.y) * strides.x + uint(cell.z) * strides.y + strides.z;
+    return unfolded & (params.bucket_count - 1u);
 }
 
-// While the grid is built, the columns of `next` hold: by sorted place, the particle's first column; by sorted place,
-// its index with its level above, and its cell; and by index, its rank in its bucket and its cell.
-uint sorted_cell_address(uint place) { return params.capacity + place; }
-uint rank_address(uint i) { return 2u * params.capacity + i; }
+// Where a bucket's particles start in the grid's order.
+uint start_of(uint bucket) { return read_grid(params.bucket_starts + bucket); }
 
-uint sorted_place(uvec4 rank, uint level) {
-    return grid_word(params.cell_starts + bucket_of(ivec3(rank.yzw), strides_at(level))) + rank.x;
-}
+// The particles in the grid, which leaves out the removed ones.
+uint count_in_grid() { return start_of(params.bucket_count); }
 
 #endif

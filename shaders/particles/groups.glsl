@@ -2,11 +2,13 @@
 #ifndef GROUPS_GLSL
 #define GROUPS_GLSL
 
-struct GroupTally {
+#include "generated/particles.glsl"
+
+struct GroupCounts {
     uint emitted;
     uint removed;
 };
 
-layout(binding = 16) buffer Groups { GroupTally groups[]; };
+layout(binding = GROUPS_BINDING) buffer Groups { GroupCounts groups[]; };
 
 #endif

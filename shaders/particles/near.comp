@@ -3,26 +3,30 @@
 
 #include "particles/boundaries.glsl"
 
-// A particle that has sunk into the ground is pushed back, however far from the surface it is.
-bool touches_terrain(uint i) {
-    bool touching = false;
+// Rounding must not leave out a boundary that the particle can just reach.
+const float REACH_MARGIN = 1.01;
+
+bool remembers_terrain(uint i) {
+    bool remembers = false;
     for (uint k = 0u; k < BOUNDARY_HISTORIES; k++) {
-        touching = touching || remembers(read_store(boundary_history_address(i, k)), TERRAIN_SOURCE);
+        remembers = remembers || is_key_of(load_boundary_sliding(i, k).key, TERRAIN_SOURCE);
     }
-    return touching;
+    return remembers;
 }
 
 bool can_reach(uint k, Place place, float reach) {
     Solid solid = load_solid(k);
     Shape shape = load_shape(k);
-    reach += solid.velocity.w;
+    reach += allowance_of(solid);
     // Whatever is in the box of a mesh that takes particles may be inside it.
-    if (HAS_MESHES && shape.kind.x == MESH && solid.coarse.w == SINK) return true;
-    find_shape_touches(shape, unrotate(solid.rotation, offset_from(place, solid.coarse.xyz, solid.fine.xyz)), reach);
-    // A sensor only has to see a particle leave.
-    return touches[0].w < reach && (solid.coarse.w != SENSOR || touches[0].w > -reach);
+    if (is_mesh(shape) && role_of(solid) == ROLE_SINK) return true;
+    vec3 local_point = unrotate(solid.rotation, offset_from_solid(place, solid));
+    find_shape_touches(shape, local_point, reach);
+    // A sensor only has to see a particle leave, so it ignores one that is deep inside.
+    return touches[0].w < reach && (role_of(solid) != ROLE_SENSOR || touches[0].w > -reach);
 }
 
+// Fills the particle's column `near_solids`, and returns the near flags that describe it.
 uint list_solids(uint i, Place place, float reach) {
     uvec4 listed = uvec4(0u);
     uint count = 0u;
@@ -30,52 +34,63 @@ uint list_solids(uint i, Place place, float reach) {
     while (walk.at < walk.end && count <= MAX_LISTED_SOLIDS) {
         uint k = next_solid(walk, place, reach);
         if (k != NO_SOURCE && can_reach(k, place, reach)) {
-            listed |= uvec4(equal(uvec4(0u, 1u, 2u, 3u), uvec4(count >> 1))) * (k << (16u * (count & 1u)));
+            uvec4 is_its_word = uvec4(equal(COMPONENT_NUMBERS, uvec4(count >> 1)));
+            listed |= is_its_word * (k << (SOLID_INDEX_BITS * (count & 1u)));
             count++;
         }
     }
     if (count > MAX_LISTED_SOLIDS) return SEARCH_TREE;
-    if (count > 0u) write_store(params.near_solids + i, listed);
+    if (count > 0u) write_store(near_solids_address(i), listed);
     return count << SOLID_COUNT_SHIFT;
 }
 
-uint near_flags(uint i, Place place, float reach, uint old_flags) {
-    uint close = side_bits(lessThan(inside_low_sides(place), vec3(reach)), lessThan(inside_high_sides(place), vec3(reach)));
+uint find_near_flags(uint i, Place place, float reach, uint old_flags) {
+    uint close_sides = sides_within(place, reach);
+    uint flags = close_sides & (params.walls | params.open_sides);
     bvec3 periodic = greaterThan(params.period, ivec3(0));
     // Crossing a periodic side takes a particle among other boundaries at once.
-    if (PERIODIC && (close & side_bits(periodic, periodic)) != 0u && (HAS_TERRAIN || HAS_SOLIDS)) {
-        return (close & (params.walls | params.open_sides)) | (HAS_TERRAIN ? 1u << TERRAIN_SOURCE : 0u) | (HAS_SOLIDS ? SEARCH_TREE : 0u);
+    bool may_cross = PERIODIC && (close_sides & side_bits(periodic, periodic)) != 0u;
+    if (may_cross && (HAS_TERRAIN || HAS_SOLIDS)) {
+        return flags | (HAS_TERRAIN ? TERRAIN_BIT : 0u) | (HAS_SOLIDS ? SEARCH_TREE : 0u);
     }
-    uint flags = close & (params.walls | params.open_sides);
     if (HAS_TERRAIN) {
         find_terrain_touches(on_map(place), reach);
-        bool was_near = (old_flags & (1u << TERRAIN_SOURCE)) != 0u;
-        if (touches[0].w < reach || (was_near && touches_terrain(i))) flags |= 1u << TERRAIN_SOURCE;
+        // A particle that has sunk into the ground is pushed back, however far from the surface it is.
+        bool was_near = (old_flags & TERRAIN_BIT) != 0u;
+        if (touches[0].w < reach || (was_near && remembers_terrain(i))) flags |= TERRAIN_BIT;
     }
     if (HAS_SOLIDS) flags |= list_solids(i, place, reach);
     return flags;
+}
+
+void add_to_near_list(uint i) {
+    uint listed = atomicAdd(control.near_count, 1u);
+    near_list[listed] = i;
+    bool starts_workgroup = listed % WORKGROUP_SIZE == 0u;
+    if (starts_workgroup) atomicMax(control.workgroups[LAUNCH_NEAR].x, listed / WORKGROUP_SIZE + 1u);
 }
 
 void main() {
     uint i = gl_GlobalInvocationID.x;
     if (i >= particle_count) return;
     Particle particle = load_particle(i);
-    if (particle.radius < 0.0 || particle.inverse_mass == 0.0) return;
-    uvec4 anchor = read_store(anchor_address(i)), links = read_store(links_address(i));
-    Place place = place_of(anchor.xyz, ivec3(read_store(tile_address(i)).xyz));
-    float reach = 1.01 * (particle.radius + params.half_skin);
-    uint flags = near_flags(i, place, reach, links.w);
-    if (search_was_cut) halt(SEARCH_CUT, moment.clock);
+    if (is_removed(particle.radius) || particle.inverse_mass == 0.0) return;
+    Anchor anchor = load_anchor(i);
+    Links links = load_links(i);
+    Place place = place_of(anchor.position, load_tile(i).index);
+    float reach = REACH_MARGIN * (particle.radius + params.half_skin);
+    uint old_flags = links.near_flags;
+    uint flags = find_near_flags(i, place, reach, old_flags);
+    if (search_was_cut) halt(SEARCH_CUT, pushed.clock);
 
-    uint marked = flags != 0u ? anchor.w | NEAR_BOUNDARY : anchor.w & ~NEAR_BOUNDARY;
-    if (marked != anchor.w) write_store(anchor_address(i), uvec4(anchor.xyz, marked));
-    if (flags != links.w) write_store(links_address(i), uvec4(links.xyz, flags));
+    uint marked = neighbour_count(anchor) | (flags != 0u ? NEAR_BOUNDARY : 0u);
+    if (marked != anchor.neighbours) save_anchor(i, Anchor(anchor.position, marked));
+    links.near_flags = flags;
+    if (flags != old_flags) save_links(i, links);
     if (flags != 0u) {
-        uint listed = atomicAdd(control.near_count, 1u);
-        grid[params.near_list + listed] = i;
-        if (listed % GROUP_SIZE == 0u) atomicMax(control.groups[RUN_NEAR].x, listed / GROUP_SIZE + 1u);
-    } else if (HAS_BOUNDARIES && links.w != 0u) {
-        // No boundary stage will run for it, to forget what it last touched.
-        for (uint k = 0u; k < BOUNDARY_HISTORIES; k++) write_store(boundary_history_address(i, k), uvec4(0u));
+        add_to_near_list(i);
+    } else if (HAS_BOUNDARIES && old_flags != 0u) {
+        // The boundary stage will not run for this particle, so it is made to forget its last contacts here.
+        for (uint k = 0u; k < BOUNDARY_HISTORIES; k++) save_boundary_sliding(i, k, BoundarySliding(vec3(0.0), 0u));
     }
 }

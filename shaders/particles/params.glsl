@@ -1,4 +1,4 @@
-// What every particle stage knows: the scene's constants, the moment, and the state of the pipeline.
+// What every particle shader knows: the scene's constants, and which dispatch this is.
 #ifndef PARAMS_GLSL
 #define PARAMS_GLSL
 
@@ -7,23 +7,11 @@
 #extension GL_ARB_gpu_shader_int64 : require
 #endif
 
-#include "common/contact_law.glsl"
 #include "common/tables.glsl"
+#include "generated/particles.glsl"
+#include "particles/contact_law.glsl"
 
-const uint GROUP_SIZE = 128u;
-layout(local_size_x = 128) in;
-
-layout(constant_id = 4) const uint LEVELS = 1u;
-layout(constant_id = 5) const bool MIXED_MATERIALS = false;
-layout(constant_id = 6) const bool PERIODIC = false;
-layout(constant_id = 7) const bool HAS_BOUNDARIES = false;
-layout(constant_id = 8) const bool HAS_TERRAIN = false;
-layout(constant_id = 9) const bool HAS_SOLIDS = false;
-layout(constant_id = 10) const bool HAS_FIELDS = false;
-// Measures the contacts and changes nothing.
-layout(constant_id = 11) const bool CENSUS = false;
-
-const uint MAX_LEVELS = 8u;
+layout(local_size_x = WORKGROUP_SIZE) in;
 
 // One class of sizes, with a grid of its own.
 struct Level {
@@ -34,23 +22,30 @@ struct Level {
     float unused;
 };
 
+// Each vector shares its 16 bytes with an unrelated number.
 struct Params {
-    // Position, per axis: see space.glsl.
+    // The metres in one count of a position: see space.glsl.
     vec3 unit;
+    // The length of a substep.
     float dt;
+    // The counts that 1 m/s covers in a substep.
     vec3 counts_per_velocity;
     float inverse_dt;
+    // A sixteenth of a tile is the sum of the coarse and the fine stride.
     vec3 coarse_stride;
     float half_skin;
     vec3 fine_stride;
-    // The time until the next check of the lists, and the distance kept in hand for collisions until then.
+    // The time until the next check of the neighbour lists.
     float lookahead;
+    // In tiles, or 0 along an axis that is not periodic.
     ivec3 period;
+    // A particle that has gone this far from its anchor asks for a rebuild.
     float rebuild_distance;
     vec3 gravity;
     float allowed_speed_squared;
-    // The low and high sides of the domain, and where the terrain's frame lies, as coarse and fine parts.
+    // The low and high sides of the domain, and the origin of the terrain's frame, as coarse and fine parts.
     vec3 low_coarse;
+    // This and `open_sides` have a bit for each side: low x, high x, low y and so on.
     uint walls;
     vec3 low_fine;
     uint open_sides;
@@ -59,112 +54,66 @@ struct Params {
     vec3 high_fine;
     uint terrain_material;
     vec3 map_coarse;
+    // This and `mass_scale` turn newtons and kilograms into the whole numbers of a solid's tally.
     float force_scale;
     vec3 map_fine;
     float mass_scale;
 
-    // Addresses in the store: see store.glsl.
+    // The particles that a column has room for.
     uint capacity;
-    uint near_solids;
-    uint boundary_history;
-    uint lists;
-    uint histories;
+    // The records in the store, with its pool.
     uint store_size;
-    // Addresses in the grid: see grid.glsl.
-    uint cell_count;
-    uint cell_starts;
+    // The size of the grid's table, and addresses in its buffer: see grid.glsl.
+    uint bucket_count;
+    uint bucket_starts;
     uint run_sums;
     uint block_sums;
-    uint near_list;
-    uint new_places;
 
     uint body_count;
     uint field_count;
     float runaway_speed_squared;
     // Torques are summed as forces at this lever.
     float inverse_lever;
+    uvec2 unused;
     // The contact between any two particles, unless materials are mixed.
     Pair particle_pair;
 };
 
-layout(binding = 0) uniform Constants {
+layout(binding = PARAMS_BINDING) uniform Uniforms {
     Params given_params;
     Level levels[MAX_LEVELS];
 };
 
-struct Moment {
+struct PushConstants {
     // Counts substeps from 1.
     uint clock;
-    // The share of a substep for which forces act on velocities: a half at the start, where leapfrog begins.
+    // The share of a substep for which forces act on velocities. It is a half at the start, where leapfrog begins.
     float kick;
     // The time since the start of the step.
     float elapsed;
-    // Each stage gives these its own meaning.
-    uint task;
-    uint argument;
+    uint flags;
+    uint body_task;
+    // The first of each particle's records that the sort is moving.
+    uint first_staged;
+    // A census lists the contacts of the particles whose id, divided by the number of parts, leaves this part.
+    uint listed_part;
+    uint listed_parts;
+    // Always 0, which the compiler cannot know.
+    uint zero;
 };
 
-layout(push_constant) uniform Pushed { Moment given_moment; };
+layout(push_constant) uniform PushBlock { PushConstants given_pushed; };
 
 // Mesa 22.3 reads a uniform lane by lane inside a branch or loop, so these are copied before any.
 Params params = given_params;
-Moment moment = given_moment;
+PushConstants pushed = given_pushed;
 
-// Stages are dispatched indirectly, by these rows of `control.groups`, so that the device decides what runs.
-const uint RUN_ONCE = 0u, RUN_PARTICLES = 1u, RUN_BODIES = 2u, RUN_NEAR = 3u;
-const uint REBUILD_PARTICLES = 4u, REBUILD_RUNS = 5u, REFRESH_PARTICLES = 6u, LAUNCHES = 7u;
+bool has_flag(uint flag) { return (pushed.flags & flag) != 0u; }
 
-// Reasons to halt. The host mends the first three and replays from `halt_clock`.
-const uint STORE_FULL = 1u, LISTS_STALE = 2u, BODY_STRAYED = 4u, BLOWN_UP = 8u, SEARCH_CUT = 16u;
+TABLE(PAIRS_BINDING, Pair, pairs)
 
-layout(binding = 1) buffer Control {
-    uvec4 groups[LAUNCHES];
-    // The grid's steps per cell along y and z, and its offset, for each level.
-    uvec4 strides[MAX_LEVELS];
-    // The tiles that particles occupied at the last rebuild.
-    ivec3 lowest_tile;
-    // Slots in use, counting those of removed particles.
-    uint count;
-    ivec3 highest_tile;
-    uint next_id;
-    uint wants_rebuild;
-    uint body_strayed;
-    uint near_count;
-    uint store_used;
-    uint halt_reasons;
-    uint halt_clock;
-    uint blown_up_id;
-    uint rebuilds;
-    // When a particle first went too fast, and first overlapped deeply; else 0.
-    uint fast_clock;
-    uint deep_clock;
-    uint contacts_listed;
-    uint unused;
-} control;
-
-uint particle_count = control.count;
-
-// Stops every later dispatch. The state stays as it was before the substep `clock`.
-void halt(uint reason, uint clock) {
-    atomicOr(control.halt_reasons, reason);
-    control.halt_clock = clock;
-    control.groups[RUN_ONCE].x = control.groups[RUN_PARTICLES].x = control.groups[RUN_BODIES].x = 0u;
-    control.groups[RUN_NEAR].x = control.groups[REBUILD_PARTICLES].x = control.groups[REBUILD_RUNS].x = 0u;
-    control.groups[REFRESH_PARTICLES].x = 0u;
+Pair load_pair(uint material, uint other_material) {
+    return RECORD_2(Pair, pairs, material * params.material_count + other_material);
 }
-
-// The same for a hot shader, since Mesa 22.3 pays for each store even when no lane makes it. After loops have been
-// cut short, only `halt` works.
-void halt_in_one_loop(uint reason, uint clock) {
-    atomicOr(control.halt_reasons, reason);
-    control.halt_clock = clock;
-    [[dont_unroll]] for (uint launch = 0u; launch < LAUNCHES; launch++) control.groups[launch].x = 0u;
-}
-
-uint groups_for(uint threads) { return (threads + GROUP_SIZE - 1u) / GROUP_SIZE; }
-
-TABLE(2, Pair, pairs)
-
-Pair load_pair(uint a, uint b) { return RECORD_2(Pair, pairs, a * params.material_count + b); }
 
 #endif

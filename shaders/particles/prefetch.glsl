@@ -4,7 +4,7 @@
 #ifndef PREFETCH_GLSL
 #define PREFETCH_GLSL
 
-#include "particles/store.glsl"
+#include "particles/columns.glsl"
 
 // A particle is first read as a neighbour from the layer of cells below, which is seldom farther back than this.
 const uint LAYER_AHEAD = 3072u;
@@ -12,16 +12,18 @@ const uint LAYER_AHEAD = 3072u;
 // Returns 0, in a way that the compiler cannot tell, so that the loads stay.
 uint prefetch_ahead_of(uint i) {
 #ifdef SOFTWARE
-    if (PLANAR || CENSUS) return 0u;
+    if (PLANAR) return 0u;
     // Each eight lanes take a quarter of the columns, and each lane one cache line of the next 32 particles.
-    uint quarter = (i >> 3) & 3u, column = quarter * params.capacity, state_column = min(quarter, 2u) * params.capacity;
-    uint ahead = min((i & ~31u) + 32u + 4u * (i & 7u), params.capacity - 1u);
-    uint words = read_store(quarter == 3u ? anchor_address(ahead) : params.lists + column + ahead).x
-        | read_store(params.histories + column + ahead).x
-        | read_store(params.histories + 4u * params.capacity + column + ahead).x
-        | read_current(state_column + min(ahead + LAYER_AHEAD, params.capacity - 1u)).x
+    uint quarter = (i >> 3) & 3u;
+    uint last = params.capacity - 1u;
+    uint ahead = min((i & ~31u) + 32u + 4u * (i & 7u), last);
+    uint state_column = min(quarter, STATE_WIDTH - 1u) * params.capacity;
+    uint words = read_store(quarter == 3u ? anchor_address(ahead) : neighbour_list_address(ahead, quarter)).x
+        | read_store(contact_history_address(ahead, quarter)).x
+        | read_store(contact_history_address(ahead, 4u + quarter)).x
+        | read_current(state_column + min(ahead + LAYER_AHEAD, last)).x
         | read_next(state_column + ahead).x;
-    return words & moment.argument;
+    return words & pushed.zero;
 #else
     return 0u;
 #endif

@@ -3,10 +3,12 @@
 
 #include "particles/grid.glsl"
 
+// The sum of `count` words from `at`.
 uint sum_of_first(uint count, uint at) {
     uint total = 0u;
     for (uint k = 0u; k < count; k += 4u) {
-        total += sum_of(four_grid_words(at + k) * uvec4(lessThan(k + uvec4(0u, 1u, 2u, 3u), uvec4(count))));
+        uvec4 is_wanted = uvec4(lessThan(k + COMPONENT_NUMBERS, uvec4(count)));
+        total += sum_of(read_four_grid(at + k) * is_wanted);
     }
     return total;
 }
@@ -20,14 +22,18 @@ void write_four(uint at, uvec4 four) {
 
 void main() {
     uint run = gl_GlobalInvocationID.x;
-    if (run * RUN_LENGTH >= params.cell_count) return;
+    if (run * RUN_LENGTH >= params.bucket_count) return;
     uint block = run / BLOCK_RUNS;
-    uint start = sum_of_first(block, params.block_sums) + sum_of_first(run % BLOCK_RUNS, params.run_sums + block * BLOCK_RUNS);
+    uint in_earlier_blocks = sum_of_first(block, params.block_sums);
+    uint in_earlier_runs = sum_of_first(run % BLOCK_RUNS, params.run_sums + block * BLOCK_RUNS);
+    uint start = in_earlier_blocks + in_earlier_runs;
     for (uint bucket = run * RUN_LENGTH; bucket < (run + 1u) * RUN_LENGTH; bucket += 4u) {
-        uvec4 counts = four_grid_words(bucket);
-        write_four(params.cell_starts + bucket, start + uvec4(0u, counts.x, counts.x + counts.y, counts.x + counts.y + counts.z));
+        uvec4 counts = read_four_grid(bucket);
+        uvec4 offsets = uvec4(0u, counts.x, counts.x + counts.y, counts.x + counts.y + counts.z);
+        write_four(params.bucket_starts + bucket, start + offsets);
         if (counts != uvec4(0u)) write_four(bucket, uvec4(0u));
         start += sum_of(counts);
     }
-    if ((run + 1u) * RUN_LENGTH == params.cell_count) grid[params.cell_starts + params.cell_count] = start;
+    bool is_last_run = (run + 1u) * RUN_LENGTH == params.bucket_count;
+    if (is_last_run) grid[params.bucket_starts + params.bucket_count] = start;
 }

@@ -1,21 +1,24 @@
-// Rebuild, 4 of 5: copies each particle's position to its place in the order of the buckets.
+// Rebuild, 4 of 5: copies each particle's head to where it comes in the order of the buckets.
 #version 450
 
 #include "particles/grid.glsl"
 
+// The first workgroup does this for the next rebuild, since it may be the only one.
+void clear_block_sums(uint thread) {
+    for (uint block = thread; block * BLOCK_RUNS * RUN_LENGTH < params.bucket_count; block += WORKGROUP_SIZE) {
+        grid[params.block_sums + block] = 0u;
+    }
+}
+
 void main() {
     uint i = gl_GlobalInvocationID.x;
-    // There are far fewer blocks than particles, but there may be only one group of those.
-    if (i < GROUP_SIZE) {
-        for (uint block = i; block * BLOCK_RUNS * RUN_LENGTH < params.cell_count; block += GROUP_SIZE) grid[params.block_sums + block] = 0u;
-    }
+    if (i < WORKGROUP_SIZE) clear_block_sums(i);
     if (i >= particle_count) return;
-    uvec4 head = read_current(i);
-    float radius = uintBitsToFloat(head.w);
-    if (radius < 0.0) return;
-    uint level = level_of(radius);
-    uvec4 rank = read_next(rank_address(i));
-    uint place = sorted_place(rank, level);
-    write_next(place, head);
-    write_next(sorted_cell_address(place), uvec4(i | (level << 28), rank.yzw));
+    Head head = load_head(i);
+    if (is_removed(head.radius)) return;
+    uint level = level_of(head.radius);
+    Bin bin = load_bin(i);
+    uint sorted = start_of(bucket_of(bin.cell, strides_at(level))) + bin.rank;
+    save_sorted_head(sorted, SortedHead(head.position, head.radius));
+    save_sorted_cell(sorted, SortedCell(i | (level << INDEX_BITS), bin.cell));
 }

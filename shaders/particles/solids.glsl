@@ -4,20 +4,25 @@
 
 #include "particles/space.glsl"
 
-const float SOLID = 0.0, SENSOR = 1.0, SINK = 2.0;
-
-// Solid k has shape k.
+// Solid k has shape k. A table's records are made of vec4s, so the functions below name the last components.
 struct Solid {
-    // w: its role.
     vec4 coarse;
-    // w: its material.
     vec4 fine;
     vec4 rotation;
-    // Of its origin. w: how far any of its points may move in this step.
+    // Of its origin.
     vec4 velocity;
-    // w: its body's inverse mass, or -1 if that is not dynamic.
     vec4 spin;
 };
+
+float role_of(Solid solid) { return solid.coarse.w; }
+uint material_of(Solid solid) { return uint(nearest_integer(solid.fine.w)); }
+// How far any of its points may move in this step.
+float allowance_of(Solid solid) { return solid.velocity.w; }
+// That of its body, or -1 if the body is not dynamic.
+float inverse_mass_of(Solid solid) { return solid.spin.w; }
+
+// From the solid's origin to a place, in the world's axes.
+vec3 offset_from_solid(Place place, Solid solid) { return offset_from(place, solid.coarse.xyz, solid.fine.xyz); }
 
 // Sums of many threads' shares, each a 64-bit integer as two words, low first.
 struct Tally {
@@ -28,24 +33,36 @@ struct Tally {
     uvec2 passed_mass;
 };
 
-layout(binding = 14) buffer Tallies { Tally tallies[]; };
+layout(binding = TALLIES_BINDING) buffer Tallies { Tally tallies[]; };
+
+const float TWO_TO_24 = 16777216.0;
+const float TWO_TO_32 = 4294967296.0;
+const float TWO_TO_48 = 281474976710656.0;
+// Below 2^62, so that a share fits in 64 bits with its sign.
+const float MAX_SHARE = 4e18;
+
+// The two's complement.
+uvec2 negated(uvec2 wide) { return uvec2(0u - wide.x, ~wide.y + uint(wide.x == 0u)); }
 
 uvec2 wide_integer(float amount) {
-    float size = min(abs(amount), 4e18) + 0.5;
-    float high = floor(size * 2.3283064365386963e-10);
-    uvec2 wide = uvec2(uint(size - high * 4294967296.0), uint(high));
-    return amount < 0.0 ? uvec2(0u - wide.x, ~wide.y + uint(wide.x == 0u)) : wide;
+    float size = min(abs(amount), MAX_SHARE) + 0.5;
+    float high = floor(size * (1.0 / TWO_TO_32));
+    uvec2 wide = uvec2(uint(size - high * TWO_TO_32), uint(high));
+    return amount < 0.0 ? negated(wide) : wide;
 }
 
 float float_of_wide(uvec2 wide) {
     bool negative = int(wide.y) < 0;
-    uvec2 size = negative ? uvec2(0u - wide.x, ~wide.y + uint(wide.x == 0u)) : wide;
-    // In pieces that convert exactly.
-    float amount = float(int(size.y >> 16)) * 281474976710656.0 + float(int(((size.y & 0xffffu) << 8) | (size.x >> 24))) * 16777216.0
-        + float(int(size.x & 0xffffffu));
+    uvec2 size = negative ? negated(wide) : wide;
+    // Pieces of at most 24 bits convert exactly.
+    float high = float(int(size.y >> 16));
+    float middle = float(int(((size.y & 0xffffu) << 8) | (size.x >> 24)));
+    float low = float(int(size.x & 0xffffffu));
+    float amount = high * TWO_TO_48 + middle * TWO_TO_24 + low;
     return negative ? -amount : amount;
 }
 
+// Adds atomically. The thread whose share makes the low word wrap carries the 1.
 #define ADD_WIDE(total, amount) { \
     uvec2 share = wide_integer(amount); \
     if (share.x != 0u) share.y += uint(atomicAdd(total.x, share.x) + share.x < share.x); \

@@ -5,9 +5,9 @@
 
 void main() {
     uint run = gl_GlobalInvocationID.x;
-    if (run * RUN_LENGTH >= params.cell_count) return;
+    if (run * RUN_LENGTH >= params.bucket_count) return;
     uint total = 0u;
-    for (uint k = 0u; k < RUN_LENGTH; k += 4u) total += sum_of(four_grid_words(run * RUN_LENGTH + k));
+    for (uint k = 0u; k < RUN_LENGTH; k += 4u) total += sum_of(read_four_grid(run * RUN_LENGTH + k));
     grid[params.run_sums + run] = total;
     atomicAdd(grid[params.block_sums + run / BLOCK_RUNS], total);
 }

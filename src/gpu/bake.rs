@@ -20,13 +20,18 @@ pub type Constant = (u32, u32);
 /// Constants that are not given keep their defaults.
 pub fn bake(module: &[u32], constants: &[Constant]) -> Vec<u32> {
     let (header, mut rest) = module.split_at(HEADER_WORDS);
-    let (mut baked, mut values) = (header.to_vec(), BTreeMap::new());
+    let mut baked = header.to_vec();
+    // The given values, by the result id of their constants. A module has its decorations before its constants.
+    let mut values = BTreeMap::new();
     while let Some(&first) = rest.first() {
+        // An instruction's first word holds its length above its opcode.
         let instruction;
         (instruction, rest) = rest.split_at((first >> 16) as usize);
         match (first & 0xffff, instruction) {
             (OP_DECORATE, &[_, target, SPEC_ID, id]) => {
-                values.extend(constants.iter().find(|constant| constant.0 == id).map(|constant| (target, constant.1)));
+                if let Some(&(_, value)) = constants.iter().find(|&&(given, _)| given == id) {
+                    values.insert(target, value);
+                }
             }
             (opcode @ (OP_SPEC_CONSTANT_TRUE | OP_SPEC_CONSTANT_FALSE), &[_, kind, target]) => {
                 let holds = values.get(&target).map_or(opcode == OP_SPEC_CONSTANT_TRUE, |&value| value != 0);

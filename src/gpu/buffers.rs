@@ -1,14 +1,15 @@
-//! Allocating buffers, and moving data to and from them.
+//! Allocating buffers.
 
 use vulkano::buffer::{Buffer, BufferContents, BufferCreateInfo, BufferUsage, Subbuffer};
 use vulkano::memory::allocator::{AllocationCreateInfo, MemoryTypeFilter};
 
-use super::{Commands, Gpu, VulkanResult};
+use super::device::Gpu;
+use super::failure::VulkanResult;
 use crate::error::Result;
 
 impl Gpu {
     /// The size of the largest storage buffer that a shader can see.
-    pub fn most_bound_bytes(&self) -> u64 {
+    pub fn max_bound_bytes(&self) -> u64 {
         self.device.physical_device().properties().max_storage_buffer_range.into()
     }
 
@@ -21,23 +22,6 @@ impl Gpu {
             | BufferUsage::TRANSFER_SRC
             | BufferUsage::TRANSFER_DST;
         self.allocate(length, usage, MemoryTypeFilter::PREFER_DEVICE)
-    }
-
-    /// A working buffer that starts with `data`.
-    pub fn upload<T: BufferContents + Copy>(&self, data: &[T]) -> Result<Subbuffer<[T]>> {
-        let buffer = self.buffer(data.len())?;
-        let mut commands = Commands::begin(self)?;
-        commands.write(&buffer, data)?;
-        commands.submit()?.wait()?;
-        Ok(buffer)
-    }
-
-    /// The contents of a working buffer, after all the work submitted so far.
-    pub fn download<T: BufferContents + Copy>(&self, buffer: &Subbuffer<[T]>) -> Result<Vec<T>> {
-        let mut commands = Commands::begin(self)?;
-        let copy = commands.read(buffer)?;
-        commands.submit()?.wait()?;
-        Ok(copy.read().failed_to("read a buffer")?.to_vec())
     }
 
     /// Host memory that holds `data`, for the device to copy from.

@@ -17,7 +17,9 @@ use vulkano::query::{QueryPool, QueryPoolCreateInfo, QueryResultFlags, QueryType
 use vulkano::sync::fence::Fence;
 use vulkano::sync::{AccessFlags, DependencyInfo, MemoryBarrier, PipelineStage, PipelineStages};
 
-use super::{Gpu, Pass, VulkanResult};
+use super::device::Gpu;
+use super::failure::VulkanResult;
+use super::kernel::Pass;
 use crate::error::Result;
 
 const RECORD: &str = "record commands";
@@ -101,6 +103,7 @@ impl Commands {
 
     /// Puts `data` at the start of a buffer when the device gets here.
     pub fn write<T: BufferContents + Copy>(&mut self, buffer: &Subbuffer<[T]>, data: &[T]) -> Result<()> {
+        debug_assert!(data.len() as u64 <= buffer.len());
         if data.is_empty() { Ok(()) } else { self.copy(&self.gpu.outgoing(data)?, buffer) }
     }
 
@@ -113,7 +116,8 @@ impl Commands {
 
     /// Notes the time at which everything before has finished.
     pub fn mark(&mut self, stopwatch: &mut Stopwatch) -> Result<()> {
-        let (pool, mark) = (&stopwatch.pool, stopwatch.marks);
+        let pool = &stopwatch.pool;
+        let mark = stopwatch.marks;
         self.held.push(pool.clone());
         // SAFETY: see `Commands`; each query is reset just before its only write.
         unsafe {
@@ -143,7 +147,8 @@ impl Commands {
 
     fn bind(&mut self, pass: &Pass) -> Result<()> {
         self.held.extend([pass.pipeline.clone() as _, pass.set.clone() as _]);
-        let (layout, set) = (pass.pipeline.layout(), pass.set.as_raw());
+        let layout = pass.pipeline.layout();
+        let set = pass.set.as_raw();
         // SAFETY: see `Commands`; `Kernel::bind` made the set from this pipeline's layout.
         unsafe {
             self.recording.bind_pipeline_compute(&pass.pipeline).failed_to(RECORD)?;
@@ -193,9 +198,9 @@ impl Drop for Pending {
 }
 
 impl Stopwatch {
-    pub fn new(gpu: &Gpu, most_marks: u32) -> Result<Self> {
+    pub fn new(gpu: &Gpu, max_marks: u32) -> Result<Self> {
         let create_info =
-            QueryPoolCreateInfo { query_count: most_marks, ..QueryPoolCreateInfo::query_type(QueryType::Timestamp) };
+            QueryPoolCreateInfo { query_count: max_marks, ..QueryPoolCreateInfo::query_type(QueryType::Timestamp) };
         let pool = QueryPool::new(gpu.device.clone(), create_info).failed_to("create timestamp queries")?;
         let seconds_per_tick = f64::from(gpu.device.physical_device().properties().timestamp_period) * 1e-9;
         Ok(Self { pool, marks: 0, seconds_per_tick })

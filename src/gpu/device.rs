@@ -12,16 +12,21 @@ use vulkano::memory::MemoryHeapFlags;
 use vulkano::memory::allocator::StandardMemoryAllocator;
 use vulkano::{Version, VulkanLibrary};
 
-use super::VulkanResult;
+use super::failure::VulkanResult;
+use super::shader_build::ShaderBuild;
 use crate::error::{Error, Result};
 
 const NO_DRIVER: &str = "no Vulkan device was found. Install your GPU's Vulkan driver, or lavapipe, which runs on the \
                          CPU: `sudo apt install libvulkan1 mesa-vulkan-drivers` on Debian and Ubuntu";
 
+/// A number below this is taken for an index even if there is no such device. A larger one may be part of a name.
+const MAX_LIKELY_DEVICES: usize = 10;
+
 /// An open device with one queue for both compute and graphics. Clones share it.
 #[derive(Clone)]
 pub struct Gpu {
     pub info: DeviceInfo,
+    pub shader_build: ShaderBuild,
     pub device: Arc<Device>,
     pub queue: Arc<Queue>,
     pub memory: Arc<StandardMemoryAllocator>,
@@ -53,7 +58,7 @@ pub fn list_devices() -> Result<Vec<DeviceInfo>> {
 impl Gpu {
     /// Opens the device that `wanted` gives by its index in [`list_devices`] or by part of its name, else the best.
     pub fn open(wanted: Option<&str>) -> Result<Self> {
-        Self::open_in(InstanceCreateInfo::default(), wanted)
+        Self::open_in(InstanceCreateInfo::default(), wanted, ShaderBuild::requested()?)
     }
 
     /// The same, for a run that has the cores to itself. Beside other runs it is slower.
@@ -66,11 +71,16 @@ impl Gpu {
         open()
     }
 
-    pub(super) fn open_in(instance: InstanceCreateInfo, wanted: Option<&str>) -> Result<Self> {
+    pub(super) fn open_in(
+        instance: InstanceCreateInfo,
+        wanted: Option<&str>,
+        build: Option<ShaderBuild>,
+    ) -> Result<Self> {
         let devices = usable_devices(instance)?;
         let infos: Vec<DeviceInfo> = devices.iter().map(|(physical, _)| describe(physical)).collect();
         let chosen = wanted.map_or(Ok(0), |wanted| find(&infos, wanted))?;
         let (physical, queue_family_index) = devices[chosen].clone();
+        let shader_build = ShaderBuild::choose(build, &physical)?;
         let enabled_features =
             DeviceFeatures { shader_int64: physical.supported_features().shader_int64, ..DeviceFeatures::empty() };
         let queue_create_infos = vec![QueueCreateInfo { queue_family_index, ..Default::default() }];
@@ -79,6 +89,7 @@ impl Gpu {
                 .failed_to("open the device")?;
         Ok(Self {
             info: infos[chosen].clone(),
+            shader_build,
             queue: queues.next().ok_or("no queue").failed_to("open the device")?,
             memory: Arc::new(StandardMemoryAllocator::new_default(device.clone())),
             command_buffers: Arc::new(StandardCommandBufferAllocator::new(device.clone(), Default::default())),
@@ -93,7 +104,7 @@ fn find(devices: &[DeviceInfo], wanted: &str) -> Result<usize> {
     let part = wanted.to_lowercase().replace("lavapipe", "llvmpipe");
     let found = match wanted.parse::<usize>() {
         Ok(index) if index < devices.len() => Some(index),
-        Ok(index) if index < 10 => None,
+        Ok(index) if index < MAX_LIKELY_DEVICES => None,
         _ => devices.iter().position(|device| device.name.to_lowercase().contains(&part)),
     };
     found.ok_or_else(|| {
@@ -119,13 +130,14 @@ fn usable_devices(instance: InstanceCreateInfo) -> Result<Vec<(Arc<PhysicalDevic
         .collect();
     devices.sort_by_key(|(physical, _)| {
         let info = describe(physical);
-        (kind(physical).0, Reverse(info.is_lavapipe()), Reverse(info.memory_bytes))
+        let (rank, _) = rank_and_kind(physical);
+        (rank, Reverse(info.is_lavapipe()), Reverse(info.memory_bytes))
     });
     if devices.is_empty() { Err(no_driver()) } else { Ok(devices) }
 }
 
 /// A rank, lowest best, and a name.
-fn kind(physical: &PhysicalDevice) -> (u8, &'static str) {
+fn rank_and_kind(physical: &PhysicalDevice) -> (u8, &'static str) {
     match physical.properties().device_type {
         PhysicalDeviceType::DiscreteGpu => (0, "discrete GPU"),
         PhysicalDeviceType::IntegratedGpu => (1, "integrated GPU"),
@@ -142,6 +154,7 @@ fn memory_bytes(physical: &PhysicalDevice) -> u64 {
 
 fn describe(physical: &PhysicalDevice) -> DeviceInfo {
     let properties = physical.properties();
+    let (_, kind) = rank_and_kind(physical);
     let named: Vec<&str> =
         [&properties.driver_name, &properties.driver_info].into_iter().flatten().map(String::as_str).collect();
     DeviceInfo {
@@ -150,7 +163,7 @@ fn describe(physical: &PhysicalDevice) -> DeviceInfo {
             true => format!("version {}", properties.driver_version),
             false => named.join(" ").trim().to_owned(),
         },
-        kind: kind(physical).1,
+        kind,
         is_software: properties.device_type == PhysicalDeviceType::Cpu,
         memory_bytes: memory_bytes(physical),
     }

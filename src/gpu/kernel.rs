@@ -14,7 +14,8 @@ use vulkano::shader::spirv::bytes_to_words;
 use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo};
 
 use super::bake::{Constant, bake};
-use super::{Gpu, VulkanResult};
+use super::device::Gpu;
+use super::failure::VulkanResult;
 use crate::error::{Error, Result};
 
 const BIND: &str = "bind buffers";
@@ -54,12 +55,13 @@ impl Binding {
             let view = BufferView::new(self.buffer.clone(), create_info).failed_to(BIND)?;
             return Ok(WriteDescriptorSet::buffer_view(self.number, view));
         }
-        if self.bytes() > gpu.most_bound_bytes() {
+        if self.bytes() > gpu.max_bound_bytes() {
             return Err(Error::Run(format!(
-                "the scene needs a buffer of {} MiB, but {} binds at most {} MiB. Make it smaller, or choose another --device",
+                "the scene needs a buffer of {} MiB, but {} binds at most {} MiB. Make it smaller, or choose \
+                 another --device",
                 self.bytes() >> 20,
                 gpu.info.name,
-                gpu.most_bound_bytes() >> 20
+                gpu.max_bound_bytes() >> 20
             )));
         }
         Ok(WriteDescriptorSet::buffer(self.number, self.buffer.clone()))
@@ -87,7 +89,8 @@ impl Kernel {
         let layout = self.pipeline.layout().set_layouts()[0].clone();
         let writes = layout.bindings().iter().map(|(&number, wanted)| {
             let binding = bindings.iter().find(|binding| binding.number == number);
-            binding.ok_or(format!("nothing for binding {number}")).failed_to(BIND)?.write(gpu, wanted.descriptor_type)
+            let binding = binding.ok_or_else(|| format!("nothing for binding {number}")).failed_to(BIND)?;
+            binding.write(gpu, wanted.descriptor_type)
         });
         let writes = writes.collect::<Result<Vec<_>>>()?;
         let set = DescriptorSet::new(gpu.descriptor_sets.clone(), layout, writes, []).failed_to(BIND)?;

@@ -6,11 +6,17 @@ use vulkano::instance::debug::{
 };
 use vulkano::instance::{InstanceCreateInfo, InstanceExtensions};
 
-use super::Gpu;
+use super::device::Gpu;
+use super::shader_build::ShaderBuild;
 
 impl Gpu {
     /// Any message from the layer ends the tests.
     pub fn validated() -> Self {
+        Self::validated_with(ShaderBuild::Software)
+    }
+
+    /// The same, with either build of the particles' shaders.
+    pub fn validated_with(build: ShaderBuild) -> Self {
         // SAFETY: the callback makes no Vulkan call.
         let callback = unsafe {
             DebugUtilsMessengerCallback::new(|_, _, data| {
@@ -34,7 +40,7 @@ impl Gpu {
             }],
             ..Default::default()
         };
-        Self::open_in(create_info, Some("lavapipe"))
+        Self::open_in(create_info, Some("lavapipe"), Some(build))
             .expect("tests need lavapipe and the validation layer: scripts/test installs them")
     }
 }

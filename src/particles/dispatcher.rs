@@ -1,13 +1,13 @@
-//! Records dispatches for a given moment, and times them if asked.
+//! Records the dispatches of a given substep, and times them if asked.
 
-use vulkano::buffer::Subbuffer;
-use vulkano::command_buffer::DispatchIndirectCommand;
-
-use super::buffers::Fixtures;
+use super::bodies::ObjectKinematics;
+use super::control::indirect_command;
+use super::fixtures::Fixtures;
+use super::interface::{LaunchSize, Shader};
 use super::kernels::Kernels;
 use super::layout::Layout;
-use super::met_objects::ObjectKinematics;
-use super::shaders::{Launch, Moment, Pushed, Shader};
+use super::snapshot::FIRST_CLOCK;
+use super::structs::{PushBlock, PushConstants};
 use crate::error::Result;
 use crate::gpu::{Commands, Stopwatch};
 
@@ -16,7 +16,7 @@ pub struct Dispatcher<'a> {
     pub fixtures: &'a Fixtures,
     pub layout: Layout,
     pub kernels: &'a mut Kernels,
-    /// The objects for which the near lists were last refreshed.
+    /// The objects for which the near list was last refreshed.
     pub refreshed_for: &'a mut ObjectKinematics,
     pub timing: Option<Timing>,
     pub clock: u64,
@@ -24,29 +24,52 @@ pub struct Dispatcher<'a> {
     pub elapsed: f64,
 }
 
-/// Two marks for each dispatch, and which stage it was.
+/// A mark before and after each dispatch, and the stage of the pipeline that the dispatch belongs to.
 pub struct Timing {
-    pub stopwatch: Stopwatch,
-    pub stages: Vec<&'static str>,
+    stopwatch: Stopwatch,
+    stages: Vec<&'static str>,
 }
 
 impl Dispatcher<'_> {
-    pub fn run(&mut self, shader: Shader, launch: Launch, task: u32) -> Result<()> {
-        self.run_with(shader, launch, task, 0)
+    /// What every dispatch of this substep is given, unless it needs more.
+    pub fn push_constants(&self) -> PushConstants {
+        PushConstants {
+            clock: self.clock as u32,
+            // Leapfrog keeps velocities half a substep behind positions, so it starts with half a kick.
+            kick: if self.clock == FIRST_CLOCK { 0.5 } else { 1.0 },
+            elapsed: self.elapsed as f32,
+            flags: 0,
+            body_task: 0,
+            first_staged: 0,
+            listed_part: 0,
+            listed_parts: 0,
+            zero: 0,
+        }
     }
 
-    pub fn run_with(&mut self, shader: Shader, launch: Launch, task: u32, argument: u32) -> Result<()> {
-        // Leapfrog keeps velocities half a substep behind positions.
-        let kick = if self.clock == 1 { 0.5 } else { 1.0 };
-        self.dispatch(shader, false, launch, self.moment(kick, task, argument))
+    pub fn run(&mut self, shader: Shader, size: LaunchSize) -> Result<()> {
+        self.run_with(shader, size, self.push_constants())
     }
 
-    pub fn run_census(&mut self, shader: Shader, launch: Launch, task: u32, argument: u32) -> Result<()> {
-        let kick = if self.clock == 1 { 0.0 } else { 0.5 };
-        self.dispatch(shader, true, launch, self.moment(kick, task, argument))
+    pub fn run_with_flags(&mut self, shader: Shader, size: LaunchSize, flags: u32) -> Result<()> {
+        self.run_with(shader, size, PushConstants { flags, ..self.push_constants() })
     }
 
-    /// Whether the near lists need a refresh for these objects, which the caller then records.
+    pub fn run_with(&mut self, shader: Shader, size: LaunchSize, constants: PushConstants) -> Result<()> {
+        let pass = self.kernels.pass(shader, self.clock)?;
+        if let Some(timing) = &mut self.timing {
+            self.commands.mark(&mut timing.stopwatch)?;
+        }
+        self.commands.push(pass, &PushBlock { given_pushed: constants })?;
+        self.commands.dispatch_indirect(pass, &indirect_command(&self.fixtures.control, size))?;
+        if let Some(timing) = &mut self.timing {
+            self.commands.mark(&mut timing.stopwatch)?;
+            timing.stages.push(stage_of(shader));
+        }
+        Ok(())
+    }
+
+    /// Whether the near list needs a refresh for these objects, which the caller then records.
     pub fn objects_have_changed(&mut self, kinematics: &ObjectKinematics) -> bool {
         let changed = self.refreshed_for != kinematics;
         if changed {
@@ -54,37 +77,34 @@ impl Dispatcher<'_> {
         }
         changed
     }
+}
 
-    fn moment(&self, kick: f32, task: u32, argument: u32) -> Moment {
-        Moment { clock: self.clock as u32, kick, elapsed: self.elapsed as f32, task, argument }
+impl Timing {
+    pub fn new(stopwatch: Stopwatch) -> Self {
+        Self { stopwatch, stages: Vec::new() }
     }
 
-    fn dispatch(&mut self, shader: Shader, census: bool, launch: Launch, moment: Moment) -> Result<()> {
-        let pass = self.kernels.pass(shader, census, self.clock)?;
-        let row = 16 * launch as u64;
-        let groups: Subbuffer<[DispatchIndirectCommand]> =
-            self.fixtures.control.as_bytes().clone().slice(row..row + 12).reinterpret();
-        if let Some(timing) = &mut self.timing {
-            self.commands.mark(&mut timing.stopwatch)?;
-            timing.stages.push(if census { "samples" } else { stage_name(shader) });
-        }
-        self.commands.push(pass, &Pushed { given_moment: moment })?;
-        self.commands.dispatch_indirect(pass, &groups)?;
-        self.timing.as_mut().map_or(Ok(()), |timing| self.commands.mark(&mut timing.stopwatch))
+    /// The stage and the seconds of each dispatch, once they have all finished.
+    pub fn finish(self) -> Result<impl Iterator<Item = (&'static str, f64)>> {
+        // Every second lap lies between two dispatches.
+        let seconds = self.stopwatch.laps()?.into_iter().step_by(2);
+        Ok(self.stages.into_iter().zip(seconds))
     }
 }
 
-fn stage_name(shader: Shader) -> &'static str {
+/// The name under which a profile counts a shader's time.
+fn stage_of(shader: Shader) -> &'static str {
     match shader {
         Shader::Schedule => "rebuild checks",
         Shader::Bin | Shader::Sum | Shader::Scan | Shader::Scatter => "grid",
         Shader::Search => "neighbour search",
         Shader::Near => "boundary search",
-        Shader::Sort => "sorting",
-        Shader::Emit => "emitters",
+        Shader::SortOrder | Shader::SortRename | Shader::SortGather | Shader::SortPutBack => "sorting",
+        Shader::EmitBlock | Shader::EmitFill => "emitters",
         Shader::Sense => "sinks and sensors",
         Shader::Boundary => "boundary contacts",
         Shader::Bodies => "bodies",
         Shader::Substep => "particle contacts and motion",
+        Shader::BoundaryCensus | Shader::Census => "samples",
     }
 }

@@ -1,38 +1,48 @@
 //! Every dispatch of the particle pipeline, in order.
 
-use super::Setup;
+use super::bodies::{ObjectKinematics, PackedObjects};
 use super::dispatcher::Dispatcher;
-use super::inputs::{StepInput, fields};
-use super::layout::STATE_COLUMNS;
-use super::params::params;
-use super::shaders::{Launch, Shader};
+use super::emission::EmitterOffers;
+use super::fields::pack_fields;
+use super::interface::{BodyTask, LaunchSize, STAGED_RECORDS, Shader, flag};
+use super::params::uniforms;
+use super::setup::Setup;
+use super::snapshot::FIRST_CLOCK;
+use super::structs::PushConstants;
 use crate::error::Result;
 
-// The values of `moment.task`, under the names that each shader gives them.
-const FORCE_REBUILD: u32 = 1;
-const REFRESH_NEAR: u32 = 2;
-const JUST_SORTED: u32 = 4;
-const CHECK_FOLLOWS: u32 = 1;
-const STEP_ENDS: u32 = 2;
-const MEASURE_LOADS: u32 = 1;
-const START_STEP: u32 = 0;
-const ADVANCE: u32 = 1;
-const PLACE: u32 = 2;
-const BLOCK: u32 = 0;
-const FILL: u32 = 1;
-const NOTE_ORDER: u32 = 0;
-const RENAME: u32 = 1;
-const GATHER: u32 = 2;
-const PUT_BACK: u32 = 3;
+/// What the host hands to the device for one step. It is kept until the step has finished, since a halt replays it.
+pub struct StepInput {
+    /// How many steps came before.
+    pub step: u64,
+    pub first_clock: u64,
+    pub kinematics: ObjectKinematics,
+    /// See [`PackedObjects::new`].
+    pub slack: f64,
+    pub emitters: Vec<EmitterOffers>,
+    pub measures_loads: bool,
+}
 
 /// What only some substeps begin with.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Chores {
     /// Taking up after a halt.
     pub restarts: bool,
-    /// Changing to the tuning that the setup now holds.
+    /// Changing to the tuning and the layout that the host now holds.
     pub retunes: bool,
     pub sorts: bool,
+}
+
+/// Which contacts a census lists: those of the particles whose id, divided by `parts`, leaves `part`.
+#[derive(Debug, Clone, Copy)]
+pub struct Listing {
+    pub part: u32,
+    pub parts: u32,
+}
+
+impl Listing {
+    pub const NONE: Self = Self { part: 0, parts: 0 };
+    pub const ALL: Self = Self { part: 0, parts: 1 };
 }
 
 /// One substep: number `index` of its step.
@@ -44,105 +54,141 @@ pub fn substep(
     chores: Chores,
 ) -> Result<()> {
     let Chores { restarts, retunes, sorts } = chores;
-    let (features, interval) = (&setup.features, setup.tuning.check_interval);
+    let features = &setup.features;
+    let check_interval = setup.tuning.check_interval;
+    let starts_step = index == 0;
+    let ends_step = index + 1 == setup.substeps();
+
     if retunes {
-        dispatcher.commands.write(&dispatcher.fixtures.params, &[params(setup, &dispatcher.layout)])?;
+        retune(dispatcher, setup)?;
     }
-    if index == 0 || restarts {
-        hand_over(dispatcher, setup, input, index == 0)?;
-    }
-    if index == 0 {
+    if starts_step {
+        hand_over(dispatcher, setup, input, BodyTask::StartStep)?;
         emit(dispatcher, input)?;
+    } else if restarts {
+        hand_over(dispatcher, setup, input, BodyTask::Place)?;
     }
     if sorts {
         sort(dispatcher)?;
     }
-    if index.is_multiple_of(interval) || restarts || retunes {
-        let refreshes = index == 0 && dispatcher.objects_have_changed(&input.kinematics);
-        let task = flag(sorts, JUST_SORTED) | flag(sorts || retunes, FORCE_REBUILD) | flag(refreshes, REFRESH_NEAR);
-        rebuild_if_due(dispatcher, setup, task)?;
+    if index.is_multiple_of(check_interval) || restarts || retunes {
+        let refreshes = starts_step && dispatcher.objects_have_changed(&input.kinematics);
+        let flags = flag_if(sorts, flag::JUST_SORTED)
+            | flag_if(sorts || retunes, flag::FORCE_REBUILD)
+            | flag_if(refreshes, flag::REFRESH_NEAR);
+        rebuild_if_due(dispatcher, setup, flags)?;
     }
-    if features.senses() {
-        dispatcher.run(Shader::Sense, Launch::Near, 0)?;
+
+    if features.senses {
+        dispatcher.run(Shader::Sense, LaunchSize::Near)?;
     }
-    if features.has_boundaries() {
-        dispatcher.run(Shader::Boundary, Launch::Near, flag(input.measures_loads, MEASURE_LOADS))?;
+    if features.switches.has_boundaries {
+        let flags = flag_if(input.measures_loads, flag::MEASURE_LOADS);
+        dispatcher.run_with_flags(Shader::Boundary, LaunchSize::Near, flags)?;
     }
-    if features.moving_solids {
-        dispatcher.run(Shader::Bodies, Launch::Bodies, ADVANCE)?;
+    if features.has_moving_solids {
+        run_bodies(dispatcher, BodyTask::Advance)?;
     }
-    let ends = index + 1 == setup.scene.stepping.substeps;
-    let check_follows = ends || (index + 1).is_multiple_of(interval);
-    dispatcher.run(Shader::Substep, Launch::Particles, flag(check_follows, CHECK_FOLLOWS) | flag(ends, STEP_ENDS))
+    let check_follows = ends_step || (index + 1).is_multiple_of(check_interval);
+    let flags = flag_if(check_follows, flag::CHECK_FOLLOWS) | flag_if(ends_step, flag::STEP_ENDS);
+    dispatcher.run_with_flags(Shader::Substep, LaunchSize::Particles, flags)
 }
 
-/// Measures the contacts at the start of a step. It lists part `part` of `parts` of them; none if that is 0.
-pub fn census(dispatcher: &mut Dispatcher, setup: &Setup, input: &StepInput, part: u32, parts: u32) -> Result<()> {
-    hand_over(dispatcher, setup, input, true)?;
-    let refreshes = dispatcher.objects_have_changed(&input.kinematics);
-    rebuild_if_due(dispatcher, setup, flag(refreshes, REFRESH_NEAR))?;
-    if setup.features.has_boundaries() {
-        dispatcher.run_census(Shader::Boundary, Launch::Near, parts, part)?;
+/// Measures the contacts at the start of a step.
+pub fn census(
+    dispatcher: &mut Dispatcher,
+    setup: &Setup,
+    input: &StepInput,
+    listing: Listing,
+    retunes: bool,
+) -> Result<()> {
+    if retunes {
+        retune(dispatcher, setup)?;
     }
-    dispatcher.run_census(Shader::Substep, Launch::Particles, parts, part)
+    hand_over(dispatcher, setup, input, BodyTask::StartStep)?;
+    let refreshes = dispatcher.objects_have_changed(&input.kinematics);
+    rebuild_if_due(dispatcher, setup, flag_if(retunes, flag::FORCE_REBUILD) | flag_if(refreshes, flag::REFRESH_NEAR))?;
+
+    let constants = PushConstants {
+        // Half a kick brings the velocities level with the positions. Before the first substep they are level.
+        kick: if dispatcher.clock == FIRST_CLOCK { 0.0 } else { 0.5 },
+        listed_part: listing.part,
+        listed_parts: listing.parts,
+        ..dispatcher.push_constants()
+    };
+    if setup.features.switches.has_boundaries {
+        dispatcher.run_with(Shader::BoundaryCensus, LaunchSize::Near, constants)?;
+    }
+    dispatcher.run_with(Shader::Census, LaunchSize::Particles, constants)
+}
+
+/// The lists depend on the skin, so a forced rebuild must follow.
+fn retune(dispatcher: &mut Dispatcher, setup: &Setup) -> Result<()> {
+    dispatcher.commands.write(&dispatcher.fixtures.params, &[uniforms(setup, &dispatcher.layout)])
 }
 
 /// Gives the device this step's fields and objects.
-fn hand_over(dispatcher: &mut Dispatcher, setup: &Setup, input: &StepInput, starts: bool) -> Result<()> {
+fn hand_over(dispatcher: &mut Dispatcher, setup: &Setup, input: &StepInput, task: BodyTask) -> Result<()> {
     let fixtures = dispatcher.fixtures;
-    dispatcher.commands.write(&fixtures.fields, &fields(setup, input.step))?;
-    if setup.features.solids {
-        let kinematics = setup.met.pack(setup, &input.kinematics, input.slack);
-        dispatcher.commands.write(&fixtures.bodies, &kinematics.bodies)?;
-        dispatcher.commands.write(&fixtures.mounts, &kinematics.mounts)?;
-        dispatcher.commands.write(&fixtures.supports, &kinematics.supports)?;
-        dispatcher.commands.write(&fixtures.tree, &kinematics.tree)?;
-        dispatcher.run(Shader::Bodies, Launch::Bodies, if starts { START_STEP } else { PLACE })?;
+    dispatcher.commands.write(&fixtures.fields, &pack_fields(setup, input.step))?;
+    if setup.features.switches.has_solids {
+        let objects = PackedObjects::new(setup, &input.kinematics, input.slack);
+        dispatcher.commands.write(&fixtures.bodies, &objects.bodies)?;
+        dispatcher.commands.write(&fixtures.mounts, &objects.mounts)?;
+        dispatcher.commands.write(&fixtures.supports, &objects.supports)?;
+        dispatcher.commands.write(&fixtures.tree, &objects.tree)?;
+        run_bodies(dispatcher, task)?;
     }
     Ok(())
+}
+
+fn run_bodies(dispatcher: &mut Dispatcher, task: BodyTask) -> Result<()> {
+    let constants = PushConstants { body_task: task.code(), ..dispatcher.push_constants() };
+    dispatcher.run_with(Shader::Bodies, LaunchSize::Bodies, constants)
 }
 
 /// An emitter only ever catches up with what is due, so doing this again after a halt adds nothing.
 fn emit(dispatcher: &mut Dispatcher, input: &StepInput) -> Result<()> {
     let fixtures = dispatcher.fixtures;
-    for (emission, offers) in &input.emissions {
-        dispatcher.commands.write(&fixtures.emission, &[*emission])?;
-        dispatcher.commands.write(&fixtures.offers, offers)?;
-        dispatcher.run(Shader::Emit, Launch::Particles, BLOCK)?;
-        dispatcher.run(Shader::Emit, Launch::Once, FILL)?;
+    for emitter in &input.emitters {
+        dispatcher.commands.write(&fixtures.emission, &[emitter.emission])?;
+        dispatcher.commands.write(&fixtures.offers, &emitter.offers)?;
+        dispatcher.run(Shader::EmitBlock, LaunchSize::Particles)?;
+        dispatcher.run(Shader::EmitFill, LaunchSize::Once)?;
     }
     Ok(())
 }
 
-/// The device makes these dispatches empty unless a particle has moved far enough.
-fn rebuild_if_due(dispatcher: &mut Dispatcher, setup: &Setup, task: u32) -> Result<()> {
-    build_grid(dispatcher, task)?;
-    dispatcher.run(Shader::Search, Launch::RebuildParticles, 0)?;
-    if setup.features.has_boundaries() || setup.features.senses() {
-        dispatcher.run(Shader::Near, Launch::RefreshParticles, 0)?;
+/// The device makes these dispatches empty unless a particle has moved far enough, or the flags ask for them.
+fn rebuild_if_due(dispatcher: &mut Dispatcher, setup: &Setup, flags: u32) -> Result<()> {
+    build_grid(dispatcher, flags)?;
+    dispatcher.run(Shader::Search, LaunchSize::RebuildParticles)?;
+    if setup.features.switches.has_boundaries || setup.features.senses {
+        dispatcher.run(Shader::Near, LaunchSize::RefreshParticles)?;
     }
     Ok(())
 }
 
-fn build_grid(dispatcher: &mut Dispatcher, task: u32) -> Result<()> {
-    dispatcher.run(Shader::Schedule, Launch::Once, task)?;
-    dispatcher.run(Shader::Bin, Launch::RebuildParticles, 0)?;
-    dispatcher.run(Shader::Sum, Launch::RebuildRuns, 0)?;
-    dispatcher.run(Shader::Scan, Launch::RebuildRuns, 0)?;
-    dispatcher.run(Shader::Scatter, Launch::RebuildParticles, 0)
+fn build_grid(dispatcher: &mut Dispatcher, flags: u32) -> Result<()> {
+    dispatcher.run_with_flags(Shader::Schedule, LaunchSize::Once, flags)?;
+    dispatcher.run(Shader::Bin, LaunchSize::RebuildParticles)?;
+    dispatcher.run(Shader::Sum, LaunchSize::RebuildRuns)?;
+    dispatcher.run(Shader::Scan, LaunchSize::RebuildRuns)?;
+    dispatcher.run(Shader::Scatter, LaunchSize::RebuildParticles)
 }
 
 fn sort(dispatcher: &mut Dispatcher) -> Result<()> {
-    build_grid(dispatcher, FORCE_REBUILD)?;
-    dispatcher.run(Shader::Sort, Launch::Particles, NOTE_ORDER)?;
-    dispatcher.run(Shader::Sort, Launch::Particles, RENAME)?;
-    for column in (0..STATE_COLUMNS + dispatcher.layout.store_columns()).step_by(STATE_COLUMNS as usize) {
-        dispatcher.run_with(Shader::Sort, Launch::Particles, GATHER, column)?;
-        dispatcher.run_with(Shader::Sort, Launch::Particles, PUT_BACK, column)?;
+    build_grid(dispatcher, flag::FORCE_REBUILD)?;
+    dispatcher.run(Shader::SortOrder, LaunchSize::Particles)?;
+    dispatcher.run(Shader::SortRename, LaunchSize::Particles)?;
+    for first_staged in (0..dispatcher.layout.sorted_records()).step_by(STAGED_RECORDS as usize) {
+        let constants = PushConstants { first_staged, ..dispatcher.push_constants() };
+        dispatcher.run_with(Shader::SortGather, LaunchSize::Particles, constants)?;
+        dispatcher.run_with(Shader::SortPutBack, LaunchSize::Particles, constants)?;
     }
     Ok(())
 }
 
-fn flag(holds: bool, bits: u32) -> u32 {
-    if holds { bits } else { 0 }
+fn flag_if(holds: bool, flag: u32) -> u32 {
+    if holds { flag } else { 0 }
 }

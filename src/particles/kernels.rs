@@ -2,23 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use super::Setup;
-use super::buffers::{Fixtures, Storage};
-use super::shaders::Shader;
+use super::fixtures::Fixtures;
+use super::interface::Shader;
+use super::setup::Setup;
+use super::storage::Storage;
 use crate::error::Result;
 use crate::gpu::{Binding, Constant, Gpu, Kernel, Pass};
 
-/// A shader, and whether it is built to take a census.
-type Key = (Shader, bool);
-
-/// Each is compiled when it is first needed.
+/// Each shader is compiled when it is first needed, so a scene never waits for one that it does not use.
 pub struct Kernels {
     gpu: Gpu,
     constants: Vec<Constant>,
-    /// For even and odd clocks.
+    /// This and each shader's passes are for even and odd clocks, since the two states swap.
     bindings: [Vec<Binding>; 2],
-    compiled: BTreeMap<Key, Kernel>,
-    passes: BTreeMap<Key, [Pass; 2]>,
+    compiled: BTreeMap<Shader, Kernel>,
+    passes: BTreeMap<Shader, [Pass; 2]>,
 }
 
 impl Kernels {
@@ -34,11 +32,13 @@ impl Kernels {
 
     /// Uses these buffers from now on.
     pub fn bind(&mut self, setup: &Setup, fixtures: &Fixtures, storage: &Storage) {
-        let [store, state] = storage.oversize(&self.gpu);
-        let sizes = [(12, store.into()), (13, state.into())];
-        let constants =
-            [&setup.features.constants(setup.tuning.level_radii.len())[..], &fixtures.shapes.constants, &sizes]
-                .concat();
+        let constants = [
+            setup.features.switches.constants(),
+            storage.switches(&self.gpu, setup.tuning.level_radii.len()).constants(),
+            storage.layout.column_constants(),
+            fixtures.shapes.constants.clone(),
+        ]
+        .concat();
         if constants != self.constants {
             self.compiled.clear();
         }
@@ -47,16 +47,15 @@ impl Kernels {
         self.passes.clear();
     }
 
-    pub fn pass(&mut self, shader: Shader, census: bool, clock: u64) -> Result<&Pass> {
-        let key = (shader, census);
-        if !self.compiled.contains_key(&key) {
-            let constants = [&self.constants[..], &[(11, census.into())]].concat();
-            self.compiled.insert(key, Kernel::new(&self.gpu, shader.spirv(&self.gpu), &constants)?);
+    pub fn pass(&mut self, shader: Shader, clock: u64) -> Result<&Pass> {
+        if !self.compiled.contains_key(&shader) {
+            let kernel = Kernel::new(&self.gpu, shader.spirv(self.gpu.shader_build), &self.constants)?;
+            self.compiled.insert(shader, kernel);
         }
-        if !self.passes.contains_key(&key) {
-            let bind = |parity: usize| self.compiled[&key].bind(&self.gpu, &self.bindings[parity]);
-            self.passes.insert(key, [bind(0)?, bind(1)?]);
+        if !self.passes.contains_key(&shader) {
+            let bind = |parity: usize| self.compiled[&shader].bind(&self.gpu, &self.bindings[parity]);
+            self.passes.insert(shader, [bind(0)?, bind(1)?]);
         }
-        Ok(&self.passes[&key][clock as usize % 2])
+        Ok(&self.passes[&shader][clock as usize % 2])
     }
 }

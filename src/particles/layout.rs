@@ -1,111 +1,90 @@
-//! Where everything lies in the buffers of `store.glsl` and `grid.glsl`.
+//! Where everything lies in the buffers that grow with the number of particles.
 
-use super::plan::Features;
-use super::shaders::GROUP_SIZE;
+use super::interface::{
+    BLOCK_RUNS, COLUMNS, ColumnSet, DeviceColumn, RUN_LENGTH, STAGED_RECORDS, SceneSwitches, WORKGROUP_SIZE,
+};
+use super::records::Record;
+use crate::gpu::Constant;
 
-pub const RECORD_BYTES: u64 = 16;
-pub const STATE_COLUMNS: u32 = 3;
-pub const BOUNDARY_HISTORIES: u32 = 4;
-pub const NEAR_BOUNDARY: u32 = 1 << 31;
-/// The anchor, the tile and the links.
-pub const HEADER_COLUMNS: u32 = 3;
-const RUN_LENGTH: u32 = 64;
-const BLOCK_RUNS: u32 = 64;
+pub const RECORD_BYTES: u64 = size_of::<Record>() as u64;
+const WORD_BYTES: u64 = size_of::<u32>() as u64;
+/// Columns a power of two apart would compete for the same cache sets, so each is this many records longer.
+const COLUMN_STAGGER: u32 = 24;
+/// The pool starts with half a record for each particle, and this many more.
+const MIN_POOL_RECORDS: u32 = 4096;
+const BLOCK_BUCKETS: u32 = RUN_LENGTH * BLOCK_RUNS;
 
-/// Addresses in the store count records of 16 bytes, and those in the grid count words.
+/// Addresses in the store count records, and those in the grid count words.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Layout {
+    pub switches: SceneSwitches,
+    /// The particles that a column has room for.
     pub capacity: u32,
-    pub column_slots: u32,
-    pub history_records: u32,
-    pub near_solids: u32,
-    pub boundary_history: u32,
-    pub lists: u32,
-    pub histories: u32,
-    pub pool: u32,
+    /// The pool follows the store's columns, and runs to its end.
+    pub pool_start: u32,
     pub store_size: u32,
-    pub cell_count: u32,
-    pub cell_starts: u32,
+    /// The grid's buffer starts with a count for each bucket.
+    pub bucket_count: u32,
+    pub bucket_starts: u32,
     pub run_sums: u32,
     pub block_sums: u32,
-    pub near_list: u32,
-    pub new_places: u32,
     pub grid_size: u32,
 }
 
 impl Layout {
-    pub fn new(features: &Features, particles: usize) -> Self {
-        // Columns a power of two apart would compete for the same cache sets.
-        let capacity = (particles as u32).next_multiple_of(2 * GROUP_SIZE) + 24;
-        let column_slots = if features.planar { 8 } else { 12 };
-        let history_records = if features.rolling { 2 } else { 1 };
-        let near_solids = HEADER_COLUMNS * capacity;
-        let boundary_history = near_solids + u32::from(features.solids) * capacity;
-        let lists =
-            boundary_history + u32::from(features.has_boundaries()) * BOUNDARY_HISTORIES * history_records * capacity;
-        let histories = lists + column_slots / 4 * capacity;
-        let pool = histories + column_slots * history_records * capacity;
-        let cell_count = capacity.next_power_of_two().max(RUN_LENGTH * BLOCK_RUNS);
-        let run_sums = 2 * cell_count + 4;
-        let block_sums = run_sums + cell_count / RUN_LENGTH;
-        let near_list = block_sums + (cell_count / (RUN_LENGTH * BLOCK_RUNS)).next_multiple_of(4);
+    pub fn new(switches: SceneSwitches, particles: usize) -> Self {
+        let capacity = (particles as u32).next_multiple_of(2 * WORKGROUP_SIZE) + COLUMN_STAGGER;
+        let pool_start = ColumnSet::Store.width(&switches) * capacity;
+        let bucket_count = capacity.next_power_of_two().max(BLOCK_BUCKETS);
+        // Each part of the grid is read four words at a time. The starts have one more, for the end of the last bucket.
+        let bucket_starts = bucket_count;
+        let run_sums = bucket_starts + bucket_count + 4;
+        let block_sums = run_sums + bucket_count / RUN_LENGTH;
         Self {
+            switches,
             capacity,
-            column_slots,
-            history_records,
-            near_solids,
-            boundary_history,
-            lists,
-            histories,
-            pool,
-            store_size: pool + capacity / 2 + 4096,
-            cell_count,
-            cell_starts: cell_count,
+            pool_start,
+            store_size: pool_start + capacity / 2 + MIN_POOL_RECORDS,
+            bucket_count,
+            bucket_starts,
             run_sums,
             block_sums,
-            near_list,
-            new_places: near_list + capacity,
-            grid_size: near_list + 2 * capacity,
+            grid_size: block_sums + (bucket_count / BLOCK_BUCKETS).next_multiple_of(4),
         }
     }
 
+    /// The records in each of the two states. A state has room for everything that borrows its memory too.
     pub fn state_size(&self) -> u32 {
-        STATE_COLUMNS * self.capacity
+        let outside_store = COLUMNS.iter().map(|declared| declared.set).filter(|&set| set != ColumnSet::Store);
+        outside_store.map(|set| set.width(&self.switches)).fold(STAGED_RECORDS, u32::max) * self.capacity
     }
 
+    /// The records of each particle that a sort moves.
+    pub fn sorted_records(&self) -> u32 {
+        ColumnSet::State.width(&self.switches) + ColumnSet::Store.width(&self.switches)
+    }
+
+    /// Of the two states, the store, the grid, and the two lists of indices.
     pub fn bytes(&self) -> u64 {
-        RECORD_BYTES * (2 * u64::from(self.state_size()) + u64::from(self.store_size)) + 4 * u64::from(self.grid_size)
+        let records = 2 * u64::from(self.state_size()) + u64::from(self.store_size);
+        let words = u64::from(self.grid_size) + 2 * u64::from(self.capacity);
+        RECORD_BYTES * records + WORD_BYTES * words
     }
 
-    pub fn store_columns(&self) -> u32 {
-        self.pool / self.capacity
+    /// The address of the first particle's record numbered `repeat` in a column.
+    pub fn address(&self, column: DeviceColumn, repeat: u32) -> u32 {
+        debug_assert!(repeat < column.width(&self.switches));
+        (self.records_before(column) + repeat) * self.capacity
     }
 
-    pub fn has_boundary_history(&self) -> bool {
-        self.lists > self.boundary_history
+    /// Tells the shaders where each column starts.
+    pub fn column_constants(&self) -> Vec<Constant> {
+        COLUMNS.iter().map(|declared| (declared.constant_id, self.records_before(declared.column))).collect()
     }
 
-    /// Record `i` of a column that is `column` after the one at `first`.
-    pub fn at(&self, first: u32, column: u32, i: u32) -> usize {
-        (first + column * self.capacity + i) as usize
-    }
-
-    /// The records in a block for this many neighbours beyond those in the columns.
-    pub fn block_size(&self, slots: u32) -> u32 {
-        slots / 4 * (1 + 4 * self.history_records)
-    }
-
-    pub fn list_address(&self, i: u32, block: u32, slot: u32) -> usize {
-        match slot.checked_sub(self.column_slots) {
-            None => self.at(self.lists, slot / 4, i),
-            Some(beyond) => (block + self.block_size(beyond)) as usize,
-        }
-    }
-
-    pub fn history_address(&self, i: u32, block: u32, slot: u32, part: u32) -> usize {
-        match slot.checked_sub(self.column_slots) {
-            None => self.at(self.histories, slot * self.history_records + part, i),
-            Some(beyond) => (block + self.block_size(beyond) + 1 + slot % 4 * self.history_records + part) as usize,
-        }
+    /// The records that each particle has in the earlier columns of the same set.
+    fn records_before(&self, column: DeviceColumn) -> u32 {
+        let earlier = column.set().columns().take_while(|&other| other != column);
+        earlier.map(|other| other.width(&self.switches)).sum()
     }
 }

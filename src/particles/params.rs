@@ -2,57 +2,43 @@
 
 use std::f64::consts::PI;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 
-use super::Setup;
+use super::features::substep_length;
 use super::layout::Layout;
-use super::plan::substep_length;
-use super::shaders::{Constants, Pair, Params};
+use super::setup::Setup;
+use super::structs::{Pair, Params, Uniforms};
 use crate::geometry::Bounds;
 use crate::material::{ContactModel, MaterialId};
-use crate::prepare::PreparedScene;
 use crate::scene::Scene;
 use crate::solids::DeviceGround;
 
-/// The units in which the device sums loads and masses as whole numbers.
-#[derive(Debug, Clone, Copy)]
-pub struct Units {
-    pub per_newton: f32,
-    pub per_kilogram: f32,
-    /// A torque counts as a force at the reciprocal of this lever.
-    pub inverse_lever: f32,
-}
+/// A particle asks for a rebuild just before it has used up its half of the skin.
+const REBUILD_SKIN_SHARE: f64 = 0.499;
+/// It keeps some distance in hand for a collision before the next check: this share of the way that the scene's
+/// expected speed covers by then, but no more than the second share of the skin.
+const RESERVE_TRAVEL_SHARE: f64 = 0.4;
+const MAX_RESERVE_SKIN_SHARE: f64 = 0.15;
+/// Positions follow a particle only while it moves less than half a tile in a substep, so this much is a blow-up.
+const RUNAWAY_TILE_SHARE: f64 = 0.25;
+/// Keeps the square of a speed within an f32.
+const MAX_SPEED_SQUARED: f64 = 1e30;
 
-impl Units {
-    pub fn new(scene: &PreparedScene, level_radii: &[f64]) -> Self {
-        let radius = level_radii[level_radii.len() - 1].max(0.05 * level_radii[0]);
-        let materials = scene.groups.iter().map(|group| &scene.materials[group.material]);
-        let mass = materials.map(|material| material.particle_mass(radius)).fold(f64::INFINITY, f64::min);
-        let dt = substep_length(scene);
-        // No stable contact pushes such a particle by its radius in one substep.
-        let violent = mass * radius / (dt * dt);
-        Self {
-            per_newton: ((1u64 << 36) as f64 / violent) as f32,
-            per_kilogram: ((1u64 << 26) as f64 / mass) as f32,
-            inverse_lever: (1.0 / (64.0 * radius)) as f32,
-        }
-    }
-}
-
-pub fn params(setup: &Setup, layout: &Layout) -> Constants {
+pub fn uniforms(setup: &Setup, layout: &Layout) -> Uniforms {
     let Setup { scene, space, features, tuning, units, .. } = setup;
     let dt = substep_length(scene);
     let domain = scene.domain.as_ref().map_or(Bounds::around(DVec3::ZERO, DVec3::ZERO), |domain| domain.bounds);
-    let (low, high, stride) = (space.place(domain.min), space.place(domain.max), space.stride());
-    let map_origin = scene.terrain.as_ref().map_or(DVec3::ZERO, |terrain| {
-        let origin = -DeviceGround::map_from_world(&terrain.heightmap, DVec3::ZERO);
-        if features.planar { DVec3::new(origin.x, origin.z, origin.y) } else { origin }
-    });
-    let map = space.place(map_origin);
+    let low = space.place(domain.min);
+    let high = space.place(domain.max);
+    let map = space.place(map_origin(setup));
+    let stride = space.stride();
     let lookahead = f64::from(tuning.check_interval - 1) * dt;
-    let reserve = (0.4 * lookahead * scene.stepping.expected_speed).min(0.15 * tuning.skin);
-    let squared = |speed: f64| (speed * speed).min(1e30) as f32;
-    let own_material = scene.groups[0].material;
+    let reserve = f64::min(
+        RESERVE_TRAVEL_SHARE * lookahead * scene.stepping.expected_speed,
+        MAX_RESERVE_SKIN_SHARE * tuning.skin,
+    );
+    let squared = |speed: f64| (speed * speed).min(MAX_SPEED_SQUARED) as f32;
+    let first_material = scene.groups[0].material;
     let given_params = Params {
         unit: space.unit().as_vec3().into(),
         dt: dt as f32,
@@ -63,7 +49,7 @@ pub fn params(setup: &Setup, layout: &Layout) -> Constants {
         fine_stride: stride.fine.into(),
         lookahead: lookahead as f32,
         period: space.period.into(),
-        rebuild_distance: (0.499 * tuning.skin - reserve) as f32,
+        rebuild_distance: (REBUILD_SKIN_SHARE * tuning.skin - reserve) as f32,
         gravity: scene.gravity.as_vec3().into(),
         allowed_speed_squared: squared(scene.stepping.allowed_speed),
         low_coarse: low.coarse.into(),
@@ -79,48 +65,77 @@ pub fn params(setup: &Setup, layout: &Layout) -> Constants {
         map_fine: map.fine.into(),
         mass_scale: units.per_kilogram,
         capacity: layout.capacity,
-        near_solids: layout.near_solids,
-        boundary_history: layout.boundary_history,
-        lists: layout.lists,
-        histories: layout.histories,
         store_size: layout.store_size,
-        cell_count: layout.cell_count,
-        cell_starts: layout.cell_starts,
+        bucket_count: layout.bucket_count,
+        bucket_starts: layout.bucket_starts,
         run_sums: layout.run_sums,
         block_sums: layout.block_sums,
-        near_list: layout.near_list,
-        new_places: layout.new_places,
         body_count: setup.met.bodies.len() as u32,
         field_count: scene.fields.len() as u32,
-        // Positions follow a particle only while it moves less than half a tile in a substep.
-        runaway_speed_squared: squared(0.25 * space.tile.min_element() / dt),
+        runaway_speed_squared: squared(RUNAWAY_TILE_SHARE * space.tile.min_element() / dt),
         inverse_lever: units.inverse_lever,
-        particle_pair: pair(scene, own_material, own_material),
+        unused: [0; 2],
+        particle_pair: pair(scene, first_material, first_material),
     };
-    Constants { given_params, levels: tuning.levels(space) }
+    Uniforms { given_params, levels: tuning.levels(space) }
+}
+
+/// Where in the world the origin of the terrain's frame lies.
+fn map_origin(setup: &Setup) -> DVec3 {
+    let Some(terrain) = &setup.scene.terrain else { return DVec3::ZERO };
+    let in_map_axes = -DeviceGround::map_from_world(&terrain.heightmap, DVec3::ZERO);
+    if setup.features.switches.planar { in_map_axes.xzy() } else { in_map_axes }
 }
 
 /// Every pair of materials, row by row.
 pub fn pairs(scene: &Scene) -> Vec<Pair> {
-    let all = scene.materials.ids();
-    all.clone().flat_map(|a| all.clone().map(move |b| pair(scene, a, b))).collect()
+    let row = |a: MaterialId| scene.materials.ids().map(move |b| pair(scene, a, b));
+    scene.materials.ids().flat_map(row).collect()
 }
 
-pub fn pair(scene: &Scene, a: MaterialId, b: MaterialId) -> Pair {
-    let materials = &scene.materials;
-    let (surface, youngs) = (materials.surface(a, b), materials.effective_youngs_modulus(a, b));
-    let (normal, tangential, damping, area) = match scene.contact.model {
-        // The factor of √(5/6) makes the restitution of a Hertz contact that of a linear one with the same ratio.
-        ContactModel::Hertz => (2.0 * youngs, 8.0 * materials.effective_shear_modulus(a, b), (5.0f64 / 6.0).sqrt(), PI),
-        ContactModel::Linear { stiffness } => {
-            (stiffness, 2.0 / 7.0 * stiffness, 1.0, PI * libm::pow(0.75 * stiffness / youngs, 2.0 / 3.0))
-        }
-    };
-    let damping = 2.0 * damping * surface.damping_ratio();
-    let tangential_damping = scene.contact.tangential_damping * damping * tangential.sqrt();
+/// What a contact model makes of two materials. With Hertz, a stiffness is per metre of contact radius.
+struct ModelTerms {
+    normal_stiffness: f64,
+    tangential_stiffness: f64,
+    /// Multiplies the damping ratio.
+    damping_factor: f64,
+    /// The contact's area over R·overlap for Hertz, and over (R·overlap)^(2/3) for a linear contact.
+    area_factor: f64,
+}
+
+fn model_terms(scene: &Scene, a: MaterialId, b: MaterialId) -> ModelTerms {
+    let youngs = scene.materials.effective_youngs_modulus(a, b);
+    match scene.contact.model {
+        ContactModel::Hertz => ModelTerms {
+            normal_stiffness: 2.0 * youngs,
+            tangential_stiffness: 8.0 * scene.materials.effective_shear_modulus(a, b),
+            // This makes the restitution of a Hertz contact that of a linear one with the same damping ratio.
+            damping_factor: (5.0f64 / 6.0).sqrt(),
+            area_factor: PI,
+        },
+        ContactModel::Linear { stiffness } => ModelTerms {
+            normal_stiffness: stiffness,
+            // This gives a solid sphere the same period of vibration along the surface as across it.
+            tangential_stiffness: 2.0 / 7.0 * stiffness,
+            damping_factor: 1.0,
+            // Under the load F = k·overlap, Hertz's contact would have the radius (3 F R / 4 E)^(1/3).
+            area_factor: PI * libm::pow(0.75 * stiffness / youngs, 2.0 / 3.0),
+        },
+    }
+}
+
+fn pair(scene: &Scene, a: MaterialId, b: MaterialId) -> Pair {
+    let surface = scene.materials.surface(a, b);
+    let terms = model_terms(scene, a, b);
+    let root_normal = terms.normal_stiffness.sqrt();
+    let root_tangential = terms.tangential_stiffness.sqrt();
+    // A dashpot's coefficient is 2 ζ √(k m), and the shader multiplies by the root of the mass.
+    let damping = 2.0 * terms.damping_factor * surface.damping_ratio();
+    let normal_damping = damping * root_normal;
+    let tangential_damping = scene.contact.tangential_damping * damping * root_tangential;
+    let cohesion = surface.cohesion * terms.area_factor;
     Pair {
-        springs: [normal, tangential.sqrt(), damping * normal.sqrt(), tangential_damping].map(|value| value as f32),
-        surface: [surface.friction, surface.rolling_friction, surface.cohesion * area, normal.sqrt()]
-            .map(|value| value as f32),
+        springs: [terms.normal_stiffness, root_tangential, normal_damping, tangential_damping].map(|term| term as f32),
+        surface: [surface.friction, surface.rolling_friction, cohesion, root_normal].map(|term| term as f32),
     }
 }

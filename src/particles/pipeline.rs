@@ -5,20 +5,22 @@
 //! substep. No result depends on the lists, so none depends on halts.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::mem;
 
 use vulkano::buffer::Subbuffer;
 
-use super::buffers::{Fixtures, Storage, restart};
+use super::bodies::ObjectKinematics;
 use super::dispatcher::{Dispatcher, Timing};
-use super::dispatches::Chores;
-use super::inputs::StepInput;
+use super::dispatches::{self, Chores, Listing, StepInput};
+use super::features::substep_length;
+use super::fixtures::Fixtures;
+use super::interface::halt;
 use super::kernels::Kernels;
-use super::met_objects::ObjectKinematics;
-use super::params::params;
-use super::plan::substep_length;
-use super::shaders::{Control, GroupTally, halt};
+use super::layout::Layout;
+use super::setup::Setup;
 use super::snapshot::Snapshot;
-use super::{Setup, dispatches};
+use super::storage::{Storage, check_room};
+use super::structs::{Control, GroupCounts};
 use crate::error::{Error, Result};
 use crate::gpu::{Commands, Gpu, Pending, Stopwatch, VulkanResult};
 
@@ -27,8 +29,14 @@ const MAX_IN_FLIGHT: usize = 3;
 /// About 20 ms on a modest GPU, which is far from any watchdog.
 const PARTICLE_SUBSTEPS_PER_SUBMISSION: u32 = 8_000_000;
 const MAX_SUBSTEPS_PER_SUBMISSION: u32 = 128;
+/// A profile's timestamps in one submission: two for each of a substep's dispatches, and room for the step's chores.
+const MAX_MARKS: u32 = 32 * MAX_SUBSTEPS_PER_SUBMISSION + 2048;
 /// Particles have moved past their neighbours in memory after about this many rebuilds.
 const REBUILDS_PER_SORT: u32 = 48;
+/// After a body has strayed, the step is replayed with this many times the allowance.
+const SLACK_GROWTH: f64 = 4.0;
+/// A full pool grows to this many times what was asked of it.
+const POOL_GROWTH: u64 = 2;
 
 pub struct Pipeline {
     pub gpu: Gpu,
@@ -38,22 +46,23 @@ pub struct Pipeline {
     kernels: Kernels,
     /// The next substep to submit.
     pub clock: u64,
-    /// The device's state after the last submission that is known to have finished.
+    /// This and `groups` are as the last submission that is known to have finished left them.
     pub control: Control,
-    pub groups: Vec<GroupTally>,
+    pub groups: Vec<GroupCounts>,
     /// The seconds that each stage has taken, while profiling.
     pub profile: Option<BTreeMap<&'static str, f64>>,
     /// The steps that are not known to have finished.
     steps: VecDeque<StepInput>,
     in_flight: VecDeque<Submission>,
     refreshed_for: ObjectKinematics,
-    restarts: bool,
-    /// The tuning has changed, and the device has not been told.
-    retuned: bool,
+    must_restart: bool,
+    /// The tuning or the layout has changed, and the device has not been told.
+    must_retune: bool,
     /// Submissions that end by this clock were made under an earlier tuning.
     tuned_at: u64,
     /// The count of rebuilds at which the particles are next sorted.
     pub sort_at: u32,
+    /// Why the pipeline cannot go on, if it cannot.
     failure: Option<Error>,
 }
 
@@ -61,41 +70,54 @@ struct Submission {
     pending: Pending,
     end_clock: u64,
     control: Subbuffer<[Control]>,
-    groups: Subbuffer<[GroupTally]>,
+    groups: Subbuffer<[GroupCounts]>,
     timing: Option<Timing>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Finished,
+    /// The cause has been mended, and the later submissions have been dropped, to be replayed.
+    Halted,
+}
+
 impl Pipeline {
-    pub fn new(gpu: &Gpu, setup: Setup, snapshot: &Snapshot, capacity: usize) -> Result<Self> {
+    /// Starts from a snapshot, with room for `capacity` particles.
+    pub fn new(gpu: &Gpu, setup: Setup, snapshot: Snapshot, capacity: usize) -> Result<Self> {
+        let clock = snapshot.counters.clock;
+        let groups = snapshot.counters.groups.clone();
         let fixtures = Fixtures::new(gpu, &setup)?;
-        let (storage, control) = Storage::load(gpu, &setup, &fixtures, snapshot, capacity)?;
-        let mut kernels = Kernels::new(gpu);
-        kernels.bind(&setup, &fixtures, &storage);
-        Ok(Self {
+        let (storage, control) = load(gpu, &setup, &fixtures, snapshot, capacity)?;
+        let mut pipeline = Self {
             gpu: gpu.clone(),
             setup,
             fixtures,
             storage,
-            kernels,
-            clock: snapshot.clock,
+            kernels: Kernels::new(gpu),
+            clock,
             control,
-            groups: snapshot.groups.iter().map(|&[emitted, removed]| GroupTally { emitted, removed }).collect(),
+            groups,
             profile: None,
             steps: VecDeque::new(),
             in_flight: VecDeque::new(),
             refreshed_for: ObjectKinematics::default(),
-            restarts: false,
-            retuned: false,
-            tuned_at: snapshot.clock,
+            must_restart: false,
+            must_retune: true,
+            tuned_at: clock,
             sort_at: 0,
             failure: None,
-        })
+        };
+        pipeline.rebind();
+        Ok(pipeline)
     }
 
     /// Lays the particles out afresh, with room for `capacity`.
-    pub fn reload(&mut self, snapshot: &Snapshot, capacity: usize) -> Result<()> {
-        (self.storage, self.control) = Storage::load(&self.gpu, &self.setup, &self.fixtures, snapshot, capacity)?;
-        (self.sort_at, self.setup.tuning.measured_from) = (0, None);
+    pub fn reload(&mut self, snapshot: Snapshot, capacity: usize) -> Result<()> {
+        debug_assert!(self.in_flight.is_empty() && snapshot.counters.clock == self.clock);
+        (self.storage, self.control) = load(&self.gpu, &self.setup, &self.fixtures, snapshot, capacity)?;
+        self.must_retune = true;
+        self.sort_at = 0;
+        self.setup.tuning.restart_measuring();
         self.rebind();
         Ok(())
     }
@@ -116,52 +138,66 @@ impl Pipeline {
     }
 
     /// Runs a census of the state between steps, and waits for it.
-    pub fn take_census(&mut self, input: &StepInput, part: u32, parts: u32) -> Result<()> {
+    pub fn take_census(&mut self, input: &StepInput, listing: Listing) -> Result<()> {
         self.settle()?;
         loop {
             let control = Control { contacts_listed: 0, ..self.control };
+            let retunes = mem::take(&mut self.must_retune);
             self.submit(self.clock, |dispatcher, setup, _| {
                 dispatcher.commands.write(&dispatcher.fixtures.control, &[control])?;
-                dispatches::census(dispatcher, setup, input, part, parts)
+                dispatches::census(dispatcher, setup, input, listing, retunes)
             })?;
-            if self.retire()? {
+            if self.retire_oldest()? == Outcome::Finished {
                 return Ok(());
             }
         }
     }
 
+    /// The whole of a clock that the device, which counts in 32 bits, has reported.
+    pub fn whole_clock(&self, clock: u32) -> u64 {
+        self.clock - u64::from((self.clock as u32).wrapping_sub(clock))
+    }
+
     /// Goes on until all is submitted and at most `left_in_flight` submissions are unfinished.
     fn pump(&mut self, left_in_flight: usize) -> Result<()> {
-        self.failure.clone().map_or(Ok(()), Err)?;
-        let substeps = u64::from(self.setup.scene.stepping.substeps);
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
+        }
+        let substeps = u64::from(self.setup.substeps());
         loop {
             let unsubmitted = self.steps.iter().position(|input| self.clock < input.first_clock + substeps);
             match unsubmitted {
                 Some(step) if self.in_flight.len() < MAX_IN_FLIGHT => self.submit_substeps(step)?,
                 None if self.in_flight.len() <= left_in_flight => return Ok(()),
-                _ => drop(self.retire()?),
+                _ => {
+                    self.retire_oldest()?;
+                }
             }
         }
     }
 
+    /// Submits the next substeps of one of the unfinished steps.
     fn submit_substeps(&mut self, step: usize) -> Result<()> {
         let first_clock = self.steps[step].first_clock;
         let first = (self.clock - first_clock) as u32;
-        let most =
-            (PARTICLE_SUBSTEPS_PER_SUBMISSION / self.storage.layout.capacity).clamp(1, MAX_SUBSTEPS_PER_SUBMISSION);
-        let end = self.setup.scene.stepping.substeps.min(first + most);
-        let (restarts, retunes) = (std::mem::take(&mut self.restarts), std::mem::take(&mut self.retuned));
-        let sorts = first == 0 && self.control.rebuilds >= self.sort_at;
-        if sorts {
+        let affordable = PARTICLE_SUBSTEPS_PER_SUBMISSION / self.storage.layout.capacity;
+        let end = self.setup.substeps().min(first + affordable.clamp(1, MAX_SUBSTEPS_PER_SUBMISSION));
+        let mut chores = Chores {
+            restarts: mem::take(&mut self.must_restart),
+            retunes: mem::take(&mut self.must_retune),
+            sorts: first == 0 && self.control.rebuilds >= self.sort_at,
+        };
+        if chores.sorts {
             self.sort_at = self.control.rebuilds + REBUILDS_PER_SORT;
         }
         self.submit(first_clock + u64::from(end), |dispatcher, setup, steps| {
-            (first..end).try_for_each(|index| {
-                (dispatcher.clock, dispatcher.elapsed) =
-                    (first_clock + u64::from(index), f64::from(index) * substep_length(setup.scene.as_ref()));
-                let chores = if index == first { Chores { restarts, retunes, sorts } } else { Chores::default() };
-                dispatches::substep(dispatcher, setup, &steps[step], index, chores)
-            })
+            for index in first..end {
+                dispatcher.clock = first_clock + u64::from(index);
+                dispatcher.elapsed = f64::from(index) * substep_length(&setup.scene);
+                // Only the first substep has chores.
+                dispatches::substep(dispatcher, setup, &steps[step], index, mem::take(&mut chores))?;
+            }
+            Ok(())
         })
     }
 
@@ -170,60 +206,99 @@ impl Pipeline {
         end_clock: u64,
         record: impl FnOnce(&mut Dispatcher, &Setup, &VecDeque<StepInput>) -> Result<()>,
     ) -> Result<()> {
-        let most_marks = 32 * MAX_SUBSTEPS_PER_SUBMISSION + 2048;
-        let stopwatch = self.profile.as_ref().map(|_| Stopwatch::new(&self.gpu, most_marks)).transpose()?;
+        let timing = match self.profile {
+            Some(_) => Some(Timing::new(Stopwatch::new(&self.gpu, MAX_MARKS)?)),
+            None => None,
+        };
         let mut dispatcher = Dispatcher {
             commands: Commands::begin(&self.gpu)?,
             fixtures: &self.fixtures,
             layout: self.storage.layout,
             kernels: &mut self.kernels,
             refreshed_for: &mut self.refreshed_for,
-            timing: stopwatch.map(|stopwatch| Timing { stopwatch, stages: Vec::new() }),
+            timing,
             clock: self.clock,
             elapsed: 0.0,
         };
         record(&mut dispatcher, &self.setup, &self.steps)?;
         let Dispatcher { mut commands, timing, .. } = dispatcher;
-        let (control, groups) = (commands.read(&self.fixtures.control)?, commands.read(&self.fixtures.groups)?);
+        let control = commands.read(&self.fixtures.control)?;
+        let groups = commands.read(&self.fixtures.groups)?;
         self.in_flight.push_back(Submission { pending: commands.submit()?, end_clock, control, groups, timing });
         self.clock = end_clock;
         Ok(())
     }
 
-    /// Waits for the oldest submission. False if it halted, and the rest were dropped to be replayed.
-    fn retire(&mut self) -> Result<bool> {
-        let Some(submission) = self.in_flight.pop_front() else { return Ok(true) };
+    /// Waits for the oldest submission, and acts on what it reports.
+    fn retire_oldest(&mut self) -> Result<Outcome> {
+        let Some(submission) = self.in_flight.pop_front() else { return Ok(Outcome::Finished) };
         submission.pending.wait()?;
         self.control = submission.control.read().failed_to("read a buffer")?[0];
         self.groups = submission.groups.read().failed_to("read a buffer")?.to_vec();
-        if let Some((profile, timing)) = self.profile.as_mut().zip(submission.timing) {
-            for (stage, seconds) in timing.stages.iter().zip(timing.stopwatch.laps()?.iter().step_by(2)) {
+        if let (Some(profile), Some(timing)) = (&mut self.profile, submission.timing) {
+            for (stage, seconds) in timing.finish()? {
                 *profile.entry(stage).or_default() += seconds;
             }
         }
-        let finished = self.control.halt_reasons == 0;
-        let reached = if finished { submission.end_clock } else { self.whole_clock(self.control.halt_clock) };
-        let substeps = u64::from(self.setup.scene.stepping.substeps);
-        if !finished {
-            self.in_flight.clear();
-            self.recover(reached).inspect_err(|error| self.failure = Some(error.clone()))?;
-        } else if reached > self.tuned_at && self.setup.tuning.follow_pace(reached, self.control.rebuilds) {
-            (self.retuned, self.tuned_at) = (true, self.clock);
+        if self.control.halt_reasons == 0 {
+            self.follow_motion(submission.end_clock);
+            self.forget_steps_before(submission.end_clock);
+            return Ok(Outcome::Finished);
         }
-        self.steps.retain(|input| reached < input.first_clock + substeps);
-        Ok(finished)
+        let halt_clock = self.whole_clock(self.control.halt_clock);
+        self.in_flight.clear();
+        self.recover(halt_clock).inspect_err(|error| self.failure = Some(error.clone()))?;
+        self.forget_steps_before(halt_clock);
+        Ok(Outcome::Halted)
     }
 
-    /// The device counts substeps in 32 bits.
-    pub fn whole_clock(&self, clock: u32) -> u64 {
-        self.clock - u64::from((self.clock as u32).wrapping_sub(clock))
+    /// Fits the tuning to the rebuilds that the device has made by this clock.
+    fn follow_motion(&mut self, clock: u64) {
+        if clock > self.tuned_at && self.setup.tuning.follow_rebuilds(clock, self.control.rebuilds) {
+            self.must_retune = true;
+            self.tuned_at = self.clock;
+        }
     }
 
+    fn forget_steps_before(&mut self, clock: u64) {
+        let substeps = u64::from(self.setup.substeps());
+        self.steps.retain(|input| clock < input.first_clock + substeps);
+    }
+
+    /// Mends the causes of a halt, so that the next submission replays from the substep `clock`.
     fn recover(&mut self, clock: u64) -> Result<()> {
-        let has = |reason: u32| self.control.halt_reasons & reason != 0;
-        let substeps = u64::from(self.setup.scene.stepping.substeps);
-        if has(halt::BLOWN_UP) {
+        self.fail_unless_mendable(clock)?;
+        if self.control.has_halted_for(halt::LISTS_STALE) {
+            self.setup.tuning.take_more_care();
+        }
+        if self.control.has_halted_for(halt::BODY_STRAYED) {
+            self.steps.iter_mut().for_each(|input| input.slack *= SLACK_GROWTH);
+        }
+        if self.control.has_halted_for(halt::STORE_FULL) {
+            self.grow_pool()?;
+        }
+        self.control.restart(self.setup.met.bodies.len());
+        self.clock = clock;
+        self.tuned_at = clock;
+        self.must_restart = true;
+        self.must_retune = true;
+        self.gpu.write(&self.fixtures.control, &[self.control])
+    }
+
+    fn grow_pool(&mut self) -> Result<()> {
+        let Layout { pool_start, store_size: old_size, .. } = self.storage.layout;
+        // The count of used records includes the blocks that were refused.
+        let wanted = u64::from(self.control.store_used.max(old_size) - pool_start);
+        self.storage.grow_store(&self.gpu, u64::from(pool_start) + POOL_GROWTH * wanted)?;
+        self.control.store_used = old_size;
+        self.rebind();
+        Ok(())
+    }
+
+    fn fail_unless_mendable(&self, clock: u64) -> Result<()> {
+        if self.control.has_halted_for(halt::BLOWN_UP) {
             let step = self.steps.iter().rfind(|input| input.first_clock < clock).map_or(0, |input| input.step + 1);
+            let substeps = u64::from(self.setup.substeps());
             return Err(Error::Run(format!(
                 "the simulation blew up in step {step}, at particle {}. Raise `substeps` (now {substeps}; try {}), \
                  and check that nothing starts deep inside a particle or crushes one",
@@ -231,31 +306,39 @@ impl Pipeline {
                 4 * substeps
             )));
         }
-        if has(halt::SEARCH_CUT) {
+        if self.control.has_halted_for(halt::SEARCH_CUT) {
             return Err(Error::Run(format!(
                 "{} ends a shader's loops after 65,535 turns, and one particle has more than that to search. Make the \
                  largest particles smaller or turn them into objects, coarsen the terrain or meshes, or use a GPU",
                 self.gpu.info.name
             )));
         }
-        if has(halt::LISTS_STALE) {
-            self.setup.tuning.take_more_care();
-        }
-        if has(halt::BODY_STRAYED) {
-            self.steps.iter_mut().for_each(|input| input.slack *= 4.0);
-        }
-        if has(halt::STORE_FULL) {
-            let Storage { layout, .. } = self.storage;
-            let wanted = u64::from(self.control.store_used.max(layout.store_size) - layout.pool);
-            self.storage.grow_store(&self.gpu, u64::from(layout.pool) + 2 * wanted)?;
-            self.control.store_used = layout.store_size;
-            self.rebind();
-        }
-        restart(&self.setup, &mut self.control);
-        (self.clock, self.tuned_at, self.restarts) = (clock, clock, true);
-        let mut commands = Commands::begin(&self.gpu)?;
-        commands.write(&self.fixtures.params, &[params(&self.setup, &self.storage.layout)])?;
-        commands.write(&self.fixtures.control, &[self.control])?;
-        commands.submit()?.wait()
+        Ok(())
     }
+}
+
+/// Puts a snapshot on the device, with room for `capacity` particles. The next submission must retune.
+fn load(
+    gpu: &Gpu,
+    setup: &Setup,
+    fixtures: &Fixtures,
+    snapshot: Snapshot,
+    capacity: usize,
+) -> Result<(Storage, Control)> {
+    let mut layout = Layout::new(setup.features.switches, capacity);
+    check_room(gpu, &layout)?;
+    let counters = snapshot.counters.clone();
+    let copy = snapshot.into_records(setup, layout.pool_start);
+    let pool_used = copy.pool.len() as u32;
+    layout.store_size += pool_used;
+    let storage = Storage::upload(gpu, layout, &copy, counters.clock)?;
+
+    let mut control = Control::new(&copy.records, counters.next_id, layout.pool_start + pool_used);
+    control.restart(setup.met.bodies.len());
+    let mut commands = Commands::begin(gpu)?;
+    commands.write(&fixtures.control, &[control])?;
+    commands.write(&fixtures.groups, &counters.groups)?;
+    commands.write(&fixtures.tallies, &counters.tallies)?;
+    commands.submit()?.wait()?;
+    Ok((storage, control))
 }

@@ -2,179 +2,119 @@
 
 use glam::{DVec3, Vec3};
 
-use super::buffers::head_of;
-use super::columns::{Columns, vector};
-use super::inputs::StepInput;
-use super::layout::HEADER_COLUMNS;
+use super::conversion::{from_device, indices_by_id, position_of, widen};
+use super::dispatches::{Listing, StepInput};
+use super::interface::{
+    BOUNDARY_PARTNER, ColumnSet, DeviceColumn, FIRST_SOLID_SOURCE, TERRAIN_SOURCE, census_counts, census_turning, links,
+};
 use super::pipeline::Pipeline;
-use super::snapshot::Snapshot;
+use super::records::ParticleRecords;
+use super::setup::Setup;
+use super::snapshot::{Counters, Snapshot};
+use super::structs::{GroupCounts, ListedContact};
+use super::tallies::SolidTally;
 use crate::error::Result;
 use crate::scene::Role;
-use crate::state::{ContactCounts, GroupTally, Particle, ParticleContact, Partner, Party, SensorTally, State};
+use crate::state::{ContactCounts, GroupTally, ParticleContact, Partner, Party, SensorTally, State};
 
 /// Well within the 128 MiB that every device can bind.
-const CONTACTS_PER_PART: u64 = 1_000_000;
-const BOUNDARY_PARTNER: u32 = 1 << 31;
-const TERRAIN_SOURCE: u32 = 6;
+const CONTACTS_PER_PART: u32 = 1_000_000;
+/// The columns that say which particle is where.
+const WHEREABOUTS: [DeviceColumn; 4] =
+    [DeviceColumn::Head, DeviceColumn::Anchor, DeviceColumn::Tile, DeviceColumn::Links];
 
-impl Pipeline {
-    /// The sums of each solid. A census clears the loads among them.
-    pub fn read_tallies(&mut self) -> Result<Vec<[i64; 8]>> {
-        self.settle()?;
-        let mut tallies = self.gpu.download(&self.fixtures.tallies.clone().reinterpret())?;
-        tallies.truncate(self.setup.met.solids.len());
-        Ok(tallies)
+/// The sums of each solid. A census clears the loads among them.
+pub fn read_tallies(pipeline: &mut Pipeline) -> Result<Vec<SolidTally>> {
+    pipeline.settle()?;
+    let mut tallies = pipeline.gpu.download(&pipeline.fixtures.tallies)?;
+    tallies.truncate(pipeline.setup.met.solids.len());
+    Ok(tallies)
+}
+
+pub fn read_snapshot(pipeline: &mut Pipeline, tallies: Vec<SolidTally>) -> Result<Snapshot> {
+    pipeline.settle()?;
+    let Pipeline { gpu, setup, storage, clock, control, groups, .. } = &*pipeline;
+    let counters = Counters { clock: *clock, next_id: control.next_id, groups: groups.clone(), tallies };
+    Ok(Snapshot::of_device(setup, counters, &storage.download_all(gpu, control.count, *clock)?))
+}
+
+/// Fills in a state's particles, their tallies, and their loads on its objects.
+pub fn read_state(pipeline: &mut Pipeline, input: &StepInput, tallies: &[SolidTally], state: &mut State) -> Result<()> {
+    pipeline.take_census(input, Listing::NONE)?;
+    let records = read_columns(pipeline, WHEREABOUTS.into_iter().chain(ColumnSet::Census.columns()))?;
+    let indices = indices_by_id(&records);
+    let widened = |group: &GroupCounts| GroupTally { emitted: group.emitted.into(), removed: group.removed.into() };
+    state.particles = from_device(&pipeline.setup, &records, &indices);
+    state.contacts = count_contacts(&records, &indices);
+    state.groups = pipeline.groups.iter().map(widened).collect();
+    apply_tallies(&pipeline.setup, tallies, state);
+    Ok(())
+}
+
+/// Every contact of a particle, ordered by id and partner.
+pub fn read_contacts(pipeline: &mut Pipeline, input: &StepInput) -> Result<Vec<ParticleContact>> {
+    // This census only serves to count the contacts, whether or not there is room to list them.
+    pipeline.take_census(input, Listing::ALL)?;
+    let total = pipeline.control.contacts_listed;
+    let parts = total.div_ceil(CONTACTS_PER_PART);
+    let records = read_columns(pipeline, WHEREABOUTS)?;
+    let mut contacts = Vec::new();
+    for part in 0..parts {
+        let listed = list_contacts(pipeline, input, Listing { part, parts }, total.min(CONTACTS_PER_PART))?;
+        contacts.extend(listed.iter().map(|contact| unpack_contact(&pipeline.setup, &records, contact)));
     }
+    contacts.iter_mut().for_each(put_lower_id_first);
+    contacts
+        .sort_by_cached_key(|contact| (contact.particle, contact.partner, contact.normal.to_array().map(f64::to_bits)));
+    Ok(contacts)
+}
 
-    pub fn read_snapshot(&mut self, tallies: Vec<[i64; 8]>) -> Result<Snapshot> {
-        self.settle()?;
-        let mut snapshot = Snapshot {
-            clock: self.clock,
-            next_id: self.control.next_id,
-            groups: self.groups.iter().map(|group| [group.emitted, group.removed]).collect(),
-            tallies,
-            ..Snapshot::default()
-        };
-        self.read_columns(self.storage.layout.store_size)?.unpack(&self.setup, self.control.count, &mut snapshot);
-        Ok(snapshot)
-    }
+fn read_columns(pipeline: &Pipeline, columns: impl IntoIterator<Item = DeviceColumn>) -> Result<ParticleRecords> {
+    pipeline.storage.download(&pipeline.gpu, columns, pipeline.control.count, pipeline.clock)
+}
 
-    /// Fills in a state's particles, their tallies, and their loads on its objects.
-    pub fn read_state(&mut self, input: &StepInput, tallies: &[[i64; 8]], state: &mut State) -> Result<()> {
-        self.take_census(input, 0, 0)?;
-        let columns = self.read_columns(HEADER_COLUMNS * self.storage.layout.capacity)?;
-        let census = self.gpu.download(self.storage.current(self.clock + 1))?;
-        let placed_radii = &self.setup.scene.particles.columns.radius;
-        let mut contacts = ContactCounts::default();
-        let read = |i: u32| {
-            let grain = columns.grain(&self.setup, i);
-            let [motion, spin, counts] = [0, 1, 2].map(|column| census[columns.layout.at(0, column, i)]);
-            contacts.particle_particle += u64::from(counts[0]);
-            contacts.particle_terrain += u64::from(counts[1]);
-            contacts.particle_object += u64::from(counts[2]);
-            contacts.particle_wall += u64::from(counts[3]);
-            contacts.max_overlap = contacts.max_overlap.max(f32::from_bits(spin[3]).into());
-            // The scene knows a placed particle's radius to the last digit.
-            let placed_radius = placed_radii.get(grain.id as usize).copied();
-            Particle {
-                id: grain.id,
-                group: grain.group.into(),
-                position: self.setup.space.point(grain.position),
-                radius: placed_radius.unwrap_or(grain.radius.into()),
-                velocity: wide(vector(motion)),
-                spin: wide(vector(spin)),
-                load: f32::from_bits(motion[3]).into(),
-            }
-        };
-        state.particles = columns.slots_by_id(self.control.count).into_iter().map(read).collect();
-        state.contacts = contacts;
-        state.groups = self
-            .groups
-            .iter()
-            .map(|group| GroupTally { emitted: group.emitted.into(), removed: group.removed.into() })
-            .collect();
-        self.apply_tallies(tallies, state);
-        Ok(())
-    }
-
-    pub fn read_contacts(&mut self, input: &StepInput) -> Result<Vec<ParticleContact>> {
-        // The first census lists nothing, and counts what there is to list.
-        self.take_census(input, 0, 1)?;
-        let total = u64::from(self.control.contacts_listed);
-        let parts = total.div_ceil(CONTACTS_PER_PART);
-        let columns = self.read_columns(HEADER_COLUMNS * self.storage.layout.capacity)?;
-        let mut contacts = Vec::new();
-        for part in 0..parts {
-            self.take_census_with_room(input, part as u32, parts as u32, total.min(CONTACTS_PER_PART))?;
-            let count = self.control.contacts_listed;
-            let listed = self.gpu.download(&head_of(&self.storage.listed, count))?;
-            contacts.extend(listed[..count as usize].iter().map(|contact| {
-                let [i, partner] = contact.between;
-                let grain = columns.grain(&self.setup, i);
-                let normal = wide(-Vec3::from_slice(&contact.normal));
-                ParticleContact {
-                    particle: grain.id,
-                    partner: self.partner(&columns, partner),
-                    point: self.setup.space.point(grain.position) + normal * f64::from(contact.arm),
-                    normal,
-                    overlap: contact.overlap.into(),
-                    force: wide(Vec3::from_slice(&contact.force)),
-                }
-            }));
+/// Takes a census, again with a larger buffer if it lists more than the `expected` contacts.
+fn list_contacts(
+    pipeline: &mut Pipeline,
+    input: &StepInput,
+    listing: Listing,
+    expected: u32,
+) -> Result<Vec<ListedContact>> {
+    let mut count = u64::from(expected);
+    loop {
+        if pipeline.storage.listed.len() < count {
+            pipeline.storage.listed = pipeline.gpu.buffer((count + count / 4) as usize)?;
+            pipeline.rebind();
         }
-        contacts.iter_mut().for_each(put_lower_id_first);
-        contacts.sort_by_cached_key(|contact| {
-            (contact.particle, contact.partner, contact.normal.to_array().map(f64::to_bits))
-        });
-        Ok(contacts)
-    }
-
-    fn take_census_with_room(&mut self, input: &StepInput, part: u32, parts: u32, mut room: u64) -> Result<()> {
-        loop {
-            if self.storage.listed.len() < room {
-                self.storage.listed = self.gpu.buffer((room + room / 4) as usize)?;
-                self.rebind();
-            }
-            self.take_census(input, part, parts)?;
-            room = self.control.contacts_listed.into();
-            if room <= self.storage.listed.len() {
-                return Ok(());
-            }
+        pipeline.take_census(input, listing)?;
+        count = pipeline.control.contacts_listed.into();
+        if count == 0 {
+            return Ok(Vec::new());
         }
-    }
-
-    fn partner(&self, columns: &Columns, partner: u32) -> Partner {
-        match partner.checked_sub(BOUNDARY_PARTNER) {
-            None => Partner::Particle(columns.id(partner)),
-            Some(0..TERRAIN_SOURCE) => Partner::Party(Party::Domain),
-            Some(TERRAIN_SOURCE) => Partner::Party(Party::Terrain),
-            Some(source) => {
-                Partner::Party(Party::Object(self.setup.met.solids[(source - TERRAIN_SOURCE - 1) as usize]))
-            }
+        if count <= pipeline.storage.listed.len() {
+            return pipeline.gpu.download(&pipeline.storage.listed.clone().slice(..count));
         }
-    }
-
-    fn read_columns(&self, store_records: u32) -> Result<Columns> {
-        Ok(Columns {
-            layout: self.storage.layout,
-            state: self.gpu.download(self.storage.current(self.clock))?,
-            store: self.gpu.download(&head_of(&self.storage.store, store_records))?,
-        })
-    }
-
-    fn apply_tallies(&self, tallies: &[[i64; 8]], state: &mut State) {
-        let (scene, units) = (&self.setup.scene, self.setup.units);
-        let newtons = 1.0 / (f64::from(units.per_newton) * f64::from(scene.stepping.substeps));
-        for (&index, tally) in self.setup.met.solids.iter().zip(tallies) {
-            let (object, now, sums) = (&scene.objects[index], &mut state.objects[index], tally.map(|sum| sum as f64));
-            now.particle_force = DVec3::from_slice(&sums) * newtons;
-            now.particle_torque = DVec3::from_slice(&sums[3..]) * newtons / f64::from(units.inverse_lever);
-            if object.role == Role::Solid {
-                continue;
-            }
-            let passed_mass = sums[7] / f64::from(units.per_kilogram);
-            let mut sensor =
-                SensorTally { object: index, passed: tally[6] as u64, passed_mass, ..SensorTally::default() };
-            let bounds = object.shape.bounds(now.pose);
-            let holds = |point: DVec3| {
-                now.present
-                    && point.clamp(bounds.min, bounds.max) == point
-                    && object.shape.signed_distance(now.pose.to_local(point)) <= 0.0
-            };
-            for particle in state.particles.rows().filter(|particle| holds(particle.position)) {
-                sensor.inside += 1;
-                sensor.inside_mass +=
-                    scene.materials[scene.groups[particle.group].material].particle_mass(particle.radius);
-            }
-            state.sensors.push(sensor);
-        }
-        state.sensors.sort_by_key(|sensor| sensor.object);
     }
 }
 
-/// Drivers may differ in the sign of a zero, and in nothing else.
-fn wide(vector: Vec3) -> DVec3 {
-    vector.as_dvec3() + 0.0
+fn unpack_contact(setup: &Setup, records: &ParticleRecords, contact: &ListedContact) -> ParticleContact {
+    let center = setup.space.point(position_of(setup, records, contact.particle));
+    // The device's normal points towards the particle.
+    let normal = widen(-Vec3::from_slice(&contact.normal));
+    let partner = match contact.partner.checked_sub(BOUNDARY_PARTNER) {
+        None => Partner::Particle(records.get(links::ID, contact.partner)),
+        Some(0..TERRAIN_SOURCE) => Partner::Party(Party::Domain),
+        Some(TERRAIN_SOURCE) => Partner::Party(Party::Terrain),
+        Some(source) => Partner::Party(Party::Object(setup.met.solids[(source - FIRST_SOLID_SOURCE) as usize])),
+    };
+    ParticleContact {
+        particle: records.get(links::ID, contact.particle),
+        partner,
+        point: center + normal * f64::from(contact.arm),
+        normal,
+        overlap: contact.overlap.into(),
+        force: widen(Vec3::from_slice(&contact.force)),
+    }
 }
 
 /// A pair with a fixed particle is listed by the one that moves, whichever its id.
@@ -182,7 +122,59 @@ fn put_lower_id_first(contact: &mut ParticleContact) {
     if let Partner::Particle(other) = contact.partner
         && other < contact.particle
     {
-        (contact.particle, contact.partner) = (other, Partner::Particle(contact.particle));
-        (contact.normal, contact.force) = (0.0 - contact.normal, 0.0 - contact.force);
+        contact.partner = Partner::Particle(contact.particle);
+        contact.particle = other;
+        // Subtracting from 0 keeps every zero positive.
+        contact.normal = 0.0 - contact.normal;
+        contact.force = 0.0 - contact.force;
     }
+}
+
+fn count_contacts(records: &ParticleRecords, indices: &[u32]) -> ContactCounts {
+    let mut counts = ContactCounts::default();
+    for &i in indices {
+        counts.particle_particle += u64::from(records.get(census_counts::PARTICLES, i));
+        counts.particle_terrain += u64::from(records.get(census_counts::TERRAIN, i));
+        counts.particle_object += u64::from(records.get(census_counts::OBJECTS, i));
+        counts.particle_wall += u64::from(records.get(census_counts::WALLS, i));
+        counts.max_overlap = counts.max_overlap.max(records.get(census_turning::DEEPEST, i).into());
+    }
+    counts
+}
+
+/// Adds the loads to a state's objects, and a tally for each one that counts particles.
+fn apply_tallies(setup: &Setup, tallies: &[SolidTally], state: &mut State) {
+    for (&object, tally) in setup.met.solids.iter().zip(tallies) {
+        state.objects[object].particle_force = tally.mean_force(&setup.units, setup.substeps());
+        state.objects[object].particle_torque = tally.mean_torque(&setup.units, setup.substeps());
+        if setup.scene.objects[object].role != Role::Solid {
+            let sensor = sensor_tally(setup, object, tally, state);
+            state.sensors.push(sensor);
+        }
+    }
+    state.sensors.sort_by_key(|sensor| sensor.object);
+}
+
+/// The device counts what passes, and the host what is inside.
+fn sensor_tally(setup: &Setup, object: usize, tally: &SolidTally, state: &State) -> SensorTally {
+    let scene = &setup.scene;
+    let passed_mass = tally.passed_mass(&setup.units);
+    let mut sensor = SensorTally { object, passed: tally.passed(), passed_mass, ..SensorTally::default() };
+    let now = &state.objects[object];
+    if !now.present {
+        return sensor;
+    }
+    let shape = &scene.objects[object].shape;
+    let bounds = shape.bounds(now.pose);
+    let holds = |point: DVec3| {
+        let is_in_box = point.clamp(bounds.min, bounds.max) == point;
+        is_in_box && shape.signed_distance(now.pose.to_local(point)) <= 0.0
+    };
+    let particles = &state.particles;
+    for index in (0..particles.len()).filter(|&index| holds(particles.position[index])) {
+        let material = &scene.materials[scene.groups[particles.group[index]].material];
+        sensor.inside += 1;
+        sensor.inside_mass += material.particle_mass(particles.radius[index]);
+    }
+    sensor
 }

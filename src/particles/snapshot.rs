@@ -1,110 +1,167 @@
 //! All that decides the particles' future, apart from how it lies in the device's memory.
+//!
+//! Its bytes are postcard's encoding of its fields in order. The particles are a list of rows, and each row holds the
+//! attributes that their declaration says are saved.
 
-use glam::Vec3;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use super::Setup;
-use super::space::Fixed;
-use crate::state::{Particle, State};
+use super::conversion::{add_derived, indices_by_id, position_of, to_device};
+use super::interface::{BOUNDARY_HISTORIES, Scalar, links, tile};
+use super::records::ParticleRecords;
+use super::setup::Setup;
+use super::springs::{RecordsWithPool, Springs};
+use super::structs::GroupCounts;
+use super::tallies::SolidTally;
+use crate::state::State;
 
-/// Sixteen bytes, as the device holds them.
-pub type Record = [u32; 4];
+/// The number of a run's first substep.
+pub const FIRST_CLOCK: u64 = 1;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
-    /// The number of the coming substep, from 1.
+    pub counters: Counters,
+    /// By ascending id. Each one's tile is that of its position.
+    pub particles: ParticleRecords,
+    /// By ascending particle, then other.
+    springs: Vec<Springs>,
+    boundary_springs: Vec<Springs>,
+}
+
+/// The part of a snapshot that belongs to no one particle.
+#[derive(Clone)]
+pub struct Counters {
+    /// The number of the coming substep.
     pub clock: u64,
     pub next_id: u32,
-    /// By ascending id.
-    pub grains: Vec<Grain>,
-    /// By ascending particle, then other.
-    pub springs: Vec<Springs>,
-    /// By ascending particle, then column.
-    pub boundary_springs: Vec<Springs>,
-    /// How many each group has emitted, and how many of it have been removed.
-    pub groups: Vec<[u32; 2]>,
-    /// The eight sums of each solid's tally.
-    pub tallies: Vec<[i64; 8]>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Grain {
-    pub id: u32,
-    pub group: u32,
-    pub position: Fixed,
-    pub radius: f32,
-    pub inverse_mass: f32,
-    pub velocity: Vec3,
-    pub spin: Vec3,
-}
-
-/// The history of one contact, as one particle holds it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Springs {
-    /// An index into the grains.
-    pub particle: u32,
-    /// Another such index, or the column of a contact with a boundary.
-    pub other: u32,
-    pub sliding: Record,
-    pub rolling: Record,
-}
-
-impl Grain {
-    pub fn new(setup: &Setup, particle: &Particle) -> Self {
-        let own = &setup.scene.groups[particle.group];
-        let moves = f64::from(u8::from(!own.fixed));
-        Self {
-            id: particle.id,
-            group: particle.group.into(),
-            position: setup.space.fixed(particle.position),
-            radius: particle.radius as f32,
-            inverse_mass: (moves / setup.scene.materials[own.material].particle_mass(particle.radius)) as f32,
-            velocity: (moves * particle.velocity).as_vec3(),
-            spin: (moves * particle.spin).as_vec3(),
-        }
-    }
+    pub groups: Vec<GroupCounts>,
+    pub tallies: Vec<SolidTally>,
 }
 
 impl Snapshot {
     /// The scene at step 0.
     pub fn at_start(setup: &Setup) -> Self {
-        let groups = &setup.scene.groups;
-        let grains: Vec<Grain> = setup.scene.particles.columns.rows().map(|it| Grain::new(setup, &it)).collect();
-        Self {
-            clock: 1,
-            next_id: grains.len() as u32,
-            grains,
-            groups: vec![[0; 2]; groups.len()],
-            tallies: vec![[0; 8]; setup.met.solids.len()],
-            ..Self::default()
-        }
+        let placed = &setup.scene.particles.columns;
+        let counters = Counters {
+            clock: FIRST_CLOCK,
+            next_id: placed.len() as u32,
+            groups: vec![GroupCounts { emitted: 0, removed: 0 }; setup.scene.groups.len()],
+            tallies: vec![SolidTally::default(); setup.met.solids.len()],
+        };
+        Self::without_history(counters, to_device(setup, placed))
     }
 
     /// A physical state, whose contacts start without history.
     pub fn of_state(setup: &Setup, state: &State) -> Self {
-        let grains = state.particles.rows().map(|particle| Grain::new(setup, &particle));
-        let placed = setup.scene.particles.columns.len();
-        let tally = |&object: &usize| {
-            let sensor = state.sensors.iter().find(|sensor| sensor.object == object).copied().unwrap_or_default();
-            [0, 0, 0, 0, 0, 0, sensor.passed as i64, (sensor.passed_mass * f64::from(setup.units.per_kilogram)) as i64]
+        let groups: Vec<GroupCounts> = (state.groups.iter())
+            .map(|group| GroupCounts { emitted: group.emitted as u32, removed: group.removed as u32 })
+            .collect();
+        let placed = setup.scene.particles.columns.len() as u32;
+        let emitted: u32 = groups.iter().map(|group| group.emitted).sum();
+        let tally = |&object: &usize| match state.sensors.iter().find(|sensor| sensor.object == object) {
+            Some(sensor) => SolidTally::of_sensor(sensor, &setup.units),
+            None => SolidTally::default(),
         };
+        let tallies = setup.met.solids.iter().map(tally).collect();
+        let counters = Counters { clock: FIRST_CLOCK, next_id: placed + emitted, groups, tallies };
+        Self::without_history(counters, to_device(setup, &state.particles))
+    }
+
+    /// From a copy of the moving state and the whole store.
+    pub fn of_device(setup: &Setup, counters: Counters, copy: &RecordsWithPool) -> Self {
+        let indices = indices_by_id(&copy.records);
+        let mut particles = copy.records.select_saved(&indices);
+        particles.set_all(tile::INDEX, indices.iter().map(|&i| position_of(setup, &copy.records, i).tile));
         Self {
-            clock: 1,
-            next_id: placed as u32 + state.groups.iter().map(|group| group.emitted as u32).sum::<u32>(),
-            grains: grains.collect(),
-            groups: state.groups.iter().map(|group| [group.emitted as u32, group.removed as u32]).collect(),
-            tallies: setup.met.solids.iter().map(tally).collect(),
-            ..Self::default()
+            particles,
+            springs: copy.springs(&indices, counters.clock as u32),
+            boundary_springs: copy.boundary_springs(&indices),
+            counters,
         }
+    }
+
+    fn without_history(counters: Counters, particles: ParticleRecords) -> Self {
+        Self { counters, particles, springs: Vec::new(), boundary_springs: Vec::new() }
+    }
+
+    /// What goes to the device, for a store whose pool starts at this address.
+    pub fn into_records(self, setup: &Setup, pool_start: u32) -> RecordsWithPool {
+        let mut copy = RecordsWithPool { records: self.particles, pool: Vec::new(), pool_start };
+        add_derived(setup, &mut copy.records);
+        copy.put_springs(&self.springs, self.counters.clock as u32);
+        copy.put_boundary_springs(&self.boundary_springs);
+        copy
+    }
+
+    pub fn encode(&self) -> postcard::Result<Vec<u8>> {
+        let Counters { clock, next_id, groups, tallies } = &self.counters;
+        let mut bytes = Vec::new();
+        put(&mut bytes, (clock, next_id, self.particles.count()))?;
+        let words = self.particles.saved_words();
+        for i in 0..self.particles.count() {
+            for &word in &words {
+                let bits = self.particles.saved_word(word, i);
+                match word.scalar {
+                    Scalar::Uint => put(&mut bytes, bits)?,
+                    Scalar::Int => put(&mut bytes, bits.cast_signed())?,
+                    Scalar::Float => put(&mut bytes, f32::from_bits(bits))?,
+                }
+            }
+        }
+        let groups: Vec<(u32, u32)> = groups.iter().map(|group| (group.emitted, group.removed)).collect();
+        put(&mut bytes, (&self.springs, &self.boundary_springs, groups, tallies))?;
+        Ok(bytes)
+    }
+
+    /// None if the bytes are not what [`Self::encode`] gives.
+    pub fn decode(setup: &Setup, mut bytes: &[u8]) -> Option<Self> {
+        let (clock, next_id, count): (u64, u32, u32) = take(&mut bytes)?;
+        let mut particles = ParticleRecords::new(setup.features.switches, count);
+        let words = particles.saved_words();
+        // Each word takes at least a byte, so a wrong count is found before it takes any memory.
+        if bytes.len() / words.len() < count as usize {
+            return None;
+        }
+        for i in 0..count {
+            for &word in &words {
+                let bits = match word.scalar {
+                    Scalar::Uint => take::<u32>(&mut bytes)?,
+                    Scalar::Int => take::<i32>(&mut bytes)?.cast_unsigned(),
+                    Scalar::Float => take::<f32>(&mut bytes)?.to_bits(),
+                };
+                particles.set_saved_word(word, i, bits);
+            }
+        }
+        let springs = take(&mut bytes)?;
+        let boundary_springs = take(&mut bytes)?;
+        let groups: Vec<(u32, u32)> = take(&mut bytes)?;
+        let groups = groups.into_iter().map(|(emitted, removed)| GroupCounts { emitted, removed }).collect();
+        let counters = Counters { clock, next_id, groups, tallies: take(&mut bytes)? };
+        Some(Self { counters, particles, springs, boundary_springs })
     }
 
     /// Whether every index in it is one that the scene has.
     pub fn suits(&self, setup: &Setup) -> bool {
-        let count = self.grains.len() as u32;
-        self.groups.len() == setup.scene.groups.len()
-            && self.tallies.len() == setup.met.solids.len()
-            && self.grains.iter().all(|grain| (grain.group as usize) < self.groups.len())
+        let count = self.particles.count();
+        let group_count = setup.scene.groups.len();
+        let boundary_histories = if setup.features.switches.has_boundaries { BOUNDARY_HISTORIES } else { 0 };
+        self.counters.groups.len() == group_count
+            && self.counters.tallies.len() == setup.met.solids.len()
+            && (0..count).all(|i| (self.particles.get(links::GROUP, i) as usize) < group_count)
             && self.springs.iter().all(|springs| springs.particle < count && springs.other < count)
-            && self.boundary_springs.iter().all(|springs| springs.particle < count && springs.other < 4)
+            && self
+                .boundary_springs
+                .iter()
+                .all(|springs| springs.particle < count && springs.other < boundary_histories)
     }
+}
+
+fn put(bytes: &mut Vec<u8>, value: impl Serialize) -> postcard::Result<()> {
+    *bytes = postcard::to_extend(&value, std::mem::take(bytes))?;
+    Ok(())
+}
+
+fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Option<T> {
+    let (value, rest) = postcard::take_from_bytes(bytes).ok()?;
+    *bytes = rest;
+    Some(value)
 }

@@ -1,14 +1,17 @@
 //! Fixed-point positions, as `space.glsl` holds them.
 
 use glam::{DVec3, I64Vec3, IVec3, UVec3, Vec3};
-use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::geometry::Bounds;
 use crate::prepare::PreparedScene;
+use crate::solids::with_few_bits;
 
 const COUNTS_PER_TILE: f64 = 4_294_967_296.0;
+const STRIDES_PER_TILE: f64 = 16.0;
+/// These two count the largest radii. A shorter period would let a pair meet by two routes.
 const MIN_TILE_RADII: f64 = 16.0;
+const MIN_PERIOD_RADII: f64 = 4.2;
 /// Beyond this the grid's cell numbers would overflow.
 const MAX_TILES: f64 = 4_000_000.0;
 
@@ -22,8 +25,8 @@ pub struct Space {
 }
 
 /// A position as a tile, and counts within it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Fixed {
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct FixedPoint {
     pub tile: IVec3,
     pub within: UVec3,
 }
@@ -38,30 +41,34 @@ pub struct Place {
 impl Space {
     pub fn new(scene: &PreparedScene, largest_radius: f64) -> Result<Self> {
         let fail = |message: String| Err(Error::Input(format!("{}: {message}", scene.file.display())));
-        let least = MIN_TILE_RADII * largest_radius;
+        let min_tile = MIN_TILE_RADII * largest_radius;
         // A power of two makes a tile's multiples exact.
-        let tile = DVec3::splat(2.0 * f64::from_bits(least.next_down().to_bits() & !((1 << 52) - 1)));
+        let tile = DVec3::splat(power_of_two_at_least(min_tile));
         let occupied = occupied_bounds(scene);
         let mut space = Self { origin: (occupied.center() / tile).round() * tile, tile, period: IVec3::ZERO };
-        for (domain, axis) in scene.domain.iter().flat_map(|domain| (0..3).map(move |axis| (domain, axis))) {
-            let length = domain.bounds.size()[axis];
-            if !domain.is_periodic(axis) {
-                continue;
+
+        // Along a periodic axis, a whole number of tiles fills the domain.
+        if let Some(domain) = &scene.domain {
+            for axis in (0..3).filter(|&axis| domain.is_periodic(axis)) {
+                let length = domain.bounds.size()[axis];
+                if length < MIN_PERIOD_RADII * largest_radius || length > MAX_TILES * min_tile {
+                    return fail(format!(
+                        "domain: a periodic length of {length} m does not suit particles of radius {largest_radius} m. \
+                         Make it from 2.1 to 30,000,000 of their diameters"
+                    ));
+                }
+                let tiles = (length / min_tile).floor().max(1.0);
+                space.origin[axis] = domain.bounds.min[axis];
+                space.tile[axis] = length / tiles;
+                space.period[axis] = tiles as i32;
             }
-            if length < 4.2 * largest_radius || length > MAX_TILES * least {
-                return fail(format!(
-                    "domain: a periodic length of {length} m does not suit particles of radius {largest_radius} m. \
-                     Make it from 2.1 to 30,000,000 of their diameters"
-                ));
-            }
-            let tiles = (length / least).floor().max(1.0);
-            (space.origin[axis], space.tile[axis], space.period[axis]) =
-                (domain.bounds.min[axis], length / tiles, tiles as i32);
         }
+
         if (occupied.size() / tile).max_element() > MAX_TILES {
-            let (spread, most) = (occupied.size().max_element(), MAX_TILES * tile.x);
+            let spread = occupied.size().max_element();
+            let max_spread = MAX_TILES * tile.x;
             return fail(format!(
-                "particles: they are spread over {spread} m, and at this size may span {most} m. Move them closer"
+                "particles: they are spread over {spread} m, and at this size may span {max_spread} m. Move them closer"
             ));
         }
         Ok(space)
@@ -72,30 +79,33 @@ impl Space {
         self.tile / COUNTS_PER_TILE
     }
 
-    pub fn fixed(&self, point: DVec3) -> Fixed {
+    pub fn fixed(&self, point: DVec3) -> FixedPoint {
         let counts: I64Vec3 = ((point - self.origin) / self.unit()).round().as_i64vec3();
-        Fixed { tile: self.wrap((counts >> 32i32).as_ivec3()), within: counts.as_uvec3() }
+        FixedPoint { tile: self.wrap((counts >> 32i32).as_ivec3()), within: counts.as_uvec3() }
     }
 
-    pub fn point(&self, fixed: Fixed) -> DVec3 {
+    pub fn point(&self, fixed: FixedPoint) -> DVec3 {
         self.origin + fixed.tile.as_dvec3() * self.tile + fixed.within.as_dvec3() * self.unit()
     }
 
     /// The whole position of one that has moved a little from `anchor` to `within`.
-    pub fn follow(&self, anchor: Fixed, within: UVec3) -> Fixed {
-        let counts = anchor.within.as_i64vec3() + within.wrapping_sub(anchor.within).as_ivec3().as_i64vec3();
-        Fixed { tile: self.wrap(anchor.tile + (counts >> 32i32).as_ivec3()), within }
+    pub fn follow(&self, anchor: FixedPoint, within: UVec3) -> FixedPoint {
+        let moved = within.wrapping_sub(anchor.within).as_ivec3();
+        let counts = anchor.within.as_i64vec3() + moved.as_i64vec3();
+        FixedPoint { tile: self.wrap(anchor.tile + (counts >> 32i32).as_ivec3()), within }
     }
 
     /// A sixteenth of a tile, as a part with so few bits that its multiples are exact, and the rest.
     pub fn stride(&self) -> Place {
-        let stride = self.tile / 16.0;
-        let coarse = stride.as_vec3().map(|length| f32::from_bits(length.to_bits() & 0xffff_8000));
+        let stride = self.tile / STRIDES_PER_TILE;
+        let coarse = stride.as_vec3().map(with_few_bits);
         Place { coarse, fine: (stride - coarse.as_dvec3()).as_vec3() }
     }
 
+    /// Its coarse part is a whole number of coarse strides.
     pub fn place(&self, point: DVec3) -> Place {
-        let (offset, stride) = (point - self.origin, self.stride().coarse.as_dvec3());
+        let offset = point - self.origin;
+        let stride = self.stride().coarse.as_dvec3();
         let coarse = ((offset / stride).round() * stride).as_vec3();
         Place { coarse, fine: (offset - coarse.as_dvec3()).as_vec3() }
     }
@@ -108,6 +118,12 @@ impl Space {
     fn wrap(&self, tile: IVec3) -> IVec3 {
         IVec3::select(self.period.cmpgt(IVec3::ZERO), tile.rem_euclid(self.period.max(IVec3::ONE)), tile)
     }
+}
+
+fn power_of_two_at_least(length: f64) -> f64 {
+    const MANTISSA: u64 = (1 << 52) - 1;
+    let power_below = f64::from_bits(length.next_down().to_bits() & !MANTISSA);
+    2.0 * power_below
 }
 
 /// Holds every place where a particle starts.

@@ -2,6 +2,9 @@
 
 use super::pipeline::Pipeline;
 
+/// An emitter is behind once it lacks a whole step's offers, and one in this many of what is due.
+const TOLERATED_SHORTFALL: u64 = 50;
+
 #[derive(Debug, Default)]
 pub struct Warnings {
     told_fast: bool,
@@ -14,11 +17,14 @@ pub struct Warnings {
 impl Warnings {
     /// Looks at what the device last reported. `steps` have been submitted.
     pub fn watch(&mut self, pipeline: &Pipeline, steps: u64) {
-        let (control, scene) = (&pipeline.control, &pipeline.setup.scene);
+        let control = &pipeline.control;
+        let scene = &pipeline.setup.scene;
         let step_of = |clock: u32| {
-            steps - (pipeline.clock - 1 - pipeline.whole_clock(clock)) / u64::from(scene.stepping.substeps)
+            let substeps_since = pipeline.clock - 1 - pipeline.whole_clock(clock);
+            steps - substeps_since / u64::from(scene.stepping.substeps)
         };
-        if control.fast_clock != 0 && !std::mem::replace(&mut self.told_fast, true) {
+        if control.fast_clock != 0 && !self.told_fast {
+            self.told_fast = true;
             self.waiting.push(format!(
                 "in step {} a particle went faster than the {:.3} m/s that the substeps allow for, so its collisions \
                  are coarse. Raise `substeps` above {}",
@@ -27,7 +33,8 @@ impl Warnings {
                 scene.stepping.substeps
             ));
         }
-        if control.deep_clock != 0 && !std::mem::replace(&mut self.told_deep, true) {
+        if control.deep_clock != 0 && !self.told_deep {
+            self.told_deep = true;
             self.waiting.push(format!(
                 "in step {} a particle's overlap was deeper than half its radius, which no contact law describes. \
                  Raise `youngs_modulus` (or `contact.stiffness`), unless the particles were placed so",
@@ -42,9 +49,10 @@ impl Warnings {
         for emitter in &scene.particles.emitters {
             let index = emitter.group.index();
             let group = &scene.groups[index];
-            let tally = &pipeline.groups[index];
-            let (due, emitted) = (emitter.due_by(scene.time_at(steps)), u64::from(tally.emitted));
-            if emitted + emitter.most_candidates() as u64 + due / 50 < due && !self.told_behind.contains(&index) {
+            let due = emitter.due_by(scene.time_at(steps));
+            let emitted = u64::from(pipeline.groups[index].emitted);
+            let tolerated = emitter.most_candidates() as u64 + due / TOLERATED_SHORTFALL;
+            if emitted + tolerated < due && !self.told_behind.contains(&index) {
                 self.told_behind.push(index);
                 self.waiting.push(format!(
                     "by step {steps} the emitter of \"{}\" has found room for {emitted} of the {due} particles that are \

@@ -13,14 +13,9 @@ use crate::gpu::{Binding, Commands, Gpu, Kernel, VulkanResult};
 use crate::scene::{Dimensions, Domain, Object, Scene};
 use crate::solids::{DeviceGround, DeviceShapes};
 
-crate::gpu::exact_shader!(shader, "spirv/objects-vertex_test.spv");
+crate::gpu::exact_shader!(shader, "spirv/objects-vertex_test.spv", "vertex_test");
 
-// As in the shader.
-const GROUP_SIZE: usize = 64;
-const TERRAIN: i32 = -1;
-const WALL: i32 = -2;
-const HIT: u32 = 1;
-const CUT_SHORT: u32 = 2;
+const GROUP_SIZE: usize = shader::WORKGROUP_SIZE as usize;
 
 /// What every device takes in one dispatch. The samples of any one shape fit.
 const MAX_JOBS: usize = 65_535;
@@ -99,11 +94,11 @@ impl VertexTest {
             Target::Terrain => Vec::from_iter(scene.terrain.as_ref().map(|terrain| {
                 let position = DeviceGround::map_from_world(&terrain.heightmap, visitor.position);
                 let upright = DQuat::from_rotation_x(if terrain.heightmap.is_profile() { FRAC_PI_2 } else { 0.0 });
-                (TERRAIN, Pose { position, rotation: upright * visitor.rotation })
+                (shader::TERRAIN, Pose { position, rotation: upright * visitor.rotation })
             })),
             Target::Domain => (scene.domain.iter().flat_map(Domain::walls))
                 .map(|(outward, position)| Pose { position, rotation: DQuat::from_rotation_arc(DVec3::NEG_Z, outward) })
-                .map(|frame| (WALL, seen_from(frame)))
+                .map(|frame| (shader::WALL, seen_from(frame)))
                 .collect(),
         }
     }
@@ -114,14 +109,18 @@ impl VertexTest {
         }
         let gpu = &self.gpu;
         // Sensors never ask about the terrain, which may be large.
-        let needs_terrain = batch.jobs.iter().any(|job| job.target == TERRAIN);
+        let needs_terrain = batch.jobs.iter().any(|job| job.target == shader::TERRAIN);
         let loaded = match &mut self.loaded {
             Some(loaded) if loaded.has_terrain || !needs_terrain => loaded,
             stale => stale.insert(Loaded::new(gpu, scene, objects, needs_terrain)?),
         };
         let (jobs, samples) = (gpu.buffer(batch.jobs.len())?, gpu.buffer(batch.samples.len())?);
         let verdicts = gpu.buffer::<u32>(hits.len())?;
-        let own = [Binding::buffer(0, &jobs), Binding::buffer(1, &samples), Binding::buffer(2, &verdicts)];
+        let own = [
+            Binding::buffer(shader::JOBS_BINDING, &jobs),
+            Binding::buffer(shader::SAMPLES_BINDING, &samples),
+            Binding::buffer(shader::VERDICTS_BINDING, &verdicts),
+        ];
         let pass = loaded.kernel.bind(gpu, &[&own[..], &loaded.bindings].concat())?;
         let mut commands = Commands::begin(gpu)?;
         commands.write(&jobs, &batch.jobs)?;
@@ -131,13 +130,13 @@ impl VertexTest {
         let verdicts = commands.read(&verdicts)?;
         commands.submit()?.wait()?;
         for (hit, verdict) in hits.iter_mut().zip(verdicts.read().failed_to("read a buffer")?.iter()) {
-            if verdict & CUT_SHORT != 0 {
+            if verdict & shader::verdict::CUT_SHORT != 0 {
                 return Err(Error::Run(format!(
                     "{} ended the vertex test's search of a mesh early. Simplify the mesh, or choose another --device",
                     gpu.info.name
                 )));
             }
-            *hit |= verdict & HIT != 0;
+            *hit |= verdict & shader::verdict::HIT != 0;
         }
         Ok(())
     }

@@ -2,12 +2,10 @@
 
 use glam::{DVec2, DVec3};
 
-use super::probe;
+use super::interface::{GROUND_BINDING, HEIGHTS_BINDING, HOLE, probe};
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu};
 use crate::terrain::Heightmap;
-
-const HOLE: f32 = -1e18;
 
 /// A heightmap on the device.
 pub struct DeviceGround {
@@ -19,11 +17,12 @@ impl DeviceGround {
     pub fn new(gpu: &Gpu, map: Option<&Heightmap>) -> Result<Self> {
         let nothing = Heightmap { columns: 2, rows: 2, heights: vec![HOLE; 4], origin: DVec2::ZERO, size: DVec2::ONE };
         let map = map.unwrap_or(&nothing);
-        let (rows, spacing) =
-            if map.is_profile() { (2, DVec2::splat(map.spacing().x)) } else { (map.rows, map.spacing()) };
+        // A profile becomes a strip of square cells, with its one row of heights on both sides.
+        let rows = if map.is_profile() { 2 } else { map.rows };
+        let spacing = if map.is_profile() { DVec2::splat(map.spacing().x) } else { map.spacing() };
         let samples = map.heights.iter().cycle().map(|&height| if height.is_nan() { HOLE } else { height });
         let heights: Vec<f32> = samples.take((map.columns * rows).next_multiple_of(4)).collect();
-        let coarse_spacing = spacing.as_vec2().map(|size| f32::from_bits(size.to_bits() & 0xffff_8000));
+        let coarse_spacing = spacing.as_vec2().map(with_few_bits);
         let (lowest, highest) = map.height_range();
         let ground = probe::Ground {
             coarse_spacing: coarse_spacing.into(),
@@ -34,7 +33,10 @@ impl DeviceGround {
             highest: highest as f32,
             unused: [0.0; 2],
         };
-        let bindings = vec![Binding::buffer(23, &gpu.upload(&[ground])?), Binding::buffer(24, &gpu.upload(&heights)?)];
+        let bindings = vec![
+            Binding::buffer(GROUND_BINDING, &gpu.upload(&[ground])?),
+            Binding::buffer(HEIGHTS_BINDING, &gpu.upload(&heights)?),
+        ];
         Ok(Self { bindings })
     }
 
@@ -45,4 +47,9 @@ impl DeviceGround {
             false => point - map.origin.extend(0.0),
         }
     }
+}
+
+/// A length cut to its nine leading bits, so that its multiples up to 2^15 are exact in an f32.
+pub fn with_few_bits(length: f32) -> f32 {
+    f32::from_bits(length.to_bits() & 0xffff_8000)
 }

@@ -1,14 +1,10 @@
 //! Shapes and terrain packed for the device, as `shaders/common/shapes.glsl` and `terrain.glsl` read them.
 
 mod ground;
+mod interface;
 mod shapes;
 #[cfg(test)]
 mod tests;
 
-pub use ground::DeviceGround;
-pub use shapes::{DeviceShapes, pack_node};
-
-crate::gpu::exact_shader!(probe, "spirv/common-probe.spv");
-
-/// A box of a bounding-volume tree.
-pub type DeviceNode = probe::Node;
+pub use ground::{DeviceGround, with_few_bits};
+pub use shapes::{DeviceNode, DeviceShapes, pack_node};

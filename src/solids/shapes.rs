@@ -4,28 +4,24 @@ use std::sync::Arc;
 
 use glam::{DVec3, DVec4};
 
-use super::{DeviceNode, probe};
+use super::interface::{MESH_NODES_BINDING, MESH_TRIANGLES_BINDING, SHAPES_BINDING, ShapeCode, ShapeSwitches, probe};
 use crate::error::Result;
 use crate::geometry::{Mesh, Node, Shape};
 use crate::gpu::{Binding, Constant, Gpu};
 
 /// A rect's size along z, since nothing may leave it that way.
 const ENDLESS: f64 = 1e9;
+/// A box grows by at least this much, so that no side near 0 is subnormal.
+const MIN_BOX_GROWTH: f32 = 1e-12;
+
+/// A box of a bounding-volume tree.
+pub type DeviceNode = probe::Node;
 
 /// A list of shapes on the device.
 pub struct DeviceShapes {
     pub bindings: Vec<Binding>,
     /// Compiles out the kinds of shape that the list lacks.
     pub constants: Vec<Constant>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Capsule,
-    Box,
-    Cylinder,
-    Tube,
-    Mesh,
 }
 
 #[derive(Default)]
@@ -40,46 +36,42 @@ impl DeviceShapes {
     /// `planar` is for a 2D scene.
     pub fn new<'a>(gpu: &Gpu, shapes: impl IntoIterator<Item = &'a Shape>, planar: bool) -> Result<Self> {
         let mut meshes = MeshTables::default();
-        let described: Vec<(Kind, DVec4)> =
+        let described: Vec<(ShapeCode, DVec4)> =
             shapes.into_iter().map(|shape| describe(shape, planar, &mut meshes)).collect();
         let records: Vec<probe::Shape> = (described.iter())
-            .map(|&(kind, size)| probe::Shape {
-                size: size.as_vec4().into(),
-                kind: [f32::from(kind as u8), 0.0, 0.0, 0.0],
-            })
+            .map(|&(kind, size)| probe::Shape { size: size.as_vec4().into(), kind: [kind.code(), 0.0, 0.0, 0.0] })
             .collect();
         let bindings = vec![
-            Binding::buffer(20, &gpu.upload(&records)?),
-            Binding::buffer(21, &gpu.upload(&meshes.nodes)?),
-            Binding::buffer(22, &gpu.upload(&meshes.triangles)?),
+            Binding::buffer(SHAPES_BINDING, &gpu.upload(&records)?),
+            Binding::buffer(MESH_NODES_BINDING, &gpu.upload(&meshes.nodes)?),
+            Binding::buffer(MESH_TRIANGLES_BINDING, &gpu.upload(&meshes.triangles)?),
         ];
-        let has = |kinds: &[Kind]| described.iter().any(|(kind, _)| kinds.contains(kind)).into();
-        Ok(Self {
-            bindings,
-            constants: vec![
-                (20, has(&[Kind::Capsule])),
-                (21, has(&[Kind::Box])),
-                (22, has(&[Kind::Cylinder, Kind::Tube])),
-                (23, has(&[Kind::Mesh])),
-            ],
-        })
+        let has = |wanted: ShapeCode| described.iter().any(|&(kind, _)| kind == wanted);
+        let switches = ShapeSwitches {
+            has_capsules: has(ShapeCode::Capsule),
+            has_boxes: has(ShapeCode::Box),
+            has_lathed: has(ShapeCode::Cylinder) || has(ShapeCode::Tube),
+            has_meshes: has(ShapeCode::Mesh),
+        };
+        Ok(Self { bindings, constants: switches.constants() })
     }
 }
 
-fn describe<'a>(shape: &'a Shape, planar: bool, meshes: &mut MeshTables<'a>) -> (Kind, DVec4) {
+/// The kind and the size of `Shape` in the shader.
+fn describe<'a>(shape: &'a Shape, planar: bool, meshes: &mut MeshTables<'a>) -> (ShapeCode, DVec4) {
     match *shape {
-        Shape::Sphere { radius } => (Kind::Capsule, DVec4::new(radius, 0.0, 0.0, 0.0)),
-        Shape::Capsule { radius, height } => (Kind::Capsule, DVec4::new(radius, 0.5 * height, 0.0, 0.0)),
+        Shape::Sphere { radius } => (ShapeCode::Capsule, DVec4::new(radius, 0.0, 0.0, 0.0)),
+        Shape::Capsule { radius, height } => (ShapeCode::Capsule, DVec4::new(radius, 0.5 * height, 0.0, 0.0)),
         Shape::Box { size } => {
-            (Kind::Box, DVec4::new(0.5 * size.x, 0.5 * size.y, if planar { ENDLESS } else { 0.5 * size.z }, 0.0))
+            (ShapeCode::Box, DVec4::new(0.5 * size.x, 0.5 * size.y, if planar { ENDLESS } else { 0.5 * size.z }, 0.0))
         }
         Shape::Cylinder { radius_bottom, radius_top, height } => {
-            (Kind::Cylinder, DVec4::new(radius_bottom, radius_top, 0.5 * height, 0.0))
+            (ShapeCode::Cylinder, DVec4::new(radius_bottom, radius_top, 0.5 * height, 0.0))
         }
         Shape::Tube { radius_bottom, radius_top, height, wall } => {
-            (Kind::Tube, DVec4::new(radius_bottom, radius_top, 0.5 * height, wall))
+            (ShapeCode::Tube, DVec4::new(radius_bottom, radius_top, 0.5 * height, wall))
         }
-        Shape::Hull(ref mesh) | Shape::Mesh(ref mesh) => (Kind::Mesh, meshes.add(mesh)),
+        Shape::Hull(ref mesh) | Shape::Mesh(ref mesh) => (ShapeCode::Mesh, meshes.add(mesh)),
     }
 }
 
@@ -88,7 +80,8 @@ impl<'a> MeshTables<'a> {
         if let Some(&(_, size)) = self.packed.iter().find(|(known, _)| Arc::ptr_eq(known, mesh)) {
             return size;
         }
-        let (first_node, first_triangle) = (self.nodes.len() as u32, self.triangles.len() as u32);
+        let first_node = self.nodes.len() as u32;
+        let first_triangle = self.triangles.len() as u32;
         self.nodes.extend(mesh.nodes.iter().map(|node| pack_node(node, first_node, first_triangle)));
         self.triangles.extend(mesh.triangles.iter().map(|corners| {
             let [a, b, c] = corners.map(|corner| mesh.vertices[corner as usize]);
@@ -104,8 +97,8 @@ impl<'a> MeshTables<'a> {
 
 /// A node of a tree whose nodes and items start at these places in their tables. Its box is rounded outward.
 pub fn pack_node(node: &Node, first_node: u32, first_item: u32) -> DeviceNode {
-    let low = node.bounds.min.as_vec3().map(|side| side.next_down().min(side - 1e-12));
-    let high = node.bounds.max.as_vec3().map(|side| side.next_up().max(side + 1e-12));
+    let low = node.bounds.min.as_vec3().map(|side| side.next_down().min(side - MIN_BOX_GROWTH));
+    let high = node.bounds.max.as_vec3().map(|side| side.next_up().max(side + MIN_BOX_GROWTH));
     DeviceNode {
         low: low.extend((first_node + node.skip) as f32).into(),
         high: high.extend(node.item.map_or(-1.0, |item| (first_item + item) as f32)).into(),

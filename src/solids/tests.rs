@@ -1,14 +1,12 @@
 use glam::{DVec2, DVec3, Vec4};
 use serde_json::json;
 
-use super::probe::{self, Probe};
+use super::interface::probe::{self, PROBES_BINDING, Probe, TERRAIN, WORKGROUP_SIZE};
 use super::{DeviceGround, DeviceShapes};
 use crate::geometry::Shape;
 use crate::gpu::{Binding, Commands, Gpu, Kernel};
 use crate::random::Random;
 use crate::terrain::Heightmap;
-
-const TERRAIN: i32 = -1;
 
 /// What the device finds for each point: whether it is inside, and its touches as normals and distances.
 fn probe_all(
@@ -18,7 +16,8 @@ fn probe_all(
     points: &[(i32, DVec3)],
 ) -> Vec<(bool, Vec<(DVec3, f64)>)> {
     let gpu = Gpu::validated();
-    let (shapes, ground) = (DeviceShapes::new(&gpu, shapes, false).unwrap(), DeviceGround::new(&gpu, map).unwrap());
+    let shapes = DeviceShapes::new(&gpu, shapes, false).unwrap();
+    let ground = DeviceGround::new(&gpu, map).unwrap();
     let pack = |&(target, point): &(i32, DVec3)| Probe {
         point: point.extend(reach).as_vec4().into(),
         found: [[0.0; 4]; 4],
@@ -27,10 +26,10 @@ fn probe_all(
         unused: [0; 2],
     };
     let probes = gpu.upload(&points.iter().map(pack).collect::<Vec<_>>()).unwrap();
-    let bindings = [&shapes.bindings[..], &ground.bindings, &[Binding::buffer(0, &probes)]].concat();
+    let bindings = [&shapes.bindings[..], &ground.bindings, &[Binding::buffer(PROBES_BINDING, &probes)]].concat();
     let pass = Kernel::new(&gpu, probe::SPIRV, &shapes.constants).unwrap().bind(&gpu, &bindings).unwrap();
     let mut commands = Commands::begin(&gpu).unwrap();
-    commands.dispatch(&pass, points.len().div_ceil(64) as u32).unwrap();
+    commands.dispatch(&pass, (points.len() as u32).div_ceil(WORKGROUP_SIZE)).unwrap();
     commands.submit().unwrap().wait().unwrap();
     let unpack = |probe: Probe| {
         let touches =

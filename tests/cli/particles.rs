@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use serde_json::{Value, json};
 
-use crate::support::{Lab, assert_near, numbers};
+use crate::support::{Done, Lab, assert_near, numbers};
 
 const SOFT: f64 = 1e6;
 
@@ -201,4 +201,27 @@ fn a_grain_crushed_by_a_press_is_reported() {
         }),
     );
     lab.call(&["run", "scene.json", "--no-frames"]).complains(&["overlap", "youngs_modulus"]);
+}
+
+#[test]
+fn scree_shaders_picks_a_build_and_refuses_any_other_value() {
+    let lab = Lab::new();
+    let falling = grain("stone", 0.1, json!([0, 0, 0]), json!([0, 0, 0]));
+    lab.scene("scene.json", &json!({"steps": 2, "particles": [falling]}));
+    let run_with = |value: &str| {
+        let mut command = lab.command(&["run", "scene.json", "--out", value, "--no-frames"]);
+        Done::of(command.env("SCREE_SHADERS", value).output().unwrap())
+    };
+    run_with("gpu").exits(0);
+    run_with("fast").exits(2).complains(&["SCREE_SHADERS", "\"fast\"", "\"gpu\"", "\"software\""]);
+    assert!(!lab.path("fast").exists());
+
+    // Not every driver that the tests may be given can run the software build.
+    let software = run_with("software");
+    if lab.text("gpu/run.json").contains("llvmpipe") {
+        software.exits(0);
+        assert_eq!(lab.read("software/report.json"), lab.read("gpu/report.json"));
+    } else if software.status != 0 {
+        software.exits(2).complains(&["64-bit integers"]);
+    }
 }

@@ -118,9 +118,28 @@ impl Lab {
     }
 
     /// Runs `scene.json` into `out` without frames, and returns its report.
+    ///
+    /// A scene with particles also runs with the shaders that GPUs get, and must give the same report with them.
     #[track_caller]
     pub fn run(&self, scene: &Value, args: &[&str]) -> Value {
-        self.run_with_frames(scene, &[args, &["--no-frames"]].concat())
+        let args = [args, &["--no-frames"]].concat();
+        if scene.get("particles").is_none() {
+            return self.run_with_frames(scene, &args);
+        }
+        let as_on_a_gpu = self.report_with_gpu_shaders(scene, &args);
+        let report = self.run_with_frames(scene, &args);
+        assert!(self.read("out/report.json") == as_on_a_gpu, "the two builds of the shaders give different reports");
+        report
+    }
+
+    /// The output goes elsewhere, so that it leaves no trace in the lab.
+    #[track_caller]
+    fn report_with_gpu_shaders(&self, scene: &Value, args: &[&str]) -> Vec<u8> {
+        let out = TempDir::new().unwrap();
+        self.scene("scene.json", scene);
+        let mut command = self.command(&["run", "scene.json", "--out", out.path().to_str().unwrap()]);
+        Done::of(command.args(args).env("SCREE_SHADERS", "gpu").output().unwrap()).exits(0);
+        fs::read(out.path().join("report.json")).unwrap()
     }
 
     #[track_caller]

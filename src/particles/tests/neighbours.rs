@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 use serde_json::{Value, json};
 
-use super::super::layout::NEAR_BOUNDARY;
-use super::{run, start};
+use super::support::{run, start_both_ways};
+use crate::particles::interface::links;
 use crate::particles::{ObjectKinematics, Particles};
 use crate::random::Random;
 use crate::state::{Partner, State};
@@ -15,7 +15,10 @@ use crate::state::{Partner, State};
 fn scattered(sizes: &[(usize, f64)], min: &[f64], max: &[f64]) -> Vec<Value> {
     let mut random = Random::new(5, "scatter");
     let mut point = || min.iter().zip(max).map(|(&low, &high)| random.between(low, high)).collect::<Vec<_>>();
-    let group = |&(count, radius): &(usize, f64)| json!({"name": format!("r{radius}"), "radius": radius, "positions": (0..count).map(|_| point()).collect::<Vec<_>>()});
+    let group = |&(count, radius): &(usize, f64)| {
+        let positions: Vec<_> = (0..count).map(|_| point()).collect();
+        json!({"name": format!("r{radius}"), "radius": radius, "positions": positions})
+    };
     sizes.iter().map(group).collect()
 }
 
@@ -37,26 +40,28 @@ fn pairs_within(state: &State, gap: f64, period: DVec3) -> BTreeSet<(u32, u32)> 
 
 fn listed_pairs(particles: &Particles) -> Vec<(u32, u32)> {
     let pipeline = &particles.pipeline;
-    let (layout, store) = (pipeline.storage.layout, pipeline.gpu.download(&pipeline.storage.store).unwrap());
-    let links = |i: u32| store[layout.at(0, 2, i)];
-    let neighbour = |i: u32, slot: u32| store[layout.list_address(i, links(i)[2], slot)][slot as usize % 4];
-    let own = |i: u32| {
-        (0..store[i as usize][3] & !NEAR_BOUNDARY).map(move |slot| (links(i)[0], links(neighbour(i, slot))[0]))
-    };
-    (0..pipeline.control.count).flat_map(own).collect()
+    let copy = pipeline.storage.download_all(&pipeline.gpu, pipeline.control.count, pipeline.clock).unwrap();
+    let id = |i: u32| copy.records.get(links::ID, i);
+    let mut pairs = Vec::new();
+    for i in 0..copy.records.count() {
+        pairs.extend((0..copy.neighbour_count(i)).map(|slot| (id(i), id(copy.neighbour(i, slot)))));
+    }
+    pairs
 }
 
 #[track_caller]
 fn assert_lists_are_complete(scene: Value, period: DVec3) {
-    let mut particles = start(scene);
-    let state = run(&mut particles, 0);
-    let (skin, listed) = (particles.pipeline.setup.tuning.skin, listed_pairs(&particles));
-    let unique: BTreeSet<_> = listed.iter().copied().collect();
-    assert_eq!(unique.len(), listed.len(), "a neighbour is listed twice");
-    assert!(pairs_within(&state, 0.9999 * skin, period).is_subset(&unique), "a neighbour is missing");
-    assert!(unique.is_subset(&pairs_within(&state, 1.0001 * skin, period)), "a stranger is listed");
-    assert!(listed.len() > state.particles.len());
-    assert_eq!(2 * state.contacts.particle_particle as usize, pairs_within(&state, 0.0, period).len());
+    for mut particles in start_both_ways(scene) {
+        let state = run(&mut particles, 0);
+        let skin = particles.pipeline.setup.tuning.skin;
+        let listed = listed_pairs(&particles);
+        let unique: BTreeSet<_> = listed.iter().copied().collect();
+        assert_eq!(unique.len(), listed.len(), "a neighbour is listed twice");
+        assert!(pairs_within(&state, 0.9999 * skin, period).is_subset(&unique), "a neighbour is missing");
+        assert!(unique.is_subset(&pairs_within(&state, 1.0001 * skin, period)), "a stranger is listed");
+        assert!(listed.len() > state.particles.len());
+        assert_eq!(2 * state.contacts.particle_particle as usize, pairs_within(&state, 0.0, period).len());
+    }
 }
 
 #[test]
@@ -91,41 +96,42 @@ fn a_periodic_strip_in_2d() {
 
 #[test]
 fn the_scan_gives_each_bucket_a_start_and_clears_the_counts() {
-    let mut particles = start(json!({"particles": scattered(&[(9000, 0.01)], &[0.0; 3], &[1.0; 3])}));
-    run(&mut particles, 0);
-    let (layout, grid) =
-        (particles.pipeline.storage.layout, particles.pipeline.gpu.download(&particles.pipeline.storage.grid).unwrap());
-    let starts = &grid[layout.cell_starts as usize..=(layout.cell_starts + layout.cell_count) as usize];
-    assert!(starts.is_sorted() && starts[0] == 0 && starts[starts.len() - 1] == 9000);
-    assert!(starts.windows(2).all(|pair| pair[1] - pair[0] < 10), "the particles crowd into few buckets");
-    assert!(
-        grid[..layout.cell_count as usize]
-            .iter()
-            .chain(&grid[layout.block_sums as usize..layout.near_list as usize])
-            .all(|&word| word == 0)
-    );
+    for mut particles in start_both_ways(json!({"particles": scattered(&[(9000, 0.01)], &[0.0; 3], &[1.0; 3])})) {
+        run(&mut particles, 0);
+        let storage = &particles.pipeline.storage;
+        let grid = particles.pipeline.gpu.download(&storage.grid).unwrap();
+        let buckets = storage.layout.bucket_count as usize;
+        let starts = &grid[storage.layout.bucket_starts as usize..][..=buckets];
+        assert!(starts.is_sorted() && starts[0] == 0 && starts[buckets] == 9000);
+        assert!(starts.windows(2).all(|pair| pair[1] - pair[0] < 10), "the particles crowd into few buckets");
+        let counts = &grid[..buckets];
+        let block_sums = &grid[storage.layout.block_sums as usize..];
+        assert!(counts.iter().chain(block_sums).all(|&word| word == 0));
+    }
 }
 
 #[test]
 fn no_contact_is_missed_while_a_dense_gas_mixes() {
     let domain =
         json!({"min": [0, 0, 0], "max": [1, 1, 1], "sides": {"x": "periodic", "y": "periodic", "z": "periodic"}});
-    let mut particles = start(json!({
+    let scene = json!({
         "gravity": [0, 0, 0], "domain": domain, "materials": {"default": {"restitution": 1, "youngs_modulus": 1e6}},
         "particles": [{"name": "gas", "radius": [0.04, 0.06], "count": 700, "velocity_spread": 2, "fill": {"min": [0, 0, 0], "max": [1, 1, 1]}}],
-    }));
-    for _ in 0..6 {
-        let state = run(&mut particles, 10);
-        let contacts = particles.contacts(ObjectKinematics::default()).unwrap();
-        let found: BTreeSet<_> = contacts.iter().map(|contact| (contact.particle, contact.partner)).collect();
-        let wanted = |gap: f64| {
-            pairs_within(&state, gap, DVec3::ONE)
-                .into_iter()
-                .filter(|(a, b)| a < b)
-                .map(|(a, b)| (a, Partner::Particle(b)))
-                .collect()
-        };
-        assert!(found.len() > 50 && found.is_superset(&wanted(-1e-7)) && found.is_subset(&wanted(1e-7)));
+    });
+    for mut particles in start_both_ways(scene) {
+        for _ in 0..6 {
+            let state = run(&mut particles, 10);
+            let contacts = particles.contacts(ObjectKinematics::default()).unwrap();
+            let found: BTreeSet<_> = contacts.iter().map(|contact| (contact.particle, contact.partner)).collect();
+            let wanted = |gap: f64| {
+                pairs_within(&state, gap, DVec3::ONE)
+                    .into_iter()
+                    .filter(|(a, b)| a < b)
+                    .map(|(a, b)| (a, Partner::Particle(b)))
+                    .collect()
+            };
+            assert!(found.len() > 50 && found.is_superset(&wanted(-1e-7)) && found.is_subset(&wanted(1e-7)));
+        }
+        assert!(particles.pipeline.control.rebuilds > 20);
     }
-    assert!(particles.pipeline.control.rebuilds > 20);
 }

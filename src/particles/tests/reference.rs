@@ -6,7 +6,7 @@ use std::f64::consts::PI;
 use glam::DVec3;
 use serde_json::{Value, json};
 
-use super::{run, start};
+use super::support::{run, start_both_ways};
 use crate::material::{ContactModel, MaterialId};
 use crate::prepare::PreparedScene;
 use crate::scene::Scene;
@@ -119,18 +119,20 @@ fn assert_matches_reference(dimensions: usize, contact: Value, material: Value) 
             "name": name, "material": name, "radius": radius, "volume_fraction": 0.2, "fill": fill, "velocity": falling, "velocity_spread": 0.4,
         })
     };
-    let mut particles = start(json!({
+    let scene = json!({
         "dimensions": dimensions, "dt": 0.01, "substeps": 50, "domain": {"min": min, "max": max}, "contact": contact,
         "materials": {"default": material, "heavy": {"density": 5000, "friction": 0.2}, "soft": {"youngs_modulus": 4e5, "restitution": 0.7}},
         "particles": [group("heavy", 0.07), group("soft", 0.05)],
-    }));
-    let first = run(&mut particles, 0).particles.rows().collect();
-    let last = run(&mut particles, 6);
-    let wanted = simulate(&particles.pipeline.setup.scene, first, 300);
-    assert!(last.contacts.particle_particle > 0 && wanted.iter().any(|particle| particle.spin.length() > 1.0));
-    for (got, wanted) in last.particles.rows().zip(wanted) {
-        let near = got.position.distance(wanted.position) < 1e-5 && got.velocity.distance(wanted.velocity) < 1e-3;
-        assert!(near && got.spin.distance(wanted.spin) < 0.03, "{got:?}\nshould be\n{wanted:?}");
+    });
+    for mut particles in start_both_ways(scene) {
+        let first = run(&mut particles, 0).particles.rows().collect();
+        let last = run(&mut particles, 6);
+        let wanted = simulate(&particles.pipeline.setup.scene, first, 300);
+        assert!(last.contacts.particle_particle > 0 && wanted.iter().any(|particle| particle.spin.length() > 1.0));
+        for (got, wanted) in last.particles.rows().zip(wanted) {
+            let near = got.position.distance(wanted.position) < 1e-5 && got.velocity.distance(wanted.velocity) < 1e-3;
+            assert!(near && got.spin.distance(wanted.spin) < 0.03, "{got:?}\nshould be\n{wanted:?}");
+        }
     }
 }
 

@@ -1,12 +1,15 @@
-//! Results do not depend on the skin, on rebuilds, on sorting, on halts or on the layout in memory.
+//! Results do not depend on the skin, on rebuilds, on sorting, on halts, on the layout in memory or on the
+//! build of the shaders.
 
 use serde_json::{Value, json};
 
-use super::super::params::params;
-use super::super::tuning::MAX_CHECK_INTERVAL;
-use super::{run, start};
-use crate::gpu::Commands;
+use super::support::{BUILDS, run, start, start_both_ways};
+use crate::gpu::ShaderBuild;
 use crate::particles::Particles;
+use crate::particles::params::uniforms;
+use crate::particles::snapshot::Snapshot;
+use crate::particles::tuning::MAX_CHECK_INTERVAL;
+use crate::state::State;
 
 /// Boulders among fines pour over a ridge and out of one side, with an emitter running.
 fn pour() -> Value {
@@ -23,55 +26,76 @@ fn pour() -> Value {
 }
 
 fn retune(particles: &mut Particles, skin_factor: f64, check_interval: u32) {
-    let pipeline = &mut particles.pipeline;
-    let tuning = &mut pipeline.setup.tuning;
+    let tuning = &mut particles.pipeline.setup.tuning;
     let skin = skin_factor * tuning.widest_skin;
-    (tuning.skin, tuning.thinnest_skin, tuning.widest_skin, tuning.check_interval) = (skin, skin, skin, check_interval);
+    tuning.skin = skin;
+    tuning.thinnest_skin = skin;
+    tuning.widest_skin = skin;
+    tuning.check_interval = check_interval;
+    // The first census hands the tuning to the device.
+    run(particles, 0);
     // Without a lookahead, the lists go stale between checks.
-    let mut params = params(&pipeline.setup, &pipeline.storage.layout);
-    params.given_params.lookahead = 0.0;
-    let mut commands = Commands::begin(&pipeline.gpu).unwrap();
-    commands.write(&pipeline.fixtures.params, &[params]).unwrap();
-    commands.submit().unwrap().wait().unwrap();
+    let pipeline = &particles.pipeline;
+    let mut uniforms = uniforms(&pipeline.setup, &pipeline.storage.layout);
+    uniforms.given_params.lookahead = 0.0;
+    pipeline.gpu.write(&pipeline.fixtures.params, &[uniforms]).unwrap();
 }
 
 #[test]
 fn the_result_is_the_same_however_the_lists_are_kept() {
-    let mut plain = start(pour());
+    let mut plain = start(ShaderBuild::Software, &pour());
     let wanted = run(&mut plain, 30);
     assert!(wanted.contacts.particle_terrain > 20 && wanted.groups[1].removed > 0 && wanted.groups[2].emitted == 150);
 
-    let mut stale = start(pour());
-    retune(&mut stale, 0.3, 60);
-    assert_eq!(run(&mut stale, 30), wanted);
-    assert!(stale.pipeline.setup.tuning.most_check_interval != MAX_CHECK_INTERVAL, "the lists never went stale");
+    for build in BUILDS {
+        let mut stale = start(build, &pour());
+        retune(&mut stale, 0.3, 60);
+        assert_eq!(run(&mut stale, 30), wanted, "{build:?}");
+        assert!(stale.pipeline.setup.tuning.max_check_interval != MAX_CHECK_INTERVAL, "the lists never went stale");
 
-    let mut crowded = start(pour());
-    let first_size = crowded.pipeline.storage.layout.store_size;
-    crowded.pipeline.control.store_used = first_size - 20;
-    retune(&mut crowded, 3.0, 1);
-    for _ in 0..30 {
-        run(&mut crowded, 0);
-        crowded.pipeline.sort_at = 0;
-        run(&mut crowded, 1);
+        let mut crowded = start(build, &pour());
+        let first_size = crowded.pipeline.storage.layout.store_size;
+        crowded.pipeline.control.store_used = first_size - 20;
+        retune(&mut crowded, 3.0, 1);
+        for _ in 0..30 {
+            run(&mut crowded, 0);
+            crowded.pipeline.sort_at = 0;
+            run(&mut crowded, 1);
+        }
+        assert!(crowded.pipeline.storage.layout.store_size > first_size, "the store never filled");
+        assert_eq!(crowded.save().unwrap(), plain.save().unwrap(), "{build:?}");
     }
-    assert!(crowded.pipeline.storage.layout.store_size > first_size, "the store never filled");
-    assert_eq!(crowded.save().unwrap(), plain.save().unwrap());
 }
 
 #[test]
 fn a_saved_state_goes_on_exactly() {
-    let mut whole = start(pour());
-    let halfway = run(&mut whole, 20);
-    let (saved, pipeline) = (whole.save().unwrap(), &whole.pipeline);
-    let halfway = crate::state::State { step: 20, ..halfway };
-    let mut resumed = Particles::resume(&pipeline.gpu, &pipeline.setup.scene, &halfway, Some(&saved)).unwrap().unwrap();
-    let mut forgetful = Particles::resume(&pipeline.gpu, &pipeline.setup.scene, &halfway, None).unwrap().unwrap();
-    let wanted = run(&mut whole, 2);
-    assert_eq!(run(&mut resumed, 2), wanted);
-    let rough = run(&mut forgetful, 2);
-    assert!(rough != wanted && rough.groups[2] == wanted.groups[2]);
-    assert!(
-        rough.particles.position.iter().zip(&wanted.particles.position).take(3).all(|(a, b)| a.distance(*b) < 1e-3)
-    );
+    for mut whole in start_both_ways(pour()) {
+        let halfway = State { step: 20, ..run(&mut whole, 20) };
+        let saved = whole.save().unwrap();
+        let pipeline = &whole.pipeline;
+        let resume = |exact| Particles::resume(&pipeline.gpu, &pipeline.setup.scene, &halfway, exact).unwrap().unwrap();
+        let mut resumed = resume(Some(&saved[..]));
+        let mut forgetful = resume(None);
+        let wanted = run(&mut whole, 2);
+        assert_eq!(run(&mut resumed, 2), wanted);
+
+        let rough = run(&mut forgetful, 2);
+        assert!(rough != wanted && rough.groups[2] == wanted.groups[2]);
+        let mut boulders = rough.particles.position.iter().zip(&wanted.particles.position).take(3);
+        assert!(boulders.all(|(rough, wanted)| rough.distance(*wanted) < 1e-3));
+    }
+}
+
+#[test]
+fn a_snapshot_keeps_its_bytes_and_a_damaged_one_is_refused() {
+    let mut particles = start(ShaderBuild::Software, &pour());
+    run(&mut particles, 10);
+    let saved = particles.save().unwrap();
+    let decode = |bytes: &[u8]| Snapshot::decode(&particles.pipeline.setup, bytes);
+    assert_eq!(decode(&saved).unwrap().encode().unwrap(), saved);
+    for length in [0, 2, saved.len() / 2, saved.len() - 1] {
+        assert!(decode(&saved[..length]).is_none(), "{length} bytes");
+    }
+    let claims_billions = postcard::to_stdvec(&(1u64, 0u32, u32::MAX)).unwrap();
+    assert!(decode(&claims_billions).is_none());
 }

@@ -4,8 +4,7 @@
 #define PLANE_GLSL
 
 #include "common/exact.glsl"
-
-layout(constant_id = 0) const bool PLANAR = false;
+#include "generated/particles.glsl"
 
 vec3 in_plane(vec3 v) { return PLANAR ? vec3(v.xy, 0.0) : v; }
 vec3 about_axis(vec3 spin) { return PLANAR ? vec3(0.0, 0.0, spin.z) : spin; }

@@ -1,0 +1,142 @@
+//! What the device holds for each particle.
+//!
+//! To add an attribute, add a column to `state` if a substep both reads it from neighbours and changes it, and otherwise
+//! to `store`. It then has memory, starts as zero in placed and emitted particles, moves with its particle in a sort,
+//! and goes through checkpoints. Shaders load and save it by name, and the host gets and sets it by name.
+//!
+//! Put a new column behind a switch with `when`. Other scenes then pay nothing, and their checkpoints keep their bytes.
+
+use super::particles::BOUNDARY_HISTORIES;
+use crate::declaration::{Access, ColumnSet, Interface, Item, NOTHING, column};
+
+pub fn particle_columns() -> Interface {
+    let sets = vec![state(), store(), binned(), boundary_sums(), census()];
+    // Released checkpoints have this order. Any other saved attribute follows, in the order of its declaration.
+    let saved_first = vec![
+        "links.id",
+        "links.group",
+        "tile.index",
+        "head.position",
+        "head.radius",
+        "motion.inverse_mass",
+        "motion.velocity",
+        "turning.spin",
+    ];
+    Interface { name: "particle_columns", items: vec![Item::Columns { sets, saved_first }] }
+}
+
+fn state() -> ColumnSet {
+    let columns = vec![
+        column("head", "All that it takes to tell whether two particles touch.")
+            .holds("uvec3", "position", "Counts within a tile: see `space.glsl`.")
+            .holds("float", "radius", "Negative once the particle has been removed.")
+            .in_2d(["position.x", "position.y", "material", "radius"]),
+        column("motion", "")
+            .holds("vec3", "velocity", "Half a substep behind the position.")
+            .holds("float", "inverse_mass", "0 for a fixed particle.")
+            .in_2d(["velocity.x", "velocity.y", "spin.z", "inverse_mass"]),
+        column("turning", "")
+            .holds("vec3", "spin", "Half a substep behind the position.")
+            .holds_unsaved("uint", "material", "That of the particle's group.")
+            .only_in_3d(),
+    ];
+    let doc = "The moving state. There are two copies, which swap after each substep.";
+    ColumnSet { name: "state", doc, access: Access::WholeParticle, columns }
+}
+
+fn store() -> ColumnSet {
+    let columns = vec![
+        column("anchor", "The particle as the last rebuild found it.")
+            .holds_unsaved("uvec3", "position", "")
+            .holds_unsaved("uint", "neighbours", "The length of its neighbour list, with the bit `NEAR_BOUNDARY`.")
+            .in_2d(["position.x", "position.y", NOTHING, "neighbours"]),
+        column("tile", "")
+            .holds("ivec3", "index", "The tile that holds the anchor.")
+            .holds_unsaved("uint", "block_slots", "The neighbours that the particle's block of the pool has room for.")
+            .in_2d(["index.x", "index.y", NOTHING, "block_slots"]),
+        column("links", "")
+            .holds("uint", "id", "")
+            .holds("uint", "group", "")
+            .holds_unsaved("uint", "block", "The address of the particle's block of the pool.")
+            .holds_unsaved("uint", "near_flags", "Which boundaries are near: see `boundaries.glsl`."),
+        column("near_solids", "The indices of the near solids, two to a word.").when("HAS_SOLIDS").uncleared(),
+        // A checkpoint lists the springs of the contacts that exist, apart from the particles' rows.
+        column("boundary_sliding", "The sliding springs of the contacts with boundaries.")
+            .holds_unsaved("vec3", "spring", "")
+            .holds_unsaved("uint", "key", "The contact's source and normal, or 0 if there is no contact.")
+            .repeated(BOUNDARY_HISTORIES)
+            .when("HAS_BOUNDARIES"),
+        column("boundary_rolling", "Their rolling springs.")
+            .holds_unsaved("vec3", "spring", "")
+            .repeated(BOUNDARY_HISTORIES)
+            .when("HAS_BOUNDARIES")
+            .when("ROLLING")
+            .uncleared(),
+        column("neighbour_list", "See `neighbour_lists.glsl`.").repeated_by("LIST_RECORDS").uncleared(),
+        column("contact_history", "The springs of the contact with each listed neighbour.")
+            .repeated_by("COLUMN_SLOTS")
+            .repeated_by("HISTORY_RECORDS")
+            .uncleared(),
+    ];
+    let doc = "What lasts from one substep to the next, and has one copy.";
+    ColumnSet { name: "store", doc, access: Access::Lasting("store"), columns }
+}
+
+fn binned() -> ColumnSet {
+    let columns = vec![
+        column("sorted_head", "In the grid's order, a copy of each particle's head.")
+            .holds("uvec3", "position", "")
+            .holds("float", "radius", ""),
+        column("sorted_cell", "In the grid's order, which particle that is.")
+            .holds("uint", "tagged_index", "Its index, with its level in the bits above.")
+            .holds("ivec3", "cell", ""),
+        column("bin", "By index, where each particle has been counted.")
+            .holds("uint", "rank", "How many came into its bucket before it.")
+            .holds("ivec3", "cell", ""),
+    ];
+    let doc = "What a rebuild works with.";
+    ColumnSet { name: "binned", doc, access: Access::ShortLived("binned"), columns }
+}
+
+/// These lie in the records that the particle's own thread is about to write, and so cost no memory and no cache line.
+/// They go through the binding of `next`, because a compiler may assume that two bindings do not overlap.
+fn boundary_sums() -> ColumnSet {
+    let columns = vec![
+        column("boundary_force", "")
+            .holds("vec3", "force", "In the units of `forces.glsl`, as are the load and the torque.")
+            .holds("float", "load", "Only in a census."),
+        column("boundary_torque", "").holds("vec3", "torque", "").holds(
+            "float",
+            "deepest",
+            "The deepest overlap, or a negative number if a contact was violent.",
+        ),
+        column("boundary_counts", "In a census, how many boundaries of each kind the particle touches.")
+            .holds("uint", "terrain", "")
+            .holds("uint", "objects", "")
+            .holds("uint", "walls", ""),
+    ];
+    let doc = "The first part of a substep's work on a particle: its contacts with boundaries.";
+    ColumnSet { name: "boundary_sums", doc, access: Access::ShortLived("next"), columns }
+}
+
+fn census() -> ColumnSet {
+    let columns = vec![
+        column("census_motion", "").holds("vec3", "velocity", "At the same time as the position.").holds(
+            "float",
+            "load",
+            "The sum of the magnitudes of the normal forces.",
+        ),
+        column("census_turning", "").holds("vec3", "spin", "At the same time as the position.").holds(
+            "float",
+            "deepest",
+            "The deepest overlap.",
+        ),
+        column("census_counts", "How many things of each kind the particle touches.")
+            .holds("uint", "particles", "Each pair is counted by one of its two.")
+            .holds("uint", "terrain", "")
+            .holds("uint", "objects", "")
+            .holds("uint", "walls", ""),
+    ];
+    let doc = "What a census works out for each particle, in place of its next state.";
+    ColumnSet { name: "census", doc, access: Access::ShortLived("next"), columns }
+}

@@ -1,0 +1,169 @@
+//! The particle solver's buffers, switches, flags and constants.
+
+use crate::declaration::Item::{self, Binding, BindingPair, Choice, Flags, Switches, Uint};
+use crate::declaration::Switch::{Bool, Count};
+use crate::declaration::{Interface, Scalar};
+
+pub const BOUNDARY_HISTORIES: u32 = 4;
+const TERRAIN_SOURCE: u32 = 6;
+
+pub fn particles() -> Interface {
+    let items = [buffers(), switches(), choices(), flags(), constants()].into_iter().flatten().collect();
+    Interface { name: "particles", items }
+}
+
+fn buffers() -> Vec<Item> {
+    vec![
+        Binding("PARAMS", "The scene's constants."),
+        Binding("CONTROL", "The state of the pipeline."),
+        Binding("PAIRS", "The contact parameters of each pair of materials."),
+        BindingPair("CURRENT", "The particles' moving state before this substep."),
+        BindingPair("NEXT", "What this substep works out for each particle."),
+        BindingPair("STORE", "The particles' lasting columns, and then the pool for long neighbour lists."),
+        BindingPair("GRID", "The counts and starts of the grid's buckets, and the partial sums between the two."),
+        BindingPair("BINNED", "The particles in the grid's order, during a rebuild."),
+        BindingPair("NEAR_LIST", "The indices of the particles that are near a boundary."),
+        BindingPair("OLD_INDICES", "During a sort, the old index of the particle that goes to each new one."),
+        BindingPair("NEW_INDICES", "During a sort, the new index of each particle."),
+        BindingPair("STAGING", "During a sort, the columns that are on their way to the new order."),
+        Binding("LISTED", "The contacts that a census has listed."),
+        Binding("FIELDS", "The force fields during this step."),
+        Binding("SOLIDS", "The objects that particles meet, as they stand at this substep."),
+        Binding("TALLIES", "The loads on each solid, and what has passed through it."),
+        Binding("SOLID_TREE", "A bounding-volume tree over the boxes that the solids sweep in this step."),
+        Binding("GROUPS", "How many particles each group has gained and lost."),
+        Binding("OFFERS", "The places that an emitter offers."),
+        Binding("EMISSION", "What that emitter has to do."),
+        Binding("BODIES", "The bodies as the step begins."),
+        Binding("PROGRESS", "What has happened to each body since."),
+        Binding("MOUNTS", "Where each solid sits on its body."),
+        Binding("SUPPORTS", "The points that the bodies rest on."),
+        Binding("SEEN_LOADS", "Each solid's summed force and torque as of the last substep."),
+    ]
+}
+
+fn switches() -> Vec<Item> {
+    vec![
+        Switches {
+            name: "SceneSwitches",
+            doc: "The parts of the shaders that a scene uses. The rest are compiled out.",
+            members: vec![
+                Bool("PLANAR", "The scene is 2D."),
+                Bool("HERTZ", "The contact law is Hertz-Mindlin, and not linear."),
+                Bool("ROLLING", "Some contact has rolling friction."),
+                Bool("COHESION", ""),
+                Bool("MIXED_MATERIALS", "The particles are not all of one material."),
+                Bool("PERIODIC", ""),
+                Bool("HAS_BOUNDARIES", "Particles can touch something other than each other."),
+                Bool("HAS_TERRAIN", ""),
+                Bool("HAS_SOLIDS", ""),
+                Bool("HAS_FIELDS", ""),
+                Count("COLUMN_SLOTS", "The neighbours that fit in a particle's columns. The rest go to the pool."),
+                Count("LIST_RECORDS", "The records that hold their indices, four to each."),
+                Count("HISTORY_RECORDS", "The records in one contact's history: one for each spring."),
+            ],
+        },
+        Switches {
+            name: "StorageSwitches",
+            doc: "How the particles lie in memory. No result depends on it.",
+            members: vec![
+                Count("LEVELS", "The classes of size, each with a grid of its own."),
+                Count("STATE_WIDTH", "The records that each particle has in the moving state."),
+                Count("STORE_WIDTH", "The records that each particle has in the store's columns."),
+                Bool("OVERSIZE_STATE", "A state is larger than a storage buffer may be, so it is written as texels."),
+                Bool("OVERSIZE_STORE", "The same for the store."),
+            ],
+        },
+    ]
+}
+
+fn choices() -> Vec<Item> {
+    vec![
+        Choice {
+            name: "LaunchSize",
+            prefix: "LAUNCH",
+            stored_as: Scalar::Uint,
+            doc: "The rows of `Control::workgroups`, by which the device decides how many threads a dispatch has.",
+            variants: vec![
+                ("ONCE", "One workgroup."),
+                ("PARTICLES", "A thread for each particle."),
+                ("BODIES", "A thread for each body."),
+                ("NEAR", "A thread for each particle that is near a boundary."),
+                ("REBUILD_PARTICLES", "A thread for each particle, if a rebuild is due."),
+                ("REBUILD_RUNS", "A thread for each run of buckets, if a rebuild is due."),
+                ("REFRESH_PARTICLES", "A thread for each particle, if the near list is due for a refresh."),
+            ],
+        },
+        Choice {
+            name: "BodyTask",
+            prefix: "BODIES",
+            stored_as: Scalar::Uint,
+            doc: "What `bodies.comp` does to each body before it places the body's solids.",
+            variants: vec![
+                ("START_STEP", "Takes the motion that the host has given it."),
+                ("ADVANCE", "Moves it through one substep."),
+                ("PLACE", "Nothing. This only hands a new allowance on to the solids."),
+            ],
+        },
+        Choice {
+            name: "RoleCode",
+            prefix: "ROLE",
+            stored_as: Scalar::Float,
+            doc: "What an object does to particles.",
+            variants: vec![("SOLID", "Stops them."), ("SENSOR", "Counts them."), ("SINK", "Counts and removes them.")],
+        },
+        Choice {
+            name: "FieldCode",
+            prefix: "FIELD",
+            stored_as: Scalar::Float,
+            doc: "A kind of force field.",
+            variants: vec![("OFF", ""), ("ATTRACT", ""), ("SWIRL", ""), ("WIND", "")],
+        },
+    ]
+}
+
+fn flags() -> Vec<Item> {
+    vec![
+        Flags {
+            module: "flag",
+            doc: "The bits of `PushConstants::flags`.",
+            bits: vec![
+                ("FORCE_REBUILD", "The neighbour lists are rebuilt, whether or not a particle has asked for that."),
+                ("REFRESH_NEAR", "The objects have changed, so the near list is made again."),
+                ("JUST_SORTED", "A sort has dropped the removed particles, so the count has changed."),
+                ("CHECK_FOLLOWS", "The neighbour lists are checked before the next substep."),
+                ("STEP_ENDS", "The next substep starts a step."),
+                ("MEASURE_LOADS", "The loads on every object are wanted, and not only those that move one."),
+            ],
+        },
+        Flags {
+            module: "halt",
+            doc: "The bits of `Control::halt_reasons`. The host mends the first three, and replays from the halt.",
+            bits: vec![
+                ("STORE_FULL", "The pool has no room for a neighbour list."),
+                ("LISTS_STALE", "A particle has used up its half of the skin between two checks."),
+                ("BODY_STRAYED", "A body has moved farther than the near list allows for."),
+                ("BLOWN_UP", "A force or a speed is beyond what any stable contact gives."),
+                ("SEARCH_CUT", "The driver has ended a loop early."),
+            ],
+        },
+    ]
+}
+
+fn constants() -> Vec<Item> {
+    vec![
+        Uint("WORKGROUP_SIZE", 128, ""),
+        Uint("MAX_LEVELS", 8, ""),
+        Uint("MAX_SUPPORTS", 8, "The most points that hold up one body."),
+        Uint("RUN_LENGTH", 64, "The buckets that one thread of the prefix sum takes."),
+        Uint("BLOCK_RUNS", 64, "The runs of buckets that share one partial sum."),
+        Uint("STAGED_RECORDS", 3, "The records of each particle that the sort moves at a time."),
+        Uint("BOUNDARY_HISTORIES", BOUNDARY_HISTORIES, "The contacts with boundaries that a particle remembers."),
+        Uint("NEAR_BOUNDARY", 1 << 31, "In an anchor's count of neighbours: the particle is on the near list."),
+        Uint("TERRAIN_SOURCE", TERRAIN_SOURCE, "The sources before it are the low and high sides of x, y and z."),
+        Uint("FIRST_SOLID_SOURCE", TERRAIN_SOURCE + 1, ""),
+        Uint("SIDES_AND_TERRAIN", (2 << TERRAIN_SOURCE) - 1, "A bit for each source that is not a solid."),
+        Uint("SOLID_INDEX_BITS", 16, "The bits in which a particle's list of near solids names one."),
+        Uint("BOUNDARY_PARTNER", 1 << 31, "In a listed contact: the partner is a source, and not a particle."),
+    ]
+}

@@ -1,0 +1,46 @@
+// The two kinds of large buffer. Each macro takes a pair of bindings, and defines `read_NAME` for the buffer.
+//
+// Lavapipe is fastest when it reads texels and writes 64-bit halves, so the software build binds each buffer in both
+// ways. GPUs get plain storage buffers.
+#ifndef BUFFERS_GLSL
+#define BUFFERS_GLSL
+
+#include "particles/params.glsl"
+
+#ifdef SOFTWARE
+
+// Records of four words, with `write_NAME`. A buffer that is `oversize` is written as texels too, which is slower.
+#define RECORD_BUFFER(number, name, oversize) \
+    layout(binding = number, rgba32ui) uniform uimageBuffer name##_texels; \
+    layout(binding = number + 1u) writeonly buffer name##_buffer { u64vec2 name##_halves[]; }; \
+    uvec4 read_##name(uint at) { return imageLoad(name##_texels, int(at)); } \
+    void write_##name(uint at, uvec4 value) { \
+        if (oversize) imageStore(name##_texels, int(at), value); \
+        else name##_halves[at] = u64vec2(packUint2x32(value.xy), packUint2x32(value.zw)); \
+    }
+
+// Single words, which are written through the array `NAME`. `read_four_NAME` takes a multiple of 4.
+#define WORD_BUFFER(number, name) \
+    layout(binding = number, rgba32ui) uniform uimageBuffer name##_texels; \
+    layout(binding = number + 1u) buffer name##_buffer { uint name[]; }; \
+    uvec4 read_four_##name(uint at) { return imageLoad(name##_texels, int(at >> 2)); } \
+    uint read_##name(uint at) { \
+        uvec4 four = read_four_##name(at); \
+        return COMPONENT(four, at); \
+    }
+
+#else
+
+#define RECORD_BUFFER(number, name, oversize) \
+    layout(binding = number) buffer name##_buffer { uvec4 name##_records[]; }; \
+    uvec4 read_##name(uint at) { return name##_records[at]; } \
+    void write_##name(uint at, uvec4 value) { name##_records[at] = value; }
+
+#define WORD_BUFFER(number, name) \
+    layout(binding = number) buffer name##_buffer { uint name[]; }; \
+    uvec4 read_four_##name(uint at) { return uvec4(name[at], name[at + 1u], name[at + 2u], name[at + 3u]); } \
+    uint read_##name(uint at) { return name[at]; }
+
+#endif
+
+#endif

@@ -1,0 +1,49 @@
+// Census, 2 of 2: measures each particle's contacts with its neighbours, and brings its velocity level with its
+// position, which leapfrog keeps half a substep ahead.
+#version 450
+
+#include "particles/census.glsl"
+#include "particles/kick.glsl"
+#include "particles/neighbour_contacts.glsl"
+
+uint pairs_counted = 0u;
+
+void on_neighbour_contact(NeighbourContact found) {
+    add_to_load(forces, found.response);
+    // The particle with the lower id counts a pair, unless it is fixed and so has no list.
+    uint id = load_links(i).id;
+    if (!found.neighbour_is_fixed && load_links(found.neighbour).id < id) return;
+    pairs_counted++;
+    list_contact(i, id, found.neighbour, found.contact, found.response, found.arm);
+}
+
+void main() {
+    i = gl_GlobalInvocationID.x;
+    if (i >= particle_count) return;
+    particle = load_particle(i);
+    Anchor anchor = load_anchor(i);
+    bool moves = can_move(particle);
+    float inverse_radius = reciprocal(particle.radius);
+    forces = no_forces(particle, inverse_radius);
+    touch_neighbours(moves ? neighbour_count(anchor) : 0u);
+
+    vec3 force = total_force(forces);
+    vec3 torque = total_torque(forces);
+    float load = total_load(forces);
+    BoundaryCounts counts = BoundaryCounts(0u, 0u, 0u);
+    if (HAS_BOUNDARIES && moves && is_near_boundary(anchor)) {
+        BoundaryForce boundary_force = load_boundary_force(i);
+        BoundaryTorque boundary_torque = load_boundary_torque(i);
+        force += boundary_force.force;
+        load += boundary_force.load;
+        torque += boundary_torque.torque;
+        forces.deepest = max(forces.deepest, boundary_torque.deepest);
+        counts = load_boundary_counts(i);
+    }
+
+    if (moves) kick(i, particle, force, torque, inverse_radius);
+    float newtons = moves ? load * reciprocal(forces.scale) : 0.0;
+    save_census_motion(i, CensusMotion(particle.velocity, newtons));
+    save_census_turning(i, CensusTurning(particle.spin, forces.deepest));
+    save_census_counts(i, CensusCounts(pairs_counted, counts.terrain, counts.objects, counts.walls));
+}

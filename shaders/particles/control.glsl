@@ -1,0 +1,57 @@
+// The state of the pipeline. Every shader is dispatched indirectly from it, so the device decides what runs.
+#ifndef CONTROL_GLSL
+#define CONTROL_GLSL
+
+#include "particles/params.glsl"
+
+layout(binding = CONTROL_BINDING) buffer Control {
+    uvec4 workgroups[LAUNCH_COUNT];
+    // The grid's steps per cell along y and z, and its offset, for each level.
+    uvec4 strides[MAX_LEVELS];
+    // This and `highest_tile` bound the tiles that particles occupied at the last rebuild.
+    ivec3 lowest_tile;
+    // The indices that are in use, counting those of removed particles.
+    uint count;
+    ivec3 highest_tile;
+    uint next_id;
+    uint wants_rebuild;
+    uint body_strayed;
+    uint near_count;
+    uint store_used;
+    uint halt_reasons;
+    uint halt_clock;
+    uint blown_up_id;
+    uint rebuilds;
+    // When a particle first went too fast, and when one first overlapped deeply. Each is 0 until then.
+    uint fast_clock;
+    uint deep_clock;
+    uint contacts_listed;
+    uint unused;
+} control;
+
+uint particle_count = control.count;
+
+// Stops every later dispatch. The state stays as it was before the substep `clock`.
+// It has no loop, so it still works after the driver has cut a shader's loops short.
+void halt(uint reason, uint clock) {
+    atomicOr(control.halt_reasons, reason);
+    control.halt_clock = clock;
+    control.workgroups[LAUNCH_ONCE].x = 0u;
+    control.workgroups[LAUNCH_PARTICLES].x = 0u;
+    control.workgroups[LAUNCH_BODIES].x = 0u;
+    control.workgroups[LAUNCH_NEAR].x = 0u;
+    control.workgroups[LAUNCH_REBUILD_PARTICLES].x = 0u;
+    control.workgroups[LAUNCH_REBUILD_RUNS].x = 0u;
+    control.workgroups[LAUNCH_REFRESH_PARTICLES].x = 0u;
+}
+
+// The same for a hot shader, since Mesa 22.3 pays for each store even when no lane makes it.
+void halt_in_one_loop(uint reason, uint clock) {
+    atomicOr(control.halt_reasons, reason);
+    control.halt_clock = clock;
+    [[dont_unroll]] for (uint launch = 0u; launch < LAUNCH_COUNT; launch++) control.workgroups[launch].x = 0u;
+}
+
+uint workgroups_for(uint threads) { return (threads + WORKGROUP_SIZE - 1u) / WORKGROUP_SIZE; }
+
+#endif

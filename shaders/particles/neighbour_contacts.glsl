@@ -1,0 +1,109 @@
+// The contacts of one particle with its listed neighbours, which a substep and a census both sum.
+#ifndef NEIGHBOUR_CONTACTS_GLSL
+#define NEIGHBOUR_CONTACTS_GLSL
+
+#include "particles/forces.glsl"
+#include "particles/neighbour_lists.glsl"
+
+// Neighbours are tested in batches, one bit each, so that lanes work through only those that touch, and in step.
+const uint BATCH = 28u;
+
+// The shader sets these before it calls `touch_neighbours`.
+uint i;
+Particle particle;
+Forces forces;
+
+// The particle's block of the pool.
+uint block;
+
+// A contact with a neighbour, once it has been added to `forces`.
+struct NeighbourContact {
+    uint slot;
+    uint neighbour;
+    bool neighbour_is_fixed;
+    Contact contact;
+    Response response;
+    History history;
+    float arm;
+};
+
+// The shader defines this.
+void on_neighbour_contact(NeighbourContact found);
+
+History load_history(uint slot) {
+    uvec4 sliding = read_store(history_address(i, block, slot, SLIDING_SPRING));
+    History history = History(in_plane(uintBitsToFloat(sliding.xyz)), vec3(0.0));
+    if (ROLLING) history.rolling = uintBitsToFloat(read_store(history_address(i, block, slot, ROLLING_SPRING)).xyz);
+    // The two did not touch in the last substep.
+    if (sliding.w != pushed.clock) history = History(vec3(0.0), vec3(0.0));
+    return history;
+}
+
+void touch_neighbour(uint slot) {
+    uvec4 four = read_store(list_address(i, block, slot));
+    uint neighbour = COMPONENT(four, slot);
+    Particle other = load_particle(neighbour);
+    History history = load_history(slot);
+
+    vec3 offset = offset_between(particle.position, other.position);
+    float distance_squared = vector_dot(offset, offset);
+    float inverse_distance = inverse_root(distance_squared);
+    float reach = particle.radius + other.radius;
+    Contact contact;
+    contact.normal = in_plane(offset * inverse_distance);
+    contact.overlap = max(reach - distance_squared * inverse_distance, 0.0);
+    float arm = lever_arm(particle.radius, contact.overlap);
+    float other_arm = lever_arm(other.radius, contact.overlap);
+    // The contact lies at -arm n from this centre and at +other_arm n from the other, so the two spins add.
+    vec3 turning = spin_cross(particle.spin * arm + other.spin * other_arm, contact.normal);
+    contact.velocity = (particle.velocity - other.velocity) - turning;
+    contact.spin = particle.spin - other.spin;
+    contact.radius = particle.radius * other.radius * reciprocal(reach);
+    contact.inverse_mass = particle.inverse_mass + other.inverse_mass;
+
+    Pair pair = MIXED_MATERIALS ? load_pair(particle.material, other.material) : params.particle_pair;
+    Response response = contact_law(pair, contact, history, params.dt, params.inverse_dt);
+    add_contact(forces, contact, response, arm);
+    on_neighbour_contact(NeighbourContact(slot, neighbour, other.inverse_mass == 0.0, contact, response, history, arm));
+}
+
+// A bit for each of four listed neighbours that touches the particle.
+uint touching_among(uvec4 four) {
+    Head head = Head(particle.position, particle.radius);
+    uvec4 touching = uvec4(is_touching(head, load_head(four.x)), is_touching(head, load_head(four.y)),
+                           is_touching(head, load_head(four.z)), is_touching(head, load_head(four.w)));
+    uvec4 is_not_padding = uvec4(notEqual(four, uvec4(i)));
+    uvec4 bits = touching * is_not_padding * uvec4(1u, 2u, 4u, 8u);
+    return bits.x | bits.y | bits.z | bits.w;
+}
+
+// The position of a single bit, from the exponent that it has as a float.
+uint position_of_bit(uint bit) { return (floatBitsToUint(float(int(bit))) >> 23) - 127u; }
+
+void touch_batch(uint first, uint size) {
+    uint touching = 0u;
+    [[dont_unroll]] for (uint k = 0u; k < size; k += 4u) {
+        touching |= touching_among(read_store(list_address(i, block, first + k))) << k;
+        GO_ON_IF(k + 4u < size);
+    }
+    // Lavapipe runs a loop's body once even if no lane enters it, but skips an `if`.
+    if (touching == 0u) return;
+    while (touching != 0u) {
+        uint lowest = touching & (0u - touching);
+        touching ^= lowest;
+        touch_neighbour(first + position_of_bit(lowest));
+        GO_ON_IF(touching != 0u);
+    }
+}
+
+// Adds the contacts with the first `count` neighbours to `forces`.
+void touch_neighbours(uint count) {
+    if (count == 0u) return;
+    block = block_for(i, count);
+    for (uint first = 0u; first < count; first += BATCH) {
+        touch_batch(first, min(count - first, BATCH));
+        GO_ON_IF(first + BATCH < count);
+    }
+}
+
+#endif

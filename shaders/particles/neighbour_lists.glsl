@@ -1,0 +1,53 @@
+// Each particle's Verlet list, and the history of its contact with each neighbour on it.
+//
+// The first COLUMN_SLOTS slots of a list lie in the columns. A particle with more neighbours takes a block from the
+// pool at the end of the store. There, each four slots take one record for their indices, and then their histories.
+// src/particles/springs.rs reads and writes the same layout.
+#ifndef NEIGHBOUR_LISTS_GLSL
+#define NEIGHBOUR_LISTS_GLSL
+
+#include "particles/columns.glsl"
+
+const uint RECORDS_PER_FOUR_SLOTS = 1u + 4u * HISTORY_RECORDS;
+
+// The records of a history. The sliding spring's last word is the clock at which the history is next valid.
+const uint SLIDING_SPRING = 0u;
+const uint ROLLING_SPRING = 1u;
+
+// The records that a block takes for this many slots, rounded down to a multiple of 4.
+uint block_size(uint slots) { return (slots >> 2) * RECORDS_PER_FOUR_SLOTS; }
+
+// The particle's block, which is looked up only if a list of this length reaches into it.
+uint block_for(uint i, uint count) { return count > COLUMN_SLOTS ? load_links(i).block : 0u; }
+
+// The record that holds neighbours `slot & ~3` to `slot | 3`. A list is padded with the particle's own index.
+uint list_address(uint i, uint block, uint slot) {
+    return slot < COLUMN_SLOTS ? neighbour_list_address(i, slot >> 2) : block + block_size(slot - COLUMN_SLOTS);
+}
+
+uint history_address(uint i, uint block, uint slot, uint spring) {
+    return slot < COLUMN_SLOTS ? contact_history_address(i, slot * HISTORY_RECORDS + spring)
+                               : block + block_size(slot - COLUMN_SLOTS) + 1u + (slot & 3u) * HISTORY_RECORDS + spring;
+}
+
+// Appends to a neighbour list, four at a time.
+struct ListWriter {
+    uvec4 pending;
+    uint count;
+};
+
+// Neighbours beyond `room` are only counted.
+void append_neighbour(inout ListWriter list, uint i, uint block, uint room, uint neighbour) {
+    list.pending = mix(list.pending, uvec4(neighbour), equal(COMPONENT_NUMBERS, uvec4(list.count & 3u)));
+    bool fills_record = (list.count & 3u) == 3u;
+    if (fills_record && list.count < room) write_store(list_address(i, block, list.count), list.pending);
+    list.count++;
+}
+
+void finish_list(ListWriter list, uint i, uint block) {
+    if ((list.count & 3u) == 0u) return;
+    uvec4 padded = mix(uvec4(i), list.pending, lessThan(COMPONENT_NUMBERS, uvec4(list.count & 3u)));
+    write_store(list_address(i, block, list.count), padded);
+}
+
+#endif

@@ -1,0 +1,19 @@
+// Sort, 2 of 4: puts the new indices in the neighbour lists.
+#version 450
+
+#include "particles/neighbour_lists.glsl"
+#include "particles/sort.glsl"
+
+void main() {
+    if (gl_GlobalInvocationID.x >= count_in_grid()) return;
+    uint i = read_old_indices(gl_GlobalInvocationID.x);
+    uint count = neighbour_count(load_anchor(i));
+    uint block = load_links(i).block;
+    for (uint slot = 0u; slot < count; slot += 4u) {
+        uint address = list_address(i, block, slot);
+        uvec4 old = read_store(address);
+        uvec4 renamed = uvec4(read_new_indices(old.x), read_new_indices(old.y),
+                              read_new_indices(old.z), read_new_indices(old.w));
+        write_store(address, renamed);
+    }
+}

@@ -1,0 +1,154 @@
+//! The objects that particles meet, as `bodies.comp` takes them and hands them back.
+
+use glam::{DQuat, DVec3, Vec3, Vec4};
+
+use super::interface::{MAX_SUPPORTS, RoleCode};
+use super::met_objects::MetBody;
+use super::setup::Setup;
+use super::structs::{Body, Mount, Progress, Support};
+use crate::geometry::{Bounds, Node, build_tree};
+use crate::scene::{Motion, Role};
+use crate::solids::{DeviceNode, pack_node};
+use crate::state::{BodyMotion, ObjectState, Push};
+
+/// A body's allowance is its expected travel times one of these. Only rounding takes a driven body any farther.
+const DRIVEN_TRAVEL_MARGIN: f64 = 1.01;
+const DYNAMIC_TRAVEL_MARGIN: f64 = 1.25;
+/// Particles may also push a dynamic body by this share of the widest skin.
+const PUSH_SKIN_SHARE: f64 = 0.5;
+/// The response of a body that is not dynamic.
+const NO_RESPONSE: f32 = -1.0;
+
+/// The objects as a step begins.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ObjectKinematics {
+    /// One for each of the scene's bodies.
+    pub motions: Vec<BodyMotion>,
+    /// One for each of the scene's objects.
+    pub objects: Vec<ObjectState>,
+}
+
+/// [`ObjectKinematics`] for the device.
+#[derive(Default)]
+pub struct PackedObjects {
+    pub bodies: Vec<Body>,
+    pub mounts: Vec<Mount>,
+    pub supports: Vec<Support>,
+    pub tree: Vec<DeviceNode>,
+}
+
+impl PackedObjects {
+    /// `slack` multiplies the distance that particles may push a dynamic body before the near list is out of date.
+    pub fn new(setup: &Setup, kinematics: &ObjectKinematics, slack: f64) -> Self {
+        let mut packed = Self::default();
+        let mut present_solids = Vec::new();
+        let mut swept_boxes = Vec::new();
+        for met in &setup.met.bodies {
+            let motion = &kinematics.motions[met.index];
+            let body = pack_body(setup, met, motion, slack, &mut packed.supports);
+            for solid in met.solids.clone() {
+                let index = setup.met.solids[solid];
+                packed.mounts.push(pack_mount(setup, index, motion));
+                if kinematics.objects[index].present {
+                    let object = &setup.scene.objects[index];
+                    let swept = object.shape.bounds(motion.pose * object.local).grown(body.allowance.into());
+                    swept_boxes.push(setup.space.relative(swept));
+                    present_solids.push(solid as u32);
+                }
+            }
+            packed.bodies.push(body);
+        }
+        packed.tree = pack_tree(&swept_boxes, &present_solids);
+        packed
+    }
+}
+
+/// What the particles did to each body that they touched in a step.
+pub fn pushes(setup: &Setup, kinematics: &ObjectKinematics, progress: &[Progress]) -> Vec<Push> {
+    let push = |(met, progress): (&MetBody, &Progress)| {
+        let start = &kinematics.motions[met.index];
+        let turn = DQuat::from_vec4(Vec4::from(progress.turn).as_dvec4());
+        Push {
+            body: met.index,
+            impulse: Vec3::from_slice(&progress.impulse).as_dvec3(),
+            angular_impulse: Vec3::from_slice(&progress.angular_impulse).as_dvec3(),
+            center: start.center + Vec3::from(progress.shift).as_dvec3(),
+            rotation: (turn * start.pose.rotation).normalize(),
+        }
+    };
+    setup.met.bodies.iter().zip(progress).filter(|(_, progress)| progress.pushed != 0).map(push).collect()
+}
+
+fn pack_body(setup: &Setup, met: &MetBody, motion: &BodyMotion, slack: f64, supports: &mut Vec<Support>) -> Body {
+    let body = &setup.scene.bodies[met.index];
+    let dt = setup.scene.dt;
+    let is_dynamic = matches!(body.motion, Motion::Dynamic { .. });
+    let top_speed = motion.velocity.length() + motion.acceleration.length() * dt + motion.spin.length() * body.reach;
+    let travel = top_speed * dt;
+    let allowance = match is_dynamic {
+        true => slack * (DYNAMIC_TRAVEL_MARGIN * travel + PUSH_SKIN_SHARE * setup.tuning.widest_skin),
+        false => DRIVEN_TRAVEL_MARGIN * travel,
+    };
+    let first_support = supports.len() as u32;
+    supports.extend(motion.supports.iter().take(MAX_SUPPORTS as usize).map(|support| Support {
+        lever: floats(support.point - motion.center),
+        gap: support.gap as f32,
+        normal: floats(support.normal),
+        friction: support.friction as f32,
+        velocity: floats(support.velocity),
+        unused: 0.0,
+    }));
+    let center = setup.space.place(motion.center);
+    Body {
+        coarse: center.coarse.into(),
+        first_solid: met.solids.start as u32,
+        fine: center.fine.into(),
+        end_solid: met.solids.end as u32,
+        rotation: motion.pose.rotation.as_quat().into(),
+        velocity: floats(motion.velocity),
+        allowance: allowance as f32,
+        spin: floats(motion.spin),
+        reach: body.reach as f32,
+        acceleration: floats(motion.acceleration),
+        first_support,
+        inverse_mass: floats(motion.inverse_mass),
+        end_support: supports.len() as u32,
+        inverse_inertia_x: floats(motion.inverse_inertia.x_axis),
+        response: if is_dynamic { motion.inverse_mass.max_element() as f32 } else { NO_RESPONSE },
+        inverse_inertia_y: floats(motion.inverse_inertia.y_axis),
+        unused: 0.0,
+        inverse_inertia_z: floats(motion.inverse_inertia.z_axis),
+        spare: 0.0,
+    }
+}
+
+fn pack_mount(setup: &Setup, index: usize, motion: &BodyMotion) -> Mount {
+    let object = &setup.scene.objects[index];
+    let local_center = motion.pose.to_local(motion.center);
+    let role = match object.role {
+        Role::Solid => RoleCode::Solid,
+        Role::Sensor | Role::Collectable => RoleCode::Sensor,
+        Role::Sink => RoleCode::Sink,
+    };
+    Mount {
+        position: floats(object.local.position - local_center),
+        role: role.code(),
+        rotation: object.local.rotation.as_quat().into(),
+        material: u32::from(object.material) as f32,
+        unused: 0.0,
+        spare: [0.0; 2],
+    }
+}
+
+/// A tree over the boxes, whose leaves name the solid of each.
+fn pack_tree(boxes: &[Bounds], solids: &[u32]) -> Vec<DeviceNode> {
+    // The shaders take the tree's length from its first node, so even an empty tree has one.
+    let nothing = Node { bounds: Bounds::around(DVec3::ZERO, DVec3::ZERO), skip: 0, item: None };
+    let nodes = if boxes.is_empty() { vec![nothing] } else { build_tree(boxes) };
+    let named = nodes.into_iter().map(|node| Node { item: node.item.map(|leaf| solids[leaf as usize]), ..node });
+    named.map(|node| pack_node(&node, 0, 0)).collect()
+}
+
+fn floats(vector: DVec3) -> [f32; 3] {
+    vector.as_vec3().into()
+}

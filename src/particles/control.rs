@@ -1,0 +1,59 @@
+//! The host's changes to the state of the pipeline, which `control.glsl` describes.
+
+use glam::IVec3;
+use vulkano::buffer::Subbuffer;
+use vulkano::command_buffer::DispatchIndirectCommand;
+
+use super::interface::{LaunchSize, WORKGROUP_SIZE, tile};
+use super::records::ParticleRecords;
+use super::structs::Control;
+
+impl Control {
+    /// For particles that have just been put on the device. Nothing runs until [`Self::restart`].
+    pub fn new(particles: &ParticleRecords, next_id: u32, store_used: u32) -> Self {
+        let tiles = || (0..particles.count()).map(|i| particles.get(tile::INDEX, i));
+        Self {
+            workgroups: Default::default(),
+            strides: Default::default(),
+            lowest_tile: tiles().reduce(IVec3::min).unwrap_or_default().into(),
+            count: particles.count(),
+            highest_tile: tiles().reduce(IVec3::max).unwrap_or_default().into(),
+            next_id,
+            wants_rebuild: 0,
+            body_strayed: 0,
+            near_count: 0,
+            store_used,
+            halt_reasons: 0,
+            halt_clock: 0,
+            blown_up_id: u32::MAX,
+            rebuilds: 0,
+            fast_clock: 0,
+            deep_clock: 0,
+            contacts_listed: 0,
+            unused: 0,
+        }
+    }
+
+    /// Lets dispatches run, starting with a rebuild. The device sizes the other launches itself.
+    pub fn restart(&mut self, bodies: usize) {
+        let row_for = |threads: u32| [threads.div_ceil(WORKGROUP_SIZE), 1, 1, 0];
+        self.workgroups.fill(row_for(0));
+        self.workgroups[LaunchSize::Once as usize] = row_for(1);
+        self.workgroups[LaunchSize::Particles as usize] = row_for(self.count);
+        self.workgroups[LaunchSize::Bodies as usize] = row_for(bodies as u32);
+        self.wants_rebuild = 1;
+        self.body_strayed = 0;
+        self.halt_reasons = 0;
+    }
+
+    pub fn has_halted_for(&self, reason: u32) -> bool {
+        self.halt_reasons & reason != 0
+    }
+}
+
+/// The row of the device's `Control::workgroups` that sizes a dispatch.
+pub fn indirect_command(control: &Subbuffer<[Control]>, size: LaunchSize) -> Subbuffer<[DispatchIndirectCommand]> {
+    let start = std::mem::offset_of!(Control, workgroups) + size as usize * size_of::<[u32; 4]>();
+    let end = start + size_of::<DispatchIndirectCommand>();
+    control.as_bytes().clone().slice(start as u64..end as u64).reinterpret()
+}

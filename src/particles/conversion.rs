@@ -1,0 +1,81 @@
+//! Between the host's columns, in metres and f64, and the device's, in fixed point and f32.
+
+use glam::{DVec3, Vec3};
+
+use super::interface::{anchor, census_motion, census_turning, head, links, motion, tile, turning};
+use super::records::ParticleRecords;
+use super::setup::Setup;
+use super::space::FixedPoint;
+use crate::state::ParticleColumns;
+
+/// What a checkpoint would hold of these particles.
+pub fn to_device(setup: &Setup, particles: &ParticleColumns) -> ParticleRecords {
+    let scene = &setup.scene;
+    let mut records = ParticleRecords::new(setup.features.switches, particles.len() as u32);
+    records.set_all(links::ID, particles.id.iter().copied());
+    records.set_all(links::GROUP, particles.group.iter().map(|&group| group.into()));
+    records.set_all(head::RADIUS, particles.radius.iter().map(|&radius| radius as f32));
+    for (index, i) in (0..particles.len()).zip(0..) {
+        let position = setup.space.fixed(particles.position[index]);
+        records.set(tile::INDEX, i, position.tile);
+        records.set(head::POSITION, i, position.within);
+
+        let group = &scene.groups[particles.group[index]];
+        let mass = scene.materials[group.material].particle_mass(particles.radius[index]);
+        let mobility = if group.fixed { 0.0 } else { 1.0 };
+        records.set(motion::INVERSE_MASS, i, (mobility / mass) as f32);
+        records.set(motion::VELOCITY, i, (mobility * particles.velocity[index]).as_vec3());
+        records.set(turning::SPIN, i, (mobility * particles.spin[index]).as_vec3());
+    }
+    records
+}
+
+/// Adds to saved attributes those that follow from them.
+pub fn add_derived(setup: &Setup, records: &mut ParticleRecords) {
+    for i in 0..records.count() {
+        let group = &setup.scene.groups[records.get(links::GROUP, i) as usize];
+        records.set(turning::MATERIAL, i, group.material.into());
+        records.set(anchor::POSITION, i, records.get(head::POSITION, i));
+    }
+}
+
+/// The particles at these indices, from records that hold a census.
+pub fn from_device(setup: &Setup, records: &ParticleRecords, indices: &[u32]) -> ParticleColumns {
+    let indices = || indices.iter().copied();
+    // The scene knows a placed particle's radius to the last digit, and its id is its index there.
+    let placed_radii = &setup.scene.particles.columns.radius;
+    let radius = |i: u32| match placed_radii.get(records.get(links::ID, i) as usize) {
+        Some(&placed) => placed,
+        None => records.get(head::RADIUS, i).into(),
+    };
+    ParticleColumns {
+        id: indices().map(|i| records.get(links::ID, i)).collect(),
+        group: indices().map(|i| records.get(links::GROUP, i).into()).collect(),
+        position: indices().map(|i| setup.space.point(position_of(setup, records, i))).collect(),
+        radius: indices().map(radius).collect(),
+        velocity: indices().map(|i| widen(records.get(census_motion::VELOCITY, i))).collect(),
+        spin: indices().map(|i| widen(records.get(census_turning::SPIN, i))).collect(),
+        load: indices().map(|i| records.get(census_motion::LOAD, i).into()).collect(),
+    }
+}
+
+/// The device keeps the tile of a particle's anchor, which the particle may have left since.
+pub fn position_of(setup: &Setup, records: &ParticleRecords, i: u32) -> FixedPoint {
+    let anchor = FixedPoint { tile: records.get(tile::INDEX, i), within: records.get(anchor::POSITION, i) };
+    setup.space.follow(anchor, records.get(head::POSITION, i))
+}
+
+/// The indices of the particles that have not been removed, by ascending id.
+pub fn indices_by_id(records: &ParticleRecords) -> Vec<u32> {
+    let present = (0..records.count()).filter(|&i| records.get(head::RADIUS, i) > 0.0);
+    // One integer sorts faster than a pair.
+    let id_above_index = |i: u32| u64::from(records.get(links::ID, i)) << 32 | u64::from(i);
+    let mut keys: Vec<u64> = present.map(id_above_index).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| key as u32).collect()
+}
+
+/// Drivers may differ in the sign of a zero, and adding 0 makes every zero positive.
+pub fn widen(vector: Vec3) -> DVec3 {
+    vector.as_dvec3() + 0.0
+}

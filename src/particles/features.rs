@@ -1,0 +1,78 @@
+//! Which parts of the pipeline a scene needs.
+
+use super::interface::SceneSwitches;
+use super::met_objects::met_objects;
+use crate::material::{ContactModel, MaterialId};
+use crate::placement::PlacedScene;
+use crate::prepare::PreparedScene;
+use crate::scene::{Dimensions, Motion, Role, Side};
+
+/// The neighbours that a particle's columns hold: enough for a dense packing of like sizes, and a multiple of 4.
+const COLUMN_SLOTS_IN_2D: u32 = 8;
+const COLUMN_SLOTS_IN_3D: u32 = 12;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Features {
+    pub switches: SceneSwitches,
+    /// This and `open_sides` have a bit for each side: low x, high x, low y and so on.
+    pub walls: u32,
+    pub open_sides: u32,
+    /// Particles can be removed or counted.
+    pub senses: bool,
+    pub has_moving_solids: bool,
+    /// Particles push some object, so the object solver waits for them.
+    pub is_coupled: bool,
+}
+
+pub fn substep_length(scene: &PreparedScene) -> f64 {
+    scene.dt / f64::from(scene.stepping.substeps)
+}
+
+impl Features {
+    pub fn of(scene: &PlacedScene) -> Self {
+        let materials: Vec<MaterialId> = scene.groups.iter().map(|group| group.material).collect();
+        let surfaces_of =
+            |&own: &MaterialId| scene.materials.ids().map(move |other| scene.materials.surface(own, other));
+        let surfaces = || materials.iter().flat_map(surfaces_of);
+        let met = || met_objects(scene).map(|index| &scene.objects[index]);
+        let is_dynamic = |body: usize| matches!(scene.bodies[body].motion, Motion::Dynamic { .. });
+
+        let planar = scene.dimensions == Dimensions::Two;
+        let rolling = surfaces().any(|surface| surface.rolling_friction > 0.0);
+        let walls = side_bits(scene, Side::Wall);
+        let open_sides = side_bits(scene, Side::Open);
+        let has_terrain = scene.terrain.is_some();
+        let has_solids = met().next().is_some();
+        let column_slots = if planar { COLUMN_SLOTS_IN_2D } else { COLUMN_SLOTS_IN_3D };
+        let switches = SceneSwitches {
+            planar,
+            hertz: scene.contact.model == ContactModel::Hertz,
+            rolling,
+            cohesion: surfaces().any(|surface| surface.cohesion > 0.0),
+            mixed_materials: materials.iter().any(|&material| material != materials[0]),
+            periodic: side_bits(scene, Side::Periodic) != 0,
+            has_boundaries: walls != 0 || has_terrain || has_solids,
+            has_terrain,
+            has_solids,
+            has_fields: !scene.fields.is_empty(),
+            column_slots,
+            list_records: column_slots / 4,
+            history_records: if rolling { 2 } else { 1 },
+        };
+        Self {
+            switches,
+            walls,
+            open_sides,
+            senses: open_sides != 0 || met().any(|object| object.role != Role::Solid),
+            has_moving_solids: met().any(|object| !scene.is_fixed(object)),
+            is_coupled: met().any(|object| object.role == Role::Solid && is_dynamic(object.body)),
+        }
+    }
+}
+
+/// A bit for each side of the domain that is of this kind.
+fn side_bits(scene: &PlacedScene, kind: Side) -> u32 {
+    let Some(domain) = &scene.domain else { return 0 };
+    let sides = domain.sides[..scene.dimensions.count()].as_flattened();
+    sides.iter().enumerate().map(|(bit, &side)| u32::from(side == kind) << bit).sum()
+}

@@ -1,0 +1,89 @@
+//! The device buffers whose sizes follow from the scene, and never change.
+
+use vulkano::buffer::Subbuffer;
+
+use super::interface::{self as shared, MAX_SUPPORTS};
+use super::params::pairs;
+use super::records::Record;
+use super::setup::Setup;
+use super::structs::{Body, Control, Emission, Field, GroupCounts, Mount, Offer, Progress, Solid, Support, Uniforms};
+use super::tallies::SolidTally;
+use crate::error::Result;
+use crate::gpu::{Binding, Gpu};
+use crate::solids::{DeviceGround, DeviceNode, DeviceShapes};
+
+/// `shaders/build/interface/particles.rs` says what each holds.
+pub struct Fixtures {
+    pub shapes: DeviceShapes,
+    pub params: Subbuffer<[Uniforms]>,
+    pub control: Subbuffer<[Control]>,
+    pub fields: Subbuffer<[Field]>,
+    pub tallies: Subbuffer<[SolidTally]>,
+    pub tree: Subbuffer<[DeviceNode]>,
+    pub groups: Subbuffer<[GroupCounts]>,
+    pub offers: Subbuffer<[Offer]>,
+    pub emission: Subbuffer<[Emission]>,
+    pub bodies: Subbuffer<[Body]>,
+    pub progress: Subbuffer<[Progress]>,
+    pub mounts: Subbuffer<[Mount]>,
+    pub supports: Subbuffer<[Support]>,
+    /// Those that the host never touches again.
+    device_only: Vec<Binding>,
+}
+
+impl Fixtures {
+    pub fn new(gpu: &Gpu, setup: &Setup) -> Result<Self> {
+        let Setup { scene, met, features, .. } = setup;
+        let solids = met.solids.len();
+        let bodies = met.bodies.len();
+        let shapes = met.solids.iter().map(|&object| &scene.objects[object].shape);
+        let max_offers = scene.particles.emitters.iter().map(|emitter| emitter.most_candidates()).max();
+        let heightmap = scene.terrain.as_ref().map(|terrain| &*terrain.heightmap);
+        let mut device_only = DeviceGround::new(gpu, heightmap)?.bindings;
+        device_only.extend([
+            Binding::buffer(shared::PAIRS_BINDING, &gpu.upload(&pairs(scene))?),
+            Binding::buffer(shared::SOLIDS_BINDING, &gpu.buffer::<Solid>(solids)?),
+            // A force and a torque for each.
+            Binding::buffer(shared::SEEN_LOADS_BINDING, &gpu.buffer::<Record>(2 * solids)?),
+        ]);
+        Ok(Self {
+            shapes: DeviceShapes::new(gpu, shapes, features.switches.planar)?,
+            params: gpu.buffer(1)?,
+            control: gpu.buffer(1)?,
+            fields: gpu.buffer(scene.fields.len())?,
+            tallies: gpu.buffer(solids)?,
+            // A binary tree has fewer than twice as many nodes as leaves.
+            tree: gpu.buffer(2 * solids)?,
+            groups: gpu.buffer(scene.groups.len())?,
+            offers: gpu.buffer(max_offers.unwrap_or(0))?,
+            emission: gpu.buffer(1)?,
+            bodies: gpu.buffer(bodies)?,
+            progress: gpu.buffer(bodies)?,
+            mounts: gpu.buffer(solids)?,
+            supports: gpu.buffer(MAX_SUPPORTS as usize * bodies)?,
+            device_only,
+        })
+    }
+
+    pub fn bindings(&self) -> Vec<Binding> {
+        let own = [
+            Binding::buffer(shared::PARAMS_BINDING, &self.params),
+            Binding::buffer(shared::CONTROL_BINDING, &self.control),
+            Binding::buffer(shared::FIELDS_BINDING, &self.fields),
+            Binding::buffer(shared::TALLIES_BINDING, &self.tallies),
+            Binding::buffer(shared::SOLID_TREE_BINDING, &self.tree),
+            Binding::buffer(shared::GROUPS_BINDING, &self.groups),
+            Binding::buffer(shared::OFFERS_BINDING, &self.offers),
+            Binding::buffer(shared::EMISSION_BINDING, &self.emission),
+            Binding::buffer(shared::BODIES_BINDING, &self.bodies),
+            Binding::buffer(shared::PROGRESS_BINDING, &self.progress),
+            Binding::buffer(shared::MOUNTS_BINDING, &self.mounts),
+            Binding::buffer(shared::SUPPORTS_BINDING, &self.supports),
+        ];
+        [&own[..], &self.device_only, &self.shapes.bindings].concat()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bindings().iter().map(Binding::bytes).sum()
+    }
+}

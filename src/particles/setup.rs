@@ -1,0 +1,63 @@
+//! All that the host works out from the scene before it turns to the device.
+
+use std::sync::Arc;
+
+use super::features::Features;
+use super::interface::SOLID_INDEX_BITS;
+use super::met_objects::MetObjects;
+use super::space::Space;
+use super::tallies::Units;
+use super::tuning::{Tuning, level_radii};
+use crate::error::{Error, Result};
+use crate::prepare::PreparedScene;
+
+pub const MAX_PARTICLES: usize = crate::scene::MAX_PARTICLES as usize;
+const MAX_SOLIDS: usize = 1 << SOLID_INDEX_BITS;
+
+pub struct Setup {
+    pub scene: Arc<PreparedScene>,
+    pub features: Features,
+    pub space: Space,
+    pub tuning: Tuning,
+    pub units: Units,
+    pub met: MetObjects,
+}
+
+impl Setup {
+    /// None if the scene can hold no particle.
+    pub fn new(scene: &Arc<PreparedScene>) -> Result<Option<Self>> {
+        let level_radii = level_radii(scene);
+        let Some(&largest_radius) = level_radii.first() else { return Ok(None) };
+        let space = Space::new(scene, largest_radius)?;
+        let met = MetObjects::new(scene);
+        if met.solids.len() > MAX_SOLIDS {
+            return Err(Error::Input(format!(
+                "{}: objects: {} of them meet particles, and at most {MAX_SOLIDS} may. Use fewer",
+                scene.file.display(),
+                met.solids.len()
+            )));
+        }
+        Ok(Some(Self {
+            features: Features::of(scene),
+            units: Units::new(scene, &level_radii),
+            tuning: Tuning::new(scene, &space, level_radii, total_count(scene)),
+            scene: scene.clone(),
+            space,
+            met,
+        }))
+    }
+
+    pub fn substeps(&self) -> u32 {
+        self.scene.stepping.substeps
+    }
+}
+
+/// The particles that the emitters should add over the whole run.
+pub fn emitted_count(scene: &PreparedScene) -> usize {
+    scene.groups.iter().map(|group| scene.due_from(group).min(MAX_PARTICLES as u64) as usize).sum()
+}
+
+/// Those and the placed ones.
+pub fn total_count(scene: &PreparedScene) -> usize {
+    scene.particles.columns.len() + emitted_count(scene)
+}

@@ -1,0 +1,199 @@
+//! The device buffers that grow with the number of particles, and copying columns to and from them.
+
+use vulkano::buffer::Subbuffer;
+
+use super::interface::{self as shared, ColumnSet, DeviceColumn, StorageSwitches};
+use super::layout::{Layout, RECORD_BYTES};
+use super::records::{ParticleRecords, Record};
+use super::springs::RecordsWithPool;
+use super::structs::ListedContact;
+use crate::error::{Error, Result};
+use crate::gpu::{Binding, Commands, Gpu, ShaderBuild, VulkanResult};
+
+pub struct Storage {
+    pub layout: Layout,
+    /// The current one for a substep is that of its clock's parity.
+    states: [Subbuffer<[Record]>; 2],
+    store: Subbuffer<[Record]>,
+    pub grid: Subbuffer<[u32]>,
+    near_list: Subbuffer<[u32]>,
+    new_indices: Subbuffer<[u32]>,
+    pub listed: Subbuffer<[ListedContact]>,
+}
+
+impl Storage {
+    /// Puts particles on the device as they stand before the substep `clock`. What `copy` lacks starts as zeros.
+    pub fn upload(gpu: &Gpu, layout: Layout, copy: &RecordsWithPool, clock: u64) -> Result<Self> {
+        let state = || gpu.buffer(layout.state_size() as usize);
+        let storage = Self {
+            layout,
+            states: [state()?, state()?],
+            store: gpu.buffer(layout.store_size as usize)?,
+            grid: gpu.buffer(layout.grid_size as usize)?,
+            near_list: gpu.buffer(layout.capacity as usize)?,
+            new_indices: gpu.buffer(layout.capacity as usize)?,
+            listed: gpu.buffer(0)?,
+        };
+        let mut commands = Commands::begin(gpu)?;
+        commands.fill(&storage.grid, 0)?;
+        commands.fill(&storage.store, 0)?;
+        commands.fill(storage.current(clock), 0)?;
+        let count = copy.records.count();
+        if count > 0 {
+            for column in lasting_columns() {
+                for (records, repeat) in copy.records.column(column).chunks(count as usize).zip(0..) {
+                    commands.write(&storage.part(column, repeat, count, clock), records)?;
+                }
+            }
+        }
+        commands.write(&storage.pool(), &copy.pool)?;
+        commands.submit()?.wait()?;
+        Ok(storage)
+    }
+
+    /// These columns of the first `count` particles, before the substep `clock`.
+    pub fn download(
+        &self,
+        gpu: &Gpu,
+        columns: impl IntoIterator<Item = DeviceColumn>,
+        count: u32,
+        clock: u64,
+    ) -> Result<ParticleRecords> {
+        let mut records = ParticleRecords::new(self.layout.switches, count);
+        if count == 0 {
+            return Ok(records);
+        }
+        let mut commands = Commands::begin(gpu)?;
+        let mut copies = Vec::new();
+        for column in columns {
+            for repeat in 0..column.width(&self.layout.switches) {
+                copies.push((column, repeat, commands.read(&self.part(column, repeat, count, clock))?));
+            }
+        }
+        commands.submit()?.wait()?;
+        for (column, repeat, copy) in copies {
+            let part = &mut records.column_mut(column)[repeat as usize * count as usize..][..count as usize];
+            part.copy_from_slice(&copy.read().failed_to("read a buffer")?);
+        }
+        Ok(records)
+    }
+
+    /// All that lasts from one substep to the next.
+    pub fn download_all(&self, gpu: &Gpu, count: u32, clock: u64) -> Result<RecordsWithPool> {
+        Ok(RecordsWithPool {
+            records: self.download(gpu, lasting_columns(), count, clock)?,
+            pool: gpu.download(&self.pool())?,
+            pool_start: self.layout.pool_start,
+        })
+    }
+
+    /// Lengthens the pool so that the store holds `size` records.
+    pub fn grow_store(&mut self, gpu: &Gpu, size: u64) -> Result<()> {
+        self.layout.store_size = size.min(u32::MAX.into()) as u32;
+        check_room(gpu, &self.layout)?;
+        let store = gpu.buffer(self.layout.store_size as usize)?;
+        let mut commands = Commands::begin(gpu)?;
+        commands.fill(&store, 0)?;
+        commands.copy(&self.store, &store)?;
+        self.store = store;
+        commands.submit()?.wait()
+    }
+
+    pub fn switches(&self, gpu: &Gpu, levels: usize) -> StorageSwitches {
+        StorageSwitches {
+            levels: levels as u32,
+            state_width: ColumnSet::State.width(&self.layout.switches),
+            store_width: ColumnSet::Store.width(&self.layout.switches),
+            oversize_state: self.states[0].size() > gpu.max_bound_bytes(),
+            oversize_store: self.store.size() > gpu.max_bound_bytes(),
+        }
+    }
+
+    /// For the substep `clock`, and any other of the same parity.
+    ///
+    /// Each binding has one purpose, but three short-lived ones borrow memory that is idle while they are in use:
+    /// - `BINNED` lasts through a rebuild, which ends before anything of the next state is written.
+    /// - `STAGING` lasts through the last two stages of a sort. Only the first reads `BINNED`.
+    /// - `OLD_INDICES` lasts through a sort, after which the near list is always made again.
+    pub fn bindings(&self, gpu: &Gpu, clock: u64) -> Vec<Binding> {
+        let next = self.next(clock);
+        let record_buffers = [
+            (shared::CURRENT_BINDING, self.current(clock)),
+            (shared::NEXT_BINDING, next),
+            (shared::STORE_BINDING, &self.store),
+            (shared::BINNED_BINDING, next),
+            (shared::STAGING_BINDING, next),
+        ];
+        let word_buffers = [
+            (shared::GRID_BINDING, &self.grid),
+            (shared::NEAR_LIST_BINDING, &self.near_list),
+            (shared::OLD_INDICES_BINDING, &self.near_list),
+            (shared::NEW_INDICES_BINDING, &self.new_indices),
+        ];
+        let mut bindings = vec![Binding::buffer(shared::LISTED_BINDING, &self.listed)];
+        for (number, buffer) in record_buffers {
+            // An oversize buffer is not written through its second binding, but something must be there.
+            let bindable = buffer.clone().slice(..buffer.len().min(gpu.max_bound_bytes() / RECORD_BYTES));
+            bindings.extend([Binding::buffer(number, buffer), Binding::buffer(number + 1, &bindable)]);
+        }
+        for (number, buffer) in word_buffers {
+            bindings.extend([Binding::buffer(number, buffer), Binding::buffer(number + 1, buffer)]);
+        }
+        bindings
+    }
+
+    fn current(&self, clock: u64) -> &Subbuffer<[Record]> {
+        &self.states[clock as usize % 2]
+    }
+
+    fn next(&self, clock: u64) -> &Subbuffer<[Record]> {
+        self.current(clock + 1)
+    }
+
+    fn pool(&self) -> Subbuffer<[Record]> {
+        self.store.clone().slice(u64::from(self.layout.pool_start)..)
+    }
+
+    /// The records numbered `repeat` in a column, of the first `count` particles.
+    fn part(&self, column: DeviceColumn, repeat: u32, count: u32, clock: u64) -> Subbuffer<[Record]> {
+        debug_assert!(count <= self.layout.capacity);
+        let buffer = match column.set() {
+            ColumnSet::State => self.current(clock),
+            ColumnSet::Store => &self.store,
+            ColumnSet::Binned | ColumnSet::BoundarySums | ColumnSet::Census => self.next(clock),
+        };
+        let start = u64::from(self.layout.address(column, repeat));
+        buffer.clone().slice(start..start + u64::from(count))
+    }
+}
+
+fn lasting_columns() -> impl Iterator<Item = DeviceColumn> {
+    ColumnSet::State.columns().chain(ColumnSet::Store.columns())
+}
+
+/// Refuses a layout that the device cannot hold, and says how many particles it can.
+pub fn check_room(gpu: &Gpu, layout: &Layout) -> Result<()> {
+    let properties = gpu.device.physical_device().properties();
+    let max_bound_bytes = match gpu.shader_build {
+        ShaderBuild::Software => RECORD_BYTES * u64::from(properties.max_texel_buffer_elements),
+        ShaderBuild::Gpu => gpu.max_bound_bytes(),
+    };
+    let max_allocated_bytes = properties.max_memory_allocation_size.unwrap_or(u64::MAX);
+    // A texel's address is a signed integer.
+    let max_addressed_bytes = i32::MAX as u64 * RECORD_BYTES;
+    let max_store_bytes = max_bound_bytes.min(max_allocated_bytes).min(max_addressed_bytes);
+    let store_bytes = RECORD_BYTES * u64::from(layout.store_size);
+    let share_that_fits =
+        f64::min(gpu.info.memory_bytes as f64 / layout.bytes() as f64, max_store_bytes as f64 / store_bytes as f64);
+    if share_that_fits >= 1.0 {
+        return Ok(());
+    }
+    // The advice errs on the safe side, by 1% and down to a round number.
+    let room = (0.99 * share_that_fits * f64::from(layout.capacity)) as u64 / 1000 * 1000;
+    Err(Error::Run(format!(
+        "the particles need {} MiB of device memory, more than {} can give them. It has room for about {room} of them: \
+         lower `count`, or choose another --device",
+        layout.bytes() >> 20,
+        gpu.info.name,
+    )))
+}
