@@ -143,8 +143,8 @@ impl Column {
         column
     }
 
-    /// Packs the column otherwise in 2D. A word is `attribute` or `attribute.x`, from any column of the set. A component
-    /// that no column names is 0.
+    /// Packs the column otherwise in 2D. A word is `attribute` or `attribute.x`, from any column of the set.
+    /// A component that no column names is 0.
     pub fn in_2d(self, words: [Text; 4]) -> Self {
         Self { words_in_2d: Some(words), ..self }
     }

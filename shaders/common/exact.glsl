@@ -1,7 +1,7 @@
 // Arithmetic that gives the same bits on every driver.
 //
 // Vulkan rounds only +, - and * correctly. Simulation shaders therefore use these functions in place of /, sqrt,
-// inversesqrt, dot, cross, length, normalize, mix and matrices. The build forbids fusing, and a test scans for the rest.
+// inversesqrt, dot, cross, length, normalize, mix and matrices. The build forbids fusing, and a test finds the rest.
 #ifndef EXACT_GLSL
 #define EXACT_GLSL
 

@@ -13,7 +13,7 @@ impl Gpu {
         self.device.physical_device().properties().max_storage_buffer_range.into()
     }
 
-    /// A working buffer in device memory, with undefined contents. Vulkan has no empty buffers, so it holds at least one.
+    /// A working buffer in device memory, with undefined contents. It holds at least one item, as Vulkan demands.
     pub fn buffer<T: BufferContents>(&self, length: usize) -> Result<Subbuffer<[T]>> {
         let usage = BufferUsage::STORAGE_BUFFER
             | BufferUsage::UNIFORM_BUFFER

@@ -95,7 +95,7 @@ impl RecordsWithPool {
         springs
     }
 
-    /// Makes each particle's list from its contacts, which must be in order. The next rebuild adds the other neighbours.
+    /// Makes each particle's list from its contacts, which must be in order. The next rebuild adds the rest.
     pub fn put_springs(&mut self, springs: &[Springs], clock: u32) {
         for own in springs.chunk_by(|a, b| a.particle == b.particle) {
             let i = own[0].particle;

@@ -55,8 +55,8 @@ impl Warnings {
             if emitted + tolerated < due && !self.told_behind.contains(&index) {
                 self.told_behind.push(index);
                 self.waiting.push(format!(
-                    "by step {steps} the emitter of \"{}\" has found room for {emitted} of the {due} particles that are \
-                     due. Enlarge its region, raise its velocity or lower its rate",
+                    "by step {steps} the emitter of \"{}\" has found room for {emitted} of the {due} particles that \
+                     are due. Enlarge its region, raise its velocity or lower its rate",
                     group.name
                 ));
             }

@@ -1,8 +1,8 @@
 //! What the device holds for each particle.
 //!
-//! To add an attribute, add a column to `state` if a substep both reads it from neighbours and changes it, and otherwise
-//! to `store`. It then has memory, starts as zero in placed and emitted particles, moves with its particle in a sort,
-//! and goes through checkpoints. Shaders load and save it by name, and the host gets and sets it by name.
+//! To add an attribute, add a column to `state` if a substep both reads it from neighbours and changes it, and
+//! otherwise to `store`. It then has memory, starts as zero in placed and emitted particles, moves in a sort, and
+//! goes through checkpoints. Shaders load and save it by name, and the host gets and sets it by name.
 //!
 //! Put a new column behind a switch with `when`. Other scenes then pay nothing, and their checkpoints keep their bytes.
 

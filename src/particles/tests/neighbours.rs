@@ -116,7 +116,8 @@ fn no_contact_is_missed_while_a_dense_gas_mixes() {
         json!({"min": [0, 0, 0], "max": [1, 1, 1], "sides": {"x": "periodic", "y": "periodic", "z": "periodic"}});
     let scene = json!({
         "gravity": [0, 0, 0], "domain": domain, "materials": {"default": {"restitution": 1, "youngs_modulus": 1e6}},
-        "particles": [{"name": "gas", "radius": [0.04, 0.06], "count": 700, "velocity_spread": 2, "fill": {"min": [0, 0, 0], "max": [1, 1, 1]}}],
+        "particles": [{"name": "gas", "radius": [0.04, 0.06], "count": 700, "velocity_spread": 2,
+                       "fill": {"min": [0, 0, 0], "max": [1, 1, 1]}}],
     });
     for mut particles in start_both_ways(scene) {
         for _ in 0..6 {

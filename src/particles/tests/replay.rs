@@ -18,9 +18,12 @@ fn pour() -> Value {
         "domain": {"min": [0, 0, -1], "max": [1, 0.6, 2], "sides": {"x": ["wall", "open"], "y": "periodic"}},
         "terrain": {"heights": [[0.2, 0.3, 0], [0.25, 0.2, 0]], "size": [1, 0.6]},
         "particles": [
-            {"name": "boulders", "radius": 0.12, "count": 3, "velocity": [1, 0, -1], "fill": {"min": [0, 0, 0.3], "max": [1, 0.6, 0.7]}},
-            {"name": "fines", "radius": [0.02, 0.03], "count": 900, "velocity": [1, 0, -1], "fill": {"min": [0, 0, 0.3], "max": [1, 0.6, 0.7]}},
-            {"name": "rain", "radius": 0.025, "velocity": [0, 0, -2], "emit": {"region": {"min": [0.1, 0.1, 0.7], "max": [0.9, 0.5, 0.8]}, "rate": 500}},
+            {"name": "boulders", "radius": 0.12, "count": 3, "velocity": [1, 0, -1],
+             "fill": {"min": [0, 0, 0.3], "max": [1, 0.6, 0.7]}},
+            {"name": "fines", "radius": [0.02, 0.03], "count": 900, "velocity": [1, 0, -1],
+             "fill": {"min": [0, 0, 0.3], "max": [1, 0.6, 0.7]}},
+            {"name": "rain", "radius": 0.025, "velocity": [0, 0, -2],
+             "emit": {"region": {"min": [0.1, 0.1, 0.7], "max": [0.9, 0.5, 0.8]}, "rate": 500}},
         ],
     })
 }
