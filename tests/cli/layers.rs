@@ -1,10 +1,11 @@
-//! Modules depend one way, as the table in docs/architecture.md has it.
+//! Modules depend one way, as the table in docs/architecture.md has it, and so do files.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::{ROOT, files_under};
+use crate::imports::Imports;
+use crate::support::{Lab, ROOT, files_under};
 
 /// Each module's row, from the top.
 fn rows() -> BTreeMap<String, usize> {
@@ -65,4 +66,30 @@ fn only_objects_names_rapier() {
     let users: Vec<String> =
         sources().into_iter().filter(|(.., text)| text.contains("rapier3d")).map(|(_, module, _)| module).collect();
     assert!(!users.is_empty() && users.iter().all(|module| module == "objects"), "{users:?}");
+}
+
+#[test]
+#[ignore = "some circles remain"]
+fn no_files_import_each_other_in_a_circle() {
+    let circles = Imports::of_crate(&Path::new(ROOT).join("src")).circles();
+    assert!(circles.is_empty(), "these files import each other:\n{}", circles.join("\n"));
+}
+
+#[test]
+fn circles_are_found_through_re_exports_but_not_in_tests_or_comments() {
+    let circles_with = |wheel: &str| {
+        let lab = Lab::new();
+        lab.write("lib.rs", "mod cart; mod road;");
+        lab.write("road.rs", "use crate::cart::{self, Axle as Shaft}; pub struct Road(Shaft, cart::Wheel);");
+        lab.write("cart/mod.rs", "mod axle; mod wheel; pub use {axle::Axle, wheel::Wheel}; pub struct Cart(Axle);");
+        lab.write("cart/axle.rs", "pub struct Axle(super::Wheel);");
+        lab.write("cart/wheel.rs", format!("pub struct Wheel; {wheel}"));
+        Imports::of_crate(&lab.path("")).circles()
+    };
+    assert_eq!(circles_with("use super::Axle;"), ["cart/axle.rs, cart/wheel.rs"]);
+    assert_eq!(circles_with("fn f() { vec![super::Cart::new()]; }"), ["cart/axle.rs, cart/mod.rs, cart/wheel.rs"]);
+    assert_eq!(circles_with("use crate::road; fn f(_: road::Road) {}"), ["cart/axle.rs, cart/wheel.rs, road.rs"]);
+    for harmless in ["#[cfg(test)] mod tests { use crate::road::Road; }", "// crate::road::Road", "use glam::Axle;"] {
+        assert_eq!(circles_with(harmless), [""; 0], "{harmless}");
+    }
 }

@@ -8,6 +8,7 @@ mod dynamics;
 mod expectations;
 mod exports;
 mod grains;
+mod imports;
 mod layers;
 mod manual;
 mod objects;
