@@ -1,5 +1,6 @@
 //! Other programs' file formats. Nothing here knows of scenes.
 
+mod archive;
 pub mod mesh;
 pub mod raster;
 pub mod table;

@@ -63,7 +63,8 @@ impl<'a> Array<'a> {
         let mut bytes = BufWriter::new(EncoderWriter::new(file, &BASE64_STANDARD));
         bytes.write_all(&(self.bytes as u64).to_le_bytes())?;
         (self.fill)(&mut bytes)?;
-        writeln!(bytes.into_inner().map_err(io::IntoInnerError::into_error)?.finish()?, "\n</DataArray>")
+        let mut encoder = bytes.into_inner().map_err(io::IntoInnerError::into_error)?;
+        writeln!(encoder.finish()?, "\n</DataArray>")
     }
 }
 
@@ -87,7 +88,8 @@ pub struct PolyData<'a> {
 
 impl PolyData<'_> {
     pub fn write(self, file: &mut dyn Write) -> io::Result<()> {
-        let (corners, point_count) = (self.cell as u32, self.points.length);
+        let corners = self.cell as u32;
+        let point_count = self.points.length;
         let cell_count = self.connectivity.length as u32 / corners;
         let kind = match self.cell {
             Cell::Vertex => "Verts",

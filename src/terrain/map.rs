@@ -31,18 +31,18 @@ pub struct Georeference {
     pub south_west: DVec2,
     /// From one sample to the next, eastward and northward, in map units.
     pub step: DVec2,
-    pub system: System,
+    pub system: CoordinateSystem,
 }
 
 /// What is known of a map's coordinate system.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct System {
+pub struct CoordinateSystem {
     pub unit: Option<Unit>,
     /// Such as "EPSG:32717".
     pub name: Option<String>,
 }
 
-impl System {
+impl CoordinateSystem {
     pub fn names_web_mercator(text: &str) -> bool {
         ["Pseudo-Mercator", "Pseudo_Mercator", "Web_Mercator"].iter().any(|name| text.contains(name))
     }

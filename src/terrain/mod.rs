@@ -7,7 +7,7 @@ mod raster;
 mod resample;
 
 pub use heightmap::Heightmap;
-pub use map::{Georeference, MapPlace, System, Unit};
+pub use map::{CoordinateSystem, Georeference, MapPlace, Unit};
 pub use noise::Hills;
 pub use raster::{Raster, Values, check_samples};
 pub use resample::{Crop, MAX_HEIGHTMAP_SAMPLES, SampleGrid, cells_of};

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use glam::{DAffine2, DVec2};
 
-use super::{Georeference, System, Unit};
+use super::{CoordinateSystem, Georeference, Unit};
 
 /// The most samples in a file, which may then be cropped or downsampled: 16,385 by 16,385.
 const MAX_FILE_SAMPLES: u64 = 16_385 * 16_385;
@@ -32,6 +32,11 @@ pub enum Values {
     Floats,
 }
 
+impl Values {
+    pub const LEVELS_U8: Self = Self::Levels { low: 0.0, high: 255.0 };
+    pub const LEVELS_U16: Self = Self::Levels { low: 0.0, high: 65_535.0 };
+}
+
 /// The number of samples in a grid that a file announces, unless it is past the limit.
 pub fn check_samples(columns: u64, rows: u64) -> Result<usize, String> {
     match columns.checked_mul(rows) {
@@ -46,7 +51,7 @@ impl Raster {
     }
 
     /// Places the raster by the transform from a sample's column and row to the map, and puts north and west first.
-    pub fn locate(&mut self, transform: DAffine2, system: System) -> Result<(), String> {
+    pub fn locate(&mut self, transform: DAffine2, system: CoordinateSystem) -> Result<(), String> {
         let [east, skew_y, skew_x, north] = transform.matrix2.to_cols_array();
         if !transform.is_finite() || skew_x.abs() + skew_y.abs() >= 1e-9 * east.abs().min(north.abs()) {
             return Err("is turned on its map, or has cells of no size. Make it north-up with `gdalwarp`".to_owned());

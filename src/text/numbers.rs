@@ -1,6 +1,12 @@
 //! Numbers as spreadsheets in any country write them.
 
-use super::excerpt;
+use super::excerpt::excerpt;
+
+const MINUS_SIGN: char = '\u{2212}';
+const EN_DASH: char = '\u{2013}';
+const DECIMAL_MARKS: [char; 2] = ['.', ','];
+/// The two marks, two apostrophes, and the plain, the no-break, the narrow and the thin space.
+const THOUSANDS_SEPARATORS: [char; 8] = ['.', ',', '\'', '\u{2019}', ' ', '\u{a0}', '\u{202f}', '\u{2009}'];
 
 /// Reads the numbers of one file. A lone comma is taken for a decimal mark, and [`Numbers::finish`] then refuses a
 /// file in which it could as well separate thousands.
@@ -15,6 +21,7 @@ pub struct Numbers {
     knows_thousands: bool,
 }
 
+/// A number that an error can point to.
 #[derive(Debug)]
 struct Sighting {
     line: usize,
@@ -29,30 +36,37 @@ impl Numbers {
 
     /// The finite number that `word`, found on `line`, spells.
     pub fn read(&mut self, word: &str, line: usize) -> Option<f64> {
-        if let Some(mark) = self.thousands.filter(|&mark| self.knows_thousands && is_grouped(word, mark)) {
-            return word
-                .replace(mark, "")
-                .replace('\u{2212}', "-")
-                .parse()
-                .ok()
-                .filter(|value: &f64| value.is_finite());
-        }
-        let (value, mark) = match word.parse::<f64>() {
-            Ok(value) => (value, (self.first_point.is_none() && word.contains('.')).then_some('.')),
-            Err(_) => {
-                let (plain, mark) = respell(word)?;
-                self.comma_is_decimal |= mark == Some(',') && !is_grouped(word, ',');
-                if word.contains('.') && word.contains(',') {
-                    self.thousands = word.chars().find(|c| matches!(c, '.' | ','));
-                }
-                (plain.parse().ok()?, mark)
+        let value: f64 = match self.thousands {
+            Some(mark) if self.knows_thousands && is_grouped(word, mark) => {
+                word.replace(mark, "").replace(MINUS_SIGN, "-").parse().ok()?
             }
+            _ => self.read_decimal(word, line)?,
         };
+        value.is_finite().then_some(value)
+    }
+
+    /// Reads a number, and notes what it shows of the file's marks.
+    fn read_decimal(&mut self, word: &str, line: usize) -> Option<f64> {
+        let sighting = || Sighting { line, word: excerpt(word) };
+        if let Ok(value) = word.parse() {
+            if self.first_point.is_none() && word.contains('.') {
+                self.first_point = Some(sighting());
+            }
+            return Some(value);
+        }
+        let (plain, mark) = respell(word)?;
+        if mark == Some(',') && !is_grouped(word, ',') {
+            self.comma_is_decimal = true;
+        }
+        if word.contains('.') && word.contains(',') {
+            self.thousands = word.chars().find(|c| DECIMAL_MARKS.contains(c));
+        }
+        let value = plain.parse().ok()?;
         if let Some(mark) = mark {
             let first = if mark == '.' { &mut self.first_point } else { &mut self.first_comma };
-            first.get_or_insert_with(|| Sighting { line, word: excerpt(word) });
+            first.get_or_insert_with(sighting);
         }
-        value.is_finite().then_some(value)
+        Some(value)
     }
 
     /// Lets `read` go through a file, a second time if its thousands separator only showed on the way, and then
@@ -63,7 +77,8 @@ impl Numbers {
             self = Self { thousands: self.thousands, knows_thousands: true, ..Self::default() };
             result = read(&mut self)?;
         }
-        self.finish().map(|()| result)
+        self.finish()?;
+        Ok(result)
     }
 
     /// Checks that the numbers could be read in only one way. An error starts with the line.
@@ -85,22 +100,26 @@ impl Numbers {
 
 /// The word as Rust would write it, and the decimal mark that it had.
 fn respell(word: &str) -> Option<(String, Option<char>)> {
-    let word = word.replace(['\u{2212}', '\u{2013}'], "-").replace(['D', 'd'], "e");
-    let last_mark = word.chars().rfind(|c| matches!(c, '.' | ','));
+    // Fortran writes the exponent of a double with a D.
+    let word = word.replace([MINUS_SIGN, EN_DASH], "-").replace(['D', 'd'], "e");
+    // A mark that comes more than once can only separate thousands.
+    let last_mark = word.chars().rfind(|c| DECIMAL_MARKS.contains(c));
     let mark = last_mark.filter(|&mark| word.matches(mark).count() == 1);
     let (whole, fraction) = mark.and_then(|mark| word.split_once(mark)).unwrap_or((&word, ""));
-    let separator = whole.chars().find(|c| ".,' \u{a0}\u{202f}\u{2009}\u{2019}".contains(*c));
-    let whole = match separator {
-        Some(separator) => is_grouped(whole, separator).then(|| whole.replace(separator, ""))?,
+    let whole = match whole.chars().find(|c| THOUSANDS_SEPARATORS.contains(c)) {
+        Some(separator) if is_grouped(whole, separator) => whole.replace(separator, ""),
+        Some(_) => return None,
         None => whole.to_owned(),
     };
-    Some((if mark.is_some() { format!("{whole}.{fraction}") } else { whole }, mark))
+    let plain = if mark.is_some() { format!("{whole}.{fraction}") } else { whole };
+    Some((plain, mark))
 }
 
 /// Whether the word is a whole number with `separator` between its thousands.
 fn is_grouped(word: &str, separator: char) -> bool {
-    let digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
-    let mut groups = word.trim_start_matches(['-', '+', '\u{2212}']).split(separator);
-    groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0') && digits(first))
-        && groups.all(|group| group.len() == 3 && digits(group))
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    let mut groups = word.trim_start_matches(['-', '+', MINUS_SIGN]).split(separator);
+    let first = groups.next().unwrap_or_default();
+    let starts_well = (1..=3).contains(&first.len()) && !first.starts_with('0') && is_digits(first);
+    starts_well && groups.all(|group| group.len() == 3 && is_digits(group))
 }

@@ -1,3 +1,5 @@
+use std::fs;
+
 use super::damage::{assert_refused, feed};
 use super::*;
 
@@ -6,30 +8,27 @@ const TEXT: &str = "Fläche €\n2\n";
 #[test]
 fn every_encoding_and_line_ending_gives_the_same_text() {
     let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
-    let utf32 = |text: &str, order: fn(u32) -> [u8; 4]| text.chars().flat_map(|c| order(c.into())).collect::<Vec<u8>>();
     let marked = format!("\u{feff}{TEXT}");
     let files = [
         marked.clone().into_bytes(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(TEXT, u16::to_le_bytes),
-        utf16(TEXT, u16::to_be_bytes),
-        utf32(&marked, u32::to_le_bytes),
-        utf32(&marked, u32::to_be_bytes),
-        b"Fl\xe4che \x80\r\n2\r\n\x1a".to_vec(),
+        TEXT.into(),
+        b"Fl\xe4che \x80\r\n2\r\r\n".to_vec(),
         TEXT.replace('\n', "\r").into_bytes(),
     ];
     for file in files {
-        assert_eq!(decode(file.clone()).as_deref(), Ok(TEXT), "{file:?}");
+        assert_eq!(from_bytes(&file), TEXT, "{file:?}");
     }
 }
 
 #[test]
-fn what_is_not_text_is_named() {
-    assert_refused(decode(b"PK\x03\x04sheet".to_vec()), &["workbook", "CSV"]);
-    assert_refused(decode(b"\x1f\x8b\x08\0".to_vec()), &["gzip"]);
-    assert_refused(decode(b"\xff\xfex\0y".to_vec()), &["not a text file"]);
-    assert_refused(decode(b"x,y\0\0\0".to_vec()), &["not a text file"]);
+fn a_few_signs_of_windows_1252_among_numbers_are_not_taken_for_another_script() {
+    for text in
+        ["x (µm);y (µm)\n", "x_µm,y_µm\n", "wz [°/s]\n", "1\u{a0}234,5;–2\n", "1’000.5\n", "Größe", "Ø 5", "château"]
+    {
+        assert_eq!(from_bytes(&encoding_rs::WINDOWS_1252.encode(text).0), text);
+    }
 }
 
 #[test]
@@ -79,8 +78,8 @@ fn a_comma_that_may_separate_thousands_is_not_guessed() {
 fn damaged_text_never_panics() {
     let sample: Vec<u8> = "\u{feff}1.234,5 −7\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     feed(&sample, 2000, |bytes| {
-        let text = decode(bytes).unwrap_or_default();
-        assert!(!text.contains(['\r', '\0']));
+        let text = from_bytes(&bytes);
+        assert!(!text.contains('\r'));
         assert!(text.split(' ').filter_map(|word| Numbers::default().read(word, 1)).all(f64::is_finite));
     });
 }

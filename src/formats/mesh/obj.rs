@@ -1,12 +1,18 @@
 //! Wavefront OBJ: the vertices and faces of all its objects. Materials, normals and texture coordinates are passed over.
+//!
+//! The tobj crate would not do: version 4.0 refuses decimal commas, continued lines and a comment after a face, and it
+//! divides a vertex by its fourth number, which is only a weight for curves.
 
-use super::MeshFile;
+use super::file::MeshFile;
+use crate::formats::archive::refuse_archive;
 use crate::text::{self, Numbers, excerpt};
 
 /// An error completes a sentence that starts with the file's name.
 pub fn parse(bytes: Vec<u8>) -> Result<MeshFile, String> {
-    let text = text::decode(bytes)?;
-    let (mut file, mut numbers) = (MeshFile::default(), Numbers::default());
+    refuse_archive(&bytes)?;
+    let text = text::from_bytes(&bytes);
+    let mut file = MeshFile::default();
+    let mut numbers = Numbers::default();
     // All vertices first, since a face may name one that comes after it.
     for_each_statement(&text, |keyword, words, line| match keyword {
         "v" | "V" => file.add_vertex(words, &mut numbers, line),
@@ -15,9 +21,12 @@ pub fn parse(bytes: Vec<u8>) -> Result<MeshFile, String> {
         _ => Err(format!("line {line}: \"{}\" starts no OBJ statement. Is the file damaged?", excerpt(keyword))),
     })?;
     numbers.finish()?;
-    let (mut vertices_so_far, mut corners) = (0, Vec::new());
+    let mut vertices_so_far = 0;
+    let mut corners = Vec::new();
     for_each_statement(&text, |keyword, words, line| {
-        vertices_so_far += i64::from(matches!(keyword, "v" | "V"));
+        if matches!(keyword, "v" | "V") {
+            vertices_so_far += 1;
+        }
         if !matches!(keyword, "f" | "F" | "fo") {
             return Ok(());
         }

@@ -1,30 +1,41 @@
 //! STL, binary and ASCII. The stored normals are passed over, since exporters often leave them at 0.
+//!
+//! The stl_io crate would not do: version 0.11 rounds the numbers of an ASCII file to 32 bits, stops after its first
+//! solid, refuses decimal commas and capitals, and takes a binary file for ASCII by its first word.
 
 use glam::Vec3;
 
-use super::{MeshFile, check_triangle_count};
+use super::file::{MeshFile, check_triangle_count};
+use crate::formats::archive::refuse_archive;
 use crate::text::{self, Numbers, excerpt};
 
 const HEADER_BYTES: usize = 80;
+/// A normal and three corners, each of three 32-bit floats, and two bytes of attributes.
 const FACET_BYTES: usize = 50;
 
 /// An error completes a sentence that starts with the file's name.
 pub fn parse(bytes: Vec<u8>) -> Result<MeshFile, String> {
+    let Some((&count, facets)) = bytes.get(HEADER_BYTES..).and_then(<[u8]>::split_first_chunk) else {
+        refuse_archive(&bytes)?;
+        return parse_text(&text::from_bytes(&bytes));
+    };
     // A binary file's header may start with "solid" too, so the size decides.
-    let body = bytes.get(HEADER_BYTES..).and_then(<[u8]>::split_first_chunk);
-    let counts = body.map(|(&stated, facets)| (u32::from_le_bytes(stated) as usize, facets.len() / FACET_BYTES));
-    match (body, counts) {
-        (Some((_, facets)), Some((stated, held))) if stated == held => parse_binary(facets),
-        // Programs that write as they go leave the count at 0.
-        (Some((_, facets)), Some((0, _))) if facets.len() % FACET_BYTES == 0 => parse_binary(facets),
-        _ => match (text::unpacking_advice(&bytes), text::decode(bytes), counts) {
-            (_, Ok(text), _) => parse_text(&text),
-            (None, Err(_), Some((stated, held))) => Err(format!(
-                "says that it has {stated} triangles, but has room for {held}. It is cut short or damaged: export it again"
-            )),
-            (_, Err(problem), _) => Err(problem),
-        },
+    let stated = u32::from_le_bytes(count) as usize;
+    let held = facets.len() / FACET_BYTES;
+    // Programs that write as they go leave the count at 0.
+    let is_uncounted = stated == 0 && facets.len() % FACET_BYTES == 0;
+    if stated == held || is_uncounted {
+        return parse_binary(facets);
     }
+    refuse_archive(&bytes)?;
+    let text = text::from_bytes(&bytes);
+    // The count of a binary file has a zero byte, and an ASCII file has none.
+    if text.contains('\0') {
+        return Err(format!(
+            "says that it has {stated} triangles, but has room for {held}. It is cut short or damaged: export it again"
+        ));
+    }
+    parse_text(&text)
 }
 
 fn parse_binary(facets: &[u8]) -> Result<MeshFile, String> {
@@ -46,21 +57,28 @@ fn parse_binary(facets: &[u8]) -> Result<MeshFile, String> {
 }
 
 fn parse_text(text: &str) -> Result<MeshFile, String> {
-    let (mut file, mut numbers) = (MeshFile::default(), Numbers::default());
-    let (mut corners, mut ended) = (Vec::new(), false);
+    let mut file = MeshFile::default();
+    let mut numbers = Numbers::default();
+    let mut corners = Vec::new();
+    let mut has_ended = false;
     for (line, number) in text.lines().zip(1..) {
         let mut words = line.split_whitespace();
         while let Some(word) = words.next() {
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
-            ended = is("endsolid") || (ended && !is("vertex") && !is("solid"));
+            if is("endsolid") {
+                has_ended = true;
+            } else if is("vertex") || is("solid") {
+                has_ended = false;
+            }
             if is("vertex") {
                 corners.push(file.vertices.len() as u32);
                 file.add_vertex(words.by_ref(), &mut numbers, number)?;
             } else if is("endloop") || (is("endfacet") && !corners.is_empty()) {
                 file.add_face(&std::mem::take(&mut corners), number)?;
             } else if is("normal") {
-                words.nth(2);
+                words.by_ref().take(3).for_each(drop);
             } else if (is("solid") || is("endsolid") || is("color")) && corners.is_empty() {
+                // The rest of the line is a name or a colour.
                 break;
             } else if !["facet", "outer", "loop", "endfacet"].into_iter().any(is) {
                 return Err(format!("line {number}: \"{}\" does not belong here in an STL file", excerpt(word)));
@@ -68,5 +86,8 @@ fn parse_text(text: &str) -> Result<MeshFile, String> {
         }
     }
     numbers.finish()?;
-    ended.then_some(file).ok_or("does not end with \"endsolid\", so it seems cut short. Export it again".to_owned())
+    if !has_ended {
+        return Err("does not end with \"endsolid\", so it seems cut short. Export it again".to_owned());
+    }
+    Ok(file)
 }

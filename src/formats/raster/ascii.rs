@@ -6,7 +6,7 @@ use glam::{DAffine2, DVec2};
 
 use super::sidecar::Sidecars;
 use crate::terrain::{Raster, Values, check_samples};
-use crate::text::{Numbers, excerpt};
+use crate::text::{self, Numbers, excerpt};
 
 const KEYS: [&str; 10] =
     ["ncols", "nrows", "xllcorner", "xllcenter", "yllcorner", "yllcenter", "cellsize", "dx", "dy", "nodata_value"];
@@ -14,27 +14,36 @@ const KEYS: [&str; 10] =
 /// What the format takes for no data when the header names nothing.
 const USUAL_NO_DATA: f64 = -9999.0;
 
+/// A grid's first key must lie within this many lines and bytes, which leaves room for a title.
+const MAX_TITLE_LINES: usize = 20;
+const MAX_TITLE_BYTES: usize = 1 << 16;
+
 /// Each key's value.
 type Header = BTreeMap<&'static str, f64>;
 
 /// Whether a file starts as a grid does.
-pub fn is_grid(text: &str) -> bool {
-    text.lines().take(20).any(|line| line.split(',').flat_map(words).next().and_then(key_of).is_some())
+pub fn is_grid(bytes: &[u8]) -> bool {
+    let start = text::from_bytes(&bytes[..bytes.len().min(MAX_TITLE_BYTES)]);
+    let starts_with_key = |line: &str| line.split(',').flat_map(words).next().and_then(key_of).is_some();
+    start.lines().take(MAX_TITLE_LINES).any(starts_with_key)
 }
 
 pub fn read(text: &str, sidecars: &Sidecars) -> Result<Raster, String> {
     // Saved as CSV, it has a comma straight after each key too.
-    let is_csv = text.lines().take(20).any(|line| line.split_once(',').is_some_and(|(key, _)| key_of(key).is_some()));
+    let has_key_and_comma = |line: &str| line.split_once(',').is_some_and(|(key, _)| key_of(key).is_some());
+    let is_csv = text.lines().take(MAX_TITLE_LINES).any(has_key_and_comma);
     let text = if is_csv { &text.replace(',', " ") } else { text };
     let mut lines = text.lines().zip(1..).filter(|(text, _)| is_content(text)).peekable();
-    let (mut header, mut header_numbers) = (Header::new(), Numbers::with_decimal_commas());
+    let mut header = Header::new();
+    let mut header_numbers = Numbers::with_decimal_commas();
     // A header line starts with a word. Those before the first key are a title.
     while let Some((text, line)) = lines.next_if(|(text, _)| header.is_empty() || starts_with_word(text)) {
         read_entry(&mut header, &mut header_numbers, text, line)
             .map_err(|why| at_line(format!("line {line}: {why}")))?;
     }
     header_numbers.finish().map_err(at_line)?;
-    let (columns, rows) = (count(&header, "ncols")?, count(&header, "nrows")?);
+    let columns = count(&header, "ncols")?;
+    let rows = count(&header, "nrows")?;
     let no_data = header.get("nodata_value").copied().unwrap_or(USUAL_NO_DATA) as f32;
     let numbers = if text.contains(';') { Numbers::with_decimal_commas() } else { Numbers::default() };
     let samples = read_samples(lines, numbers, columns, rows)?;
@@ -51,10 +60,12 @@ fn read_samples<'a>(
     columns: u64,
     rows: u64,
 ) -> Result<Vec<f32>, String> {
-    let (wanted, mut samples) = (check_samples(columns, rows)?, Vec::new());
+    let wanted = check_samples(columns, rows)?;
+    let mut samples = Vec::new();
     let mut first_uneven = None;
     for (text, line) in lines {
         let before = samples.len();
+        // One sample too many is enough to refuse the file.
         for word in words(text).take(wanted + 1 - before) {
             let sample = read_number(&mut numbers, word, line).map_err(|why| at_line(format!("line {line}: {why}")))?;
             samples.push(sample as f32);
@@ -132,18 +143,26 @@ fn count(header: &Header, key: &str) -> Result<u64, String> {
     }
 }
 
+/// From a sample's column and row to its place on the map.
 fn transform(header: &Header, rows: u64) -> Result<DAffine2, String> {
-    let one_of = |first: &str, second: &str| match (header.get(first), header.get(second)) {
-        (Some(&value), None) => Ok((value, true)),
-        (None, Some(&value)) => Ok((value, false)),
-        _ => Err(format!("must have exactly one of {first} and {second} in its header")),
-    };
-    let step = DVec2::new(one_of("cellsize", "dx")?.0, one_of("cellsize", "dy")?.0);
+    let step = DVec2::new(one_of(header, "cellsize", "dx")?, one_of(header, "cellsize", "dy")?);
     if !step.cmpgt(DVec2::ZERO).all() {
         return Err("must have a cellsize above 0".to_owned());
     }
-    let centre = |(value, is_corner): (f64, bool), step: f64| if is_corner { value + step / 2.0 } else { value };
-    let west = centre(one_of("xllcorner", "xllcenter")?, step.x);
-    let north = centre(one_of("yllcorner", "yllcenter")?, step.y) + (rows - 1) as f64 * step.y;
+    let first_centre = |corner_key: &str, centre_key: &str, step: f64| {
+        let value = one_of(header, corner_key, centre_key);
+        value.map(|value| if header.contains_key(corner_key) { value + step / 2.0 } else { value })
+    };
+    let west = first_centre("xllcorner", "xllcenter", step.x)?;
+    let south = first_centre("yllcorner", "yllcenter", step.y)?;
+    let north = south + (rows - 1) as f64 * step.y;
     Ok(DAffine2::from_cols(step.with_y(0.0), -step.with_x(0.0), DVec2::new(west, north)))
+}
+
+/// The value of whichever of two keys the header has.
+fn one_of(header: &Header, first: &str, second: &str) -> Result<f64, String> {
+    match (header.get(first), header.get(second)) {
+        (Some(&value), None) | (None, Some(&value)) => Ok(value),
+        _ => Err(format!("must have exactly one of {first} and {second} in its header")),
+    }
 }

@@ -4,13 +4,38 @@ use std::io::Cursor;
 
 use exr::prelude::{MetaData, ReadChannels, ReadLayers};
 
+use super::file::damaged;
+use super::options::ReadOptions;
 use super::pixels::Pixels;
-use super::{ReadOptions, damaged};
 use crate::terrain::{Raster, Values, check_samples};
+
+/// In the order in which `band` counts channels.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum ChannelKind {
+    Red,
+    Green,
+    Blue,
+    Other,
+    Alpha,
+}
+
+impl ChannelKind {
+    /// A channel's name may start with its layer's, as in "ground.R".
+    fn of(name: &str) -> Self {
+        match name.rsplit('.').next() {
+            Some("R") => Self::Red,
+            Some("G") => Self::Green,
+            Some("B") => Self::Blue,
+            Some("A") => Self::Alpha,
+            _ => Self::Other,
+        }
+    }
+}
 
 pub fn read(bytes: &[u8], options: ReadOptions) -> Result<Raster, String> {
     for header in MetaData::read_from_buffered(bytes, true).map_err(explain)?.headers {
-        let (columns, rows) = (header.layer_size.width() as u64, header.layer_size.height() as u64);
+        let columns = header.layer_size.width() as u64;
+        let rows = header.layer_size.height() as u64;
         check_samples(columns, rows)?;
         check_samples(columns * header.channels.list.len() as u64, rows)
             .map_err(|_| "has too many channels for its size. Export the heights alone")?;
@@ -20,9 +45,9 @@ pub fn read(bytes: &[u8], options: ReadOptions) -> Result<Raster, String> {
 
     // The file lists channels alphabetically, but `band` counts them as people do.
     let mut channels: Vec<_> = layer.channel_data.list.iter().collect();
-    let rank = |name: &str| ["R", "G", "B", "A"].iter().position(|known| name.rsplit('.').next() == Some(known));
-    channels.sort_by_key(|channel| rank(&channel.name.to_string()).map_or(6, |rank| rank * 2 + 1));
-    let has_alpha = matches!(&channels[..], [_, .., last] if rank(&last.name.to_string()) == Some(3));
+    channels.sort_by_key(|channel| ChannelKind::of(&channel.name.to_string()));
+    let has_alpha =
+        matches!(&channels[..], [_, .., last] if ChannelKind::of(&last.name.to_string()) == ChannelKind::Alpha);
 
     let mut data = vec![0.0; layer.size.area() * channels.len()];
     for (first, channel) in channels.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! From the pixels of any image to one sample each.
 
-use super::{Encoding, ReadOptions};
+use super::options::{Encoding, ReadOptions};
 use crate::terrain::{Raster, Unit, Values};
 
 /// The layout of interleaved pixels. Alpha comes last.
@@ -20,7 +20,8 @@ impl Pixels {
         ReadOptions { encoding, band, .. }: ReadOptions,
     ) -> Result<Raster, String> {
         let bands = self.channels - usize::from(self.has_alpha);
-        if encoding.is_some() && !(bands >= 3 && band.is_none() && values == Values::Levels { low: 0.0, high: 255.0 }) {
+        let is_colour = bands >= 3 && band.is_none() && values == Values::LEVELS_U8;
+        if encoding.is_some() && !is_colour {
             return Err("is not read as 8-bit colour, so `encoding` does not apply. Remove it".to_owned());
         }
         if band.is_some_and(|band| !(1..=bands).contains(&(band as usize))) {
@@ -29,6 +30,7 @@ impl Pixels {
         let mut samples = Vec::with_capacity(data.len() / self.channels);
         for (index, pixel) in data.chunks_exact(self.channels).enumerate() {
             let channel = |channel: usize| -> f32 { pixel[channel].into() };
+            // Red, green and blue are the digits of one number in base 256.
             let packed = || f64::from(65_536.0 * channel(0) + 256.0 * channel(1) + channel(2));
             samples.push(match (encoding, band) {
                 _ if self.has_alpha && channel(bands) == 0.0 => f32::NAN,
@@ -46,6 +48,7 @@ impl Pixels {
                 }
             });
         }
-        Ok(Raster::new(self.columns, samples, if encoding.is_some() { Values::Heights(Some(Unit::M)) } else { values }))
+        let values = if encoding.is_some() { Values::Heights(Some(Unit::M)) } else { values };
+        Ok(Raster::new(self.columns, samples, values))
     }
 }

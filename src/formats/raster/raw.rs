@@ -2,8 +2,13 @@
 
 use glam::{DAffine2, DVec2};
 
-use super::{ByteOrder, ReadOptions, SampleType};
-use crate::terrain::{Raster, System, Unit, Values, check_samples};
+use super::options::{ByteOrder, ReadOptions, SampleType};
+use crate::terrain::{CoordinateSystem, Raster, Unit, Values, check_samples};
+
+/// The columns and rows of SRTM's finest tiles towards the poles, where they have every other column.
+const NARROW_TILE: [u32; 2] = [1801, 3601];
+/// What SRTM stores where it has no height.
+const VOID: f32 = -32_768.0;
 
 /// `usual` is the type that the file's extension stands for.
 pub fn read(bytes: &[u8], options: ReadOptions, usual: SampleType) -> Result<Raster, String> {
@@ -15,8 +20,8 @@ pub fn read(bytes: &[u8], options: ReadOptions, usual: SampleType) -> Result<Ras
             .to_owned());
     }
     let values = match kind {
-        SampleType::U8 => Values::Levels { low: 0.0, high: 255.0 },
-        SampleType::U16 => Values::Levels { low: 0.0, high: 65_535.0 },
+        SampleType::U8 => Values::LEVELS_U8,
+        SampleType::U16 => Values::LEVELS_U16,
         SampleType::I16 => Values::Levels { low: -32_768.0, high: 32_767.0 },
         SampleType::F32 => Values::Floats,
     };
@@ -25,27 +30,39 @@ pub fn read(bytes: &[u8], options: ReadOptions, usual: SampleType) -> Result<Ras
 
 /// A tile of one degree, whose name, such as N37W113, gives its south-west sample.
 pub fn read_hgt(bytes: &[u8], options: ReadOptions, name: &str) -> Result<Raster, String> {
-    // Towards the poles, the finest tiles have every other column.
-    let narrow = (bytes.len() == 2 * 1801 * 3601).then_some([1801, 3601]);
+    let is_narrow = bytes.len() == SampleType::I16.bytes() * NARROW_TILE.iter().product::<u32>() as usize;
+    let narrow = is_narrow.then_some(NARROW_TILE);
     let columns = columns_of(bytes, SampleType::I16, options.samples.or(narrow))?;
     let mut raster =
         Raster::new(columns, decode(bytes, SampleType::I16, ByteOrder::Big), Values::Heights(Some(Unit::M)));
-    raster.make_holes(|sample| sample == -32_768.0);
+    raster.make_holes(|sample| sample == VOID);
     if let Some(corner) = tile_corner(name) {
         let step = 1.0 / (DVec2::new(raster.columns as f64, raster.rows as f64) - 1.0);
         let transform = DAffine2::from_cols(step.with_y(0.0), -step.with_x(0.0), corner + DVec2::Y);
-        raster.locate(transform, System { unit: Some(Unit::Degrees), name: Some("EPSG:4326".to_owned()) })?;
+        raster.locate(transform, CoordinateSystem { unit: Some(Unit::Degrees), name: Some("EPSG:4326".to_owned()) })?;
     }
     Ok(raster)
 }
 
+/// The longitude and latitude of the first code such as N37W113 in a name.
 fn tile_corner(name: &str) -> Option<DVec2> {
-    let signed = |part: &[u8], [positive, negative]: [u8; 2]| {
-        let degrees = f64::from(str::from_utf8(&part[1..]).ok()?.parse::<u8>().ok()?);
-        (part[0] == positive).then_some(degrees).or((part[0] == negative).then_some(-degrees))
-    };
-    let corner = |code: &[u8]| Some(DVec2::new(signed(&code[3..], *b"EW")?, signed(&code[..3], *b"NS")?));
-    name.to_uppercase().as_bytes().windows(7).find_map(corner)
+    name.to_uppercase().as_bytes().windows("N37W113".len()).find_map(|code| {
+        let (latitude, longitude) = code.split_at("N37".len());
+        Some(DVec2::new(signed_degrees(longitude, b'E', b'W')?, signed_degrees(latitude, b'N', b'S')?))
+    })
+}
+
+/// From a letter for the side of the globe, and whole degrees.
+fn signed_degrees(code: &[u8], positive: u8, negative: u8) -> Option<f64> {
+    let (&side, digits) = code.split_first()?;
+    let degrees = f64::from(str::from_utf8(digits).ok()?.parse::<u8>().ok()?);
+    if side == positive {
+        Some(degrees)
+    } else if side == negative {
+        Some(-degrees)
+    } else {
+        None
+    }
 }
 
 impl SampleType {
@@ -59,7 +76,8 @@ impl SampleType {
 }
 
 fn columns_of(bytes: &[u8], kind: SampleType, samples: Option<[u32; 2]>) -> Result<usize, String> {
-    let (length, size) = (bytes.len(), kind.bytes());
+    let length = bytes.len();
+    let size = kind.bytes();
     let [columns, rows] = samples.unwrap_or([(length / size).isqrt() as u32; 2]);
     match (samples, check_samples(columns.into(), rows.into())? * size) {
         (_, wanted) if wanted == length => Ok(columns as usize),
@@ -94,16 +112,28 @@ fn decode(bytes: &[u8], kind: SampleType, order: ByteOrder) -> Vec<f32> {
 
 /// With its bytes the wrong way round, ground jumps about from sample to sample.
 fn looks_big_endian(bytes: &[u8], kind: SampleType, columns: usize) -> bool {
-    const FEWEST_SAMPLES: usize = 256;
-    let roughness = |order| {
-        // Floats in the wrong order are of any size, so they are bounded first.
-        let bounded = |sample: f32| if sample.is_nan() { 0.0 } else { f64::from(sample.clamp(-1e5, 1e5)) };
-        let samples = decode(bytes, kind, order);
-        let mean = samples.iter().copied().map(bounded).sum::<f64>() / samples.len() as f64;
-        let spread: f64 = samples.iter().map(|&sample| (bounded(sample) - mean).abs()).sum();
-        let pairs = samples.chunks(columns).flat_map(|row| row.windows(2));
-        pairs.map(|pair| (bounded(pair[1]) - bounded(pair[0])).abs()).sum::<f64>() / spread
-    };
-    let is_judged = kind.bytes() > 1 && bytes.len() >= FEWEST_SAMPLES * kind.bytes();
-    is_judged && roughness(ByteOrder::Little) > 0.3_f64.max(3.0 * roughness(ByteOrder::Big))
+    /// Fewer samples than this say too little.
+    const MIN_SAMPLES: usize = 256;
+    /// Anything smoother than this is ground.
+    const MIN_NOISE_ROUGHNESS: f64 = 0.3;
+    /// How many times rougher the wrong order must be than the right one.
+    const MIN_CONTRAST: f64 = 3.0;
+    if kind.bytes() == 1 || bytes.len() < MIN_SAMPLES * kind.bytes() {
+        return false;
+    }
+    let little = roughness(&decode(bytes, kind, ByteOrder::Little), columns);
+    let big = roughness(&decode(bytes, kind, ByteOrder::Big), columns);
+    little > MIN_NOISE_ROUGHNESS.max(MIN_CONTRAST * big)
+}
+
+/// The steps between neighbours in a row, over the samples' distances from their mean. It is above 1 for noise.
+fn roughness(samples: &[f32], columns: usize) -> f64 {
+    /// Floats in the wrong order are of any size, so they are first held to this.
+    const MAX_HEIGHT: f32 = 1e5;
+    let bounded = |sample: f32| if sample.is_nan() { 0.0 } else { f64::from(sample.clamp(-MAX_HEIGHT, MAX_HEIGHT)) };
+    let mean = samples.iter().copied().map(bounded).sum::<f64>() / samples.len() as f64;
+    let spread: f64 = samples.iter().map(|&sample| (bounded(sample) - mean).abs()).sum();
+    let pairs = samples.chunks(columns).flat_map(|row| row.windows(2));
+    let steps: f64 = pairs.map(|pair| (bounded(pair[1]) - bounded(pair[0])).abs()).sum();
+    steps / spread
 }

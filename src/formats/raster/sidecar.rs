@@ -4,20 +4,24 @@ use std::path::{Path, PathBuf};
 
 use glam::DAffine2;
 
-use crate::terrain::{System, Unit};
+use super::file::extension_of;
+use crate::terrain::{CoordinateSystem, Unit};
 use crate::text::{self, MIB};
+
+const MAX_SIDECAR_BYTES: u64 = MIB;
 
 #[derive(Debug, Default)]
 pub struct Sidecars {
     /// From a sample's column and row to its place on the map.
     pub transform: Option<DAffine2>,
-    pub system: System,
+    pub system: CoordinateSystem,
     pub height_unit: Option<Unit>,
 }
 
 /// The world file and the .prj that exist beside a terrain file.
 pub fn sidecars_of(path: &Path) -> [Option<PathBuf>; 2] {
-    let extension = super::extension_of(path);
+    let extension = extension_of(path);
+    // The world file of a .tif is a .tfw, a .tifw or a .wld.
     let short: String = extension.chars().take(1).chain(extension.chars().last()).collect();
     let find = |extensions: &[&str]| {
         let spellings = extensions.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]);
@@ -31,11 +35,13 @@ impl Sidecars {
     pub fn read(path: &Path) -> Result<Self, String> {
         let [world, projection] = sidecars_of(path);
         let mut sidecars = Self::default();
-        for (path, is_world) in [(world, true), (projection, false)] {
-            let Some(path) = path else { continue };
-            let text = text::read_text_up_to(&path, MIB)?;
-            let read = if is_world { sidecars.read_world(&text) } else { sidecars.read_projection(&text) };
-            read.map_err(|why| format!("{} {why}", path.display()))?;
+        if let Some(path) = world {
+            let text = text::read_text_up_to(&path, MAX_SIDECAR_BYTES)?;
+            sidecars.read_world(&text).map_err(|why| format!("{} {why}", path.display()))?;
+        }
+        if let Some(path) = projection {
+            let text = text::read_text_up_to(&path, MAX_SIDECAR_BYTES)?;
+            sidecars.read_projection(&text).map_err(|why| format!("{} {why}", path.display()))?;
         }
         Ok(sidecars)
     }
@@ -52,25 +58,32 @@ impl Sidecars {
     pub fn read_projection(&mut self, text: &str) -> Result<(), String> {
         let upper = text.trim().to_uppercase();
         if !upper.contains('[') {
-            let value = |key| upper.lines().find_map(|line| line.trim().strip_prefix(key)).map(str::trim);
-            // ArcInfo's feet are survey feet.
-            let unit = |name| if name == "FEET" { Some(Unit::UsFt) } else { Unit::from_name(name) };
-            let is_geographic = value("PROJECTION") == Some("GEOGRAPHIC");
-            self.system.unit = if is_geographic { Some(Unit::Degrees) } else { value("UNITS").and_then(unit) };
-            self.height_unit = value("ZUNITS").and_then(unit);
+            self.read_keywords(&upper);
             return Ok(());
         }
         let vertical_start = ["VERTCS[", "VERT_CS[", "VERTCRS["].iter().find_map(|word| upper.find(word));
         let (horizontal, vertical) = upper.split_at(vertical_start.unwrap_or(upper.len()));
         let is_flat = ["PROJCS[", "PROJCRS[", "LOCAL_CS[", "ENGCRS["].iter().any(|word| horizontal.contains(word));
         self.system.name = text.split('"').nth(1).map(str::to_owned);
-        self.system.unit = match is_flat {
-            true if System::names_web_mercator(text) => Some(Unit::WebMercator),
-            true => last_unit(horizontal)?,
-            false => horizontal.contains("GEO").then_some(Unit::Degrees),
+        self.system.unit = if !is_flat {
+            horizontal.contains("GEO").then_some(Unit::Degrees)
+        } else if CoordinateSystem::names_web_mercator(text) {
+            Some(Unit::WebMercator)
+        } else {
+            last_unit(horizontal)?
         };
         self.height_unit = last_unit(vertical)?;
         Ok(())
+    }
+
+    /// ArcInfo's list, in capitals.
+    fn read_keywords(&mut self, text: &str) {
+        let value = |key| text.lines().find_map(|line| line.trim().strip_prefix(key)).map(str::trim);
+        // ArcInfo's feet are survey feet.
+        let unit = |name| if name == "FEET" { Some(Unit::UsFt) } else { Unit::from_name(name) };
+        let is_geographic = value("PROJECTION") == Some("GEOGRAPHIC");
+        self.system.unit = if is_geographic { Some(Unit::Degrees) } else { value("UNITS").and_then(unit) };
+        self.height_unit = value("ZUNITS").and_then(unit);
     }
 }
 
@@ -78,6 +91,7 @@ impl Sidecars {
 fn last_unit(text: &str) -> Result<Option<Unit>, String> {
     let Some((_, unit)) = text.rsplit_once("UNIT[") else { return Ok(None) };
     let mut parts = unit.split([',', ']']);
-    let (name, metres) = (parts.next().unwrap_or_default(), parts.next().and_then(|size| size.trim().parse().ok()));
-    metres.and_then(Unit::from_metres).map(Some).ok_or_else(|| System::unknown_unit(&text::excerpt(name)))
+    let name = parts.next().unwrap_or_default();
+    let metres = parts.next().and_then(|size| size.trim().parse().ok());
+    metres.and_then(Unit::from_metres).map(Some).ok_or_else(|| CoordinateSystem::unknown_unit(&text::excerpt(name)))
 }

@@ -1,70 +1,67 @@
-//! Splitting text into rows of cells.
-//!
-//! The csv crate knows neither runs of blanks as a separator nor a space before an opening quote, and typed tables
-//! have both.
+//! Rows of cells from the csv crate, each with its line.
+
+use csv::{ReaderBuilder, StringRecord};
 
 /// What stands between cells. A space stands for any run of spaces and tabs.
 pub const SEPARATORS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
 
-pub struct Cells<'a> {
-    rest: &'a str,
+/// Gives `visit` the trimmed cells and the line of each row of a text that starts on `first_line`, without empty lines
+/// and `# ` comments. An error starts with the line.
+pub fn for_each_row(
+    text: &str,
     separator: u8,
-    line: usize,
+    first_line: usize,
+    mut visit: impl FnMut(&[&str], usize) -> Result<(), String>,
+) -> Result<(), String> {
+    let text = without_padding(text, separator);
+    let mut reader = ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(&text[..]);
+    let mut record = StringRecord::new();
+    loop {
+        // The reader counts a record from the end of the one before it, with any empty lines between them.
+        let start = reader.position().clone();
+        let empty_lines = text[start.byte() as usize..].iter().take_while(|&&byte| byte == b'\n').count();
+        let line = first_line + (start.line() as usize - 1) + empty_lines;
+        let at_line = |why: String| format!("line {line}: {why}");
+        if !reader.read_record(&mut record).map_err(|error| at_line(error.to_string()))? {
+            return Ok(());
+        }
+        if record.as_slice().contains('\n') {
+            let written = &text[start.byte() as usize..reader.position().byte() as usize];
+            check_quotes(&record, &String::from_utf8_lossy(written)).map_err(at_line)?;
+        }
+        let cells: Vec<&str> = record.iter().map(str::trim).collect();
+        visit(&cells, line).map_err(at_line)?;
+    }
 }
 
-impl<'a> Cells<'a> {
-    /// `text` starts on `line`.
-    pub fn new(text: &'a str, separator: u8, line: usize) -> Self {
-        Self { rest: text, separator, line }
-    }
-
-    /// Fills `cells` with the next row, trimmed and unquoted, and gives its line. A `#` comment is an empty row.
-    pub fn next_row(&mut self, cells: &mut Vec<&'a str>) -> Option<usize> {
-        if self.rest.is_empty() {
-            return None;
-        }
-        let line = self.line;
-        cells.clear();
-        if self.rest.starts_with("# ") || self.rest.starts_with("#\n") {
-            self.rest = self.rest.split_once('\n').map_or("", |(_, rest)| rest);
-        } else {
-            loop {
-                cells.push(self.next_cell());
-                let ending = self.rest.bytes().next();
-                self.rest = self.rest.get(1..).unwrap_or("");
-                if matches!(ending, None | Some(b'\n')) {
-                    break;
-                }
+/// Empties comment lines and drops the blanks before each cell. To the csv crate, a quote after a blank is ordinary
+/// text, each blank of a run separates two cells, and a comment is any line that starts with `#`, such as `#1,0,0`.
+fn without_padding(text: &str, separator: u8) -> Vec<u8> {
+    let mut kept = Vec::with_capacity(text.len());
+    for line in text.lines() {
+        let is_comment = line == "#" || line.starts_with("# ");
+        let content = if is_comment { "" } else { line };
+        let mut is_before_cell = true;
+        for byte in content.bytes() {
+            let byte = if byte == b'\t' && separator != b'\t' { b' ' } else { byte };
+            if byte != b' ' || !is_before_cell {
+                kept.push(byte);
+                is_before_cell = byte == separator;
             }
         }
-        self.line += 1;
-        Some(line)
+        kept.push(b'\n');
     }
+    kept
+}
 
-    fn next_cell(&mut self) -> &'a str {
-        let separator = self.separator;
-        self.rest = self.rest.trim_start_matches(|c| c == ' ' || (c == '\t' && separator != b'\t'));
-        let quoted = self.take_quoted();
-        let ends = |byte: u8| byte == separator || byte == b'\n' || (separator == b' ' && byte == b'\t');
-        let (cell, rest) = self.rest.split_at(self.rest.bytes().position(ends).unwrap_or(self.rest.len()));
-        self.rest = rest;
-        quoted.unwrap_or(cell).trim()
-    }
-
-    /// Takes a quoted cell, if one starts here. A stray quote is ordinary text, so that it cannot swallow rows.
-    fn take_quoted(&mut self) -> Option<&'a str> {
-        let inside = self.rest.strip_prefix('"')?;
-        let mut end = inside.find('"')?;
-        while inside[end + 1..].starts_with('"') {
-            end += 2 + inside[end + 2..].find('"')?;
+/// The csv crate lets a stray quote swallow the rows below it. So a cell may span lines only if it is quoted whole.
+fn check_quotes(record: &StringRecord, written: &str) -> Result<(), String> {
+    for cell in record.iter().filter(|cell| cell.contains('\n')) {
+        let opened = format!("\"{}", cell.trim_end_matches(' ').replace('"', "\"\""));
+        let after_cell = written.split_once(&opened).map_or("", |(_, after)| after);
+        if !after_cell.trim_start_matches(' ').starts_with('"') {
+            return Err("a quote opens a cell, but none closes it. Remove the quote, or close it".to_owned());
         }
-        let (cell, rest) = (&inside[..end], &inside[end + 1..]);
-        let next = rest.bytes().find(|&byte| byte == self.separator || !matches!(byte, b' ' | b'\t'));
-        if next.is_some_and(|byte| byte != self.separator && byte != b'\n') {
-            return None;
-        }
-        self.line += cell.matches('\n').count();
-        self.rest = rest;
-        Some(cell)
     }
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod cells;
 mod header;
+mod names;
 #[cfg(test)]
 mod tests;
 
@@ -9,9 +10,11 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use crate::text::{Numbers, excerpt, read_text};
-use cells::Cells;
-use header::{GROUP, Header, POSITION, QUANTITIES, RADIUS, SPIN, VELOCITY};
+use super::archive::refuse_archive;
+use crate::text::{self, MAX_TEXT_BYTES, Numbers, excerpt};
+use cells::for_each_row;
+use header::Header;
+use names::{GROUP, POSITION, QUANTITIES, RADIUS, SPIN, VELOCITY};
 
 const MAX_ROWS: usize = 20_000_000;
 
@@ -40,8 +43,16 @@ pub struct Row {
 
 /// Reads a table. An error names the file and the line.
 pub fn read_particle_table(path: &Path) -> Result<ParticleTable, String> {
-    let mut table = parse(&read_text(path)?).map_err(|why| format!("{}, {why}", path.display()))?;
-    table.warnings.iter_mut().for_each(|warning| *warning = format!("{}, {warning}", path.display()));
+    let name = path.display();
+    let text = {
+        let bytes = text::read_bytes(path, MAX_TEXT_BYTES)?;
+        refuse_archive(&bytes).map_err(|why| format!("{name} {why}"))?;
+        text::from_bytes(&bytes)
+    };
+    let mut table = parse(&text).map_err(|why| format!("{name}, {why}"))?;
+    for warning in &mut table.warnings {
+        *warning = format!("{name}, {warning}");
+    }
     Ok(table)
 }
 
@@ -52,27 +63,34 @@ fn parse(text: &str) -> Result<ParticleTable, String> {
     if rows.is_empty() {
         return Err(format!("line {}: no particle follows the header. Add a row for each", header.line));
     }
-    let warning = (!header.ignored.is_empty()).then(|| {
-        let (line, ignored, known) = (header.line, header.ignored.join("\", \""), QUANTITIES.join(", "));
-        format!("line {line}: ignoring \"{ignored}\". The columns that Scree reads are {known}")
-    });
-    Ok(ParticleTable { rows, has_z: header.has(POSITION + 2), warnings: warning.into_iter().collect() })
+    let mut warnings = Vec::new();
+    if !header.ignored.is_empty() {
+        let ignored = header.ignored.join("\", \"");
+        let known = QUANTITIES.join(", ");
+        warnings
+            .push(format!("line {}: ignoring \"{ignored}\". The columns that Scree reads are {known}", header.line));
+    }
+    Ok(ParticleTable { rows, has_z: header.has(POSITION + 2), warnings })
 }
 
 fn read_rows(mut header: Header, numbers: &mut Numbers) -> Result<Vec<Row>, String> {
-    let mut reader = Cells::new(header.body, header.separator, header.line + 1);
-    let (mut rows, mut cells, mut first) = (Vec::new(), Vec::new(), true);
-    while let Some(line) = reader.next_row(&mut cells) {
-        let at_line = |why: String| format!("line {line}: {why}");
-        let is_blank = cells.iter().all(|cell| cell.is_empty());
-        if is_blank || (std::mem::take(&mut first) && header.take_units(&cells).map_err(at_line)?) {
-            continue;
+    let mut rows = Vec::new();
+    let mut may_be_units = true;
+    for_each_row(header.body, header.separator, header.line + 1, |cells, line| {
+        if cells.iter().all(|cell| cell.is_empty()) {
+            return Ok(());
+        }
+        let is_units = may_be_units && header.take_units(cells)?;
+        may_be_units = false;
+        if is_units {
+            return Ok(());
         }
         if rows.len() == MAX_ROWS {
-            return Err(format!("line {line}: the table has more rows than the limit of {MAX_ROWS}"));
+            return Err(format!("the table has more rows than the limit of {MAX_ROWS}"));
         }
-        rows.push(read_row(&header, &cells, line, numbers).map_err(at_line)?);
-    }
+        rows.push(read_row(&header, cells, line, numbers)?);
+        Ok(())
+    })?;
     Ok(rows)
 }
 
@@ -84,7 +102,8 @@ fn read_row(header: &Header, cells: &[&str], line: usize, numbers: &mut Numbers)
         };
         return Err(format!("the row has {} cells, but the header has {}. {advice}", cells.len(), header.width));
     }
-    let (mut values, mut group) = ([None; GROUP], None);
+    let mut values = [None; GROUP];
+    let mut group = None;
     for column in &header.columns {
         let name = &column.name;
         match cells.get(column.cell).copied() {

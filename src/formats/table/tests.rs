@@ -16,6 +16,8 @@ fn tables_as_programs_save_them_give_the_same_particles() {
         "\"x\", \"y\", \"z\", \"radius\", \"note\"\n1.5, 1, -2, .25, \"big, \"\"round\"\"\nstone\"\n2.5, 0, 3, .125, 5\" ball\n",
         "x,y,z,radius\n\"1,5\",1,-2,\"0,25\"\n\"2,5\",0,3,\"0,125\"\n",
         "# x y z radius\n  1.5   1 -2  0.25\n# a comment\n  2.5\t0  3  0.125 \n",
+        "id,x,y,z,radius\n#1,1.5,1,-2,0.25\n# a comment, \"with a quote\n#2,2.5,0,3,0.125\n",
+        "note x y z radius\n\"a  b\"  1.5 1 -2 0.25\n\"\" 2.5 0 3 0.125\n",
         "ITEM: TIMESTEP\n0\nITEM: ATOMS id x y z diameter\n1 1.5 1 -2 0.5\n2 2.5 0 3 0.25\n",
         ",Points:0,Points:1,Points:2,radius\n0,1.5,1,-2,0.25\n1,2.5,0,3,0.125\n",
         "Position.X (mm),y [cm],z_m,Radius/mm\n1500,100,-2,250\n2500,0,3,125\n",
@@ -46,6 +48,7 @@ fn rows_keep_their_line_motion_and_group() {
 #[test]
 fn mistakes_name_their_line_and_cause() {
     assert_refused(parse("x,y,z\n1,1,1\n2,oops,2\n"), &["line 3", "y is \"oops\""]);
+    assert_refused(parse("x,y\n\n1,1\n# note\n\n2,oops"), &["line 6", "oops"]);
     assert_refused(parse("1,2,3\n"), &["line 1", "header"]);
     assert_refused(parse("x,y,z\n"), &["no particle"]);
     assert_refused(parse("x,y,z\n1,5,2,3\n"), &["line 2", "4 cells", "decimal commas"]);
@@ -56,6 +59,24 @@ fn mistakes_name_their_line_and_cause() {
     assert_refused(parse("x (mm),y\ncm,cm\n1,1\n"), &["line 2", "x (mm)", "differs"]);
     assert_refused(parse("x (furlong),y\n1,1\n"), &["furlong"]);
     assert_refused(parse("x\ty\n1,234\t2\n"), &["line 2", "ambiguous"]);
+}
+
+#[test]
+fn a_stray_quote_swallows_no_rows() {
+    for last_note in ["small", "\"small", "5\" ball"] {
+        assert_refused(parse(&format!("x,y,note\n0,0,\n1,1,\"big\n2,2,{last_note}\n")), &["line 3", "quote"]);
+    }
+    assert_eq!(spheres("x,y,note\n1,1,\"big\n \" \n2,2,\"\n\"").len(), 2);
+}
+
+#[test]
+fn workbooks_and_archives_are_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("bed.csv");
+    for (start, advice) in [(&b"PK\x03\x04sheet"[..], "save the sheet as CSV"), (b"\x1f\x8b\x08\0", "gzip")] {
+        std::fs::write(&path, start).unwrap();
+        assert_refused(read_particle_table(&path), &["bed.csv", advice]);
+    }
 }
 
 #[test]

@@ -4,6 +4,9 @@
 
 use crate::terrain::Unit;
 
+const WEB_MERCATOR: u16 = 3857;
+const OLD_WEB_MERCATOR: u16 = 3785;
+
 const FEET: &str = "\
     2222-2224 2251-2253 2256 2265-2266 2269-2270 2273 2280-2282 2867-2869 2896-2898 2901 2909-2910 2913-2914 \
     2921-2923 2992 2994 3080 3359 3361 3479 3481 3483 3588 3590 3593 3605 3634 3636 3644 3646 3648 3656 3676 3679 \
@@ -42,7 +45,7 @@ pub fn unit_of_system(code: u16) -> Unit {
         matches!((first.parse(), last.parse()), (Ok(first), Ok(last)) if (first..=last).contains(&code))
     };
     match code {
-        3785 | 3857 => Unit::WebMercator,
+        WEB_MERCATOR | OLD_WEB_MERCATOR => Unit::WebMercator,
         _ if FEET.split(' ').any(holds) => Unit::Ft,
         _ if US_FEET.split(' ').any(holds) => Unit::UsFt,
         _ => Unit::M,

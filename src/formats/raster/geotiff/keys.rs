@@ -4,9 +4,9 @@ use glam::{DAffine2, DVec2};
 use tiff::TiffResult;
 use tiff::tags::Tag;
 
-use super::Tiff;
 use super::epsg::unit_of_system;
-use crate::terrain::{System, Unit};
+use super::patched::Tiff;
+use crate::terrain::{CoordinateSystem, Unit};
 
 const MODEL_TYPE: u16 = 1024;
 const RASTER_TYPE: u16 = 1025;
@@ -52,6 +52,7 @@ impl GeoKeys {
     pub fn read(tiff: &mut Tiff) -> TiffResult<Self> {
         let directory: Vec<u16> = tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?.unwrap_or_default();
         Ok(Self {
+            // The first four numbers are the directory's own header.
             entries: directory.as_chunks().0.iter().skip(1).copied().collect(),
             numbers: numbers(tiff, Tag::GeoDoubleParamsTag)?,
             citations: text(tiff, Tag::GeoAsciiParamsTag)?,
@@ -59,17 +60,20 @@ impl GeoKeys {
     }
 
     fn value(&self, key: u16) -> Option<u16> {
-        self.entries.iter().find(|entry| entry[0] == key).map(|entry| entry[3])
+        self.entries.iter().find_map(|&[id, _tag, _count, value]| (id == key).then_some(value))
     }
 
+    /// The value of a key, if it is one of the standard's codes.
     fn code(&self, key: u16) -> Option<u16> {
         self.value(key).filter(|code| (1..USER_DEFINED).contains(code))
     }
 
     /// From a sample's column and row to its place on the map.
     pub fn transform(&self, tiff: &mut Tiff) -> TiffResult<Option<DAffine2>> {
-        let (scale, ties) = (numbers(tiff, Tag::ModelPixelScaleTag)?, numbers(tiff, Tag::ModelTiepointTag)?);
-        let from_raster = match (&scale[..], &ties[..], &numbers(tiff, Tag::ModelTransformationTag)?[..]) {
+        let scale = numbers(tiff, Tag::ModelPixelScaleTag)?;
+        let ties = numbers(tiff, Tag::ModelTiepointTag)?;
+        let matrix = numbers(tiff, Tag::ModelTransformationTag)?;
+        let map_from_raster = match (&scale[..], &ties[..], &matrix[..]) {
             (&[east, south, ..], &[column, row, _, x, y, ..], _) => {
                 DAffine2::from_cols_array(&[east, 0.0, 0.0, -south, x - column * east, y + row * south])
             }
@@ -78,10 +82,10 @@ impl GeoKeys {
         };
         // Raster coordinates count from the first cell's corner, unless samples are points.
         let centre = if self.code(RASTER_TYPE) == Some(PIXEL_IS_POINT) { 0.0 } else { 0.5 };
-        Ok(Some(from_raster * DAffine2::from_translation(DVec2::splat(centre))))
+        Ok(Some(map_from_raster * DAffine2::from_translation(DVec2::splat(centre))))
     }
 
-    pub fn system(&self) -> Result<System, String> {
+    pub fn system(&self) -> Result<CoordinateSystem, String> {
         let is_geographic = match self.value(MODEL_TYPE) {
             Some(model) => model == GEOGRAPHIC_MODEL,
             None => self.value(GEOGRAPHIC_SYSTEM).is_some() && self.value(PROJECTED_SYSTEM).is_none(),
@@ -90,14 +94,16 @@ impl GeoKeys {
         let by_code = code.map(unit_of_system);
         let unit = match self.value(if is_geographic { ANGULAR_UNIT } else { LINEAR_UNIT }) {
             None | Some(DEGREE | DEGREE_IN_ANY_NOTATION) if is_geographic => Some(Unit::Degrees),
-            _ if by_code == Some(Unit::WebMercator) || System::names_web_mercator(&self.citations) => {
+            _ if by_code == Some(Unit::WebMercator) || CoordinateSystem::names_web_mercator(&self.citations) => {
                 Some(Unit::WebMercator)
             }
             None | Some(0) => by_code,
-            Some(unit) => Some(self.length_unit(unit).ok_or_else(|| System::unknown_unit(&format!("EPSG:{unit}")))?),
+            Some(unit) => {
+                Some(self.length_unit(unit).ok_or_else(|| CoordinateSystem::unknown_unit(&format!("EPSG:{unit}")))?)
+            }
         };
         let citation = self.citations.split('|').next().filter(|name| !name.is_empty()).map(str::to_owned);
-        Ok(System { unit, name: code.map(|code| format!("EPSG:{code}")).or(citation) })
+        Ok(CoordinateSystem { unit, name: code.map(|code| format!("EPSG:{code}")).or(citation) })
     }
 
     pub fn height_unit(&self) -> Option<Unit> {
@@ -114,7 +120,10 @@ impl GeoKeys {
             METRE => Some(Unit::M),
             FOOT => Some(Unit::Ft),
             US_SURVEY_FOOT => Some(Unit::UsFt),
-            USER_DEFINED => Unit::from_metres(*self.numbers.get(usize::from(self.value(LINEAR_UNIT_SIZE)?))?),
+            USER_DEFINED => {
+                let index = usize::from(self.value(LINEAR_UNIT_SIZE)?);
+                Unit::from_metres(*self.numbers.get(index)?)
+            }
             _ => None,
         }
     }

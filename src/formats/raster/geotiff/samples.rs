@@ -6,11 +6,16 @@ use tiff::decoder::{ChunkType, DecodingResult};
 use tiff::tags::Tag;
 use tiff::{TiffError, TiffFormatError, TiffResult};
 
-use super::{MAX_FILE_BYTES, Pixels, Tiff};
+use super::patched::Tiff;
+use crate::formats::raster::file::MAX_FILE_BYTES;
+use crate::formats::raster::pixels::Pixels;
 use crate::terrain::Raster;
 
 /// The longest side of a tile that reaches past its whole image.
 const MAX_TILE_SIDE: usize = 4096;
+
+/// The PlanarConfiguration of an image that stores each channel on its own.
+const SEPARATE_PLANES: u16 = 2;
 
 /// One strip or tile of one plane.
 struct Chunk {
@@ -38,20 +43,22 @@ impl Chunk {
 
 /// The interleaved samples of the current image. Chunks that the file leaves out are filled with `absent`.
 pub fn read(tiff: &mut Tiff, pixels: Pixels, absent: f32) -> TiffResult<Vec<f32>> {
-    let is_planar = tiff.find_tag_unsigned::<u16>(Tag::PlanarConfiguration)? == Some(2);
-    let (planes, together) = if is_planar { (pixels.channels, 1) } else { (1, pixels.channels) };
+    let is_planar = tiff.find_tag_unsigned::<u16>(Tag::PlanarConfiguration)? == Some(SEPARATE_PLANES);
+    let planes = if is_planar { pixels.channels } else { 1 };
+    let channels_per_plane = if is_planar { 1 } else { pixels.channels };
     let chunks = stored_chunks(tiff, planes)?;
-    let mut data = vec![absent; pixels.columns * tiff.dimensions()?.1 as usize * pixels.channels];
+    let (_, rows) = tiff.dimensions()?;
+    let mut data = vec![absent; pixels.columns * rows as usize * pixels.channels];
     for chunk in chunks {
         let samples = to_floats(chunk.read(tiff)?);
-        let stride = tiff.chunk_data_dimensions(chunk.index).0 as usize * together;
+        let stride = tiff.chunk_data_dimensions(chunk.index).0 as usize * channels_per_plane;
         if stride == 0 || samples.len() < stride * chunk.rows {
             return Err(inconsistent());
         }
         for (source, row) in samples.chunks(stride).zip(chunk.row..chunk.row + chunk.rows) {
             let start = (row * pixels.columns + chunk.column) * pixels.channels + chunk.plane;
             let targets = data[start..].iter_mut().step_by(planes);
-            targets.zip(source).take(chunk.columns * together).for_each(|(target, &sample)| *target = sample);
+            targets.zip(source).take(chunk.columns * channels_per_plane).for_each(|(target, &sample)| *target = sample);
         }
     }
     Ok(data)
@@ -71,23 +78,30 @@ pub fn apply_mask(tiff: &mut Tiff, raster: &mut Raster) -> TiffResult<()> {
             flags.iter_mut().enumerate().for_each(|(at, flag)| *flag = bits[at / 8] & (0x80 >> (at % 8)) != 0);
         }
     }
-    raster.samples.iter_mut().zip(is_valid).filter(|(_, valid)| !valid).for_each(|(sample, _)| *sample = f32::NAN);
+    for (sample, is_valid) in raster.samples.iter_mut().zip(is_valid) {
+        if !is_valid {
+            *sample = f32::NAN;
+        }
+    }
     Ok(())
 }
 
 /// The chunks that hold data, once all are known to lie within the file.
 fn stored_chunks(tiff: &mut Tiff, planes: usize) -> TiffResult<Vec<Chunk>> {
     let sizes = |(columns, rows): (u32, u32)| (columns as usize, rows as usize);
-    let ((columns, rows), (width, height)) = (sizes(tiff.dimensions()?), sizes(tiff.chunk_dimensions()));
+    let (columns, rows) = sizes(tiff.dimensions()?);
+    let (width, height) = sizes(tiff.chunk_dimensions());
     let is_tiled = tiff.get_chunk_type() == ChunkType::Tile;
-    let (starts, lengths) =
-        if is_tiled { (Tag::TileOffsets, Tag::TileByteCounts) } else { (Tag::StripOffsets, Tag::StripByteCounts) };
-    let (starts, lengths) = (tiff.get_tag_u64_vec(starts)?, tiff.get_tag_u64_vec(lengths)?);
-    if width == 0 || height == 0 || width > columns.max(MAX_TILE_SIDE) || (is_tiled && height > rows.max(MAX_TILE_SIDE))
-    {
+    let starts = tiff.get_tag_u64_vec(if is_tiled { Tag::TileOffsets } else { Tag::StripOffsets })?;
+    let lengths = tiff.get_tag_u64_vec(if is_tiled { Tag::TileByteCounts } else { Tag::StripByteCounts })?;
+    let is_too_wide = width > columns.max(MAX_TILE_SIDE);
+    let is_too_high = is_tiled && height > rows.max(MAX_TILE_SIDE);
+    if width == 0 || height == 0 || is_too_wide || is_too_high {
         return Err(inconsistent());
     }
-    let (across, down, file_length) = (columns.div_ceil(width), rows.div_ceil(height), tiff.inner().contents().len());
+    let across = columns.div_ceil(width);
+    let down = rows.div_ceil(height);
+    let file_length = tiff.inner().contents().len();
     if lengths.len() != across * down * planes || starts.len() != lengths.len() {
         return Err(inconsistent());
     }
@@ -96,15 +110,25 @@ fn stored_chunks(tiff: &mut Tiff, planes: usize) -> TiffResult<Vec<Chunk>> {
     }
     let color = tiff.colortype()?;
     let pixel_bits = usize::from(color.bit_depth()) * usize::from(color.num_samples()) / planes;
-    let size = (width * pixel_bits).div_ceil(8) * if is_tiled { height } else { height.min(rows) };
+    let stored_rows = if is_tiled { height } else { height.min(rows) };
+    let size = (width * pixel_bits).div_ceil(8) * stored_rows;
     if size as u64 > MAX_FILE_BYTES {
         return Err(TiffError::LimitsExceeded);
     }
     let chunk = |index: usize| {
-        let (column, row, plane) = (index % across * width, index / across % down * height, index / across / down);
-        let (columns, rows) = (width.min(columns - column), height.min(rows - row));
-        let stored = starts[index] as usize..(starts[index] + lengths[index]) as usize;
-        Chunk { index: index as u32, plane, column, row, columns, rows, stored, size }
+        // Chunks run along each row, then down the image, then through the planes.
+        let column = index % across * width;
+        let row = index / across % down * height;
+        Chunk {
+            index: index as u32,
+            plane: index / across / down,
+            column,
+            row,
+            columns: width.min(columns - column),
+            rows: height.min(rows - row),
+            stored: starts[index] as usize..(starts[index] + lengths[index]) as usize,
+            size,
+        }
     };
     Ok((0..lengths.len()).filter(|&index| lengths[index] > 0).map(chunk).collect())
 }

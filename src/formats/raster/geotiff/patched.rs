@@ -6,16 +6,27 @@
 
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
+use tiff::decoder::Decoder;
 use tiff::tags::{IfdPointer, Tag};
 use weezl::decode::Configuration;
 
-use super::MAX_IMAGES;
+pub type Tiff = Decoder<PatchedFile>;
 
+/// Beyond a file's overviews and masks, so that a chain of images that loops still ends.
+pub const MAX_IMAGES: usize = 64;
+
+/// The version in the header of a file with 64-bit offsets.
+const BIG_TIFF: usize = 43;
 const LZW: usize = 5;
 /// Means plain grey as an interpretation, and none as a compression.
 const PLAIN: u16 = 1;
 
-pub struct Source {
+// The values of PhotometricInterpretation that are replaced.
+const INVERTED_GREY: usize = 0;
+const COLOUR_TABLE: usize = 3;
+const TRANSPARENCY_MASK: usize = 4;
+
+pub struct PatchedFile {
     file: Cursor<Vec<u8>>,
     /// Where the directories of the LZW images lie.
     lzw_images: Vec<u64>,
@@ -23,7 +34,7 @@ pub struct Source {
     expanded: Option<Cursor<Vec<u8>>>,
 }
 
-impl Source {
+impl PatchedFile {
     pub fn new(mut bytes: Vec<u8>) -> Self {
         let mut lzw_images = Vec::new();
         // Where the directories are damaged this stops early, and the decoder says what is wrong.
@@ -46,13 +57,13 @@ impl Source {
     }
 }
 
-impl Read for Source {
+impl Read for PatchedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.expanded.as_mut().unwrap_or(&mut self.file).read(buffer)
     }
 }
 
-impl Seek for Source {
+impl Seek for PatchedFile {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.file.seek(to)
     }
@@ -62,10 +73,12 @@ impl Seek for Source {
 fn expand_lzw(mut stream: &[u8], size: usize) -> Vec<u8> {
     let configuration = Configuration::with_tiff_size_switch(weezl::BitOrder::Msb, 8);
     let mut decoder = configuration.with_yield_on_full_buffer(true).build();
-    let (mut bytes, mut filled) = (vec![0; size], 0);
+    let mut bytes = vec![0; size];
+    let mut filled = 0;
     while filled < size {
         let result = decoder.decode_bytes(stream, &mut bytes[filled..]);
-        (stream, filled) = (&stream[result.consumed_in..], filled + result.consumed_out);
+        stream = &stream[result.consumed_in..];
+        filled += result.consumed_out;
         if result.status.is_err() || result.consumed_in + result.consumed_out == 0 {
             break;
         }
@@ -74,6 +87,8 @@ fn expand_lzw(mut stream: &[u8], size: usize) -> Vec<u8> {
     bytes
 }
 
+/// Rewrites the directories in place. Each is a count, its entries, and the offset of the next directory. An entry is a
+/// tag and a type of two bytes each, then a count and a value of one word each.
 fn mark_plain(bytes: &mut [u8], lzw_images: &mut Vec<u64>) -> Option<()> {
     let big_endian = bytes.starts_with(b"MM");
     let number = |bytes: &[u8], at: usize, size: usize| {
@@ -81,9 +96,13 @@ fn mark_plain(bytes: &mut [u8], lzw_images: &mut Vec<u64>) -> Option<()> {
         let push = |number: usize, &byte: &u8| number << 8 | usize::from(byte);
         Some(if big_endian { digits.fold(0, push) } else { digits.rev().fold(0, push) })
     };
-    let is_big_tiff = number(bytes, 2, 2)? == 43;
-    let (word, count_size) = if is_big_tiff { (8, 8) } else { (4, 2) };
-    let (entry_size, mut pointer) = (4 + 2 * word, word);
+    let plain = if big_endian { PLAIN.to_be_bytes() } else { PLAIN.to_le_bytes() };
+    let is_big_tiff = number(bytes, 2, 2)? == BIG_TIFF;
+    let word = if is_big_tiff { 8 } else { 4 };
+    let count_size = if is_big_tiff { 8 } else { 2 };
+    let entry_size = 4 + 2 * word;
+    // The header's second word is the offset of the first directory.
+    let mut pointer = word;
     for _ in 0..MAX_IMAGES {
         let directory = number(bytes, pointer, word).filter(|&directory| directory != 0)?;
         let count = number(bytes, directory, count_size)?.min(u16::MAX.into());
@@ -91,15 +110,11 @@ fn mark_plain(bytes: &mut [u8], lzw_images: &mut Vec<u64>) -> Option<()> {
         for entry in (directory + count_size..pointer).step_by(entry_size) {
             let value = entry + 4 + word;
             match (Tag::from_u16_exhaustive(number(bytes, entry, 2)? as u16), number(bytes, value, 2)?) {
-                (Tag::PhotometricInterpretation, 0 | 3 | 4) => {}
+                (Tag::PhotometricInterpretation, INVERTED_GREY | COLOUR_TABLE | TRANSPARENCY_MASK) => {}
                 (Tag::Compression, LZW) => lzw_images.push(directory as u64),
                 _ => continue,
             }
-            bytes[value..value + 2].copy_from_slice(&if big_endian {
-                PLAIN.to_be_bytes()
-            } else {
-                PLAIN.to_le_bytes()
-            });
+            bytes[value..value + 2].copy_from_slice(&plain);
         }
     }
     Some(())

@@ -1,0 +1,58 @@
+//! What both mesh formats are read into, and its limits.
+
+use glam::DVec3;
+
+use super::polygon::{MAX_CORNERS, triangulate};
+use crate::text::{Numbers, excerpt};
+
+const MAX_TRIANGLES: usize = 2_000_000;
+const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
+
+/// Vertices and triangles as a file holds them.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct MeshFile {
+    pub vertices: Vec<DVec3>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+impl MeshFile {
+    /// Takes three numbers from `words`.
+    pub(super) fn add_vertex<'a>(
+        &mut self,
+        mut words: impl Iterator<Item = &'a str>,
+        numbers: &mut Numbers,
+        line: usize,
+    ) -> Result<(), String> {
+        let mut vertex = DVec3::ZERO;
+        for axis in 0..3 {
+            let word =
+                words.next().ok_or_else(|| format!("line {line}: a vertex needs three numbers, and has {axis}"))?;
+            let number = numbers.read(word, line).filter(|number| number.abs() <= f32::MAX.into());
+            vertex[axis] =
+                number.ok_or_else(|| format!("line {line}: \"{}\" is not a finite number", excerpt(word)))?;
+        }
+        if self.vertices.len() == MAX_VERTICES {
+            return Err(format!("has more than {MAX_VERTICES} vertices, which is the limit. Simplify the model"));
+        }
+        self.vertices.push(vertex);
+        Ok(())
+    }
+
+    /// The corners are indices of vertices that are there already.
+    pub(super) fn add_face(&mut self, corners: &[u32], line: usize) -> Result<(), String> {
+        if !(3..=MAX_CORNERS).contains(&corners.len()) {
+            let count = corners.len();
+            return Err(format!("line {line}: a face needs from 3 to {MAX_CORNERS} corners, and has {count}"));
+        }
+        check_triangle_count(self.triangles.len() + corners.len() - 2)?;
+        triangulate(&self.vertices, corners, &mut self.triangles);
+        Ok(())
+    }
+}
+
+pub fn check_triangle_count(count: usize) -> Result<(), String> {
+    if count > MAX_TRIANGLES {
+        return Err(format!("has more than {MAX_TRIANGLES} triangles, which is the limit. Simplify the model"));
+    }
+    Ok(())
+}
