@@ -35,7 +35,8 @@ pub fn readable(value: &impl Serialize) -> String {
         }
         text.push(mark.into());
         if matches!(mark, b'{' | b'[') {
-            spread.push((at == 0 && mark == b'{' && compact != "{}") || holds_an_object(&compact[copied..]));
+            let is_outermost_object = at == 0 && mark == b'{' && compact != "{}";
+            spread.push(is_outermost_object || holds_an_object(&compact[copied..]));
         }
         match mark {
             b'{' | b'[' | b',' if spread.last() == Some(&true) => new_line(&mut text, spread.len()),
@@ -63,9 +64,12 @@ fn holds_an_object(inside: &str) -> bool {
 
 /// The brackets, commas and colons outside strings, with their offsets.
 fn punctuation(json: &str) -> impl Iterator<Item = (usize, u8)> {
-    let (mut quoted, mut escaped) = (false, false);
+    let mut quoted = false;
+    let mut escaped = false;
     json.bytes().enumerate().filter(move |&(_, byte)| {
-        quoted ^= byte == b'"' && !escaped;
+        if byte == b'"' && !escaped {
+            quoted = !quoted;
+        }
         escaped = byte == b'\\' && !escaped;
         !quoted && b"{}[],:".contains(&byte)
     })

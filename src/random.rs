@@ -15,7 +15,9 @@ impl Random {
 
     /// Uniform in `0..1`.
     pub fn unit(&mut self) -> f64 {
-        (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
+        // As many of the top bits as a float holds exactly.
+        const BITS: u32 = f64::MANTISSA_DIGITS;
+        (self.0.next_u64() >> (u64::BITS - BITS)) as f64 / (1u64 << BITS) as f64
     }
 
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
@@ -24,6 +26,7 @@ impl Random {
 
     /// Uniform in `0..count`.
     pub fn index(&mut self, count: usize) -> usize {
+        // The draw is a fraction of 2⁶⁴, and this is the whole part of that fraction times `count`.
         ((u128::from(self.0.next_u64()) * count as u128) >> 64) as usize
     }
 }

@@ -24,6 +24,7 @@ impl Mesh {
 
 fn quickhull(points: &[DVec3], tolerance: f64) -> Option<Polytope> {
     let mut hull = first_tetrahedron(points, tolerance)?;
+    // For each face, the points that lie further outside it than outside the other faces that came with it.
     let mut outside = vec![Vec::new(); hull.faces.len()];
     let assign = |hull: &Polytope, outside: &mut [Vec<DVec3>], first_face: usize, point: DVec3| {
         let face = highest(first_face..hull.faces.len(), |face| hull.height(face, point));
@@ -50,6 +51,7 @@ fn quickhull(points: &[DVec3], tolerance: f64) -> Option<Polytope> {
     Some(hull)
 }
 
+/// Four points that lie far apart. None if all the points lie in one plane.
 fn first_tetrahedron(points: &[DVec3], tolerance: f64) -> Option<Polytope> {
     let furthest = |score: &dyn Fn(DVec3) -> f64| highest(points.iter().copied(), score);
     let a = furthest(&|point| point.distance(points[0]))?;
@@ -57,7 +59,7 @@ fn first_tetrahedron(points: &[DVec3], tolerance: f64) -> Option<Polytope> {
     let c = furthest(&|point| (point - a).cross(b - a).length())?;
     let normal = (b - a).cross(c - a).try_normalize()?;
     let d = furthest(&|point| normal.dot(point - a).abs())?;
-    (normal.dot(d - a).abs() > tolerance).then(|| Polytope::tetrahedron([a, b, c, d]))?
+    if normal.dot(d - a).abs() > tolerance { Polytope::tetrahedron([a, b, c, d]) } else { None }
 }
 
 /// The points where at least three different planes meet.

@@ -35,6 +35,7 @@ impl Shape {
             Self::Capsule { radius, height } => moments.add_capsule(radius, height),
             Self::Box { size } => {
                 moments.volume = size.element_product();
+                // Along a side of length s, the mean of x² is s² / 12.
                 moments.second = DMat3::from_diagonal(moments.volume * size * size / 12.0);
             }
             Self::Cylinder { radius_bottom, radius_top, height } => {
@@ -50,6 +51,7 @@ impl Shape {
             }
         }
         let center = moments.first / moments.volume;
+        // The parallel-axis theorem moves ∫ x xᵀ to the centre, and the inertia is ∫ (|x|² 1 − x xᵀ) from there.
         let spread = moments.second - outer(center) * moments.volume;
         let trace = spread.x_axis.x + spread.y_axis.y + spread.z_axis.z;
         MassProperties { volume: moments.volume, center: origin + center, inertia: DMat3::IDENTITY * trace - spread }
@@ -66,6 +68,7 @@ impl Moments {
         }
     }
 
+    /// A `sign` of −1 takes the frustum away, as a bore.
     fn add_frustum(&mut self, sign: f64, radius_bottom: f64, radius_top: f64, height: f64) {
         self.add_discs(sign * height, |share| {
             let radius = radius_bottom + share * (radius_top - radius_bottom);
@@ -82,6 +85,7 @@ impl Moments {
             let volume = weight * length * PI * radius_squared;
             self.volume += volume;
             self.first.z += volume * z;
+            // Over a disc of radius r, the mean of x² and of y² is r² / 4.
             self.second += DMat3::from_diagonal(volume * DVec3::new(radius_squared / 4.0, radius_squared / 4.0, z * z));
         }
     }
@@ -91,10 +95,11 @@ impl Moments {
         let thickness = SHEET_THICKNESS * mesh.bounds().size().length();
         for index in 0..mesh.triangles.len() {
             let [a, b, c] = mesh.triangle(index).map(|corner| corner - origin);
-            let (volume, corners) = match mesh.closed {
-                true => (a.dot(b.cross(c)) / 6.0, 4.0),
-                false => (0.5 * thickness * area_normal([a, b, c]).length(), 3.0),
-            };
+            let volume =
+                if mesh.closed { a.dot(b.cross(c)) / 6.0 } else { 0.5 * thickness * area_normal([a, b, c]).length() };
+            // Over a simplex with n corners p, the mean of x is Σp / n and that of x xᵀ is (Σ p pᵀ + Σp Σpᵀ) / (n (n + 1)).
+            // A tetrahedron's fourth corner is the origin, which adds nothing to the sums.
+            let corners = if mesh.closed { 4.0 } else { 3.0 };
             self.volume += volume;
             self.first += volume / corners * (a + b + c);
             self.second += (outer(a) + outer(b) + outer(c) + outer(a + b + c)) * (volume / (corners * (corners + 1.0)));
@@ -102,6 +107,7 @@ impl Moments {
     }
 }
 
+/// The matrix v vᵀ.
 fn outer(vector: DVec3) -> DMat3 {
     DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
 }

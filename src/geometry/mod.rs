@@ -1,6 +1,7 @@
 //! Shapes, and where they are.
 
 mod bounds;
+mod frustum;
 mod highest;
 mod hull;
 mod mass;

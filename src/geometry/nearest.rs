@@ -20,8 +20,8 @@ impl Offset {
 
 /// A triangle's normal, twice as long as its area. The two shorter edges give it with the least rounding error.
 pub fn area_normal([a, b, c]: [DVec3; 3]) -> DVec3 {
-    let (ab, bc, ca) = (b - a, c - b, a - c);
-    let (ab_squared, bc_squared, ca_squared) = (ab.length_squared(), bc.length_squared(), ca.length_squared());
+    let [ab, bc, ca] = [b - a, c - b, a - c];
+    let [ab_squared, bc_squared, ca_squared] = [ab, bc, ca].map(DVec3::length_squared);
     if ab_squared >= bc_squared.max(ca_squared) {
         bc.cross(ca)
     } else if bc_squared >= ca_squared {
@@ -33,37 +33,45 @@ pub fn area_normal([a, b, c]: [DVec3; 3]) -> DVec3 {
 
 /// How far from `a` to `b` the nearest point of that segment lies, from 0 to 1.
 pub fn share_of_segment(a: DVec3, b: DVec3, point: DVec3) -> f64 {
-    let (along, length_squared) = ((point - a).dot(b - a), a.distance_squared(b));
-    if along <= 0.0 { 0.0 } else { (along / length_squared).min(1.0) }
+    let along = (point - a).dot(b - a);
+    if along <= 0.0 { 0.0 } else { (along / a.distance_squared(b)).min(1.0) }
 }
 
 /// The barycentric weights of a triangle's nearest point. Those of the corners that take no part are exactly 0.
 pub fn weights_in_triangle(triangle: [DVec3; 3], point: DVec3) -> [f64; 3] {
     let normal = area_normal(triangle);
     let opposite = |corner: usize| (triangle[(corner + 1) % 3], triangle[(corner + 2) % 3]);
+    // A corner's weight is in proportion to the signed area between the point and the opposite edge.
     let areas = [0, 1, 2].map(opposite).map(|(from, to)| (to - from).cross(point - from).dot(normal));
     if areas.iter().all(|&area| area > 0.0) {
         return areas.map(|area| area / (areas[0] + areas[1] + areas[2]));
     }
-    let (mut weights, mut least) = ([1.0, 0.0, 0.0], f64::INFINITY);
+    // Otherwise the nearest point is on one of the edges that the point lies beyond.
+    let mut weights = [1.0, 0.0, 0.0];
+    let mut least = f64::INFINITY;
     for corner in (0..3).filter(|&corner| areas[corner] <= 0.0) {
         let (from, to) = opposite(corner);
         let share = share_of_segment(from, to, point);
         let distance = (from + share * (to - from)).distance_squared(point);
         if distance < least {
             least = distance;
-            (weights[corner], weights[(corner + 1) % 3], weights[(corner + 2) % 3]) = (0.0, 1.0 - share, share);
+            weights[corner] = 0.0;
+            weights[(corner + 1) % 3] = 1.0 - share;
+            weights[(corner + 2) % 3] = share;
         }
     }
     weights
 }
 
+/// The point of a triangle that has these barycentric weights.
 pub fn blend([a, b, c]: [DVec3; 3], [u, v, w]: [f64; 3]) -> DVec3 {
     u * a + v * b + w * c
 }
 
+/// From a box that is centred on the origin.
 pub fn from_box(half_size: DVec3, point: DVec3) -> Offset {
-    let (beyond, side) = (point.abs() - half_size, point.signum());
+    let beyond = point.abs() - half_size;
+    let side = point.signum();
     if beyond.max_element() > 0.0 {
         return Offset::along(side * beyond.max(DVec3::ZERO), DVec3::Z);
     }
@@ -74,22 +82,34 @@ pub fn from_box(half_size: DVec3, point: DVec3) -> Offset {
 /// From the solid that a convex outline of (radius, z) points, counter-clockwise, sweeps about the z axis.
 pub fn from_revolved(outline: [DVec2; 4], point: DVec3) -> Offset {
     let place = DVec2::new(point.truncate().length(), point.z);
-    let (mut plane, mut plane_normal) = (f64::NEG_INFINITY, DVec2::Y);
-    let (mut least, mut from_corner) = (f64::INFINITY, None);
+    // The edge whose line the point lies furthest beyond. It gives the answer, unless a corner is nearest.
+    let mut greatest_height = f64::NEG_INFINITY;
+    let mut edge_normal = DVec2::Y;
+    // The distance to the nearest edge that faces the point, and the way from its end if that is its nearest part.
+    let mut least_distance = f64::INFINITY;
+    let mut from_corner = None;
     for edge in 0..4 {
-        let (from, to) = (outline[edge], outline[(edge + 1) % 4]);
+        let from = outline[edge];
+        let to = outline[(edge + 1) % 4];
         let Some(direction) = (to - from).try_normalize() else { continue };
-        let (normal, along, length) = (-direction.perp(), direction.dot(place - from), from.distance(to));
+        let normal = -direction.perp();
         let height = normal.dot(place - from);
-        if height > plane {
-            (plane, plane_normal) = (height, normal);
+        if height > greatest_height {
+            greatest_height = height;
+            edge_normal = normal;
         }
+        let along = direction.dot(place - from);
+        let length = from.distance(to);
         let offset = place - (from + along.clamp(0.0, length) * direction);
-        if height > 0.0 && offset.length() < least {
-            (least, from_corner) = (offset.length(), (along < 0.0 || along > length).then_some(offset));
+        if height > 0.0 && offset.length() < least_distance {
+            least_distance = offset.length();
+            from_corner = (along < 0.0 || along > length).then_some(offset);
         }
     }
-    let (distance, normal) =
-        from_corner.map_or((plane, plane_normal), |offset| (least, offset.normalize_or(plane_normal)));
-    Offset { distance, normal: (normal.x * point.truncate().normalize_or(DVec2::X)).extend(normal.y) }
+    let (distance, normal) = match from_corner {
+        Some(offset) => (least_distance, offset.normalize_or(edge_normal)),
+        None => (greatest_height, edge_normal),
+    };
+    let outward = point.truncate().normalize_or(DVec2::X);
+    Offset { distance, normal: (normal.x * outward).extend(normal.y) }
 }

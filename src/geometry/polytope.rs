@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use glam::DVec3;
 
+use super::nearest::area_normal;
 use super::predicates::side_of_plane;
 
 #[derive(Debug, Clone, Copy)]
@@ -36,7 +37,8 @@ impl Polytope {
         if side == 0.0 || side.is_nan() {
             return None;
         }
-        let (a, b, c, d) = if side < 0.0 { (0, 1, 2, 3) } else { (1, 0, 2, 3) };
+        // The face a, b, c must turn its back on d.
+        let [a, b, c, d] = if side < 0.0 { [0, 1, 2, 3] } else { [1, 0, 2, 3] };
         let mut polytope = Self {
             points: Vec::with_capacity(32),
             faces: Vec::with_capacity(128),
@@ -68,20 +70,26 @@ impl Polytope {
 
     /// Adds a point that lies outside an exposed face, and returns the new faces. None if it does not lie outside.
     pub fn grow(&mut self, face: usize, point: DVec3) -> Option<Range<usize>> {
+        debug_assert!(self.faces[face].exposed);
         self.covered.clear();
         if !self.cover(face, point) {
             return None;
         }
-        let (apex, first) = (self.points.len(), self.faces.len());
+        let apex = self.points.len();
+        let first = self.faces.len();
         self.points.push(point);
         self.face_from.resize(apex, 0);
+        // Spread over all the faces that see the point. Each edge to a face that does not is part of the horizon, and
+        // gets a new face up to the point.
         let mut visited = 0;
         while let Some(&covered) = self.covered.get(visited) {
             visited += 1;
             let Face { corners, neighbours, .. } = self.faces[covered];
             for (edge, neighbour) in neighbours.into_iter().enumerate() {
                 if self.faces[neighbour].exposed && !self.cover(neighbour, point) {
-                    let (from, to, new) = (corners[edge], corners[(edge + 1) % 3], self.faces.len());
+                    let from = corners[edge];
+                    let to = corners[(edge + 1) % 3];
+                    let new = self.faces.len();
                     self.push_face([from, to, apex], [neighbour, new, new]);
                     self.face_from[from] = new;
                     let kept = &mut self.faces[neighbour];
@@ -90,6 +98,7 @@ impl Polytope {
                 }
             }
         }
+        // Join each new face to the next one round the horizon.
         for new in first..self.faces.len() {
             let next = self.face_from[self.faces[new].corners[1]];
             self.faces[new].neighbours[1] = next;
@@ -98,6 +107,7 @@ impl Polytope {
         Some(first..self.faces.len())
     }
 
+    /// Covers a face if the point lies outside it, and says whether it does.
     fn cover(&mut self, face: usize, point: DVec3) -> bool {
         let sees = side_of_plane(self.triangle(face), point) > 0.0;
         if sees {
@@ -108,7 +118,7 @@ impl Polytope {
     }
 
     fn push_face(&mut self, corners: [usize; 3], neighbours: [usize; 3]) {
-        let normal = super::nearest::area_normal(corners.map(|corner| self.points[corner])).normalize_or_zero();
+        let normal = area_normal(corners.map(|corner| self.points[corner])).normalize_or_zero();
         self.faces.push(Face { corners, neighbours, normal, exposed: true });
     }
 }

@@ -40,8 +40,12 @@ impl Mul for Pose {
 pub fn turn_between(from: DQuat, to: DQuat) -> DVec3 {
     let turn = to * from.conjugate();
     let sine = turn.xyz().length();
-    match sine > 0.0 && from != to {
-        true => turn.xyz() * (2.0 * libm::atan2(sine, turn.w.abs()) / sine).copysign(turn.w),
-        false => DVec3::ZERO,
+    // A turn by θ has the vector part sin(θ/2) along its axis, and w = cos(θ/2). If w is negative, the shorter way is
+    // about the opposite axis.
+    if sine > 0.0 && from != to {
+        let angle = 2.0 * libm::atan2(sine, turn.w.abs());
+        turn.xyz() * (angle / sine).copysign(turn.w)
+    } else {
+        DVec3::ZERO
     }
 }

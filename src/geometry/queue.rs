@@ -11,7 +11,8 @@ pub struct Queue<T> {
 
 struct Entry<T> {
     key: f64,
-    age: usize,
+    /// How many were pushed before it.
+    order: usize,
     item: T,
 }
 
@@ -21,7 +22,7 @@ impl<T> Queue<T> {
     }
 
     pub fn push(&mut self, key: f64, item: T) {
-        self.heap.push(Entry { key, age: self.pushed, item });
+        self.heap.push(Entry { key, order: self.pushed, item });
         self.pushed += 1;
     }
 
@@ -32,7 +33,8 @@ impl<T> Queue<T> {
 
 impl<T> Ord for Entry<T> {
     fn cmp(&self, other: &Self) -> Ordering {
-        other.key.total_cmp(&self.key).then(other.age.cmp(&self.age))
+        // Reversed, since the heap hands out its greatest entry.
+        other.key.total_cmp(&self.key).then(other.order.cmp(&self.order))
     }
 }
 

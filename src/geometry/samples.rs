@@ -6,29 +6,37 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 
 use glam::{DVec2, DVec3};
 
-use super::shape::Frustum;
+use super::frustum::Frustum;
 use super::{Mesh, Shape};
 
 pub const MAX_SAMPLE_LEVEL: u32 = 8;
 /// Only a mesh of very many long triangles reaches this.
 pub const MAX_SAMPLES: usize = 4_000_000;
 
+/// Keeps rounding from adding a part to a length that is a whole number of parts.
+const PART_TOLERANCE: f64 = 1e-9;
+
 impl Shape {
     /// Local points on the surface, or on the outline if `planar`. None if there would be more than [`MAX_SAMPLES`].
     pub fn surface_samples(&self, level: u32, planar: bool) -> Option<Vec<DVec3>> {
-        let mut samples = Samples { points: Vec::new(), parts: 1 << level.min(MAX_SAMPLE_LEVEL) };
-        if planar { samples.outline(self) } else { samples.surface(self) }?;
-        Some(samples.points)
+        let mut sampler = Sampler { points: Vec::new(), parts: 1 << level.min(MAX_SAMPLE_LEVEL) };
+        if planar {
+            sampler.outline(self)?;
+        } else {
+            sampler.surface(self)?;
+        }
+        Some(sampler.points)
     }
 }
 
-struct Samples {
+/// Gathers points. Its methods return none once there are too many.
+struct Sampler {
     points: Vec<DVec3>,
     /// How many parts an edge or a quarter circle is cut into.
     parts: usize,
 }
 
-impl Samples {
+impl Sampler {
     fn surface(&mut self, shape: &Shape) -> Option<()> {
         match *shape {
             Shape::Sphere { radius } => self.capsule(radius, 0.0),
@@ -38,15 +46,20 @@ impl Samples {
                 let [bottom, top] = Frustum { radius_bottom, radius_top, height }.rims();
                 self.band(bottom, top);
                 self.ring(top, self.parts);
-                let has_inner_rings = self.parts > 1;
-                for rim in [bottom, top].into_iter().filter(|rim| rim.x > 0.0 && has_inner_rings) {
-                    (0..self.parts).for_each(|ring| self.ring(rim.with_x(rim.x * self.share(ring)), ring));
+                for rim in [bottom, top] {
+                    if rim.x > 0.0 && self.parts > 1 {
+                        self.disc(rim);
+                    }
                 }
             }
             Shape::Tube { radius_bottom, radius_top, height, wall } => {
                 let bore = Frustum { radius_bottom, radius_top, height };
-                let ([a, d], [b, c]) = (bore.rims(), bore.widened(wall).rims());
-                [(a, b), (b, c), (c, d), (d, a)].into_iter().for_each(|(from, to)| self.band(from, to));
+                let [inner_bottom, inner_top] = bore.rims();
+                let [outer_bottom, outer_top] = bore.widened(wall).rims();
+                self.band(inner_bottom, outer_bottom);
+                self.band(outer_bottom, outer_top);
+                self.band(outer_top, inner_top);
+                self.band(inner_top, inner_bottom);
             }
             Shape::Hull(ref mesh) | Shape::Mesh(ref mesh) => return self.mesh(mesh),
         }
@@ -96,6 +109,13 @@ impl Samples {
         }));
     }
 
+    /// The rings from the axis up to, but without, a rim. Each has as many points as suit its size.
+    fn disc(&mut self, rim: DVec2) {
+        for ring in 0..self.parts {
+            self.ring(rim.with_x(rim.x * self.share(ring)), ring);
+        }
+    }
+
     /// The rings from one (radius, z) up to, but without, another.
     fn band(&mut self, from: DVec2, to: DVec2) {
         (0..self.parts).for_each(|ring| self.ring(from + (to - from) * self.share(ring), self.parts));
@@ -128,7 +148,7 @@ impl Samples {
     /// How many parts, a power of two, bring a length on a mesh down to the level's share of the mesh's size.
     fn parts_of(&self, length: f64, mesh: &Mesh) -> usize {
         let wanted = self.parts as f64 * length / mesh.bounds().size().length();
-        ((wanted - 1e-9).ceil() as usize).next_power_of_two()
+        ((wanted - PART_TOLERANCE).ceil() as usize).next_power_of_two()
     }
 
     fn mesh(&mut self, mesh: &Mesh) -> Option<()> {
@@ -137,14 +157,19 @@ impl Samples {
             // Rows along the shortest edge, so that a sliver gets few points.
             let corners = mesh.triangle(index);
             let turned = (0..3).map(|first| [0, 1, 2].map(|corner| corners[(first + corner) % 3]));
-            let [apex, left, right] = turned.min_by(|a, b| a[1].distance(a[2]).total_cmp(&b[1].distance(b[2])))?;
+            let base = |&[_, left, right]: &[DVec3; 3]| left.distance(right);
+            let [apex, left, right] = turned.min_by(|a, b| base(a).total_cmp(&base(b)))?;
             let rows = self.parts_of(apex.distance(left).max(apex.distance(right)), mesh);
-            for row in (1..=rows).filter(|_| rows > 1) {
-                let [from, to] = [left, right].map(|end| apex + (end - apex) * (row as f64 / rows as f64));
-                self.line(from, to, self.parts_of(from.distance(to), mesh));
-                self.points.push(to);
+            if rows > 1 {
+                for row in 1..=rows {
+                    let [from, to] = [left, right].map(|end| apex + (end - apex) * (row as f64 / rows as f64));
+                    self.line(from, to, self.parts_of(from.distance(to), mesh));
+                    self.points.push(to);
+                }
             }
-            (self.points.len() <= MAX_SAMPLES).then_some(())?;
+            if self.points.len() > MAX_SAMPLES {
+                return None;
+            }
         }
         Some(())
     }
@@ -152,11 +177,14 @@ impl Samples {
     /// Along the edges of what each triangle gives in the plane: a triangle, or a segment with its first end repeated.
     fn edges(&mut self, mesh: &Mesh, in_plane: impl Fn(usize) -> Option<[DVec3; 3]>) -> Option<()> {
         for [a, b, c] in (0..mesh.triangles.len()).filter_map(in_plane) {
-            for (from, to) in [(a, b), (b, c), (c, a)].into_iter().take(if a == c { 1 } else { 3 }) {
+            let edge_count = if a == c { 1 } else { 3 };
+            for (from, to) in [(a, b), (b, c), (c, a)].into_iter().take(edge_count) {
                 self.line(from, to, self.parts_of(from.distance(to), mesh));
                 self.points.push(to);
             }
-            (self.points.len() <= MAX_SAMPLES).then_some(())?;
+            if self.points.len() > MAX_SAMPLES {
+                return None;
+            }
         }
         Some(())
     }

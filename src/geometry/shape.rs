@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::nearest::{self, Offset};
-use super::{Bounds, Mesh, Pose};
+use super::frustum::Frustum;
+use super::{Bounds, Mesh, Pose, nearest};
 
 /// A solid in its own frame, centred on the origin, with axis z.
 #[derive(Debug, Clone, PartialEq)]
@@ -41,8 +41,8 @@ pub enum Shape {
 impl Shape {
     /// The tightest axis-aligned box around the shape at `pose`.
     pub fn bounds(&self, pose: Pose) -> Bounds {
-        let axes = DVec3::AXES.map(|axis| pose.rotation.conjugate() * axis);
-        let reach = |side: f64| DVec3::from(axes.map(|axis| self.support(side * axis).dot(axis)));
+        let local_axes = DVec3::AXES.map(|axis| pose.rotation.conjugate() * axis);
+        let reach = |side: f64| DVec3::from(local_axes.map(|axis| self.support(side * axis).dot(axis)));
         Bounds { min: pose.position + reach(-1.0), max: pose.position + reach(1.0) }
     }
 
@@ -93,41 +93,5 @@ impl Shape {
             }
             Self::Hull(ref mesh) | Self::Mesh(ref mesh) => mesh.offset(point).distance,
         }
-    }
-}
-
-/// A tapered cylinder, or the bore of a tube.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Frustum {
-    pub radius_bottom: f64,
-    pub radius_top: f64,
-    pub height: f64,
-}
-
-impl Frustum {
-    pub fn widened(self, by: f64) -> Self {
-        Self { radius_bottom: self.radius_bottom + by, radius_top: self.radius_top + by, ..self }
-    }
-
-    /// The radius and z of the bottom and the top rim.
-    pub fn rims(self) -> [DVec2; 2] {
-        [DVec2::new(self.radius_bottom, -0.5 * self.height), DVec2::new(self.radius_top, 0.5 * self.height)]
-    }
-
-    pub fn support(self, direction: DVec3) -> DVec3 {
-        let outward = direction.truncate().normalize_or(DVec2::X);
-        let [bottom, top] = self.rims().map(|rim| (rim.x * outward).extend(rim.y));
-        if (top - bottom).dot(direction) > 0.0 { top } else { bottom }
-    }
-
-    pub fn offset(self, point: DVec3) -> Offset {
-        let ([bottom, top], mirror) = (self.rims(), DVec2::new(-1.0, 1.0));
-        nearest::from_revolved([bottom * mirror, bottom, top, top * mirror], point)
-    }
-
-    /// From the tube that has this bore.
-    pub fn offset_from_wall(self, wall: f64, point: DVec3) -> Offset {
-        let ([inner_bottom, inner_top], [bottom, top]) = (self.rims(), self.widened(wall).rims());
-        nearest::from_revolved([inner_bottom, bottom, top, inner_top], point)
     }
 }

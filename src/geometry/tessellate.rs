@@ -8,6 +8,8 @@ use super::{Mesh, Shape};
 
 /// A mesh's faces are shaded as one curved surface where they meet at less than this angle's cosine (30°).
 const CREASE_COSINE: f64 = 0.866;
+/// A hull's faces are shaded as one only where they lie in one plane.
+const COPLANAR_COSINE: f64 = 1.0 - 1e-9;
 
 /// A surface in its shape's frame. Vertices are repeated along sharp edges, with a normal for each side.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -31,15 +33,17 @@ pub fn tessellate(shape: &Shape, segments: u32) -> Tessellation {
         Shape::Capsule { radius, height } => surface.revolve(&rounded_outline(radius, height, segments), segments),
         Shape::Box { size } => surface.add_box(0.5 * size),
         Shape::Cylinder { radius_bottom, radius_top, height } => {
-            let (low, high) = (-0.5 * height, 0.5 * height);
+            let low = -0.5 * height;
+            let high = 0.5 * height;
             surface.revolve_corners(&[[0.0, low], [radius_bottom, low], [radius_top, high], [0.0, high]], segments);
         }
         Shape::Tube { radius_bottom, radius_top, height, wall } => {
-            let (bottom, top) = ([radius_bottom, -0.5 * height], [radius_top, 0.5 * height]);
+            let bottom = [radius_bottom, -0.5 * height];
+            let top = [radius_top, 0.5 * height];
             let outside = |[radius, z]: [f64; 2]| [radius + wall, z];
             surface.revolve_corners(&[bottom, outside(bottom), outside(top), top, bottom], segments);
         }
-        Shape::Hull(ref mesh) => surface.add_mesh(mesh, 1.0 - 1e-9),
+        Shape::Hull(ref mesh) => surface.add_mesh(mesh, COPLANAR_COSINE),
         Shape::Mesh(ref mesh) => surface.add_mesh(mesh, CREASE_COSINE),
     }
     surface
@@ -57,7 +61,8 @@ fn rounded_outline(radius: f64, height: f64, segments: u32) -> Vec<OutlinePoint>
         .collect();
     let mirror = DVec2::new(1.0, -1.0);
     let mut outline: Vec<_> = upper.iter().rev().map(|&(point, normal)| (point * mirror, normal * mirror)).collect();
-    outline.extend(&upper[usize::from(height == 0.0)..]);
+    // The two halves of a sphere share their equator.
+    outline.extend(if height == 0.0 { &upper[1..] } else { &upper[..] });
     outline
 }
 
@@ -71,7 +76,8 @@ impl Tessellation {
     /// Turns an outline of straight pieces about z, with a sharp edge at each corner.
     fn revolve_corners(&mut self, corners: &[[f64; 2]], segments: u32) {
         for piece in corners.windows(2) {
-            let (from, to) = (DVec2::from(piece[0]), DVec2::from(piece[1]));
+            let from = DVec2::from(piece[0]);
+            let to = DVec2::from(piece[1]);
             if let Some(along) = (to - from).try_normalize() {
                 self.revolve(&[(from, -along.perp()), (to, -along.perp())], segments);
             }
@@ -87,14 +93,16 @@ impl Tessellation {
                 self.add_vertex(turned(point), turned(normal));
             }
         }
+        // A triangle with two corners on the axis would have no area.
+        let is_off_axis = |ring: usize| outline[ring].0.x > 0.0;
         let index = |segment: u32, ring: usize| first + (segment % segments) * outline.len() as u32 + ring as u32;
         for segment in 0..segments {
             for ring in 0..outline.len() - 1 {
                 let [a, b] = [segment, segment + 1].map(|segment| index(segment, ring));
-                if outline[ring].0.x > 0.0 {
+                if is_off_axis(ring) {
                     self.triangles.push([a, b, b + 1]);
                 }
-                if outline[ring + 1].0.x > 0.0 {
+                if is_off_axis(ring + 1) {
                     self.triangles.push([a, b + 1, a + 1]);
                 }
             }
@@ -105,7 +113,8 @@ impl Tessellation {
         for axis in 0..3 {
             for sign in [-1.0, 1.0] {
                 let normal = sign * DVec3::AXES[axis];
-                let (u, v) = (sign * DVec3::AXES[(axis + 1) % 3], DVec3::AXES[(axis + 2) % 3]);
+                let u = sign * DVec3::AXES[(axis + 1) % 3];
+                let v = DVec3::AXES[(axis + 2) % 3];
                 let [a, b, c, d] =
                     [-u - v, u - v, u + v, v - u].map(|at| self.add_vertex((normal + at) * half, normal));
                 self.triangles.extend([[a, b, c], [a, c, d]]);

@@ -4,6 +4,9 @@ use glam::{DVec2, DVec3};
 
 use crate::geometry::Bounds;
 
+/// A point that is within this share of a cell from a grid line lies on it.
+const ON_GRID_LINE: f64 = 1e-9;
+
 /// The ground. Each cell is two triangles, split from its south-west to its north-east corner, and a triangle with a
 /// hole at a corner is missing. A map of one row is a 2D profile: its heights lie along y, and it has no extent in z.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,9 +36,15 @@ impl Heightmap {
         self.size / DVec2::new((self.columns - 1) as f64, (self.rows - 1).max(1) as f64)
     }
 
+    /// A height, or NaN for a hole.
+    fn sample(&self, column: usize, row: usize) -> f64 {
+        debug_assert!(column < self.columns && row < self.rows);
+        self.heights[row * self.columns + column].into()
+    }
+
     /// A sample's place in the world, unless it is a hole.
     pub fn vertex(&self, column: usize, row: usize) -> Option<DVec3> {
-        let height = f64::from(self.heights[row * self.columns + column]);
+        let height = self.sample(column, row);
         let place = self.origin + self.spacing() * DVec2::new(column as f64, row as f64);
         let vertex = if self.is_profile() { DVec3::new(place.x, height, 0.0) } else { place.extend(height) };
         (!height.is_nan()).then_some(vertex)
@@ -61,15 +70,20 @@ impl Heightmap {
             place.y = 0.0;
         }
         // Rounding must not put a point that lies on the map's edge, or on a hole's, beside it.
-        place = DVec2::select((place - place.round()).abs().cmplt(DVec2::splat(1e-9)), place.round(), place);
+        let is_on_line = (place - place.round()).abs().cmplt(DVec2::splat(ON_GRID_LINE));
+        place = DVec2::select(is_on_line, place.round(), place);
         if !(place.cmpge(DVec2::ZERO).all() && place.cmple(last).all()) {
             return None;
         }
-        let (column, row, within) = (place.x as usize, place.y as usize, place.fract());
-        let weighted = |east: usize, north: usize, weight: f64| match weight > 0.0 {
-            true => weight * f64::from(self.heights[(row + north) * self.columns + column + east]),
-            false => 0.0,
+        let column = place.x as usize;
+        let row = place.y as usize;
+        let within = place.fract();
+        // A corner without weight may be a hole, or lie beyond the map.
+        let weighted = |east: usize, north: usize, weight: f64| {
+            if weight > 0.0 { weight * self.sample(column + east, row + north) } else { 0.0 }
         };
+        // At (x, y) in the south-east triangle, the weights of the south-west, south-east and north-east corners are
+        // 1 − x, x − y and y. The north-west triangle mirrors that, and the corner that is not in use comes out negative.
         let height = weighted(0, 0, 1.0 - within.max_element())
             + weighted(1, 0, within.x - within.y)
             + weighted(0, 1, within.y - within.x)
@@ -90,10 +104,12 @@ impl Heightmap {
     }
 
     pub fn bounds(&self) -> Bounds {
-        let ((low, high), far) = (self.height_range(), self.origin + self.size);
-        match self.is_profile() {
-            true => Bounds { min: DVec3::new(self.origin.x, low, 0.0), max: DVec3::new(far.x, high, 0.0) },
-            false => Bounds { min: self.origin.extend(low), max: far.extend(high) },
+        let (low, high) = self.height_range();
+        let far = self.origin + self.size;
+        if self.is_profile() {
+            Bounds { min: DVec3::new(self.origin.x, low, 0.0), max: DVec3::new(far.x, high, 0.0) }
+        } else {
+            Bounds { min: self.origin.extend(low), max: far.extend(high) }
         }
     }
 }

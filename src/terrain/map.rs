@@ -4,9 +4,16 @@ use glam::DVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// WGS 84.
+// The ellipsoid of WGS 84.
 const EQUATOR_RADIUS: f64 = 6_378_137.0;
 const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
+
+/// Files round the size of their unit. This is a third of the difference between the two feet, in metres.
+const UNIT_TOLERANCE: f64 = 2e-7;
+
+// Longitudes may run from −180° or from 0°, and the samples of a whole globe may reach a little past the ends.
+const MIN_DEGREES: DVec2 = DVec2::new(-181.0, -90.5);
+const MAX_DEGREES: DVec2 = DVec2::new(361.0, 90.5);
 
 /// The unit of a map's coordinates or heights.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -74,7 +81,7 @@ impl Unit {
     }
 
     pub fn from_metres(length: f64) -> Option<Self> {
-        let matches = |unit: &Self| unit.metres().is_some_and(|metres| (metres - length).abs() < 2e-7);
+        let matches = |unit: &Self| unit.metres().is_some_and(|metres| (metres - length).abs() < UNIT_TOLERANCE);
         [Self::M, Self::Ft, Self::UsFt].into_iter().find(matches)
     }
 
@@ -93,12 +100,15 @@ impl Unit {
         if let Some(metres) = self.metres() {
             return DVec2::splat(metres);
         }
+        // Web Mercator projects a sphere of the equator's radius a, by y = a asinh(tan φ).
         let latitude = if self == Self::Degrees { y.to_radians() } else { libm::atan(libm::sinh(y / EQUATOR_RADIUS)) };
         let (sin, cos) = libm::sincos(latitude);
+        // With w = 1 − e² sin² φ, a parallel has the radius a cos φ / √w, and a meridian curves with a (1 − e²) / w^1.5.
         let squeeze = 1.0 - ECCENTRICITY_SQUARED * sin * sin;
         let per_radian = EQUATOR_RADIUS / squeeze.sqrt() * DVec2::new(cos, (1.0 - ECCENTRICITY_SQUARED) / squeeze);
         match self {
             Self::Degrees => per_radian * 1f64.to_radians(),
+            // One unit is 1 / a radians of longitude, and cos φ / a of latitude.
             _ => per_radian * DVec2::new(1.0, cos) / EQUATOR_RADIUS,
         }
     }
@@ -107,7 +117,7 @@ impl Unit {
 impl Georeference {
     /// Whether a grid of this many cells stays within the ranges of longitude and latitude.
     pub fn fits_degrees(&self, cells: DVec2) -> bool {
-        let (low, high) = (self.south_west, self.south_west + self.step * cells);
-        low.cmpge(DVec2::new(-181.0, -90.5)).all() && high.cmple(DVec2::new(361.0, 90.5)).all()
+        let north_east = self.south_west + self.step * cells;
+        self.south_west.cmpge(MIN_DEGREES).all() && north_east.cmple(MAX_DEGREES).all()
     }
 }

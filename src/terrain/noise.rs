@@ -5,7 +5,16 @@ use rayon::prelude::*;
 
 use crate::random::Random;
 
+/// The noise repeats after this many wavelengths.
 const LATTICE: usize = 256;
+/// How much finer each layer is than the last. At exactly 2, their lattices would line up.
+const LACUNARITY: f64 = 2.03;
+/// The cosine and sine of the angle between one layer and the next, which hides the lattice.
+const TURN: DVec2 = DVec2::new(0.8, 0.6);
+/// How strongly a layer's slope damps the layers after it.
+const EROSION: f64 = 0.7;
+/// A finer layer would fall between the samples.
+const MIN_CELLS_PER_WAVELENGTH: f64 = 2.0;
 
 /// Layers of gradient noise, each about half the size of the last. A layer is damped where those before it are steep,
 /// which leaves smooth flanks between detailed crests and valley floors, as erosion does.
@@ -36,16 +45,17 @@ impl Hills {
 
     /// `cells` is the number of the grid's cells in one wavelength.
     fn height(&self, gradients: &[DVec2], mut place: DVec2, mut cells: f64) -> f64 {
-        // Turning each layer hides the lattice.
-        const TURN: DVec2 = DVec2::new(0.8, 0.6);
-        let (mut height, mut weight, mut slope) = (0.0, 1.0, DVec2::ZERO);
+        let mut height = 0.0;
+        let mut weight = 1.0;
+        let mut slope = DVec2::ZERO;
         for _ in 0..self.octaves {
             let (value, gradient) = gradient_noise(gradients, place);
             height += weight * value / (1.0 + slope.length_squared());
-            slope = TURN.rotate(slope + 0.7 * gradient);
-            (place, weight, cells) = (2.03 * TURN.rotate(place), weight * self.roughness, cells / 2.03);
-            // Finer layers would fall between the samples.
-            if cells < 2.0 {
+            slope = TURN.rotate(slope + EROSION * gradient);
+            place = LACUNARITY * TURN.rotate(place);
+            weight *= self.roughness;
+            cells /= LACUNARITY;
+            if cells < MIN_CELLS_PER_WAVELENGTH {
                 break;
             }
         }
@@ -53,18 +63,24 @@ impl Hills {
     }
 }
 
-/// The noise and its gradient.
+/// Perlin's noise and its gradient. Each corner of a lattice cell has a ramp, and the four ramps are blended.
 fn gradient_noise(gradients: &[DVec2], place: DVec2) -> (f64, DVec2) {
-    let (cell, t) = (place.floor(), place - place.floor());
+    let cell = place.floor();
+    let t = place - cell;
+    // 6t⁵ − 15t⁴ + 10t³ goes from 0 to 1 with no slope or curvature at either end. Its derivative is 30t² (t − 1)².
     let fade = t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
     let fade_rate = 30.0 * t * t * (t * (t - 2.0) + 1.0);
-    let (mut value, mut slope) = (0.0, DVec2::ZERO);
+    let mut value = 0.0;
+    let mut slope = DVec2::ZERO;
     for corner in [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE] {
         let wrap = |coordinate: f64| (coordinate as i64).rem_euclid(LATTICE as i64) as usize;
         let gradient = gradients[wrap(cell.y + corner.y) * LATTICE + wrap(cell.x + corner.x)];
+        // Along each axis, the near corner's share is 1 − fade and the far corner's is fade.
         let sign = 2.0 * corner - 1.0;
-        let (share, ramp) = (1.0 - corner + sign * fade, gradient.dot(t - corner));
+        let share = 1.0 - corner + sign * fade;
+        let ramp = gradient.dot(t - corner);
         value += share.x * share.y * ramp;
+        // The product rule.
         slope += share.x * share.y * gradient + sign * fade_rate * DVec2::new(share.y, share.x) * ramp;
     }
     (value, slope)

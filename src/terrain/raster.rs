@@ -4,10 +4,13 @@ use std::ops::RangeInclusive;
 
 use glam::{DAffine2, DVec2};
 
-use super::{CoordinateSystem, Georeference, Unit};
+use super::map::{CoordinateSystem, Georeference, Unit};
 
 /// The most samples in a file, which may then be cropped or downsampled: 16,385 by 16,385.
 const MAX_FILE_SAMPLES: u64 = 16_385 * 16_385;
+
+/// A grid that is turned by less than about this angle, in radians, counts as north-up.
+const MAX_SKEW: f64 = 1e-9;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Raster {
@@ -47,13 +50,14 @@ pub fn check_samples(columns: u64, rows: u64) -> Result<usize, String> {
 
 impl Raster {
     pub fn new(columns: usize, samples: Vec<f32>, values: Values) -> Self {
+        debug_assert!(samples.len().is_multiple_of(columns));
         Self { columns, rows: samples.len() / columns, samples, values, georeference: None, unknown_unit: None }
     }
 
     /// Places the raster by the transform from a sample's column and row to the map, and puts north and west first.
     pub fn locate(&mut self, transform: DAffine2, system: CoordinateSystem) -> Result<(), String> {
         let [east, skew_y, skew_x, north] = transform.matrix2.to_cols_array();
-        if !transform.is_finite() || skew_x.abs() + skew_y.abs() >= 1e-9 * east.abs().min(north.abs()) {
+        if !transform.is_finite() || skew_x.abs() + skew_y.abs() >= MAX_SKEW * east.abs().min(north.abs()) {
             return Err("is turned on its map, or has cells of no size. Make it north-up with `gdalwarp`".to_owned());
         }
         if east < 0.0 {
@@ -63,7 +67,8 @@ impl Raster {
             self.reverse_rows();
         }
         let last = transform.transform_point2(DVec2::new(self.columns as f64, self.rows as f64) - 1.0);
-        let (south_west, step) = (transform.translation.min(last), DVec2::new(east, north).abs());
+        let south_west = transform.translation.min(last);
+        let step = DVec2::new(east, north).abs();
         self.georeference = Some(Georeference { south_west, step, system });
         Ok(())
     }

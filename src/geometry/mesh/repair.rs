@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DVec3, I64Vec3};
 
-use super::Mesh;
+use super::surface::Mesh;
 use crate::geometry::Bounds;
 
 type Triangle = [u32; 3];
@@ -12,16 +12,22 @@ type Triangle = [u32; 3];
 /// Vertices that are nearer than this share of the mesh's size along each axis are one.
 const WELD: f64 = 1e-7;
 
+/// A part with less than this share of the cube of the mesh's size is flat.
+const MIN_VOLUME: f64 = 1e-12;
+
 /// Merges vertices that coincide, and drops the triangles that lose a corner by it.
 pub fn weld(vertices: &[DVec3], triangles: &[Triangle]) -> (Vec<DVec3>, Vec<Triangle>) {
     let bounds = Bounds::of_points(triangles.iter().flatten().map(|&corner| vertices[corner as usize]));
     let cell_size = (2.0 * WELD * bounds.size().length()).max(f64::MIN_POSITIVE);
     // Only looked up, never walked, so its order does not reach the result.
     let mut in_cell: HashMap<I64Vec3, u32> = HashMap::new();
-    let (mut welded, mut renamed) = (Vec::new(), vec![None; vertices.len()]);
+    let mut welded = Vec::new();
+    let mut renamed = vec![None; vertices.len()];
     let mut place = |vertex: DVec3| {
         let scaled = (vertex - bounds.min) / cell_size;
-        let (own, low) = (scaled.as_i64vec3(), (scaled - 0.5).floor().as_i64vec3());
+        let own = scaled.as_i64vec3();
+        // A twin is within half a cell, so it lies in one of the eight cells around the nearest corner.
+        let low = (scaled - 0.5).floor().as_i64vec3();
         let around = (0..8).map(|bits| low + I64Vec3::new(bits & 1, bits >> 1 & 1, bits >> 2));
         let known = std::iter::once(own).chain(around).find_map(|cell| in_cell.get(&cell).copied());
         known.unwrap_or_else(|| {
@@ -38,18 +44,20 @@ pub fn weld(vertices: &[DVec3], triangles: &[Triangle]) -> (Vec<DVec3>, Vec<Tria
 
 /// Drops repeats, makes neighbours wind the same way, and says whether the result encloses a volume.
 pub fn close(vertices: &[DVec3], mut triangles: Vec<Triangle>) -> (Vec<Triangle>, bool) {
-    let sorted = |&[a, b, c]: &Triangle| (a.min(b).min(c), u64::from(a) + u64::from(b) + u64::from(c), a.max(b).max(c));
+    // The same for the same three corners in any order.
+    let corner_set =
+        |&[a, b, c]: &Triangle| (a.min(b).min(c), u64::from(a) + u64::from(b) + u64::from(c), a.max(b).max(c));
     for triangle in &mut triangles {
         let lowest = (0..3).min_by_key(|&corner| triangle[corner]).unwrap_or(0);
         triangle.rotate_left(lowest);
     }
-    triangles.sort_unstable_by_key(|triangle| (sorted(triangle), *triangle));
+    triangles.sort_unstable_by_key(|triangle| (corner_set(triangle), *triangle));
     triangles.dedup();
     // Solids that share a face hold it once each way, so try the triangles as they are first.
     if encloses(vertices, &triangles) {
         return (triangles, true);
     }
-    triangles.dedup_by_key(|triangle| sorted(triangle));
+    triangles.dedup_by_key(|triangle| corner_set(triangle));
     wind_alike(&mut triangles);
     let closed = encloses(vertices, &triangles);
     (triangles, closed)
@@ -85,10 +93,9 @@ pub fn open_edge(triangles: &[Triangle]) -> Option<(u32, u32)> {
 /// Whether they have no open edge, and hold more than nothing.
 fn encloses(vertices: &[DVec3], triangles: &[Triangle]) -> bool {
     let size = Bounds::of_points(vertices.iter().copied()).size().length();
+    let is_solid = |volume: &f64| volume.abs() > MIN_VOLUME * size * size * size;
     open_edge(triangles).is_none()
-        && volumes(vertices, triangles, &parts(vertices.len(), triangles))
-            .iter()
-            .any(|volume| volume.abs() > 1e-12 * size * size * size)
+        && volumes(vertices, triangles, &parts(vertices.len(), triangles)).iter().any(is_solid)
 }
 
 /// Flips the fewer triangles of each patch, so that neighbours run their shared edge in opposite directions.
@@ -96,8 +103,9 @@ fn wind_alike(triangles: &mut [Triangle]) {
     let mut neighbours = vec![Vec::new(); triangles.len()];
     for uses in sorted_edges(triangles).chunk_by(|a, b| a.ends == b.ends) {
         if let [a, b] = uses {
-            neighbours[a.triangle as usize].push((b.triangle as usize, a.ascending == b.ascending));
-            neighbours[b.triangle as usize].push((a.triangle as usize, a.ascending == b.ascending));
+            let disagree = a.ascending == b.ascending;
+            neighbours[a.triangle as usize].push((b.triangle as usize, disagree));
+            neighbours[b.triangle as usize].push((a.triangle as usize, disagree));
         }
     }
     let mut reached = vec![false; triangles.len()];
@@ -105,7 +113,9 @@ fn wind_alike(triangles: &mut [Triangle]) {
         if std::mem::replace(&mut reached[first], true) {
             continue;
         }
-        let (mut patch, mut visited) = (vec![(first, false)], 0);
+        // Each triangle of the patch, and whether it winds against the first.
+        let mut patch = vec![(first, false)];
+        let mut visited = 0;
         while let Some(&(triangle, flipped)) = patch.get(visited) {
             visited += 1;
             for &(neighbour, disagrees) in &neighbours[triangle] {
@@ -114,15 +124,17 @@ fn wind_alike(triangles: &mut [Triangle]) {
                 }
             }
         }
-        let fewer = 2 * patch.iter().filter(|(_, flipped)| *flipped).count() <= patch.len();
-        for (triangle, _) in patch.into_iter().filter(|&(_, flipped)| flipped == fewer) {
+        let flipped_are_fewer = 2 * patch.iter().filter(|(_, flipped)| *flipped).count() <= patch.len();
+        for (triangle, _) in patch.into_iter().filter(|&(_, flipped)| flipped == flipped_are_fewer) {
             triangles[triangle].swap(1, 2);
         }
     }
 }
 
+/// The vertices that triangles use, in the order of their first use. The triangles are renumbered to match.
 pub fn drop_unused(vertices: &[DVec3], triangles: &mut [Triangle]) -> Vec<DVec3> {
-    let (mut used, mut renamed) = (Vec::new(), vec![None; vertices.len()]);
+    let mut used = Vec::new();
+    let mut renamed = vec![None; vertices.len()];
     for corner in triangles.iter_mut().flatten() {
         *corner = *renamed[*corner as usize].get_or_insert_with(|| {
             used.push(vertices[*corner as usize]);
@@ -175,7 +187,8 @@ pub fn face_outward(mesh: &mut Mesh) {
         cavity[own] = cavity[own] && mesh.winding(vertex, |index| !against(part(&mesh.triangles[index]))) != 0;
     }
     for triangle in &mut mesh.triangles {
-        if (volumes[part(triangle)] < 0.0) != cavity[part(triangle)] {
+        let faces_inward = volumes[part(triangle)] < 0.0;
+        if faces_inward != cavity[part(triangle)] {
             triangle.swap(1, 2);
         }
     }

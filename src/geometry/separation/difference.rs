@@ -5,8 +5,7 @@
 
 use glam::DVec3;
 
-use super::solid::{Form, Solid};
-use super::{Separation, epa, gjk, precision};
+use super::solid::{Form, Solid, precision};
 
 /// A point of the difference, and the point of a that it comes from, measured from a's position.
 #[derive(Debug, Clone, Copy, Default)]
@@ -41,24 +40,6 @@ impl<'a> Difference<'a> {
         Self { a, b, between, tolerance: precision(a, b), gap: f64::NEG_INFINITY, normal: DVec3::X }
     }
 
-    pub fn separation(mut self, limit: f64) -> Option<Separation> {
-        let margins = self.a.margin + self.b.margin;
-        let simplex = gjk::approach(&mut self, limit + margins)?;
-        let (distance, witness) = if simplex.distance > self.tolerance {
-            self.snap_normal();
-            (simplex.distance, simplex.nearest)
-        } else {
-            let inside = epa::expand(&mut self, simplex.vertices(), limit + margins)?;
-            self.snap_normal();
-            (self.gap, inside.map_or(simplex.nearest, |inside| inside.nearest(-self.gap * self.normal)))
-        };
-        // The witnesses go onto the two planes that bound the gap, opposite each other.
-        let middle = witness.on_a - 0.5 * witness.point;
-        let on_a = middle + (self.a.support(self.normal) - middle).dot(self.normal) * self.normal;
-        let point_a = self.a.position + on_a + self.a.margin * self.normal;
-        Some(Separation::new(distance - margins, self.normal, self.a.flatten(point_a)))
-    }
-
     /// The furthest point along a unit direction, whose gap is noted.
     pub fn probe(&mut self, direction: DVec3) -> Vertex {
         self.probe_favouring(direction, 0.0)
@@ -73,34 +54,39 @@ impl<'a> Difference<'a> {
         vertex
     }
 
+    /// The direction is noted even if its gap falls short of the widest by up to `favour`.
     fn probe_favouring(&mut self, direction: DVec3, favour: f64) -> Vertex {
         let direction = if self.a.planar { direction.with_z(0.0).normalize_or(DVec3::X) } else { direction };
         let on_a = self.a.support(direction);
         let point = on_a - self.b.support(-direction) - self.between;
         let gap = -point.dot(direction);
         if gap > self.gap - favour {
-            (self.gap, self.normal) = (gap, direction);
+            self.gap = gap;
+            self.normal = direction;
         }
         Vertex { point, on_a }
     }
 
     /// On a curved difference the searches end near the best direction, not on it. Where a face or an edge gives a
     /// direction that is as good, that is the exact one.
-    fn snap_normal(&mut self) {
-        let (a, b) = (self.a, self.b);
+    pub fn snap_normal(&mut self) {
+        let Self { a, b, .. } = *self;
         if ![a, b].iter().any(|solid| matches!(solid.form, Form::Frustum(_) | Form::Stave { .. })) {
             return;
         }
         let normal = self.normal;
+        let rounding = 4.0 * f64::EPSILON * (a.radius + b.radius);
         let mut favour = |direction: DVec3| {
             if let Some(direction) = direction.try_normalize() {
-                self.probe_favouring(direction, 4.0 * f64::EPSILON * (a.radius + b.radius));
+                self.probe_favouring(direction, rounding);
             }
         };
         // Two round sides that cross, however slightly, part along the line that is square to both axes.
         let square = a.rotation.z_axis.cross(b.rotation.z_axis);
-        [square, -square].into_iter().for_each(&mut favour);
-        let (of_a, of_b) = (a.feature_normals(normal, b.position), b.feature_normals(-normal, a.position));
+        favour(square);
+        favour(-square);
+        let of_a = a.feature_normals(normal, b.position);
+        let of_b = b.feature_normals(-normal, a.position);
         for (of_a, of_b) in of_a.into_iter().zip(of_b) {
             [of_a, of_b.map(|normal| -normal)].into_iter().flatten().for_each(&mut favour);
         }

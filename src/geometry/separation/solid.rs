@@ -2,10 +2,18 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
+use crate::geometry::frustum::Frustum;
 use crate::geometry::highest::highest;
 use crate::geometry::nearest::{self, Offset};
-use crate::geometry::shape::Frustum;
 use crate::geometry::{Bounds, Mesh, Pose, Shape};
+
+/// How far a surface may be off, as a share of its solid's radius and of its distance from the origin.
+const SIZE_ROUNDING: f64 = 1e-9;
+const PLACE_ROUNDING: f64 = 8.0 * f64::EPSILON;
+
+/// The error at which a search stops, as a share of the smaller and of the larger solid's radius.
+const SMALLER_PRECISION: f64 = 1e-10;
+const LARGER_PRECISION: f64 = 1e-13;
 
 /// A form grown by a margin, so that spheres and capsules are a point and a segment, and exactly round.
 #[derive(Debug, Clone, Copy)]
@@ -60,7 +68,8 @@ impl<'a> Solid<'a> {
             Shape::Box { size } if planar => (Form::Box { half_size: 0.5 * size.with_z(size.x + size.y) }, 0.0),
             Shape::Box { size } => (Form::Box { half_size: 0.5 * size }, 0.0),
             Shape::Tube { radius_bottom, radius_top, wall, .. } if planar => {
-                let (radius, wall) = (radius_bottom.min(radius_top), wall + (radius_top - radius_bottom).abs());
+                let radius = radius_bottom.min(radius_top);
+                let wall = wall + (radius_top - radius_bottom).abs();
                 let bore = Frustum { radius_bottom: radius, radius_top: radius, height: 2.0 * wall };
                 (Form::Tube { bore, wall }, 0.0)
             }
@@ -76,6 +85,7 @@ impl<'a> Solid<'a> {
 
     /// The convex hull of a few world points, such as a triangle or the prism under one.
     pub fn around(corners: &'a [DVec3], planar: bool) -> Self {
+        debug_assert!(!corners.is_empty());
         let position = corners.iter().sum::<DVec3>() / corners.len() as f64;
         let radius = corners.iter().map(|corner| corner.distance_squared(position)).fold(0.0, f64::max).sqrt();
         Self { form: Form::Corners(corners), margin: 0.0, position, rotation: DMat3::IDENTITY, radius, planar }
@@ -101,7 +111,7 @@ impl<'a> Solid<'a> {
 
     /// How far the solid's surface may be off, from its size and the rounding of its place.
     pub fn rounding(&self) -> f64 {
-        1e-9 * self.radius + 8.0 * f64::EPSILON * self.position.abs().max_element()
+        SIZE_ROUNDING * self.radius + PLACE_ROUNDING * self.position.abs().max_element()
     }
 
     pub fn is_convex(&self) -> bool {
@@ -133,12 +143,9 @@ impl<'a> Solid<'a> {
             }
             Form::Stave { bore, outside, toward } => {
                 let outward = direction.truncate().normalize_or(toward);
-                let mut ends = bore.rims().into_iter().zip(outside.rims()).map(|(inner, outer)| {
-                    let half_chord = (outer.x * outer.x - inner.x * inner.x).sqrt().copysign(toward.perp_dot(outward));
-                    let on_arc = outer.x * outward.dot(toward) >= inner.x;
-                    if on_arc { outer.x * outward } else { inner.x * toward + half_chord * toward.perp() }
-                        .extend(outer.y)
-                });
+                let rims = bore.rims().into_iter().zip(outside.rims());
+                let mut ends =
+                    rims.map(|(inner, outer)| stave_end_support(inner.x, outer.x, toward, outward).extend(outer.y));
                 furthest(&mut ends).unwrap_or_default()
             }
         };
@@ -167,6 +174,7 @@ impl<'a> Solid<'a> {
     pub(super) fn feature_normals(&self, direction: DVec3, beside: DVec3) -> [Option<DVec3>; 3] {
         let local = self.to_local(direction);
         let side = |frustum: Frustum, facing: DVec3| {
+            // A side that narrows by `flare` for each unit of height has a normal that rises by as much.
             let flare = (frustum.radius_bottom - frustum.radius_top) / frustum.height;
             facing.truncate().try_normalize().map(|outward| outward.extend(flare))
         };
@@ -187,4 +195,19 @@ impl<'a> Solid<'a> {
         };
         normals.map(|normal| normal.map(|normal| self.rotation * normal))
     }
+}
+
+/// The error at which a search stops. The smaller solid sets it, until the larger one's rounding takes over.
+pub fn precision(a: &Solid, b: &Solid) -> f64 {
+    SMALLER_PRECISION * a.radius.min(b.radius) + LARGER_PRECISION * a.radius.max(b.radius)
+}
+
+/// The end of a stave is what a chord at `inner_radius` along `toward` cuts off a disc. Its furthest point along
+/// `outward` lies on the arc if the arc reaches that direction, and otherwise at the nearer end of the chord.
+fn stave_end_support(inner_radius: f64, outer_radius: f64, toward: DVec2, outward: DVec2) -> DVec2 {
+    if outer_radius * outward.dot(toward) >= inner_radius {
+        return outer_radius * outward;
+    }
+    let half_chord = (outer_radius * outer_radius - inner_radius * inner_radius).sqrt();
+    inner_radius * toward + half_chord.copysign(toward.perp_dot(outward)) * toward.perp()
 }

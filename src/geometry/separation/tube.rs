@@ -7,10 +7,15 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use glam::{DVec2, DVec3};
 
-use super::solid::{Form, Solid};
-use super::{Nearest, Separation, nearer_than, precision};
+use super::convex;
+use super::result::{NearestPiece, Separation};
+use super::shortcuts::shortcut_or;
+use super::solid::{Form, Solid, precision};
 use crate::geometry::Queue;
-use crate::geometry::shape::Frustum;
+use crate::geometry::frustum::Frustum;
+
+/// The search over angles stops at this multiple of the error in each stave's own distance.
+const ANGLE_SEARCH_SLACK: f64 = 100.0;
 
 /// Only a stretch of equally good angles takes this many, and then the answer is known from the first.
 const MAX_SPLITS: usize = 64;
@@ -23,7 +28,16 @@ struct Sector {
     witness: DVec3,
 }
 
-pub fn from_tube(tube: &Solid, bore: Frustum, wall: f64, other: &Solid, limit: f64) -> Option<Separation> {
+/// The separation of two solids that are tubes or convex, if its distance is at most `limit`.
+pub fn nearer_than(a: &Solid, b: &Solid, limit: f64) -> Option<Separation> {
+    shortcut_or(a, b, limit, || match (a.form, b.form) {
+        (Form::Tube { bore, wall }, _) => from_tube(a, bore, wall, b, limit),
+        (_, Form::Tube { bore, wall }) => from_tube(b, bore, wall, a, limit).map(Separation::swapped),
+        _ => convex::separation(a, b, limit),
+    })
+}
+
+fn from_tube(tube: &Solid, bore: Frustum, wall: f64, other: &Solid, limit: f64) -> Option<Separation> {
     if tube.offset(other.position)?.distance - other.radius > limit {
         return None;
     }
@@ -34,18 +48,20 @@ pub fn from_tube(tube: &Solid, bore: Frustum, wall: f64, other: &Solid, limit: f
     };
     let across = |point: DVec3| tube.to_local(point - tube.position).truncate();
     let first = across(other.position).normalize_or(DVec2::X);
-    let mut nearest = Nearest::within(limit);
+    let mut nearest = NearestPiece::within(limit);
     nearest.offer(stave(first, 1.0, limit));
 
-    let tolerance = 100.0 * precision(tube, other);
+    let tolerance = ANGLE_SEARCH_SLACK * precision(tube, other);
     let revolved = matches!(other.form, Form::Point | Form::Segment { .. } | Form::Frustum(_) | Form::Tube { .. });
     let off_axis = |side: f64| across(other.position + side * other.radius * other.rotation.z_axis).length();
+    // Against a round solid on the same axis, every stave is as near as the first.
     if revolved && off_axis(-1.0).max(off_axis(1.0)) <= tolerance {
         return nearest.found;
     }
 
     let mut sectors = Queue::with_capacity(16);
     let add = |sectors: &mut Queue<Sector>, toward: DVec2, half_angle: f64, limit: f64| {
+        // The chord across a sector lies at cos(half_angle) of the bore's radius.
         if let Some(bound) = stave(toward, libm::cos(half_angle), limit) {
             sectors.push(bound.distance, Sector { toward, half_angle, witness: bound.point_b });
         }
