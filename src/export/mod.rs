@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use crate::error::Result;
 use crate::files::{self, write_whole};
+use crate::formats::vtk::write_index;
 use crate::placement::PlacedScene;
 use crate::state::{Event, ParticleContact, State};
 pub use tables::{flatten, write_records};
@@ -135,7 +136,7 @@ impl Exporter {
             let entry = |step| (scene.time_at(step), series.file(step).trim_start_matches("vtk/").to_owned());
             let entries: Vec<_> = series.steps_in(&self.out).into_iter().map(entry).collect();
             if !entries.is_empty() {
-                write_whole(&self.out.join(series.index()), |file| vtk::write_index(file, &entries))?;
+                write_whole(&self.out.join(series.index()), |file| write_index(file, &entries))?;
             }
         }
         Ok(())

@@ -1,11 +1,11 @@
 //! CSV. Numbers are written with the fewest digits that read back exactly.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
+use crate::formats::table::{inert, row_writer};
 use crate::placement::PlacedScene;
 use crate::state::{Event, Particle, ParticleColumns, ParticleContact, Partner, Party};
 
@@ -22,7 +22,7 @@ pub fn particle_values(particle: &Particle) -> [f64; 10] {
 
 pub fn write_particles(file: &mut dyn Write, particles: &ParticleColumns) -> io::Result<()> {
     writeln!(file, "id,{},group", PARTICLE_COLUMNS.join(","))?;
-    let mut table = rows(file);
+    let mut table = row_writer(file);
     for particle in particles.rows() {
         table.serialize((particle.id, particle_values(&particle), u32::from(particle.group)))?;
     }
@@ -31,7 +31,7 @@ pub fn write_particles(file: &mut dyn Write, particles: &ParticleColumns) -> io:
 
 pub fn write_contacts(file: &mut dyn Write, scene: &PlacedScene, contacts: &[ParticleContact]) -> io::Result<()> {
     writeln!(file, "id,other_id,object,x,y,z,nx,ny,nz,overlap,fx,fy,fz")?;
-    let mut table = rows(file);
+    let mut table = row_writer(file);
     for &ParticleContact { particle, partner, point, normal, overlap, force } in contacts {
         let (other, name) = match partner {
             Partner::Particle(other) => (Some(other), ""),
@@ -46,7 +46,7 @@ pub fn write_contacts(file: &mut dyn Write, scene: &PlacedScene, contacts: &[Par
 
 pub fn write_events(file: &mut dyn Write, events: &[Event]) -> io::Result<()> {
     writeln!(file, "step,time,type,a,b,x,y,z,nx,ny,nz,depth,speed")?;
-    let mut table = rows(file);
+    let mut table = row_writer(file);
     for Event { step, time, kind, a, b, point, normal, depth, speed } in events {
         table.serialize((step, time, kind, inert(a), inert(b), point, normal, depth, speed))?;
     }
@@ -67,7 +67,7 @@ pub fn flatten(path: &str, value: &Value) -> IndexMap<String, Value> {
 /// One row for each record, and one column for each key that any of them has.
 pub fn write_records(file: &mut dyn Write, records: &[IndexMap<String, Value>]) -> io::Result<()> {
     let columns: IndexSet<&String> = records.iter().flat_map(IndexMap::keys).collect();
-    let mut table = rows(file);
+    let mut table = row_writer(file);
     table.write_record(columns.iter().map(|column| inert(column).into_owned()))?;
     for record in records {
         table.write_record(columns.iter().map(|&column| match record.get(column) {
@@ -77,14 +77,4 @@ pub fn write_records(file: &mut dyn Write, records: &[IndexMap<String, Value>]) 
         }))?;
     }
     table.flush()
-}
-
-fn rows(file: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
-    csv::WriterBuilder::new().has_headers(false).from_writer(file)
-}
-
-/// Text that a spreadsheet will not take for a formula.
-fn inert(text: &str) -> Cow<'_, str> {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
-    if is_formula { format!("'{text}").into() } else { text.into() }
 }

@@ -2,6 +2,7 @@
 
 mod archive;
 pub mod mesh;
+pub mod npy;
 pub mod raster;
 pub mod table;
 pub mod vtk;

@@ -1,4 +1,4 @@
-//! VTK's XML PolyData format.
+//! VTK's XML PolyData format, and ParaView's collections of such files.
 //!
 //! Arrays are inline, in base 64. Appended ones are smaller, but ParaView 5.11 with a current expat cannot read them.
 
@@ -114,6 +114,15 @@ impl PolyData<'_> {
         }
         writeln!(file, "</Piece>\n</PolyData>\n</VTKFile>")
     }
+}
+
+/// A ParaView collection: the time and the relative path of each file in a series.
+pub fn write_index(file: &mut dyn Write, entries: &[(f64, String)]) -> io::Result<()> {
+    writeln!(file, "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n<Collection>")?;
+    for (time, path) in entries {
+        writeln!(file, r#"<DataSet timestep="{time}" file="{path}"/>"#)?;
+    }
+    writeln!(file, "</Collection>\n</VTKFile>")
 }
 
 /// VTK spells strings as the numbers of their bytes, so no name can break the XML.

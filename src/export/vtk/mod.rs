@@ -107,12 +107,3 @@ pub fn write_terrain(file: &mut dyn Write, map: &Heightmap) -> io::Result<()> {
     };
     data.write(file)
 }
-
-/// A ParaView collection: the time and the relative path of each file in a series.
-pub fn write_index(file: &mut dyn Write, entries: &[(f64, String)]) -> io::Result<()> {
-    writeln!(file, "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n<Collection>")?;
-    for (time, path) in entries {
-        writeln!(file, r#"<DataSet timestep="{time}" file="{path}"/>"#)?;
-    }
-    writeln!(file, "</Collection>\n</VTKFile>")
-}

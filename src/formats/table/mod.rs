@@ -5,6 +5,7 @@ mod header;
 mod names;
 #[cfg(test)]
 mod tests;
+mod write;
 
 use std::path::Path;
 
@@ -15,6 +16,7 @@ use crate::text::{self, MAX_TEXT_BYTES, Numbers, excerpt};
 use cells::for_each_row;
 use header::Header;
 use names::{GROUP, POSITION, QUANTITIES, RADIUS, SPIN, VELOCITY};
+pub use write::{inert, row_writer};
 
 const MAX_ROWS: usize = 20_000_000;
 
