@@ -62,6 +62,13 @@ fn mistakes_name_their_line_and_cause() {
 }
 
 #[test]
+fn micrometres_read_as_excel_saves_them() {
+    for bytes in [&b"x (\xb5m);y (\xb5m)\r\n5;2\r\n"[..], b"Gr\xf6\xdfe\r\nx_\xb5m;y_\xb5m\r\n5;2\r\n"] {
+        assert_eq!(spheres(&text::from_bytes(bytes)), [(DVec3::new(5e-6, 2e-6, 0.0), None)]);
+    }
+}
+
+#[test]
 fn a_stray_quote_swallows_no_rows() {
     for last_note in ["small", "\"small", "5\" ball"] {
         assert_refused(parse(&format!("x,y,note\n0,0,\n1,1,\"big\n2,2,{last_note}\n")), &["line 3", "quote"]);
