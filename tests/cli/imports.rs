@@ -126,7 +126,7 @@ impl Imports {
                 [hash, attribute, ..] if is(hash, "#") && attribute.to_string().replace(' ', "") == "[cfg(test)]" => {
                     rest.iter().position(ends_item).map_or(rest.len(), |end| end + 1)
                 }
-                [keyword, word, body, ..] if is(keyword, "mod") => {
+                [keyword, TokenTree::Ident(word), body, ..] if is(keyword, "mod") => {
                     self.read_child(name, &word.to_string(), body);
                     3
                 }
