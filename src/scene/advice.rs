@@ -4,23 +4,40 @@ use indexmap::IndexSet;
 
 use super::fault::Fault;
 
+/// Only so many characters of a word are compared, since the work grows with the square of their number.
+const MAX_COMPARED: usize = 80;
+
+/// A word is a slip for another if it takes no more than one edit for this many characters.
+const CHARACTERS_PER_EDIT: usize = 3;
+
+/// It is also a slip if one holds the other, and the shorter has at least this many characters.
+const MIN_PART: usize = 3;
+
+const MAX_LISTED: usize = 30;
+
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let plain = |text: &str| text.chars().take(80).filter(|c| !"_- ".contains(*c)).collect::<String>().to_lowercase();
     let word = plain(word);
-    let slips = |candidate: &str| {
-        let candidate = plain(candidate);
-        let (edits, shorter) = (strsim::osa_distance(&word, &candidate), word.len().min(candidate.len()));
-        let is_part = shorter >= 3 && (candidate.contains(&word) || word.contains(&candidate));
-        (edits * 3 <= word.len().max(candidate.len()) || is_part).then_some(edits)
-    };
-    let scored = candidates.into_iter().filter_map(|candidate| Some((slips(candidate)?, candidate)));
-    scored.min_by_key(|(edits, _)| *edits).map(|(_, candidate)| candidate)
+    let slips =
+        candidates.into_iter().filter_map(|candidate| Some((edits_if_slip(&word, &plain(candidate))?, candidate)));
+    slips.min_by_key(|(edits, _)| *edits).map(|(_, candidate)| candidate)
+}
+
+/// Without case and separators.
+fn plain(text: &str) -> String {
+    text.chars().take(MAX_COMPARED).filter(|c| !"_- ".contains(*c)).collect::<String>().to_lowercase()
+}
+
+/// How many edits turn one word into the other, unless they are too unlike.
+fn edits_if_slip(word: &str, candidate: &str) -> Option<usize> {
+    let edits = strsim::osa_distance(word, candidate);
+    let is_close = edits * CHARACTERS_PER_EDIT <= word.len().max(candidate.len());
+    let is_part = word.len().min(candidate.len()) >= MIN_PART && (candidate.contains(word) || word.contains(candidate));
+    (is_close || is_part).then_some(edits)
 }
 
 /// A sentence that offers the nearest candidate for an unknown word, or else lists them.
 pub fn advise<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    const MAX_LISTED: usize = 30;
     let candidates: Vec<&str> = candidates.into_iter().collect();
     match nearest(word, candidates.iter().copied()) {
         Some(candidate) => format!("Did you mean \"{candidate}\"?"),

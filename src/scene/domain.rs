@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::fault::{Checked, Fault, Within};
-use super::values::{Dimensions, Vector};
+use super::values::{AXIS_NAMES, Dimensions, Vector};
 use crate::geometry::Bounds;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -62,13 +62,14 @@ enum SidePairSpec {
 
 impl Domain {
     pub fn is_periodic(&self, axis: usize) -> bool {
-        self.sides[axis][0] == Side::Periodic
+        self.sides[axis] == [Side::Periodic; 2]
     }
 
     /// The outward normal and a point of each wall.
     pub fn walls(&self) -> impl Iterator<Item = (DVec3, DVec3)> {
         let sides = (0..3).flat_map(|axis| {
-            let ([low, high], along) = (self.sides[axis], DVec3::AXES[axis]);
+            let [low, high] = self.sides[axis];
+            let along = DVec3::AXES[axis];
             [(low, -along, self.bounds.min), (high, along, self.bounds.max)]
         });
         sides.filter(|&(side, ..)| side == Side::Wall).map(|(_, outward, corner)| (outward, corner))
@@ -80,9 +81,8 @@ impl DomainSpec {
         let min = self.min.resolve(dimensions).within("min")?;
         let max = self.max.resolve(dimensions).within("max")?;
         let mut sides = [[Side::Open; 2]; 3];
-        for (axis, (key, spec)) in
-            [("x", self.sides.x), ("y", self.sides.y), ("z", self.sides.z)].into_iter().enumerate()
-        {
+        let specs = [self.sides.x, self.sides.y, self.sides.z];
+        for (axis, (key, spec)) in AXIS_NAMES.into_iter().zip(specs).enumerate() {
             if axis >= dimensions.count() {
                 if spec.is_some() {
                     return Err(Fault::at(key, "does not exist in a 2D scene. Remove it")).within("sides");
@@ -96,7 +96,8 @@ impl DomainSpec {
                 SidePairSpec::Both(side) => [side; 2],
                 SidePairSpec::Each(pair) => pair,
             };
-            if (sides[axis][0] == Side::Periodic) != (sides[axis][1] == Side::Periodic) {
+            let [low, high] = sides[axis];
+            if (low == Side::Periodic) != (high == Side::Periodic) {
                 return Err(Fault::at(key, "has only one periodic side. Write \"periodic\" for both")).within("sides");
             }
         }

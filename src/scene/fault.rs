@@ -5,7 +5,7 @@ use std::fmt::Display;
 /// The result of checking part of a scene.
 pub type Checked<T> = Result<T, Fault>;
 
-/// The loader turns `keys` into a line of the file.
+/// A mistake in a scene. The scene's draft turns `keys` into a line of the file.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fault {
     /// From the top of the scene down; a list item goes by its index.
@@ -58,12 +58,13 @@ fn require(key: &str, value: f64, holds: bool, wanted: &str) -> Checked<f64> {
     }
 }
 
-/// With an exponent where it would otherwise be a row of zeros.
+/// A number as messages show it: with an exponent where it would otherwise be a row of zeros.
 fn shown(number: f64) -> String {
     if number == 0.0 || (1e-5..1e12).contains(&number.abs()) { number.to_string() } else { format!("{number:e}") }
 }
 
-/// Refuses the first key that is given but not allowed. Each comes with what it is for, and the mend.
+/// Refuses the first key that is given but not allowed. Each entry is a key, whether it is given, whether it is
+/// allowed, and a text that says what the key is for and how to mend the scene.
 pub fn only_for<'a>(keys: impl IntoIterator<Item = (&'a str, bool, bool, &'a str)>) -> Checked<()> {
     match keys.into_iter().find(|&(_, given, allowed, _)| given && !allowed) {
         Some((key, _, _, users)) => Err(Fault::at(key, format!("is only for {users}"))),

@@ -38,9 +38,10 @@ pub enum FieldKind {
 impl Field {
     /// Where its centre is, unless it is switched off at this time.
     pub fn center_at(&self, time: f64) -> Option<DVec3> {
-        self.window
-            .is_open_at(time)
-            .then(|| self.path.as_ref().map_or(self.position, |path| path.pose_at(time).position))
+        if !self.window.is_open_at(time) {
+            return None;
+        }
+        Some(self.path.as_ref().map_or(self.position, |path| path.pose_at(time).position))
     }
 
     /// The time after which it neither moves nor switches; infinite if there is none.
@@ -102,8 +103,10 @@ pub fn resolve(specs: &[FieldSpec], context: &Context) -> Checked<Vec<Field>> {
     if specs.len() > MAX_FIELDS {
         return Err(Fault::new(format!("has {} fields, but the limit is {MAX_FIELDS}", specs.len())));
     }
-    for (index, name) in specs.iter().enumerate().filter_map(|(index, spec)| Some((index, spec.name.as_ref()?))) {
-        if specs[..index].iter().any(|earlier| earlier.name.as_ref() == Some(name)) {
+    for (index, spec) in specs.iter().enumerate() {
+        if let Some(name) = &spec.name
+            && specs[..index].iter().any(|earlier| earlier.name == spec.name)
+        {
             return Err(Fault::at("name", format!("\"{name}\" is taken by an earlier field"))).within(index);
         }
     }
@@ -115,7 +118,8 @@ impl FieldSpec {
         let kind = self.kind(context.dimensions)?;
         let radius = self.radius.map(|radius| positive("radius", radius)).transpose()?;
         let needs_center = radius.is_some() || !matches!(kind, FieldKind::Wind { .. });
-        match (needs_center, self.position.is_some() || self.path.is_some()) {
+        let has_center = self.position.is_some() || self.path.is_some();
+        match (needs_center, has_center) {
             (true, false) => return Err(Fault::new("needs a `position` or a `path` for its centre")),
             (false, true) => return Err(Fault::new("acts everywhere alike. Give it a `radius`, or no centre")),
             _ => {}

@@ -12,7 +12,18 @@ use super::values::Color;
 use crate::geometry::MAX_SAMPLE_LEVEL;
 
 /// The most pixels along either side of a frame.
-pub const LARGEST_FRAME_SIDE: u32 = 8192;
+pub const MAX_FRAME_SIDE: u32 = 8192;
+
+const DEFAULT_EVERY: u64 = 8;
+const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+
+/// The range of a video's frame rate.
+const MIN_FPS: f64 = 1.0;
+const MAX_FPS: f64 = 120.0;
+
+/// By default a video plays in real time, as far as that takes a rate in this range.
+const MIN_DEFAULT_FPS: f64 = 10.0;
+const MAX_DEFAULT_FPS: f64 = 60.0;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct RenderSettings {
@@ -151,17 +162,16 @@ pub struct RenderSpec {
 
 /// Checks a frame's width and height.
 pub fn frame_size(size: [u32; 2]) -> Result<[u32; 2], String> {
-    match size.iter().all(|side| (1..=LARGEST_FRAME_SIDE).contains(side)) {
-        true => Ok(size),
-        false => {
-            Err(format!("is {}×{}, but each side must be from 1 to {LARGEST_FRAME_SIDE} pixels", size[0], size[1]))
-        }
+    if size.iter().all(|side| (1..=MAX_FRAME_SIDE).contains(side)) {
+        return Ok(size);
     }
+    let [width, height] = size;
+    Err(format!("is {width}×{height}, but each side must be from 1 to {MAX_FRAME_SIDE} pixels"))
 }
 
 impl RenderSpec {
     pub fn resolve(&self, context: &Context, roster: &Roster) -> Checked<RenderSettings> {
-        let every = self.every.unwrap_or(8);
+        let every = self.every.unwrap_or(DEFAULT_EVERY);
         if every == 0 {
             return Err(Fault::at("every", "is 0, but must be 1 or more. To draw nothing, run with --no-frames"));
         }
@@ -174,12 +184,13 @@ impl RenderSpec {
         if let Some(level) = self.vertex_level {
             between("vertex_level", level.into(), 0.0, MAX_SAMPLE_LEVEL.into())?;
         }
-        let real_time = 1.0 / (context.dt * every as f64);
+        let real_time_fps = 1.0 / (context.dt * every as f64);
+        let fps = self.fps.unwrap_or(real_time_fps.clamp(MIN_DEFAULT_FPS, MAX_DEFAULT_FPS));
         Ok(RenderSettings {
             every,
-            size: frame_size(self.size.unwrap_or([1280, 720])).map_err(|message| Fault::at("size", message))?,
+            size: frame_size(self.size.unwrap_or(DEFAULT_SIZE)).map_err(|message| Fault::at("size", message))?,
             quality: self.quality.unwrap_or_default(),
-            fps: between("fps", self.fps.unwrap_or(real_time.clamp(10.0, 60.0)), 1.0, 120.0)?,
+            fps: between("fps", fps, MIN_FPS, MAX_FPS)?,
             background: self.background,
             palette: self.palette.clone().unwrap_or_default(),
             speckle: self.speckle.map(|speckle| between("speckle", speckle, 0.0, 1.0)).transpose()?,

@@ -10,6 +10,14 @@ use super::roster::Roster;
 use super::values::{Dimensions, Vector};
 
 const MAX_CAMERAS: usize = 16;
+const MAX_NAME_LENGTH: usize = 64;
+
+/// The range of the field of view, in degrees.
+const MIN_FOV: f64 = 1.0;
+const MAX_FOV: f64 = 120.0;
+
+const MIN_ZOOM: f64 = 1e-3;
+const MAX_ZOOM: f64 = 1e4;
 
 /// Whatever is left out here is chosen by the automatic framing.
 #[derive(Debug, Clone, PartialEq)]
@@ -105,7 +113,8 @@ impl Cut {
 impl Camera {
     /// Whether a name is safe as that of a folder.
     pub fn is_valid_name(name: &str) -> bool {
-        (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+        (1..=MAX_NAME_LENGTH).contains(&name.len())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
     }
 }
 
@@ -138,10 +147,10 @@ impl CameraSpec {
             target: point("target", self.target.as_ref())?,
             azimuth: self.azimuth,
             elevation: self.elevation.map(|elevation| between("elevation", elevation, -90.0, 90.0)).transpose()?,
-            fov: between("fov", self.fov.unwrap_or(default.fov), 1.0, 120.0)?,
+            fov: between("fov", self.fov.unwrap_or(default.fov), MIN_FOV, MAX_FOV)?,
             orthographic: self.orthographic,
             height: self.height.map(|height| positive("height", height)).transpose()?,
-            zoom: between("zoom", self.zoom.unwrap_or(default.zoom), 1e-3, 1e4)?,
+            zoom: between("zoom", self.zoom.unwrap_or(default.zoom), MIN_ZOOM, MAX_ZOOM)?,
             orbit: self.orbit.unwrap_or(default.orbit),
             follow: follow.within("follow")?,
             cut: self.cut.as_ref().map(CutSpec::resolve).transpose().within("cut")?,
@@ -164,10 +173,14 @@ impl CameraSpec {
             ("orbit", self.orbit.is_some()),
             ("cut", self.cut.is_some()),
         ];
-        if let (Dimensions::Two, Some(key)) = (dimensions, first_given(&spatial).or(first_given(&angles))) {
+        if dimensions == Dimensions::Two
+            && let Some(key) = first_given(&spatial).or(first_given(&angles))
+        {
             return Err(Fault::at(key, "does not exist in a 2D scene. Use `target`, `height`, `zoom` or `follow`"));
         }
-        if let (Some(_), Some(key)) = (&self.position, first_given(&angles)) {
+        if self.position.is_some()
+            && let Some(key) = first_given(&angles)
+        {
             return Err(Fault::at(key, "cannot go with `position`, which settles the direction. Remove one"));
         }
         if self.position.is_some() && self.height.is_some() && self.fov.is_some() {

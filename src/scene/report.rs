@@ -5,8 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::fault::{Checked, Fault};
 
+const DEFAULT_EVERY: u64 = 20;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct ReportSettings {
+    /// The steps from one sample to the next.
     pub every: u64,
 }
 
@@ -20,7 +23,7 @@ pub struct ReportSpec {
 
 impl ReportSpec {
     pub fn resolve(&self) -> Checked<ReportSettings> {
-        match self.every.unwrap_or(20) {
+        match self.every.unwrap_or(DEFAULT_EVERY) {
             0 => Err(Fault::at("every", "is 0, but must be 1 or more")),
             every => Ok(ReportSettings { every }),
         }

@@ -5,6 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::fault::{Checked, positive};
 
+const DEFAULT_SPEED: f64 = 0.01;
+const DEFAULT_DURATION: f64 = 0.25;
+
+/// A run is at rest once nothing has been faster than `speed` for `duration`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Rest {
     pub speed: f64,
@@ -38,8 +42,8 @@ impl RestSpec {
             Self::Limits(limits) => limits,
         };
         Ok(Some(Rest {
-            speed: positive("speed", limits.speed.unwrap_or(0.01))?,
-            duration: positive("duration", limits.duration.unwrap_or(0.25))?,
+            speed: positive("speed", limits.speed.unwrap_or(DEFAULT_SPEED))?,
+            duration: positive("duration", limits.duration.unwrap_or(DEFAULT_DURATION))?,
         }))
     }
 }

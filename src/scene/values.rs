@@ -43,7 +43,8 @@ impl Vector {
             (Dimensions::Two, &[x, y]) => Ok(DVec3::new(x, y, 0.0)),
             (Dimensions::Three, &[x, y, z]) => Ok(DVec3::new(x, y, z)),
             (_, numbers) => {
-                let (got, wanted) = (numbers.len(), dimensions.count());
+                let got = numbers.len();
+                let wanted = dimensions.count();
                 Err(Fault::new(format!("has {got} numbers, but a {wanted}D scene needs {wanted}")))
             }
         }
@@ -106,8 +107,10 @@ impl TryFrom<String> for Color {
 
     fn try_from(text: String) -> Result<Self, String> {
         let digit = |c: char| c.to_digit(16).map(|digit| digit as u8);
-        match text.strip_prefix('#').and_then(|hex| hex.chars().map(digit).collect::<Option<Vec<u8>>>()).as_deref() {
-            Some(&[r, g, b]) => Ok(Self([r * 17, g * 17, b * 17])),
+        let digits: Option<Vec<u8>> = text.strip_prefix('#').and_then(|hex| hex.chars().map(digit).collect());
+        match digits.as_deref() {
+            // A single digit stands for itself twice, as f for ff.
+            Some(&[r, g, b]) => Ok(Self([r * 0x11, g * 0x11, b * 0x11])),
             Some(&[r1, r2, g1, g2, b1, b2]) => Ok(Self([r1 * 16 + r2, g1 * 16 + g2, b1 * 16 + b2])),
             _ => Err(format!("\"{text}\" is not a colour. Write it like \"#d9480f\"")),
         }

@@ -13,7 +13,7 @@ pub struct Window {
 }
 
 impl Window {
-    /// One that lasts for a while, as that of a field or an emitter must.
+    /// A window that lasts for a while, as that of a field or an emitter must.
     pub fn new(from: Option<f64>, until: Option<f64>) -> Checked<Self> {
         if until == Some(from.unwrap_or(0.0)) {
             return Err(Fault::at("until", "is the same as `from`, but must be later"));
@@ -21,9 +21,10 @@ impl Window {
         Self::or_moment(from, until)
     }
 
-    /// One that may be a single moment.
+    /// A window that may be a single moment.
     pub fn or_moment(from: Option<f64>, until: Option<f64>) -> Checked<Self> {
-        let (from, until) = (not_negative("from", from.unwrap_or(0.0))?, until.unwrap_or(f64::INFINITY));
+        let from = not_negative("from", from.unwrap_or(0.0))?;
+        let until = until.unwrap_or(f64::INFINITY);
         match until >= from {
             true => Ok(Self { from, until }),
             false => Err(Fault::at("until", format!("is {until}, which is before `from` at {from}. Make it later"))),

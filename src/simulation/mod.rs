@@ -17,6 +17,7 @@ pub const SOLVER_REVISION: u32 = 1;
 pub struct Simulation {
     scene: Arc<PreparedScene>,
     objects: Objects,
+    /// None if the scene can hold no particle.
     particles: Option<Particles>,
     step: u64,
     events: Vec<Event>,
@@ -31,7 +32,8 @@ pub struct SolverState {
 
 impl Simulation {
     pub fn new(gpu: &Gpu, scene: Arc<PreparedScene>) -> Result<Self> {
-        let (objects, particles) = (Objects::new(&scene.placed, gpu)?, Particles::new(gpu, &scene)?);
+        let objects = Objects::new(&scene.placed, gpu)?;
+        let particles = Particles::new(gpu, &scene)?;
         Ok(Self { scene, objects, particles, step: 0, events: Vec::new() })
     }
 
@@ -52,7 +54,7 @@ impl Simulation {
     ///
     /// The device may still be at work when it returns, so a blow-up can surface a few calls later.
     pub fn advance(&mut self, observed: bool) -> Result<()> {
-        // Particles take their substeps among the objects as those are now moving, and push the dynamic ones.
+        // Particles take their substeps among the moving objects, and push the dynamic ones.
         let kinematics = self.kinematics();
         let pushes = match &mut self.particles {
             Some(particles) => particles.step(kinematics, observed)?,

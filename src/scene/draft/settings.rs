@@ -23,11 +23,12 @@ pub fn parse_value(text: &str) -> Result<Value, String> {
 
 impl Setting {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let (path, value) = text
-            .split_once('=')
-            .map(|(path, value)| (path.trim(), value))
-            .filter(|(path, value)| !path.split('.').any(str::is_empty) && !value.trim().is_empty())
-            .ok_or("write it as PATH=VALUE, such as materials.sand.friction=0.3")?;
+        const FORM: &str = "write it as PATH=VALUE, such as materials.sand.friction=0.3";
+        let (path, value) = text.split_once('=').ok_or(FORM)?;
+        let path = path.trim();
+        if path.split('.').any(str::is_empty) || value.trim().is_empty() {
+            return Err(FORM.to_owned());
+        }
         if path.split('.').count() > MAX_DEPTH {
             return Err(format!("the path has more keys than the limit of {MAX_DEPTH}"));
         }
@@ -37,7 +38,9 @@ impl Setting {
     /// Writes the value, adding the keys that are missing, or removes the key if the value is null. Gives the keys
     /// from the top down, with list items by index.
     pub fn apply(self, document: &mut Value) -> Result<Vec<String>, String> {
-        let (mut node, mut rest, mut keys) = (document, self.path.as_str(), Vec::new());
+        let mut node = document;
+        let mut rest = self.path.as_str();
+        let mut keys = Vec::new();
         while !rest.is_empty() {
             let parent = self.path[..self.path.len() - rest.len()].trim_end_matches('.');
             if node.is_null() {
@@ -64,7 +67,8 @@ impl Setting {
                     &mut items[index]
                 }
                 other => {
-                    let (value, key) = (excerpt(&other.to_string()), first_key(rest));
+                    let value = excerpt(&other.to_string());
+                    let key = first_key(rest);
                     return Err(format!("{parent} is {value}, which has no part \"{key}\". Set all of it"));
                 }
             };
@@ -107,15 +111,20 @@ fn find_item<'a>(items: &[Value], path: &'a str) -> Result<(usize, &'a str), Str
 /// Keys as `--set` would take them, with list items by name where they have one of their own.
 pub fn path_of(document: &Value, keys: &[String]) -> String {
     let mut node = Some(document);
-    let parts = keys.iter().map(|key| {
-        let items = node.and_then(Value::as_array);
+    let mut parts = Vec::new();
+    for key in keys {
+        let name = node.and_then(|list| unique_name(list, key));
+        parts.push(excerpt(name.unwrap_or(key)));
         node = node.and_then(|node| child(node, key));
-        let is_unique = |name: &&str| {
-            items.is_some_and(|items| items.iter().filter(|item| name_of(item) == Some(name)).count() == 1)
-        };
-        excerpt(node.and_then(name_of).filter(|name| !name.is_empty()).filter(is_unique).unwrap_or(key))
-    });
-    parts.collect::<Vec<_>>().join(".")
+    }
+    parts.join(".")
+}
+
+/// The name of a list's item, if it has one that no other item has.
+fn unique_name<'a>(list: &'a Value, index: &str) -> Option<&'a str> {
+    let name = name_of(child(list, index)?)?;
+    let bearers = list.as_array()?.iter().filter(|item| name_of(item) == Some(name)).count();
+    (bearers == 1 && !name.is_empty()).then_some(name)
 }
 
 /// The value under a key or an index.

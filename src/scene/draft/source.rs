@@ -13,7 +13,9 @@ const MAX_VALUES: usize = 10_000_000;
 
 /// The document. Whole numbers become integers, so that 20.0 serves as a count. An error starts with the line.
 pub fn parse(text: &str) -> Result<Value, String> {
-    if text.bytes().filter(|byte| b",[{".contains(byte)).count() > MAX_VALUES {
+    // Every value but the outermost follows one of these marks, so counting them spares building too large a tree.
+    let most_values = text.bytes().filter(|byte| b",[{".contains(byte)).count();
+    if most_values > MAX_VALUES {
         return Err(format!(
             "line 1: the scene holds more values than the limit of {MAX_VALUES}. \
              Move heights and particles into files of their own"
@@ -28,7 +30,9 @@ pub fn parse(text: &str) -> Result<Value, String> {
 /// The line of the deepest of `keys` that the text holds, and how many of them it holds.
 pub fn locate(text: &str, keys: &[String]) -> (usize, usize) {
     let Ok(Some(root)) = tree(text) else { return (1, 0) };
-    let (mut node, mut start, mut found) = (&root, root.start(), 0);
+    let mut node = &root;
+    let mut start = root.start();
+    let mut found = 0;
     for key in keys {
         let child = match node {
             ast::Value::Object(object) => object.get(key).map(|entry| (&entry.value, entry.start())),
@@ -101,7 +105,8 @@ fn convert(text: &str, node: &ast::Value, depth: usize) -> Result<Value, String>
             for entry in &object.properties {
                 let key = entry.name.as_str();
                 if map.insert(key.to_owned(), convert(text, &entry.value, depth + 1)?).is_some() {
-                    let (key, first) = (excerpt(key), line_at(text, object.get(key).unwrap_or(entry).start()));
+                    let first = line_at(text, object.get(key).unwrap_or(entry).start());
+                    let key = excerpt(key);
                     let why = format!("duplicate key \"{key}\", first given on line {first}. Remove one");
                     return Err(refuse(entry.start(), why));
                 }
@@ -116,5 +121,6 @@ fn number(literal: &str) -> Option<Value> {
         return Some(whole.into());
     }
     let value = literal.parse::<f64>().ok().filter(|value| value.is_finite())?;
-    Some(if value.fract() == 0.0 && value.abs() < i64::MAX as f64 { (value as i64).into() } else { value.into() })
+    let is_whole = value.fract() == 0.0 && value.abs() < i64::MAX as f64;
+    Some(if is_whole { (value as i64).into() } else { value.into() })
 }

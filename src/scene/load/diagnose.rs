@@ -3,7 +3,7 @@
 //! serde loses its place inside enums, and speaks of Rust's types. So the part that it refused is walked again beside
 //! the schema, which knows every form that a value may take.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use serde_path_to_error::Segment;
 
 use crate::scene::advice::{advise, nearest};
@@ -78,36 +78,53 @@ impl<'a> Walker<'a> {
     }
 
     fn check_parts(&self, form: &'a Value, value: &Value, route: &[String]) -> Checked<()> {
-        let on_route = |key: &str| route.first().is_none_or(|next| next == key);
+        match value {
+            Value::Array(items) => self.check_items(form, items, route),
+            Value::Object(entries) => self.check_entries(form, entries, route),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_items(&self, form: &'a Value, items: &[Value], route: &[String]) -> Checked<()> {
         let onward = route.get(1..).unwrap_or_default();
-        if let Value::Array(items) = value {
-            let mut forms = Vec::new();
-            self.gather_forms(&form["items"], &mut forms);
-            // Lists of heights and positions can be long.
-            let takes_numbers = forms.iter().any(|form| is_any_number(form));
-            for (index, item) in items.iter().enumerate() {
-                match form["prefixItems"].get(index) {
-                    _ if !route.is_empty() && !on_route(&index.to_string()) => {}
-                    Some(schema) => self.check(schema, item, onward).within(index)?,
-                    None if takes_numbers && item.is_number() => {}
-                    None => self.check_forms(&forms, item, onward).within(index)?,
-                }
+        let mut forms = Vec::new();
+        self.gather_forms(&form["items"], &mut forms);
+        // Lists of heights and positions can be long, so plain numbers take a short cut.
+        let takes_numbers = forms.iter().any(|form| is_any_number(form));
+        for (index, item) in items.iter().enumerate() {
+            if route.first().is_some_and(|next| *next != index.to_string()) {
+                continue;
+            }
+            match form["prefixItems"].get(index) {
+                Some(schema) => self.check(schema, item, onward).within(index)?,
+                None if takes_numbers && item.is_number() => {}
+                None => self.check_forms(&forms, item, onward).within(index)?,
             }
         }
-        let Value::Object(entries) = value else { return Ok(()) };
-        for (key, entry) in entries.iter().filter(|(key, _)| on_route(key)) {
+        Ok(())
+    }
+
+    fn check_entries(&self, form: &'a Value, entries: &Map<String, Value>, route: &[String]) -> Checked<()> {
+        let onward = route.get(1..).unwrap_or_default();
+        for (key, entry) in entries {
+            if route.first().is_some_and(|next| next != key) {
+                continue;
+            }
             match form["properties"].get(key).unwrap_or(&form["additionalProperties"]) {
                 Value::Bool(false) => return Err(Fault::at(key, format!("unknown key. {}", advise(key, keys(form))))),
                 schema => self.check(schema, entry, onward).within(key)?,
             }
         }
-        match strings(&form["required"]).find(|key| route.is_empty() && !entries.contains_key(*key)) {
-            Some(key) => Err(Fault::at(key, "is missing. Add it")),
-            None => Ok(()),
+        if route.is_empty()
+            && let Some(key) = strings(&form["required"]).find(|key| !entries.contains_key(*key))
+        {
+            return Err(Fault::at(key, "is missing. Add it"));
         }
+        Ok(())
     }
 }
 
+/// The texts of a schema's value that is one text or a list of them.
 fn strings(value: &Value) -> impl Iterator<Item = &str> {
     value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str)
 }
@@ -138,10 +155,12 @@ fn fits(form: &Value, value: &Value) -> bool {
     let within = |amount: f64, low: &str, high: &str| {
         form[low].as_f64().is_none_or(|low| amount >= low) && form[high].as_f64().is_none_or(|high| amount <= high)
     };
-    (form.get("type").is_none() || strings(&form["type"]).any(is_kind))
-        && (choices(form).next().is_none() || choices(form).any(|choice| choice == value))
-        && value.as_array().is_none_or(|items| within(items.len() as f64, "minItems", "maxItems"))
-        && value.as_f64().is_none_or(|number| within(number, "minimum", "maximum") && number <= largest(form))
+    let has_kind = form.get("type").is_none() || strings(&form["type"]).any(is_kind);
+    let is_allowed = || choices(form).next().is_none() || choices(form).any(|choice| choice == value);
+    let has_length = || value.as_array().is_none_or(|items| within(items.len() as f64, "minItems", "maxItems"));
+    let is_in_range =
+        || value.as_f64().is_none_or(|number| within(number, "minimum", "maximum") && number <= largest(form));
+    has_kind && is_allowed() && has_length() && is_in_range()
 }
 
 fn is_any_number(form: &Value) -> bool {
@@ -155,7 +174,10 @@ fn largest(form: &Value) -> f64 {
 /// Of forms that one key tells apart, as `type` does shapes, the one that the value names.
 fn narrow_by_tag<'a>(forms: Vec<&'a Value>, value: &Value) -> Checked<Vec<&'a Value>> {
     let is_tag = |key: &&str| forms.iter().all(|form| choices(&form["properties"][key]).next().is_some());
-    let Some(tag) = keys(forms[0]).find(is_tag).filter(|_| forms.len() > 1) else { return Ok(forms) };
+    if forms.len() == 1 {
+        return Ok(forms);
+    }
+    let Some(tag) = keys(forms[0]).find(is_tag) else { return Ok(forms) };
     let tags: Vec<&Value> = forms.iter().map(|form| &form["properties"][tag]).collect();
     let Some(given) = value.get(tag) else {
         return Err(Fault::at(tag, format!("is missing. Add it as {}", describe_all(&tags))));

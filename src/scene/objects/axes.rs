@@ -29,12 +29,12 @@ impl Axes {
         self.velocity.iter().chain(&self.spin).flatten().any(|&speed| speed != 0.0)
     }
 
-    /// With the parts replaced that are not free.
+    /// A velocity with its locked and driven components replaced.
     pub fn held_velocity(&self, velocity: DVec3) -> DVec3 {
         held(velocity, self.velocity)
     }
 
-    /// With the parts replaced that are not free.
+    /// A spin with its locked and driven components replaced.
     pub fn held_spin(&self, spin: DVec3) -> DVec3 {
         held(spin, self.spin)
     }
@@ -96,7 +96,11 @@ impl AxesSpec {
             if let Some((key, _)) = out_of_plane.iter().find(|(_, spec)| spec.is_some()) {
                 return Err(Fault::at(key, "does not exist in a 2D scene, which has `x`, `y` and `spin_z`"));
             }
-            (axes.velocity[2], axes.spin[0], axes.spin[1]) = (Some(0.0), Some(0.0), Some(0.0));
+            let [_, _, along_z] = &mut axes.velocity;
+            let [about_x, about_y, _] = &mut axes.spin;
+            for out_of_plane in [along_z, about_x, about_y] {
+                *out_of_plane = Some(0.0);
+            }
         }
         Ok(axes)
     }

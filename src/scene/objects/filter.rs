@@ -22,7 +22,7 @@ impl Filters {
     /// The names of the things that are not objects.
     pub const SCENERY: [&str; 2] = ["terrain", "domain"];
 
-    /// Those of the terrain or the domain, which let everything through.
+    /// The filters of the terrain or the domain, which let everything through.
     pub fn of_scenery(name: &str) -> Self {
         Self { labels: vec![name.to_owned()], ..Self::default() }
     }
@@ -52,11 +52,12 @@ impl Filters {
         other.is_among(&self.reports_with).unwrap_or(true) && self.is_among(&other.reports_with).unwrap_or(true)
     }
 
-    /// None if it does not say who may collect it.
+    /// Whether the other may collect it; none if it does not say who may.
     pub fn is_collected_by(&self, other: &Self) -> Option<bool> {
         other.is_among(&self.collected_by)
     }
 
+    /// Whether it answers to one of the words; none if the filter is left at its default.
     fn is_among(&self, words: &Words) -> Option<bool> {
         words.as_ref().map(|words| self.labels.iter().any(|label| words.contains(label)))
     }

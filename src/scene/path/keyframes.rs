@@ -11,6 +11,13 @@ use crate::scene::fault::{Checked, Fault};
 /// Each key ends a substep of the objects, so a loop that is short enough would never let a step end.
 const MAX_KEYS_PER_STEP: f64 = 1000.0;
 
+/// A loop's ends count as the same if they are this close, in m and in radians.
+const MAX_LOOP_GAP: f64 = 1e-9;
+const MAX_LOOP_TURN: f64 = 1e-6;
+
+/// A key that is later than a time by no more than this share of it counts as reached.
+const TIME_ROUNDING: f64 = 1e-12;
+
 /// A pose for every moment.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Path {
@@ -32,8 +39,40 @@ pub(super) struct Key {
     pub orientation: Orientation,
 }
 
+/// Where a time lies among the keys.
+enum Progress {
+    /// Before the first key, or after the last.
+    Held(Key),
+    /// This share of the way along a leg.
+    Along(Leg, f64),
+}
+
+/// The way from one key to the next.
+#[derive(Clone, Copy)]
+struct Leg {
+    from: Key,
+    to: Key,
+}
+
+impl Leg {
+    fn duration(self) -> f64 {
+        self.to.time - self.from.time
+    }
+
+    /// At least the angle turned through, in radians.
+    fn angle(self) -> f64 {
+        self.from.orientation.angle_to(self.to.orientation)
+    }
+
+    /// The highest speed of any point within `reach` of the position.
+    fn top_speed(self, reach: f64) -> f64 {
+        (self.from.position.distance(self.to.position) + reach * self.angle()) / self.duration()
+    }
+}
+
 impl Path {
     pub(super) fn through(keys: Vec<Key>) -> Self {
+        debug_assert!(!keys.is_empty() && keys.is_sorted_by(|earlier, later| earlier.time < later.time));
         Self { keys, looped: false, velocity: DVec3::ZERO, spin: DVec3::ZERO, frame: Pose::IDENTITY, carrier: None }
     }
 
@@ -48,9 +87,10 @@ impl Path {
 
     /// Starts again from the first key whenever it reaches the last, which must be at the same position.
     pub fn looped(self, dt: f64) -> Checked<Self> {
-        let (first, last) = (self.keys[0], self.keys[self.keys.len() - 1]);
+        let first = self.first_key();
+        let last = self.last_key();
         let turned = turn_between(first.orientation.rotation(), last.orientation.rotation()).length();
-        if self.keys.len() < 2 || first.position.distance(last.position) > 1e-9 || turned > 1e-6 {
+        if self.keys.len() < 2 || first.position.distance(last.position) > MAX_LOOP_GAP || turned > MAX_LOOP_TURN {
             return Err(Fault::new(
                 "needs a path that ends where it starts, or it would jump. Add a last key with the first one's \
                  position and rotation (whole turns may be added)",
@@ -74,48 +114,67 @@ impl Path {
         Self { frame, carrier: carrier.cloned().map(Arc::new), ..self }
     }
 
+    fn first_key(&self) -> Key {
+        self.keys[0]
+    }
+
+    fn last_key(&self) -> Key {
+        self.keys[self.keys.len() - 1]
+    }
+
     pub fn pose_at(&self, time: f64) -> Pose {
-        let mut pose = match self.leg_at(time) {
-            (key, None) => Pose { position: key.position, rotation: key.orientation.rotation() },
-            (from, Some((to, share))) => Pose {
+        let mut in_frame = match self.progress_at(time) {
+            Progress::Held(key) => Pose { position: key.position, rotation: key.orientation.rotation() },
+            Progress::Along(Leg { from, to }, share) => Pose {
                 position: from.position + (to.position - from.position) * share,
                 rotation: from.orientation.towards(to.orientation, share),
             },
         };
-        pose.position += self.velocity * time;
-        pose.rotation = DQuat::from_scaled_axis(self.spin * time) * pose.rotation;
-        let pose = self.frame * pose;
-        self.carrier.as_ref().map_or(pose, |carrier| carrier.pose_at(time) * pose)
+        in_frame.position += self.velocity * time;
+        in_frame.rotation = DQuat::from_scaled_axis(self.spin * time) * in_frame.rotation;
+        let on_carrier = self.frame * in_frame;
+        self.carrier.as_ref().map_or(on_carrier, |carrier| carrier.pose_at(time) * on_carrier)
     }
 
     /// The velocity of the position, and the spin. At a key they are those of the leg that starts there.
     pub fn velocity_at(&self, time: f64) -> (DVec3, DVec3) {
-        let (mut velocity, mut spin) = (self.velocity, self.spin);
-        if let (from, Some((to, share))) = self.leg_at(time) {
-            let turning = from.orientation.spin_towards(to.orientation, share) / (to.time - from.time);
-            velocity += (to.position - from.position) / (to.time - from.time);
-            spin += DQuat::from_scaled_axis(self.spin * time) * turning;
+        let mut velocity_in_frame = self.velocity;
+        let mut spin_in_frame = self.spin;
+        if let Progress::Along(leg, share) = self.progress_at(time) {
+            let turning = leg.from.orientation.spin_towards(leg.to.orientation, share) / leg.duration();
+            velocity_in_frame += (leg.to.position - leg.from.position) / leg.duration();
+            // The steady spin acts after the keys' rotation, so it carries their axis round with it.
+            spin_in_frame += DQuat::from_scaled_axis(self.spin * time) * turning;
         }
-        let (velocity, spin) = (self.frame.rotation * velocity, self.frame.rotation * spin);
-        let Some(carrier) = &self.carrier else { return (velocity, spin) };
-        let (frame, (frame_velocity, frame_spin)) = (carrier.pose_at(time), carrier.velocity_at(time));
-        let swing = frame_spin.cross(self.pose_at(time).position - frame.position);
-        (frame_velocity + swing + frame.rotation * velocity, frame_spin + frame.rotation * spin)
+        let own_velocity = self.frame.rotation * velocity_in_frame;
+        let own_spin = self.frame.rotation * spin_in_frame;
+        let Some(carrier) = &self.carrier else { return (own_velocity, own_spin) };
+
+        // A point at r on the carrier moves at v + ω × r, to which its own motion adds.
+        let world_from_carrier = carrier.pose_at(time);
+        let (carrier_velocity, carrier_spin) = carrier.velocity_at(time);
+        let swing = carrier_spin.cross(self.pose_at(time).position - world_from_carrier.position);
+        let velocity = carrier_velocity + swing + world_from_carrier.rotation * own_velocity;
+        (velocity, carrier_spin + world_from_carrier.rotation * own_spin)
     }
 
-    /// The key that holds at a time, and if it is on its way to another, that one and the share of the way gone.
-    fn leg_at(&self, time: f64) -> (Key, Option<(Key, f64)>) {
+    fn progress_at(&self, time: f64) -> Progress {
         let key_time = self.key_time(time);
-        let next = self.keys.partition_point(|key| key.time <= key_time);
-        let from = self.keys[next.saturating_sub(1)];
-        let to = self.keys.get(next).filter(|_| next > 0);
-        (from, to.map(|&to| (to, (key_time - from.time) / (to.time - from.time))))
+        let reached = self.keys.partition_point(|key| key.time <= key_time);
+        if reached == 0 {
+            return Progress::Held(self.first_key());
+        }
+        if reached == self.keys.len() {
+            return Progress::Held(self.last_key());
+        }
+        let leg = Leg { from: self.keys[reached - 1], to: self.keys[reached] };
+        Progress::Along(leg, (key_time - leg.from.time) / leg.duration())
     }
 
     /// When it stops for good; infinite if it never does.
     pub fn end_time(&self) -> f64 {
         let endless = self.looped || self.velocity != DVec3::ZERO || self.spin != DVec3::ZERO;
-        let own = if endless { f64::INFINITY } else { self.keys[self.keys.len() - 1].time };
+        let own = if endless { f64::INFINITY } else { self.last_key().time };
         own.max(self.carrier.as_ref().map_or(0.0, |carrier| carrier.end_time()))
     }
 
@@ -126,7 +185,8 @@ impl Path {
 
     /// The time among the keys that a time of the run stands for.
     fn key_time(&self, time: f64) -> f64 {
-        let (first, last) = (self.keys[0].time, self.keys[self.keys.len() - 1].time);
+        let first = self.first_key().time;
+        let last = self.last_key().time;
         if self.looped && time > last { first + (time - first) % (last - first) } else { time }
     }
 
@@ -134,30 +194,29 @@ impl Path {
     pub fn next_key_after(&self, time: f64) -> Option<f64> {
         let key_time = self.key_time(time);
         // Rounding in a loop must not find the key that `time` stands on once more.
-        let later = key_time + 1e-12 * time.max(1.0);
+        let later = key_time + TIME_ROUNDING * time.max(1.0);
         let own = match self.keys.get(self.keys.partition_point(|key| key.time <= later)) {
             Some(key) => Some(time + (key.time - key_time)),
             None => self.looped.then(|| time + (self.keys[1].time - self.keys[0].time)),
         };
-        own.into_iter().chain(self.carrier.as_ref().and_then(|carrier| carrier.next_key_after(time))).reduce(f64::min)
+        let of_carrier = self.carrier.as_ref().and_then(|carrier| carrier.next_key_after(time));
+        own.into_iter().chain(of_carrier).reduce(f64::min)
     }
 
     /// The highest speed of any point within `reach` of the position.
     pub fn top_speed(&self, reach: f64) -> f64 {
-        let leg = |keys: &[Key]| {
-            let way =
-                keys[0].position.distance(keys[1].position) + reach * keys[0].orientation.angle_to(keys[1].orientation);
-            way / (keys[1].time - keys[0].time)
-        };
-        let own =
-            self.keys.windows(2).map(leg).fold(0.0, f64::max) + self.velocity.length() + reach * self.spin.length();
+        let legs = self.keys.windows(2).map(|ends| Leg { from: ends[0], to: ends[1] });
+        let of_keys = legs.map(|leg| leg.top_speed(reach)).fold(0.0, f64::max);
+        let own = of_keys + self.velocity.length() + reach * self.spin.length();
         own + self.carrier.as_ref().map_or(0.0, |carrier| carrier.top_speed(reach + self.furthest()))
     }
 
     /// At least the fastest that it turns against its carrier between the two keys around a time, in rad/s.
     pub fn top_spin_at(&self, time: f64) -> f64 {
-        let (from, to) = self.leg_at(time);
-        self.spin.length() + to.map_or(0.0, |(to, _)| from.orientation.angle_to(to.orientation) / (to.time - from.time))
+        match self.progress_at(time) {
+            Progress::Held(_) => self.spin.length(),
+            Progress::Along(leg, _) => self.spin.length() + leg.angle() / leg.duration(),
+        }
     }
 
     /// Holds every position on the path, but for where a steady velocity takes it.

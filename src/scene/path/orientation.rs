@@ -47,6 +47,7 @@ impl Orientation {
         }
     }
 
+    /// The rotation at a share of the way to `end`.
     pub(super) fn towards(self, end: Self, share: f64) -> DQuat {
         match (self, end) {
             (Self::Angles(from), Self::Angles(to)) => Self::Angles(from + (to - from) * share).rotation(),
@@ -59,9 +60,13 @@ impl Orientation {
         let (Self::Angles(from), Self::Angles(to)) = (self, end) else {
             return turn_between(self.rotation(), end.rotation());
         };
-        let (now, rates) = (from + (to - from) * share, (to - from).map(f64::to_radians));
-        let turned = |later_angles: DVec3, rate: DVec3| Self::Angles(now * later_angles).rotation() * rate;
-        turned(DVec3::Y + DVec3::Z, rates.x * DVec3::X) + turned(DVec3::Z, rates.y * DVec3::Y) + rates.z * DVec3::Z
+        let [x, y, z] = DVec3::AXES;
+        let angles = from + (to - from) * share;
+        let rates = (to - from).map(f64::to_radians);
+        // The rotation is Rz Ry Rx, so each angle's axis is carried round by the turns that follow it.
+        let after_x = Self::Angles(angles * (y + z)).rotation();
+        let after_y = Self::Angles(angles * z).rotation();
+        after_x * (rates.x * x) + after_y * (rates.y * y) + rates.z * z
     }
 
     /// At least the angle turned through on the way, in radians.

@@ -45,20 +45,27 @@ impl PathSpec {
         }
         let mut keys: Vec<Key> = Vec::with_capacity(self.0.len());
         for (index, spec) in self.0.iter().enumerate() {
-            let mut key = || {
-                let time = not_negative("time", spec.time)?;
-                if let Some(before) = keys.last().map(|key| key.time).filter(|&before| before >= time) {
-                    return Err(Fault::at("time", format!("is {time}, but must be after the key before, at {before}")));
-                }
-                if let Some(given) = &spec.position {
-                    position = given.resolve(dimensions).within("position")?;
-                }
-                orientation = Orientation::resolve(spec.rotation, spec.quaternion, dimensions)?.unwrap_or(orientation);
-                Ok(Key { time, position: place(position).within("position")?, orientation })
-            };
-            let key = key().within(index)?;
-            keys.push(key);
+            let time = spec.time_after(keys.last()).within(index)?;
+            if let Some(given) = &spec.position {
+                position = given.resolve(dimensions).within("position").within(index)?;
+            }
+            if let Some(given) = Orientation::resolve(spec.rotation, spec.quaternion, dimensions).within(index)? {
+                orientation = given;
+            }
+            keys.push(Key { time, position: place(position).within("position").within(index)?, orientation });
         }
         Ok(Path::through(keys))
+    }
+}
+
+impl KeySpec {
+    fn time_after(&self, previous: Option<&Key>) -> Checked<f64> {
+        let time = not_negative("time", self.time)?;
+        match previous {
+            Some(&Key { time: before, .. }) if before >= time => {
+                Err(Fault::at("time", format!("is {time}, but must be after the key before, at {before}")))
+            }
+            _ => Ok(time),
+        }
     }
 }

@@ -46,8 +46,9 @@ impl ShapeSpec {
         if model.vertices.is_empty() {
             return Err(fault("holds no points"));
         }
-        let bounds = self.place(&mut model.vertices, dimensions)?;
-        let (size, reach) = (bounds.size().max_element(), bounds.min.abs().max(bounds.max.abs()).max_element());
+        let bounds = self.bring_to_object_frame(&mut model.vertices, dimensions)?;
+        let size = bounds.size().max_element();
+        let reach = bounds.min.abs().max(bounds.max.abs()).max_element();
         if !(reach <= MAX_LENGTH && (size >= MIN_LENGTH || size == 0.0)) {
             return Err(fault(&format!(
                 "is {size:e} m across and reaches {reach:e} m from its origin, but both must be from {MIN_LENGTH:e} to \
@@ -59,10 +60,10 @@ impl ShapeSpec {
             let mesh = Mesh::new(&model.vertices, &model.triangles);
             let mesh =
                 mesh.ok_or_else(|| fault("has no face with an area. To wrap its points, use the type \"hull\""))?;
-            return match planar && (0..mesh.triangles.len()).all(|triangle| mesh.slice(triangle).is_none()) {
-                true => Err(fault("does not meet the plane z = 0 of this 2D scene. Set `centered` to true")),
-                false => self.solid_or_sheet(mesh, context),
-            };
+            if planar && (0..mesh.triangles.len()).all(|triangle| mesh.slice(triangle).is_none()) {
+                return Err(fault("does not meet the plane z = 0 of this 2D scene. Set `centered` to true"));
+            }
+            return self.solid_or_sheet(mesh, context);
         }
         if planar {
             let half = 0.5 * self.thickness(bounds.size())?;
@@ -74,10 +75,14 @@ impl ShapeSpec {
             .ok_or_else(|| fault("encloses nothing. A hull needs four points that do not lie in one plane"))
     }
 
-    /// One small gap takes away a mesh's inside, which a picture of it would not show.
+    /// Settles whether a mesh has an inside, and tells the user if it has none without their saying so. One small gap
+    /// takes away the inside, which a picture of it would not show.
     fn solid_or_sheet(&self, mut mesh: Mesh, context: &Context) -> Checked<Mesh> {
-        mesh.closed &= self.sheet != Some(true);
-        if mesh.closed || self.sheet == Some(true) {
+        if self.sheet == Some(true) {
+            mesh.closed = false;
+            return Ok(mesh);
+        }
+        if mesh.closed {
             return Ok(mesh);
         }
         let name = self.file.as_deref().unwrap_or_default();
@@ -98,19 +103,19 @@ impl ShapeSpec {
     }
 
     /// Turns the points upright, scales and centres them, and gives their bounds.
-    fn place(&self, points: &mut [DVec3], dimensions: Dimensions) -> Checked<Bounds> {
+    fn bring_to_object_frame(&self, points: &mut [DVec3], dimensions: Dimensions) -> Checked<Bounds> {
         let scale = match self.scale.unwrap_or(Scale::Even(1.0)) {
             Scale::Even(factor) => DVec3::splat(factor),
             Scale::PerAxis(factors) => factors.into(),
         };
         positive("scale", scale.min_element())?;
         for point in points.iter_mut() {
-            *point = scale
-                * match (self.up, dimensions) {
-                    (Some(Up::Y), Dimensions::Three) => DVec3::new(point.x, -point.z, point.y),
-                    (Some(Up::Z), Dimensions::Two) => DVec3::new(point.x, point.z, -point.y),
-                    _ => *point,
-                };
+            let upright = match (self.up, dimensions) {
+                (Some(Up::Y), Dimensions::Three) => DVec3::new(point.x, -point.z, point.y),
+                (Some(Up::Z), Dimensions::Two) => DVec3::new(point.x, point.z, -point.y),
+                _ => *point,
+            };
+            *point = scale * upright;
         }
         if self.centered == Some(true) {
             let center = Bounds::of_points(points.iter().copied()).center();

@@ -129,14 +129,15 @@ impl ShapeSpec {
             ShapeKind::Rect => Some("box"),
             _ => None,
         };
-        if let Some(twin) = twin.filter(|_| spatial) {
+        if spatial && let Some(twin) = twin {
             let message = format!("\"{}\" is a 2D shape. Write \"{twin}\", or set `dimensions` to 2", self.kind.name());
             return Err(Fault::at("type", message));
         }
         let allowed = || self.kind.keys().iter().copied().filter(|&key| !(spatial && key == "thickness"));
         match given.into_iter().find(|&(key, is_given)| is_given && !allowed().any(|known| known == key)) {
             Some((key, _)) => {
-                let (name, keys) = (self.kind.name(), allowed().collect::<Vec<_>>().join("`, `"));
+                let name = self.kind.name();
+                let keys = allowed().collect::<Vec<_>>().join("`, `");
                 Err(Fault::at(key, format!("is not a key of a {name}, which takes `{keys}`. Remove it")))
             }
             None => Ok(()),
@@ -148,19 +149,19 @@ impl ShapeSpec {
     }
 
     pub(super) fn length(&self, key: &str, value: Option<f64>) -> Checked<f64> {
-        between(key, positive(key, self.needed(key, value)?)?, MIN_LENGTH, MAX_LENGTH)
+        let length = positive(key, self.needed(key, value)?)?;
+        between(key, length, MIN_LENGTH, MAX_LENGTH)
     }
 
     pub(super) fn length_or_zero(&self, key: &str, value: Option<f64>) -> Checked<f64> {
-        match between(key, self.needed(key, value)?, 0.0, MAX_LENGTH)? > 0.0 {
-            true => self.length(key, value),
-            false => Ok(0.0),
-        }
+        let length = between(key, self.needed(key, value)?, 0.0, MAX_LENGTH)?;
+        if length == 0.0 { Ok(0.0) } else { self.length(key, value) }
     }
 
     /// The extent along z of a 2D outline of this size.
     pub(super) fn thickness(&self, size: DVec3) -> Checked<f64> {
-        self.length("thickness", self.thickness.or(Some(size.x.min(size.y).clamp(MIN_LENGTH, MAX_LENGTH))))
+        let shorter_side = size.x.min(size.y).clamp(MIN_LENGTH, MAX_LENGTH);
+        self.length("thickness", self.thickness.or(Some(shorter_side)))
     }
 
     pub(super) fn box_size(&self, dimensions: Dimensions) -> Checked<DVec3> {

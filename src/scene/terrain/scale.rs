@@ -66,7 +66,9 @@ impl TerrainSpec {
     }
 
     fn metres_per_height_unit(&self, raster: &Raster) -> Checked<f64> {
-        if let (Some(unit), None) = (&raster.unknown_unit, self.height_units) {
+        if let Some(unit) = &raster.unknown_unit
+            && self.height_units.is_none()
+        {
             let message = format!(
                 "is needed: {} gives its heights in \"{unit}\", which Scree does not know. Set it to \"m\", \"ft\" or \
                  \"us-ft\". For any other unit, set it to \"m\" and `exaggerate` to the metres in that unit",
