@@ -74,7 +74,7 @@ pub struct Object {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Particle {
-    /// It never changes.
+    /// The particle's id, which never changes.
     pub id: u32,
     /// An index into the scene's `particles`.
     pub group: u32,
@@ -118,7 +118,7 @@ impl Scene {
         Self::load_with(file, &[])
     }
 
-    /// The same, with each `PATH=VALUE` of `settings` applied as `--set` does.
+    /// Reads and checks a scene file, with each `PATH=VALUE` of `settings` applied as `--set` does.
     pub fn load_with(file: impl AsRef<Path>, settings: &[&str]) -> Result<Self> {
         let settings: Vec<String> = settings.iter().map(|&setting| setting.to_owned()).collect();
         let scene = scene::Scene::load_with(file.as_ref(), &settings)?;
@@ -142,24 +142,25 @@ impl Scene {
 
     /// Does what `scree run --no-frames --out FOLDER` does.
     pub fn run(&self, device: &Device, folder: impl AsRef<Path>) -> Result<Outcome> {
-        let (options, mut warnings) = (run::Options::report_only(folder.as_ref().to_owned()), Vec::new());
+        let options = run::Options::report_only(folder.as_ref().to_owned());
+        let mut warnings = Vec::new();
         let run::Outcome { report, verdict, .. } = run::run(&device.0, &self.0, &options, &mut warnings)?;
         Ok(Outcome { report, failures: verdict.failures, warnings })
     }
 }
 
 impl Device {
-    /// The best GPU, else lavapipe.
+    /// Opens the best GPU, or lavapipe if there is none.
     pub fn best() -> Result<Self> {
         Gpu::open(None).map(Self)
     }
 
-    /// By part of its name, or by its index in `scree devices`.
+    /// Opens a device by part of its name, or by its index in `scree devices`.
     pub fn named(name: &str) -> Result<Self> {
         Gpu::open(Some(name)).map(Self)
     }
 
-    /// As its driver gives it.
+    /// The device's name, as its driver gives it.
     pub fn name(&self) -> &str {
         &self.0.info.name
     }

@@ -86,7 +86,7 @@ fn difference(old: &RgbImage, new: &RgbImage, settings: &ImageSettings) -> (f64,
 /// Stores the frames that no longer match and removes those no longer asked for. Says whether there were any.
 pub fn accept(scene: &Scene, baseline: &Path, stills: &[(u64, RgbImage)]) -> Result<bool> {
     let mut changed = false;
-    // A frame that is within its tolerance stays, so that another driver's rounding does not show up in version control.
+    // A frame within its tolerance stays, so that another driver's rounding does not show up in version control.
     for (step, image) in stills.iter().filter(|(step, image)| compare(scene, baseline, *step, image).is_some()) {
         render::save_png(&path_of(baseline, *step), image, *step)?;
         changed = true;

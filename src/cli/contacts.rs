@@ -12,7 +12,7 @@ use crate::geometry::{MAX_SAMPLE_LEVEL, Separation};
 use crate::placement::PlacedScene;
 use crate::query::survey::{near_pairs, vertex_hits};
 use crate::query::vertex_test::Target;
-use crate::report::Numbers;
+use crate::report::Components;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,17 +38,17 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Listing<'a> {
-    contacts: Vec<Entry<'a>>,
+    contacts: Vec<ListedPair<'a>>,
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct ListedPair<'a> {
     a: &'a str,
     b: &'a str,
     distance: f64,
-    normal: Numbers,
-    point_a: Numbers,
-    point_b: Numbers,
+    normal: Components,
+    point_a: Components,
+    point_b: Components,
     #[serde(skip_serializing_if = "Option::is_none")]
     vertex_hit: Option<bool>,
 }
@@ -61,19 +61,19 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     let hits = hits.transpose()?;
     let entries = pairs.iter().enumerate().map(|(index, pair)| {
         let Separation { distance, normal, point_a, point_b } = pair.separation;
-        // Twelve decimals are finer than the search, and spare the reader such numbers as 6e-17.
+        // Twelve decimals are finer than the search, and spare the reader such numbers as 6e-17. Adding 0 turns -0 into 0.
         let tidy = |number: f64| (number * 1e12).round() / 1e12 + 0.0;
         let [normal, point_a, point_b] =
-            [normal, point_a, point_b].map(|v| Numbers::vector(v.map(tidy), scene.dimensions));
+            [normal, point_a, point_b].map(|v| Components::vector(v.map(tidy), scene.dimensions));
         let b = match pair.b {
             Target::Object(object, _) => &scene.objects[object].name,
             Target::Terrain => "terrain",
             Target::Domain => "domain",
         };
         let vertex_hit = hits.as_ref().map(|hits| hits[index]);
-        Entry { a: &scene.objects[pair.a].name, b, distance: tidy(distance), normal, point_a, point_b, vertex_hit }
+        ListedPair { a: &scene.objects[pair.a].name, b, distance: tidy(distance), normal, point_a, point_b, vertex_hit }
     });
-    let mut contacts: Vec<Entry> = entries.collect();
+    let mut contacts: Vec<ListedPair> = entries.collect();
     contacts.sort_by_key(|entry| (entry.a, entry.b));
     terminal::print(crate::json::readable(&Listing { contacts }))?;
     Ok(ExitCode::SUCCESS)

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::material::{ContactModel, Material};
 use crate::particles::estimate_device_bytes;
 use crate::prepare::PreparedScene;
-use crate::report::Numbers;
+use crate::report::Components;
 use crate::report::words::{count, short, some_of};
 use crate::scene::{Dimensions, Motion, Object, Role, Terrain};
 use crate::state::GroupId;
@@ -41,7 +41,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
 }
 
 fn describe(scene: &PreparedScene) -> Value {
-    let vector = |vector| Numbers::vector(vector, scene.dimensions);
+    let vector = |vector| Components::vector(vector, scene.dimensions);
     let domain = scene.domain.as_ref().map(|domain| {
         let sides = ["x", "y", "z"].into_iter().zip(domain.sides).take(scene.dimensions.count());
         let sides: Map<_, _> = sides.map(|(axis, pair)| (axis.to_owned(), json!(pair))).collect();
@@ -90,7 +90,8 @@ fn describe_material(material: &Material) -> (String, Value) {
 
 fn describe_terrain(terrain: &Terrain) -> Value {
     let map = &terrain.heightmap;
-    let ((low, high), axes) = (map.height_range(), if map.is_profile() { 1 } else { 2 });
+    let (low, high) = map.height_range();
+    let axes = if map.is_profile() { 1 } else { 2 };
     json!({
         "columns": map.columns,
         "rows": map.rows,
@@ -109,7 +110,7 @@ fn describe_object(scene: &PreparedScene, object: &Object) -> (String, Value) {
     let figures = json!({
         "kind": kind_of(scene, object),
         "material": scene.materials[object.material].name,
-        "position": Numbers::vector(object.start.position, scene.dimensions),
+        "position": Components::vector(object.start.position, scene.dimensions),
         "quaternion": object.start.rotation,
         "mass": body.is_dynamic().then_some(body.mass),
     });
@@ -154,17 +155,12 @@ fn placed_mass(scene: &PreparedScene, id: GroupId) -> f64 {
 fn summarise(scene: &PreparedScene) -> String {
     let mut lines = vec![format!("{}: a valid {}D scene", scene.name, scene.dimensions.count())];
     let mut add = |label: &str, text: String| lines.push(format!("  {label:<10} {text}"));
-    add(
-        "time",
-        format!(
-            "{} of {} s, {} s in all",
-            count(scene.steps, "step"),
-            short(scene.dt),
-            short(scene.time_at(scene.steps))
-        ),
-    );
+    let steps = count(scene.steps, "step");
+    let duration = short(scene.time_at(scene.steps));
+    add("time", format!("{steps} of {} s, {duration} s in all", short(scene.dt)));
     if !scene.groups.is_empty() {
-        let (substeps, speed) = (scene.stepping.substeps, short(scene.stepping.allowed_speed));
+        let substeps = scene.stepping.substeps;
+        let speed = short(scene.stepping.allowed_speed);
         add("substeps", format!("{substeps} in each step, for particle speeds up to {speed} m/s"));
     }
     let corner = |corner| show_vector(corner, scene.dimensions);
@@ -186,11 +182,10 @@ fn summarise(scene: &PreparedScene) -> String {
         }
     }
     scene.groups_with_ids().for_each(|(group, _)| add("particles", summarise_group(scene, group)));
-    let ([width, height], frames) = (scene.render.size, count(times_taken(scene, scene.render.every), "frame"));
-    add(
-        "output",
-        format!("{}, {frames} of {width} by {height}", count(times_taken(scene, scene.report.every), "sample")),
-    );
+    let samples = count(times_taken(scene, scene.report.every), "sample");
+    let frames = count(times_taken(scene, scene.render.every), "frame");
+    let [width, height] = scene.render.size;
+    add("output", format!("{samples}, {frames} of {width} by {height}"));
     if !scene.groups.is_empty() {
         add("memory", format!("about {} MiB on the device", estimate_device_bytes(scene).div_ceil(MIB)));
     }

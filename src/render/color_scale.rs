@@ -9,6 +9,10 @@ use crate::scene::{Color, ColorBy, ColorMap};
 
 const SHADES: usize = 256;
 const LAYERS: usize = 8;
+/// The scale of speeds ends at this share of the forecast's top speed, which few particles reach.
+const TOP_SPEED_SHARE: f64 = 0.8;
+/// A particle in a force chain bears about this many times the weight of the column above it.
+const CHAIN_FACTOR: f64 = 3.0;
 
 pub struct ColorScale {
     pub title: &'static str,
@@ -16,25 +20,35 @@ pub struct ColorScale {
     high: f64,
     /// Whether shares go by the square root, which tells slow or light particles apart.
     is_rooted: bool,
-    shades: Vec<(Color, Tint)>,
+    shades: Vec<Shade>,
+}
+
+/// One colour, as the legend and as the shaders take it.
+struct Shade {
+    color: Color,
+    tint: Tint,
 }
 
 impl ColorScale {
     pub fn of(scene: &PreparedScene, forecast: &Forecast) -> Option<Self> {
         let settings = &scene.render;
         let groups = || scene.groups.iter().filter(|group| !group.fixed);
+        // Only particles that move take their colour from a scale.
         groups().next()?;
         let (title, [low, high]) = match settings.color_by {
             ColorBy::Paint => return None,
             ColorBy::Speed => {
-                let speed =
-                    if forecast.top_speed > 0.0 { 0.8 * forecast.top_speed } else { scene.stepping.expected_speed };
+                let speed = if forecast.top_speed > 0.0 {
+                    TOP_SPEED_SHARE * forecast.top_speed
+                } else {
+                    scene.stepping.expected_speed
+                };
                 ("speed, m/s", [0.0, round_end(speed)])
             }
             ColorBy::Load => ("load, N", [0.0, round_end(likely_load(scene))]),
             ColorBy::Size => {
-                let ranges = groups().map(|group| group.radius_range);
-                ("radius, m", ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?.into())
+                let radii = || groups().flat_map(|group| <[f64; 2]>::from(group.radius_range));
+                ("radius, m", [radii().reduce(f64::min)?, radii().reduce(f64::max)?])
             }
             ColorBy::Layer => {
                 let moving = scene.groups_with_ids().filter(|(_, group)| !group.fixed);
@@ -49,7 +63,13 @@ impl ColorScale {
         let is_rooted = settings.color_range.is_none() && matches!(settings.color_by, ColorBy::Speed | ColorBy::Load);
         let count = if settings.color_by == ColorBy::Layer { LAYERS } else { SHADES };
         let shades = (0..count).map(|shade| gradient(settings.color_map).eval_rational(shade, count).into_array());
-        Some(Self { title, low, high, is_rooted, shades: shades.map(|rgb| (Color(rgb), Color(rgb).into())).collect() })
+        Some(Self {
+            title,
+            low,
+            high,
+            is_rooted,
+            shades: shades.map(|rgb| Shade { color: Color(rgb), tint: Color(rgb).into() }).collect(),
+        })
     }
 
     /// Where a value lies on the scale, from 0 to 1.
@@ -59,19 +79,21 @@ impl ColorScale {
         if self.is_rooted { share.sqrt() } else { share }
     }
 
+    /// The value that lies at a share of the scale.
     pub fn value(&self, share: f64) -> f64 {
-        self.low + (self.high - self.low) * if self.is_rooted { share * share } else { share }
+        let linear_share = if self.is_rooted { share * share } else { share };
+        self.low + (self.high - self.low) * linear_share
     }
 
     pub fn color(&self, share: f64) -> Color {
-        self.shade(share).0
+        self.shade(share).color
     }
 
     pub fn tint(&self, share: f64) -> Tint {
-        self.shade(share).1
+        self.shade(share).tint
     }
 
-    fn shade(&self, share: f64) -> &(Color, Tint) {
+    fn shade(&self, share: f64) -> &Shade {
         &self.shades[((share * self.shades.len() as f64) as usize).min(self.shades.len() - 1)]
     }
 }
@@ -89,13 +111,14 @@ fn gradient(map: ColorMap) -> colorous::Gradient {
 /// The load on a well-loaded grain at the bottom of a heap of them all.
 fn likely_load(scene: &PreparedScene) -> f64 {
     let loads = scene.groups_with_ids().filter(|(_, group)| !group.fixed).map(|(id, group)| {
-        let (material, radius) = (&scene.materials[group.material], group.radius_range.1);
-        let emitted = scene.due_from(group);
-        let layers =
-            libm::pow((scene.particles.count_of(id) as u64 + emitted) as f64, 1.0 / scene.dimensions.count() as f64);
+        let material = &scene.materials[group.material];
+        let (_, radius) = group.radius_range;
+        let count = scene.particles.count_of(id) as u64 + scene.due_from(group);
+        let layers = libm::pow(count as f64, 1.0 / scene.dimensions.count() as f64);
         let weight = material.particle_mass(radius) * scene.gravity.length();
-        // With no weight, Hertz's force at an overlap of a hundredth of the radius stands in.
-        if weight > 0.0 { 3.0 * layers * weight } else { 1e-3 * material.youngs_modulus * radius * radius }
+        // With no weight, Hertz's force at an overlap of a hundredth of the radius stands in:
+        // about E √r (r / 100)^(3/2) = E r² / 1000.
+        if weight > 0.0 { CHAIN_FACTOR * layers * weight } else { 1e-3 * material.youngs_modulus * radius * radius }
     });
     loads.fold(0.0, f64::max)
 }

@@ -235,8 +235,8 @@ struct Overhang {
 }
 
 impl Overhang {
-    /// A side of the frustum is the plane x = reach + slope × z. It clears a sphere by the radius r, measured along its
-    /// normal, if reach ≥ x − slope × z + r √(1 + slope²). The same holds for y, and for the opposite sides.
+    /// A side of the frustum is the plane x = reach + slope × z. A sphere of radius r lies inside it if
+    /// reach ≥ x − slope × z + r √(1 + slope²). The same holds for y, and for the opposite sides.
     fn of(spheres: &[BoundingSphere], target: DVec3, view_from_world: DMat3, slope: DVec2) -> Self {
         let widening = (1.0 + slope * slope).map(f64::sqrt);
         let mut top_left = DVec2::NEG_INFINITY;

@@ -3,8 +3,9 @@
 use glam::{DVec2, DVec3};
 
 use super::bounding_sphere::BoundingSphere;
-use super::forecast::{Forecast, is_slab};
+use super::forecast::Forecast;
 use super::scenery;
+use super::tracer::is_slab;
 use super::view::facing;
 use crate::geometry::Bounds;
 use crate::placement::PlacedScene;

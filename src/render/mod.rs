@@ -20,6 +20,7 @@ mod scenery;
 mod sequence;
 mod sprites;
 mod tint;
+mod tracer;
 mod video;
 mod view;
 mod writer;

@@ -16,7 +16,9 @@ const FIXED: Color = hex(0x9aa5b4);
 const SENSOR: Color = hex(0x22a7c9);
 const COLLECTABLE: Color = hex(0xffc21a);
 const SINK: Color = hex(0xd6456b);
+/// How much brightness varies from particle to particle, and the share of particles that it darkens.
 const SPECKLE: f64 = 0.2;
+const DARKENED_SHARE: f64 = 0.6;
 
 pub struct Paints {
     scene: Arc<PreparedScene>,
@@ -35,7 +37,8 @@ impl Paints {
     pub fn new(scene: &Arc<PreparedScene>, forecast: &Forecast) -> Self {
         let settings = &scene.render;
         let mut palette = settings.palette.iter().copied().cycle();
-        let (mut group_colors, mut mover_colors) = (GROUPS.into_iter().cycle(), MOVERS.into_iter().cycle());
+        let mut group_colors = GROUPS.into_iter().cycle();
+        let mut mover_colors = MOVERS.into_iter().cycle();
         let groups = scene.groups.iter().map(|group| {
             let color = group.paint.or_else(|| palette.next());
             let is_plain = color.is_some() && scene.dimensions == Dimensions::Two;
@@ -53,8 +56,8 @@ impl Paints {
                 (None, Role::Sink, _) => SINK.into(),
                 (None, Role::Solid, Some(parent)) => objects[parent],
                 (None, Role::Solid, None) => {
-                    let moves = !scene.is_fixed(object);
-                    palette.next().or_else(|| moves.then(|| mover_colors.next()).flatten()).unwrap_or(FIXED).into()
+                    let built_in = || if scene.is_fixed(object) { None } else { mover_colors.next() };
+                    palette.next().or_else(built_in).unwrap_or(FIXED).into()
                 }
             });
         }
@@ -73,14 +76,18 @@ impl Paints {
 
     /// A particle's packed tint.
     pub fn particle(&self, particle: &Particle) -> u32 {
-        let group = particle.group;
-        let mapped = self.scale.as_ref().filter(|_| !self.scene.groups[group].fixed);
-        let tint = mapped.map(|scale| scale.tint(self.share(scale, particle))).unwrap_or_else(|| {
-            let (tint, speckle) = self.groups[group];
-            let noise = xxhash_rust::xxh3::xxh3_64(&particle.id.to_le_bytes()) as u8;
-            tint.scaled(1.0 + speckle * (f64::from(noise) / 255.0 - 0.6))
-        });
+        let tint = match &self.scale {
+            Some(scale) if !self.scene.groups[particle.group].fixed => scale.tint(self.share(scale, particle)),
+            _ => self.speckled(particle),
+        };
         tint.packed(Finish::Glossy)
+    }
+
+    /// The tint of a particle's group, made a little lighter or darker by its id.
+    fn speckled(&self, particle: &Particle) -> Tint {
+        let (tint, speckle) = self.groups[particle.group];
+        let noise = xxhash_rust::xxh3::xxh3_64(&particle.id.to_le_bytes()) as u8;
+        tint.scaled(1.0 + speckle * (f64::from(noise) / 255.0 - DARKENED_SHARE))
     }
 
     fn share(&self, scale: &ColorScale, particle: &Particle) -> f64 {

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::hash;
-use super::numbers::{Numbers, plain};
+use super::numbers::{Components, plain};
 use crate::placement::PlacedScene;
 use crate::scene::{Dimensions, Object};
 use crate::state::{ObjectState, Particle, State};
@@ -25,15 +25,15 @@ pub struct StateFigures {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ObjectFigures {
-    pub position: Numbers,
+    pub position: Components,
     pub quaternion: [f64; 4],
     /// The angle in degrees. Only a 2D scene has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rotation: Option<f64>,
-    pub velocity: Numbers,
-    pub spin: Numbers,
-    pub particle_force: Numbers,
-    pub particle_torque: Numbers,
+    pub velocity: Components,
+    pub spin: Components,
+    pub particle_force: Components,
+    pub particle_torque: Components,
     /// The mass of the whole dynamic body that the object is part of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mass: Option<f64>,
@@ -50,9 +50,9 @@ pub struct GroupFigures {
     pub kinetic_energy: f64,
     pub rotational_energy: f64,
     pub max_speed: f64,
-    pub center_of_mass: Numbers,
-    pub mean_velocity: Numbers,
-    pub mean_spin: Numbers,
+    pub center_of_mass: Components,
+    pub mean_velocity: Components,
+    pub mean_spin: Components,
     /// How many centres lie under the ground. Only a scene with terrain has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub below_ground: Option<u64>,
@@ -122,13 +122,13 @@ fn object_figures(scene: &PlacedScene, object: &Object, state: &ObjectState) -> 
         is_below_ground(scene, bounds.center() + to_top)
     };
     ObjectFigures {
-        position: Numbers::vector(state.pose.position, dimensions),
+        position: Components::vector(state.pose.position, dimensions),
         quaternion: state.pose.rotation.to_array().map(plain),
         rotation: (dimensions == Dimensions::Two).then(|| libm::atan2(plain(x_axis.y), x_axis.x).to_degrees()),
-        velocity: Numbers::vector(state.velocity, dimensions),
-        spin: Numbers::turn(state.spin, dimensions),
-        particle_force: Numbers::vector(state.particle_force, dimensions),
-        particle_torque: Numbers::turn(state.particle_torque, dimensions),
+        velocity: Components::vector(state.velocity, dimensions),
+        spin: Components::turn(state.spin, dimensions),
+        particle_force: Components::vector(state.particle_force, dimensions),
+        particle_torque: Components::turn(state.particle_torque, dimensions),
         mass: body.mass.is_finite().then_some(body.mass),
         below_ground,
     }
@@ -186,9 +186,9 @@ fn group_figures(scene: &PlacedScene, state: &State) -> IndexMap<String, GroupFi
             kinetic_energy: sums.kinetic_energy,
             rotational_energy: sums.rotational_energy,
             max_speed: sums.max_speed_squared.sqrt(),
-            center_of_mass: Numbers::vector(mean(sums.position), scene.dimensions),
-            mean_velocity: Numbers::vector(mean(sums.velocity), scene.dimensions),
-            mean_spin: Numbers::turn(mean(sums.spin), scene.dimensions),
+            center_of_mass: Components::vector(mean(sums.position), scene.dimensions),
+            mean_velocity: Components::vector(mean(sums.velocity), scene.dimensions),
+            mean_spin: Components::turn(mean(sums.spin), scene.dimensions),
             below_ground: scene.terrain.is_some().then_some(sums.below_ground),
         };
         (group.name.clone(), figures)

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::figures::StateFigures;
-use super::numbers::{self, Numbers};
+use super::numbers::{self, Components};
 use crate::error::{Error, Result};
 use crate::prepare::PreparedScene;
 use crate::scene::Dimensions;
@@ -63,8 +63,8 @@ pub struct EventRecord {
     pub kind: EventKind,
     pub a: String,
     pub b: String,
-    pub point: Numbers,
-    pub normal: Numbers,
+    pub point: Components,
+    pub normal: Components,
     pub depth: f64,
     pub speed: f64,
 }
@@ -141,8 +141,8 @@ impl EventRecord {
             kind: event.kind,
             a: event.a.clone(),
             b: event.b.clone(),
-            point: Numbers::vector(event.point, dimensions),
-            normal: Numbers::vector(event.normal, dimensions),
+            point: Components::vector(event.point, dimensions),
+            normal: Components::vector(event.normal, dimensions),
             depth: numbers::plain(event.depth),
             speed: numbers::plain(event.speed),
         }

@@ -11,5 +11,5 @@ pub mod words;
 pub use expect::Verdict;
 pub use figures::StateFigures;
 pub use file::{EventRecord, Heading, Report, Stopped, parse};
-pub use numbers::Numbers;
+pub use numbers::Components;
 pub use values::{ValuesByPath, length, numbers_of};

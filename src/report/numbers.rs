@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::scene::Dimensions;
 
+/// The numbers of a vector or a spin, of which a 2D scene writes fewer.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "a number, or a list of two or three")]
-pub enum Numbers {
+pub enum Components {
     Three([f64; 3]),
     /// A vector in 2D.
     Two([f64; 2]),
@@ -20,7 +21,7 @@ pub fn plain(value: f64) -> f64 {
     value + 0.0
 }
 
-impl Numbers {
+impl Components {
     pub fn vector(vector: DVec3, dimensions: Dimensions) -> Self {
         let [x, y, z] = vector.to_array().map(plain);
         match dimensions {

@@ -53,7 +53,8 @@ impl ValueChange {
         direct.min(negated)
     }
 
-    /// The distance as a share of the two values' size. Noise about 0, such as the speed of a thing at rest, weighs little.
+    /// The distance as a share of the two values' size.
+    /// Noise about 0, such as the speed of a thing at rest, weighs little.
     fn weight(&self) -> f64 {
         const NOISE: f64 = 0.01;
         self.distance() / (length(self.old.iter().copied()) + length(self.new.iter().copied()) + NOISE)
