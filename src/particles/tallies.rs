@@ -11,7 +11,7 @@ use crate::state::SensorTally;
 
 /// The units are fitted to the smallest class of particles, but to none smaller than this share of the largest.
 const MIN_RADIUS_SHARE: f64 = 0.05;
-/// The counts in the most violent force on such a particle, and in its mass. A sum has room for 2^27 of either.
+/// The counts in the most violent force on such a particle, and in its mass. A sum has 63 bits.
 const COUNTS_PER_VIOLENT_FORCE: f64 = (1u64 << 36) as f64;
 const COUNTS_PER_PARTICLE_MASS: f64 = (1u64 << 26) as f64;
 /// A torque is summed as a force at a lever of this many radii.
