@@ -13,4 +13,4 @@ pub mod vertex_test;
 
 pub use distance::{between, to_domain};
 pub use object_tree::ObjectTree;
-pub use terrain::to_terrain;
+pub use terrain::{ground_offset, lift_onto, to_terrain};

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use crate::geometry::{Bounds, Node, Pose, Shape, Solid, build_tree, overlapping};
+use crate::query::lift_onto;
 use crate::scene::{Dimensions, Object, Role, Scene, Side};
-use crate::terrain::Heightmap;
 
 /// A shape may cross a wall by this share of its size, since one that rests on the floor does so by rounding.
 const WALL_ROUNDING: f64 = 1e-9;
@@ -83,54 +83,4 @@ impl<'a> Site<'a> {
 fn cells_around([x, y, z]: Cell) -> impl Iterator<Item = Cell> {
     let near = |middle: i64| middle.saturating_sub(1)..=middle.saturating_add(1);
     near(z).flat_map(move |z| near(y).flat_map(move |y| near(x).map(move |x| [x, y, z])))
-}
-
-/// How far up a shape must go to rest on the ground. None unless the ground is whole under all of it.
-fn lift_onto(map: &Heightmap, shape: &Shape, pose: Pose) -> Option<f64> {
-    let (bounds, planar, up) = (shape.bounds(pose), map.is_profile(), map.up());
-    let [low, high] = [bounds.min, bounds.max].map(|corner| (corner.truncate() - map.origin) / map.spacing());
-    let span = |axis: usize, samples: usize| {
-        (low[axis] >= 0.0 && high[axis] <= (samples - 1) as f64).then(|| low[axis] as usize..high[axis].ceil() as usize)
-    };
-    let (columns, rows) = (span(0, map.columns)?, if planar { 0..1 } else { span(1, map.rows)? });
-    let mut facets = Vec::new();
-    for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
-        if planar {
-            let (west, east) = map.segment(column)?;
-            facets.push(([west, east, east], DVec3::Z.cross(east - west).normalize()));
-        } else {
-            for corners in map.triangles(column, row) {
-                let [a, b, c] = corners?;
-                facets.push(([a, b, c], (b - a).cross(c - a).normalize()));
-            }
-        }
-    }
-    // A facet lifts it no further than its plane, or its highest corner, would.
-    let solid = Solid::new(shape, pose, planar);
-    let most = |(corners, normal): ([DVec3; 3], DVec3)| {
-        let top = corners.iter().map(|corner| corner.dot(up)).fold(f64::MIN, f64::max);
-        let by_plane = (corners[0] - solid.furthest(-normal)).dot(normal) / normal.dot(up);
-        (by_plane.min(top - bounds.min.dot(up)), corners)
-    };
-    let mut facets: Vec<(f64, [DVec3; 3])> = facets.into_iter().map(most).collect();
-    facets.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let (mut best, tolerance) = (f64::MIN, 1e-7 * bounds.size().length());
-    for (mut lift, corners) in facets {
-        // Newton's method on the distance, which comes down to the touch and never passes it.
-        for tries_left in (0..32).rev() {
-            if lift <= best + tolerance {
-                break;
-            }
-            let lifted = Solid::new(shape, Pose { position: pose.position + lift * up, ..pose }, planar);
-            let found = Solid::around(&corners, planar).separation(&lifted, f64::INFINITY)?;
-            if found.distance <= tolerance || tries_left == 0 {
-                best = lift;
-            } else if found.normal.dot(up) > 0.0 {
-                lift -= found.distance / found.normal.dot(up);
-            } else {
-                break;
-            }
-        }
-    }
-    (best > f64::MIN).then_some(best)
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, UVec3};
+use glam::{DVec3, UVec3};
 
-use crate::geometry::{Bounds, Pose, Shape, blend, share_of_segment, weights_in_triangle};
+use crate::geometry::{Bounds, Pose, Shape};
 use crate::placement::objects::PlacedScene;
+use crate::query::ground_offset;
 use crate::scene::{Object, Role};
 use crate::terrain::Heightmap;
 
@@ -142,30 +143,4 @@ fn cells_under(bounds: Bounds, around: Bounds) -> impl Iterator<Item = usize> {
     let high = cell(around.max);
     let rows = (low.z..=high.z).flat_map(move |z| (low.y..=high.y).map(move |y| (z * CELLS + y) * CELLS));
     rows.flat_map(move |row| (low.x..=high.x).map(move |x| (row + x) as usize))
-}
-
-/// From the nearest point of the ground to a point above it. It is only sure to be the nearest within `reach`.
-fn ground_offset(ground: &Heightmap, point: DVec3, reach: f64) -> DVec3 {
-    let up = ground.up();
-    let last = DVec2::new((ground.columns - 2) as f64, ground.rows.saturating_sub(2) as f64);
-    let cell = |offset: f64| ((point.truncate() + offset - ground.origin) / ground.spacing()).min(last).as_uvec2();
-    let (low, high) = (cell(-reach), cell(reach));
-    let mut nearest = DVec3::INFINITY;
-    let mut consider = |found: DVec3| {
-        if (point - found).length_squared() < nearest.length_squared() {
-            nearest = point - found;
-        }
-    };
-    for column in low.x as usize..=high.x as usize {
-        if ground.is_profile() {
-            if let Some((a, b)) = ground.segment(column) {
-                consider(a.lerp(b, share_of_segment(a, b, point)));
-            }
-            continue;
-        }
-        let triangles = (low.y as usize..=high.y as usize).flat_map(|row| ground.triangles(column, row)).flatten();
-        let high_enough = triangles.filter(|corners| corners.iter().any(|&corner| (point - corner).dot(up) < reach));
-        high_enough.for_each(|corners| consider(blend(corners, weights_in_triangle(corners, point))));
-    }
-    nearest
 }
