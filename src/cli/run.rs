@@ -58,7 +58,7 @@ pub struct Args {
     /// Go on from a checkpoint of this scene
     #[arg(long, value_name = "CHECKPOINT")]
     resume: Option<PathBuf>,
-    /// Print the device's time in each stage of the particle pipeline
+    /// Print the device's time in each stage of the particle pipeline, and the host's in each phase of the objects' step
     #[arg(long)]
     profile: bool,
     #[command(flatten)]
@@ -155,13 +155,13 @@ fn summary(scene: &Scene, options: &Options, Outcome { report, figures, verdict,
 
 fn profile(figures: &RunFigures) -> Vec<String> {
     let total: f64 = figures.profile.values().sum();
-    let width = figures.profile.keys().map(|stage| stage.len()).fold("device".len(), usize::max);
+    let width = figures.profile.keys().map(|stage| stage.len()).fold("stage".len(), usize::max);
     let row = |stage: &str, seconds: f64| {
         format!("{stage:width$}  {seconds:9.3}  {:5.1}%", 100.0 * seconds / total.max(f64::MIN_POSITIVE))
     };
     let mut lines = vec![format!("\n{:width$}  {:>9}  {:>6}", "stage", "seconds", "share")];
     lines.extend(figures.profile.iter().map(|(stage, &seconds)| row(stage, seconds)));
-    lines.push(row("device", total));
+    lines.push(row("total", total));
     lines.push(format!(
         "\nsimulating {:.3} s, drawing {:.3} s, {} particle steps a second, {} on the device",
         figures.simulate_seconds,

@@ -31,4 +31,4 @@ pub use samples::{MAX_SAMPLE_LEVEL, MAX_SAMPLES};
 pub use separation::{Separation, Solid, planar_separation, separation};
 pub use shape::Shape;
 pub use tessellate::{Tessellation, tessellate};
-pub use tree::{Node, build_tree, overlapping};
+pub use tree::{Node, build_tree, for_overlapping_pairs, overlapping};

@@ -56,3 +56,19 @@ pub fn overlapping(nodes: &[Node], region: Bounds) -> impl Iterator<Item = usize
         }
     })
 }
+
+/// Calls `visit` once with each two items whose boxes overlap.
+pub fn for_overlapping_pairs(nodes: &[Node], mut visit: impl FnMut(usize, usize)) {
+    for (index, leaf) in nodes.iter().enumerate() {
+        let Some(item) = leaf.item else { continue };
+        // Whole subtrees follow a leaf, and the leaves before it have met it already.
+        let mut next = index + 1;
+        while let Some(node) = nodes.get(next) {
+            let enters = node.bounds.overlaps(leaf.bounds);
+            next = if enters { next + 1 } else { node.skip as usize };
+            if let (true, Some(other)) = (enters, node.item) {
+                visit(item as usize, other as usize);
+            }
+        }
+    }
+}

@@ -1,52 +1,41 @@
-//! Telling the user of dynamic objects that have blown up or left the ground.
+//! Telling the user of dynamic objects that have blown up, left the ground, or been pressed into each other.
 
-use super::Objects;
-use crate::error::{Error, Result};
+use super::contact::Manifold;
+use super::run::Objects;
+use crate::error::Error;
 use crate::scene::Role;
 use crate::state::Party;
 
-/// Beyond these, in m, m/s and rad/s, the numbers mean nothing.
-const FURTHEST: f64 = 1e12;
-const FASTEST: f64 = 1e8;
 const MAX_NAMED: usize = 5;
+/// An overlap of this share of the thinner object's thickness, under a load, is more than a solve's error.
+const DEEP_SHARE: f64 = 0.4;
 
 impl Objects {
-    pub(super) fn check_for_blow_up(&self) -> Result<()> {
-        let mut movers = self.run.movers.iter();
-        let wild = movers.position(|mover| {
-            let is_sane =
-                mover.center.length() < FURTHEST && mover.velocity.length().max(mover.spin.length()) < FASTEST;
-            mover.is_dynamic
-                && !(is_sane && mover.velocity.is_finite() && mover.spin.is_finite() && mover.rotation.is_finite())
-        });
-        let Some(body) = self.run.solver.blown_up().or(wild) else { return Ok(()) };
-        Err(Error::Run(format!(
+    pub(super) fn blow_up_of(&self, body: usize) -> Error {
+        Error::Run(format!(
             "object \"{}\" blew up at step {}: its place or speed is out of all bounds. Look for an extreme `velocity`, \
              `spin`, `mass` or density, or for something on a path that crushes it",
-            self.stage.name(Party::Object(self.stage.scene.bodies[body].root)),
+            self.world.name(Party::Object(self.world.scene.bodies[body].root)),
             self.run.step,
-        )))
+        ))
     }
 
     /// Warns once of each dynamic object that the terrain should carry, but that lies under it.
     pub(super) fn watch_for_strays(&mut self) {
-        let (stage, run) = (&self.stage, &mut self.run);
-        let (Some(terrain), Some(ground)) = (&stage.scene.terrain, stage.ground) else { return };
-        let up = stage.scene.dimensions.up();
-        for (index, body) in stage.scene.bodies.iter().enumerate() {
-            let (mover, root, party) = (&run.movers[index], &stage.scene.objects[body.root], Party::Object(body.root));
-            if !(mover.is_dynamic && mover.is_moving && root.role == Role::Solid) {
-                continue;
-            }
-            let height = terrain.heightmap.height_under(mover.center);
-            let is_under = |level: f64| {
-                mover.center.dot(up) < level
-                    && root.shape.bounds(stage.pose_of(body.root, &run.movers)).max.dot(up) < level
-            };
-            if !is_under(height.unwrap_or(ground.min.dot(up)))
-                || !stage.filters(party).meets(stage.filters(Party::Terrain))
-                || !run.strays.insert(index)
-            {
+        let (world, run) = (&self.world, &mut self.run);
+        let (Some(terrain), Some(ground)) = (&world.scene.terrain, world.ground) else { return };
+        let up = world.scene.dimensions.up();
+        for &body in &run.bodies.awake {
+            let rigid = &run.bodies.states[body].rigid;
+            let index = world.scene.bodies[body].root;
+            let root = &world.scene.objects[index];
+            let height = terrain.heightmap.height_under(rigid.center);
+            let level = height.unwrap_or(ground.min.dot(up));
+            let is_under =
+                rigid.center.dot(up) < level && root.shape.bounds(world.pose_on(index, rigid)).max.dot(up) < level;
+            let should_be_carried =
+                || root.role == Role::Solid && world.can_meet([Party::Object(index), Party::Terrain]);
+            if !(is_under && should_be_carried() && run.strays.insert(body)) {
                 continue;
             }
             let what = match height {
@@ -63,8 +52,21 @@ impl Objects {
         }
     }
 
-    /// Warnings that have come up since the last call.
-    pub fn take_warnings(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.warnings)
+    /// Warns once if two solids lie deep in each other.
+    pub(super) fn watch_for_deep_overlaps(&mut self) {
+        if self.run.has_warned_of_overlap {
+            return;
+        }
+        let is_deep = |manifold: &&Manifold| {
+            manifold.distance < -DEEP_SHARE * manifold.law.scale.thickness && manifold.is_loaded()
+        };
+        let Some(manifold) = self.run.bodies.manifolds.iter().find(is_deep) else { return };
+        let [a, b] = manifold.key.parties.map(|party| self.world.name(party));
+        self.warnings.push(format!(
+            "at step {}, \"{a}\" and \"{b}\" overlap by {:.3} m, and are being moved apart. They started so, or something \
+             on a path or far heavier has pressed them together. Move them, or let one ignore the other",
+            self.run.step, -manifold.distance,
+        ));
+        self.run.has_warned_of_overlap = true;
     }
 }

@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::mover::Mover;
-use super::sorted;
-use super::stage::Stage;
+use super::rigid::RigidState;
+use super::world::World;
 use crate::scene::Role;
 use crate::state::{Event, EventKind, Party};
 
@@ -23,6 +22,13 @@ pub struct Touch {
     pub speed: f64,
 }
 
+/// A pair has met, or has parted.
+#[derive(Debug, Clone, Copy)]
+pub struct Change {
+    pub meets: bool,
+    pub touch: Touch,
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Log {
     /// Each in the order of its parties.
@@ -33,30 +39,25 @@ pub struct Log {
 }
 
 impl Touch {
-    /// [`Self::measure`] with the two picked out of all movers.
-    pub fn among(stage: &Stage, parties: [Party; 2], movers: &[Mover], time: f64) -> Self {
-        Self::measure(stage, parties, parties.map(|party| &movers[stage.mover_of(party)]), time)
-    }
-
     /// From the nearest points of two things, of which the first is an object.
-    pub fn measure(stage: &Stage, parties: [Party; 2], movers: [&Mover; 2], time: f64) -> Self {
-        let found = [stage.gauge(parties).release(), f64::INFINITY]
+    pub fn measure(world: &World, parties: [Party; 2], states: &[RigidState; 2], time: f64) -> Self {
+        let found = [world.scale(parties).release(), f64::INFINITY]
             .into_iter()
-            .find_map(|within| stage.measure(parties, movers, within));
-        let (point, normal, depth) = found.map_or((movers[0].center, DVec3::ZERO, 0.0), |found| {
+            .find_map(|within| world.measure(parties, states, within));
+        let (point, normal, depth) = found.map_or((states[0].center, DVec3::ZERO, 0.0), |found| {
             (found.point_a.midpoint(found.point_b), found.normal, (-found.distance).max(0.0))
         });
-        let speed = (movers[0].velocity_at(point) - movers[1].velocity_at(point)).dot(normal);
+        let speed = (states[0].velocity_at(point) - states[1].velocity_at(point)).dot(normal);
         Self { parties, time, point, normal, depth, speed }
     }
 }
 
 impl Log {
     /// With the pairs open that these events have left so.
-    pub fn after(stage: &Stage, events: &[Event]) -> Self {
-        let objects = (0..stage.scene.objects.len()).map(Party::Object);
+    pub fn after(world: &World, events: &[Event]) -> Self {
+        let objects = (0..world.scene.objects.len()).map(Party::Object);
         let parties: BTreeMap<&str, Party> =
-            objects.chain([Party::Terrain, Party::Domain]).map(|party| (stage.name(party), party)).collect();
+            objects.chain([Party::Terrain, Party::Domain]).map(|party| (world.name(party), party)).collect();
         let mut log = Self::default();
         for event in events {
             let Some((&a, &b)) = parties.get(event.a.as_str()).zip(parties.get(event.b.as_str())) else { continue };
@@ -82,21 +83,21 @@ impl Log {
         self.open_pairs().filter(|parties| parties.iter().any(is_absent)).collect()
     }
 
-    pub fn open(&mut self, stage: &Stage, touch: Touch) {
+    pub fn open(&mut self, world: &World, touch: Touch) {
         if self.open.insert(sorted(touch.parties)) {
-            self.report(stage, touch, [EventKind::Begin, EventKind::Enter]);
+            self.report(world, touch, [EventKind::Begin, EventKind::Enter]);
         }
     }
 
-    pub fn close(&mut self, stage: &Stage, touch: Touch) {
+    pub fn close(&mut self, world: &World, touch: Touch) {
         if self.open.remove(&sorted(touch.parties)) {
-            self.report(stage, touch, [EventKind::End, EventKind::Exit]);
+            self.report(world, touch, [EventKind::End, EventKind::Exit]);
         }
     }
 
     /// No filter hides this event, as it changes the scene.
-    pub fn collect(&mut self, stage: &Stage, touch: Touch, collectable: usize) {
-        self.push(stage, touch, EventKind::Collect, touch.parties[0] != Party::Object(collectable));
+    pub fn collect(&mut self, world: &World, touch: Touch, collectable: usize) {
+        self.push(world, touch, EventKind::Collect, touch.parties[0] != Party::Object(collectable));
     }
 
     /// The step's events, in order.
@@ -107,23 +108,28 @@ impl Log {
         events
     }
 
-    fn report(&mut self, stage: &Stage, touch: Touch, [of_solids, of_sensors]: [EventKind; 2]) {
-        let rank = |party: Party| match party.object().map(|object| stage.scene.objects[object].role) {
-            Some(Role::Solid) => (1, stage.name(party)),
-            Some(_) => (0, stage.name(party)),
+    fn report(&mut self, world: &World, touch: Touch, [of_solids, of_sensors]: [EventKind; 2]) {
+        let rank = |party: Party| match party.object().map(|object| world.scene.objects[object].role) {
+            Some(Role::Solid) => (1, world.name(party)),
+            Some(_) => (0, world.name(party)),
             None => (2, ""),
         };
         let [first, second] = touch.parties;
-        if stage.filters(first).reports(stage.filters(second)) {
-            let kind = if stage.has_sensor(touch.parties) { of_sensors } else { of_solids };
-            self.push(stage, touch, kind, rank(first) > rank(second));
+        if world.filters(first).reports(world.filters(second)) {
+            let kind = if world.has_sensor(touch.parties) { of_sensors } else { of_solids };
+            self.push(world, touch, kind, rank(first) > rank(second));
         }
     }
 
-    fn push(&mut self, stage: &Stage, touch: Touch, kind: EventKind, is_swapped: bool) {
+    fn push(&mut self, world: &World, touch: Touch, kind: EventKind, is_swapped: bool) {
         let Touch { parties: [first, second], time, point, normal, depth, speed } = touch;
         let (a, b, normal) = if is_swapped { (second, first, DVec3::ZERO - normal) } else { (first, second, normal) };
-        let [a, b] = [a, b].map(|party| stage.name(party).to_owned());
+        let [a, b] = [a, b].map(|party| world.name(party).to_owned());
         self.events.push(Event { step: 0, time, kind, a, b, point, normal, depth, speed });
     }
+}
+
+/// A pair in the one order by which it is looked up.
+pub fn sorted([a, b]: [Party; 2]) -> [Party; 2] {
+    [a.min(b), a.max(b)]
 }

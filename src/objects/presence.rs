@@ -1,52 +1,83 @@
 //! Objects that come and go during a run.
 
-use super::Objects;
-use super::contact::Pair;
-use super::log::Touch;
-use crate::scene::Role;
+use super::contact::Mover;
+use super::run::Objects;
+use crate::geometry::Bounds;
+use crate::query::ObjectTree;
 use crate::state::Party;
 
 impl Objects {
-    /// Brings in and takes out the objects whose time has come.
-    pub(super) fn appear_and_vanish(&mut self, time: f64) {
-        let (stage, run) = (&self.stage, &mut self.run);
-        let is_due = |object: usize| stage.scene.objects[object].lifetime.covers(run.step) && !run.collected[object];
-        let changed: Vec<usize> =
-            (0..run.present.len()).filter(|&object| run.present[object] != is_due(object)).collect();
+    /// Takes out the objects that have been `collected` in the step, and brings in or takes out those whose time has come.
+    pub(super) fn appear_and_vanish(&mut self, collected: Vec<usize>) {
+        let (scene, run) = (&self.world.scene, &mut self.run);
+        let is_due = |object: usize| scene.objects[object].lifetime.covers(run.step) && !run.collected[object];
+        let scheduled = self.schedule.get(&run.step).into_iter().flatten().copied();
+        let mut changed: Vec<usize> =
+            scheduled.filter(|&object| run.present[object] != is_due(object)).chain(collected).collect();
         if changed.is_empty() {
             return;
         }
-        changed.iter().for_each(|&object| run.present[object] ^= true);
-        for parties in run.log.open_with_absent(&run.present) {
-            run.log.close(stage, Touch::among(stage, parties, &run.movers, time));
+        changed.sort_unstable();
+        changed.dedup();
+        for &object in &changed {
+            run.present[object] = !run.present[object];
+            run.arrived.extend(run.present[object].then_some(object));
         }
-        run.is_new = true;
-        self.restage(&changed);
+        for parties in self.run.log.open_with_absent(&self.run.present) {
+            let touch = self.touch_now(parties);
+            self.run.log.close(&self.world, touch);
+        }
+        self.enter_and_leave(&changed);
+        self.disturb_neighbours(&changed);
     }
 
-    /// Brings the solver and the contacts up to date with objects that have come or gone, and wakes what they touch.
-    pub(super) fn restage(&mut self, changed: &[usize]) {
-        let (scene, run) = (self.stage.scene.clone(), &mut self.run);
-        for (object, body) in changed.iter().map(|&object| (object, scene.objects[object].body)) {
-            if scene.bodies[body].root == object && scene.bodies[body].is_dynamic() {
-                run.movers[body].is_moving = run.present[object];
-                run.solver.set_present(body, run.present[object]);
+    /// Brings the lists of dynamic bodies and of their contacts up to date.
+    fn enter_and_leave(&mut self, changed: &[usize]) {
+        let (world, present, bodies) = (&self.world, &self.run.present, &mut self.run.bodies);
+        for &object in changed {
+            let index = world.scene.objects[object].body;
+            let body = &world.scene.bodies[index];
+            if body.root == object && body.is_dynamic() {
+                if present[object] { bodies.awake.push(index) } else { bodies.wake(world, present, object) }
             }
         }
-        let mut is_changed = vec![false; scene.objects.len()];
-        changed.iter().for_each(|&object| is_changed[object] = scene.objects[object].role == Role::Solid);
-        if !is_changed.contains(&true) {
-            return;
-        }
-        let mut beside = vec![false; run.movers.len()];
-        let mut mark = |pairs: &[Pair]| {
-            let is_changed = |party: &Party| party.object().is_some_and(|object| is_changed[object]);
-            let affected = pairs.iter().filter(|pair| pair.parties.iter().any(is_changed));
-            affected.flat_map(|pair| pair.movers).for_each(|mover| beside[mover] = true);
+        bodies.awake.retain(|&body| present[world.scene.bodies[body].root]);
+        bodies.manifolds.retain(|manifold| manifold.is_among(present));
+    }
+
+    /// Wakes the bodies beside the solids that have come or gone, and has their contacts found anew.
+    fn disturb_neighbours(&mut self, changed: &[usize]) {
+        let (world, present, bodies) = (&self.world, &self.run.present, &mut self.run.bodies);
+        let (time, dt) = (world.scene.time_at(self.run.step), world.scene.dt);
+        let solids = changed.iter().copied().filter(|&object| world.is_solid(Party::Object(object)));
+        let bounds_of = |object: usize| {
+            let state = bodies.rigid(world, world.scene.objects[object].body, time, world.instant);
+            (object, Mover { state, pushed: 0.0 }.bounds(world, object, dt).1)
         };
-        mark(&self.run.pairs);
-        self.find_contacts(&vec![true; self.run.movers.len()]);
-        mark(&self.run.pairs);
-        self.wake(|mover, _| beside[mover]);
+        let boxes: Vec<(usize, Bounds)> = solids.map(bounds_of).collect();
+        let could_meet = |a: usize, b: usize| {
+            let parties = [a, b].map(Party::Object);
+            world.pushes(parties) && world.can_meet(parties)
+        };
+        for &(object, bounds) in &boxes {
+            for sleeper in
+                bodies.sleepers.near(world, bounds).into_iter().filter(|&sleeper| could_meet(object, sleeper))
+            {
+                bodies.wake(world, present, sleeper);
+            }
+        }
+        let tree = ObjectTree::new(boxes.into_iter());
+        for &body in &bodies.awake {
+            let state = &mut bodies.states[body];
+            let mover = Mover::of_dynamic(world, body, state);
+            for &object in &world.traits[body].objects {
+                world.for_images(mover.bounds(world, object, dt).1, tree.bounds(), |_, bounds| {
+                    if tree.overlapping(bounds).any(|other| could_meet(object, other)) {
+                        state.has_new_neighbours = true;
+                        state.stillness.duration = 0.0;
+                    }
+                });
+            }
+        }
     }
 }

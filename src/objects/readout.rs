@@ -2,49 +2,54 @@
 
 use glam::DMat3;
 
-use super::Objects;
-use super::contact::Pair;
+use super::contact::Manifold;
+use super::dynamic::gravity_on;
 use super::log::Touch;
-use super::sag::without_sag;
+use super::rigid::{RigidState, inverse_inertia, inverse_mass};
+use super::run::Objects;
 use crate::geometry::turn_between;
 use crate::scene::Motion;
-use crate::state::{BodyMotion, ObjectContact, ObjectState, Support};
+use crate::state::{BodyMotion, ObjectContact, ObjectState, Party, Support};
 
 const MAX_SUPPORTS: usize = 8;
+/// In units of a body's reach: how unlike two of its supports can be, and the gap that halves a support's worth.
+const MAX_UNLIKENESS: f64 = 4.0;
+const HALVING_GAP: f64 = 0.01;
+/// Two rotations cannot tell of a turn of more than about this many radians between them.
+const HALF_TURN: f64 = 3.0;
 
 impl Objects {
     /// One entry for each of the scene's bodies.
     pub fn motions(&self) -> Vec<BodyMotion> {
-        let (scene, run) = (&self.stage.scene, &self.run);
-        let mut supports = vec![Vec::new(); run.movers.len()];
-        run.pairs.iter().for_each(|pair| self.add_supports(pair, &mut supports));
-        let motions = scene.bodies.iter().zip(&run.movers).zip(supports).map(|((body, mover), supports)| {
+        let (scene, run) = (&self.world.scene, &self.run);
+        let mut supports = vec![Vec::new(); scene.bodies.len()];
+        self.manifolds().into_iter().for_each(|manifold| self.add_supports(manifold, &mut supports));
+        let motions = scene.bodies.iter().zip(supports).enumerate().map(|(index, (body, supports))| {
+            let rigid = self.rigid_now(index, self.world.instant);
             let still = BodyMotion {
-                pose: mover.pose(body),
-                center: mover.center,
+                pose: rigid.pose(body),
+                center: rigid.center,
                 inverse_inertia: DMat3::ZERO,
                 ..BodyMotion::default()
             };
             match &body.motion {
                 Motion::Dynamic { .. } if run.present[body.root] => BodyMotion {
-                    velocity: mover.velocity,
-                    spin: mover.spin,
-                    acceleration: mover.along_free_axes(scene.gravity),
-                    inverse_mass: mover.inverse_mass,
-                    inverse_inertia: mover.inverse_inertia(body),
+                    velocity: rigid.velocity,
+                    spin: rigid.spin,
+                    acceleration: gravity_on(body, scene.gravity).acceleration,
+                    inverse_mass: inverse_mass(body),
+                    inverse_inertia: inverse_inertia(body, rigid.rotation),
                     supports: well_spread(supports, body.reach),
                     ..still
                 },
                 Motion::Path(path) => {
                     let end = path.pose_at(scene.time_at(run.step + 1));
                     let (_, spin) = path.velocity_at(scene.time_at(run.step) + 0.5 * scene.dt);
-                    // Two rotations cannot tell of half a turn or more between them.
-                    let spin = if spin.length() * scene.dt > 3.0 {
-                        spin
-                    } else {
-                        turn_between(mover.rotation, end.rotation) / scene.dt
+                    let spin = match spin.length() * scene.dt > HALF_TURN {
+                        true => spin,
+                        false => turn_between(rigid.rotation, end.rotation) / scene.dt,
                     };
-                    BodyMotion { velocity: (end.position - mover.center) / scene.dt, spin, ..still }
+                    BodyMotion { velocity: (end.position - rigid.center) / scene.dt, spin, ..still }
                 }
                 _ => still,
             }
@@ -52,57 +57,83 @@ impl Objects {
         motions.collect()
     }
 
-    fn add_supports(&self, pair: &Pair, supports: &mut [Vec<Support>]) {
-        let (movers, friction) = (&self.run.movers, self.stage.surface(pair.parties).friction);
-        for (side, sign) in [(0, -1.0), (1, 1.0)].into_iter().filter(|&(side, _)| movers[pair.movers[side]].is_dynamic)
-        {
-            supports[pair.movers[side]].extend(pair.points.iter().map(|point| Support {
-                point: point.position,
-                normal: sign * point.normal,
-                velocity: movers[pair.movers[1 - side]].velocity_at(point.position),
-                gap: point.gap.max(0.0),
-                friction,
+    fn add_supports(&self, manifold: &Manifold, supports: &mut [Vec<Support>]) {
+        // The normal points from the host to the visitor, and a support's points to the body that it holds.
+        for (side, other, sign) in [(0, 1, -1.0), (1, 0, 1.0)] {
+            let Some(body) = self.world.dynamic_body_of(manifold.parties[side]) else { continue };
+            let carrier = self.state_of(manifold.parties[other]);
+            supports[body].extend(manifold.points.iter().map(|point| {
+                let places = manifold.places(&point.geometry);
+                Support {
+                    point: places[side],
+                    normal: sign * point.geometry.normal,
+                    velocity: carrier.velocity_at(places[other]),
+                    gap: point.geometry.gap.max(0.0),
+                    friction: manifold.law.friction,
+                }
             }));
         }
     }
 
     /// One entry for each of the scene's objects, without the loads from particles.
     pub fn states(&self) -> Vec<ObjectState> {
-        let (scene, run) = (&self.stage.scene, &self.run);
-        let movers = without_sag(&self.stage, &run.pairs, &run.movers);
+        // At a key, what counts is how a body on a path has got there.
+        let offset = if self.run.step > 0 { -self.world.instant } else { self.world.instant };
         let state = |index: usize| {
-            let (body, pose) = (scene.objects[index].body, self.stage.pose_of(index, &run.movers));
-            let mut mover = movers[body].clone();
-            // At a key, what counts is how it got there.
-            if let (Motion::Path(path), 1..) = (&scene.bodies[body].motion, run.step) {
-                mover.follow(path, scene.time_at(run.step), -self.stage.pace.instant);
-            }
-            let (velocity, spin) = (mover.velocity_at(pose.position), mover.spin);
-            ObjectState { present: run.present[index], pose, velocity, spin, ..ObjectState::default() }
+            let rigid = self.rigid_now(self.world.scene.objects[index].body, offset);
+            let pose = self.world.pose_on(index, &rigid);
+            let velocity = rigid.velocity_at(pose.position);
+            ObjectState { present: self.run.present[index], pose, velocity, spin: rigid.spin, ..ObjectState::default() }
         };
-        (0..scene.objects.len()).map(state).collect()
+        (0..self.world.scene.objects.len()).map(state).collect()
     }
 
     /// Where objects touch now.
     pub fn contacts(&self) -> Vec<ObjectContact> {
-        let (stage, run) = (&self.stage, &self.run);
-        let pushing = run.pairs.iter().flat_map(|pair| {
-            let ([a, b], touch) = (pair.parties, stage.gauge(pair.parties).touch());
-            let touching = pair.points.iter().filter(move |point| point.force > 0.0 || point.gap <= touch);
-            touching.map(move |at| ObjectContact {
+        let world = &self.world;
+        let pushing = self.manifolds().into_iter().flat_map(|manifold| {
+            let [a, b] = manifold.parties;
+            let touching = manifold
+                .points
+                .iter()
+                .filter(|point| point.is_loaded() || point.geometry.gap <= manifold.law.scale.touch());
+            touching.map(move |point| ObjectContact {
                 a,
                 b,
-                point: at.position,
-                normal: at.normal,
-                depth: (-at.gap).max(0.0),
+                point: manifold.places(&point.geometry)[0],
+                normal: point.geometry.normal,
+                depth: (-point.geometry.gap).max(0.0),
             })
         });
-        let passing = run.log.open_pairs().filter(|&parties| !stage.has_dynamic(parties) && !stage.has_sensor(parties));
+        let passing =
+            self.run.log.open_pairs().filter(|&parties| !world.has_dynamic(parties) && !world.has_sensor(parties));
         let passing = passing.map(|parties @ [a, b]| {
-            let Touch { point, normal, depth, .. } = Touch::among(stage, parties, &run.movers, 0.0);
+            let Touch { point, normal, depth, .. } = self.touch_now(parties);
             ObjectContact { a, b, point, normal, depth }
         });
         pushing.chain(passing).collect()
+    }
+
+    /// How two things lie to each other now. The first is an object.
+    pub(super) fn touch_now(&self, parties: [Party; 2]) -> Touch {
+        let states = parties.map(|party| self.state_of(party));
+        Touch::measure(&self.world, parties, &states, self.world.scene.time_at(self.run.step))
+    }
+
+    /// Those with points, in the order of their keys.
+    fn manifolds(&self) -> Vec<&Manifold> {
+        let is_current = |manifold: &&Manifold| !manifold.points.is_empty() && manifold.is_among(&self.run.present);
+        let mut manifolds: Vec<&Manifold> = self.run.bodies.all_manifolds().filter(is_current).collect();
+        manifolds.sort_by_key(|manifold| manifold.key);
+        manifolds
+    }
+
+    fn state_of(&self, party: Party) -> RigidState {
+        self.world.body_of(party).map_or(RigidState::default(), |body| self.rigid_now(body, self.world.instant))
+    }
+
+    fn rigid_now(&self, body: usize, offset: f64) -> RigidState {
+        self.run.bodies.rigid(&self.world, body, self.world.scene.time_at(self.run.step), offset)
     }
 }
 
@@ -116,7 +147,8 @@ fn well_spread(mut supports: Vec<Support>, reach: f64) -> Vec<Support> {
         let worth = |support: &Support| {
             let unlike =
                 |other: &Support| support.point.distance(other.point) + reach * support.normal.distance(other.normal);
-            taken.iter().map(unlike).fold(4.0 * reach, f64::min) / (1.0 + support.gap / (0.01 * reach))
+            taken.iter().map(unlike).fold(MAX_UNLIKENESS * reach, f64::min)
+                / (1.0 + support.gap / (HALVING_GAP * reach))
         };
         let best = (0..supports.len()).max_by(|&a, &b| worth(&supports[a]).total_cmp(&worth(&supports[b])));
         taken.extend(best.map(|best| supports.swap_remove(best)));

@@ -1,157 +1,158 @@
 //! One step of the objects.
 
-use super::mover::Mover;
-use super::pace::Cutter;
-use super::sweep::{Change, Sweep};
-use super::{Objects, contact, impact, touches};
+use std::collections::BTreeMap;
+
+use super::grouping::advance_islands;
+use super::island::Setting;
+use super::leg::Leg;
+use super::log::Change;
+use super::passage::Passages;
+use super::paths::Paths;
+use super::profile::StepPart;
+use super::run::Objects;
 use crate::error::Result;
-use crate::state::{Event, Push};
+use crate::state::{Event, Party, Push};
+
+/// Contacts are found anew for a body whose forcing has changed by enough to cross this share of their margin.
+const JOLT_SHARE: f64 = 0.5;
 
 impl Objects {
     /// Takes one step, and returns its events in order.
     pub fn step(&mut self, pushes: &[Push]) -> Result<Vec<Event>> {
-        let [mut time, end] = [0, 1].map(|ahead| self.stage.scene.time_at(self.run.step + ahead));
+        let start = self.world.scene.time_at(self.run.step);
         self.run.step += 1;
-        if self.stage.scene.objects.is_empty() {
+        let end = self.world.scene.time_at(self.run.step);
+        if self.world.scene.objects.is_empty() {
             return Ok(Vec::new());
         }
-        self.feel(pushes);
-        if self.run.is_new {
-            touches::note_arrivals(&mut self.run.log, &self.stage, &self.run.pairs, &self.run.movers, [time; 2]);
-        }
-        let mut cutter = Cutter::new(&self.stage, &self.run.movers);
-        let mut unhindered = pushes.to_vec();
-        while time < end {
-            self.wake_the_disturbed();
-            let stop = self.next_path_key(time, end);
-            let length = cutter.next(stop - time, &self.stage, &self.run.movers, &self.run.pairs);
-            let next = if length < stop - time { (time + length).max(time.next_up()) } else { stop };
-            self.substep([time, next], &mut unhindered, next == end)?;
-            time = next;
-        }
-        self.appear_and_vanish(end);
+        self.stopwatch.skip();
+
+        let paths = Paths::new(&self.world, &self.run.present, start, end);
+        self.wake_what_paths_reach(&paths, start);
+        self.stopwatch.lap(StepPart::Sensors);
+        let pushes: BTreeMap<usize, Push> = pushes.iter().map(|&push| (push.body, push)).collect();
+        self.feel(&pushes);
+        let legs = self.move_dynamic_bodies(&paths, &pushes, start, end)?;
+        self.stopwatch.lap(StepPart::Islands);
+
+        let collected = self.follow_passages(&paths, &legs, start, end)?;
+        self.appear_and_vanish(collected);
         self.watch_for_strays();
-        Ok(self.run.log.take(self.run.step))
+        self.watch_for_deep_overlaps();
+        let events = self.run.log.take(self.run.step);
+        self.stopwatch.lap(StepPart::Sensors);
+        Ok(events)
     }
 
-    /// `unhindered` holds the pushes on the bodies that have met no solid so far in the step.
-    fn substep(&mut self, times: [f64; 2], unhindered: &mut Vec<Push>, is_last: bool) -> Result<()> {
-        if !self.run.is_new && !self.run.movers.iter().any(|mover| mover.is_moving) {
-            self.follow_paths(times[1]);
-            return Ok(());
+    /// Wakes the sleepers that something on a path could touch in this step.
+    fn wake_what_paths_reach(&mut self, paths: &Paths, start: f64) {
+        let (world, run) = (&self.world, &mut self.run);
+        for travel in paths.moving.iter().filter(|travel| world.is_solid(Party::Object(travel.object))) {
+            for sleeper in run.bodies.sleepers.near(world, travel.bounds) {
+                let parties = [sleeper, travel.object].map(Party::Object);
+                let is_within_reach = || {
+                    let body_of = |object: usize| world.scene.objects[object].body;
+                    let states =
+                        [sleeper, travel.object].map(|object| run.bodies.rigid(world, body_of(object), start, 0.0));
+                    world.measure(parties, &states, travel.length + world.scale(parties).release()).is_some()
+                };
+                if world.pushes(parties) && world.can_meet(parties) && (world.periods.is_some() || is_within_reach()) {
+                    run.bodies.wake(world, &run.present, sleeper);
+                }
+            }
         }
-        let incoming = self.run.movers.clone();
-        self.move_dynamic_bodies(times[1] - times[0], unhindered, is_last)?;
-        self.follow_paths(times[1]);
-        self.sweep(&incoming, times)?;
-
-        let moved: Vec<bool> =
-            incoming.iter().zip(&self.run.movers).map(|(from, to)| from.is_moving || to.is_moving).collect();
-        self.find_contacts(&moved);
-        let (stage, run) = (&self.stage, &mut self.run);
-        touches::note_arrivals(&mut run.log, stage, &run.pairs, &run.movers, times);
-        let bounced = impact::bounce(stage, &mut run.pairs, &mut run.movers, &incoming);
-        run.pairs.iter_mut().for_each(|pair| pair.blow = None);
-        self.wake(|mover, state| bounced[mover] && !state.is_moving);
-        self.find_contacts(&bounced);
-        touches::note_partings(&mut self.run.log, &self.stage, &self.run.pairs, &self.run.movers, &bounced, times[1]);
-        self.run.is_new = false;
-        Ok(())
     }
 
     /// Holds the particles' impulses on each body as a force and a torque throughout the step.
-    fn feel(&mut self, pushes: &[Push]) {
-        let (scene, span) = (&self.stage.scene, self.stage.pace.span);
-        let mut push_on = vec![None; self.run.movers.len()];
-        pushes.iter().for_each(|push| push_on[push.body] = Some(push));
-        let mut jolted = vec![false; self.run.movers.len()];
-        for (index, body) in scene.bodies.iter().enumerate().filter(|(_, body)| body.is_dynamic()) {
-            let (mover, margin) = (&mut self.run.movers[index], self.stage.margin(self.stage.gauges[body.root]));
-            let before = mover.acceleration;
-            mover.feel(body, scene.gravity, push_on[index], scene.dt);
-            jolted[index] = mover.acceleration.distance(before) * span * span > 0.5 * margin;
+    fn feel(&mut self, pushes: &BTreeMap<usize, Push>) {
+        let (world, scene, bodies) = (&self.world, &self.world.scene, &mut self.run.bodies);
+        for &body in pushes.keys() {
+            bodies.wake(world, &self.run.present, scene.bodies[body].root);
+            bodies.states[body].stillness.duration = -scene.dt;
         }
-        self.wake(|mover, _| push_on[mover].is_some());
-        self.find_contacts(&jolted);
+        for &index in &bodies.awake {
+            let (body, state) = (&scene.bodies[index], &mut bodies.states[index]);
+            let before = state.forcing.acceleration;
+            state.feel(body, scene.gravity, pushes.get(&index), scene.dt);
+            let horizon = world.traits[index].longest_substep;
+            let swerve = state.forcing.acceleration.distance(before) * horizon * horizon;
+            state.has_new_neighbours |= swerve > JOLT_SHARE * world.margin(world.scales[body.root], horizon);
+        }
     }
 
-    /// Wakes the sleepers that something in motion is about to touch.
-    fn wake_the_disturbed(&mut self) {
-        let mut disturbed = vec![false; self.run.movers.len()];
-        for pair in self.run.pairs.iter().filter(|pair| !pair.points.is_empty()) {
-            if pair.movers.iter().any(|&mover| self.run.movers[mover].is_moving) {
-                pair.movers.iter().for_each(|&mover| disturbed[mover] = true);
+    /// Takes the step for every island, and returns each body's substeps if the scene has sensors.
+    pub(super) fn move_dynamic_bodies(
+        &mut self,
+        paths: &Paths,
+        pushes: &BTreeMap<usize, Push>,
+        start: f64,
+        end: f64,
+    ) -> Result<BTreeMap<usize, Vec<Leg>>> {
+        let (world, run) = (&self.world, &mut self.run);
+        let mut legs = BTreeMap::new();
+        if run.bodies.awake.is_empty() {
+            return Ok(legs);
+        }
+        let is_profiled = self.stopwatch.is_running();
+        let setting = Setting { world, present: &run.present, kinematic: &paths.tree, start, end, is_profiled };
+        let islands = advance_islands(setting, &mut run.bodies, pushes, &mut self.leaders, &mut self.stopwatch);
+        if let Some(body) = islands.iter().find_map(|island| island.blown_up()) {
+            return Err(self.blow_up_of(body));
+        }
+        run.bodies.awake.clear();
+        run.bodies.manifolds.clear();
+        for mut island in islands {
+            run.bodies.take_back(world, &mut island);
+            for Change { meets, touch } in island.changes {
+                if meets { run.log.open(world, touch) } else { run.log.close(world, touch) }
             }
+            let moved = island.members.into_iter().filter(|member| !member.legs.is_empty());
+            legs.extend(moved.map(|member| (member.body, member.legs)));
         }
-        self.wake(|mover, state| disturbed[mover] && !state.is_moving);
+        run.bodies.sleepers.update_trees();
+        Ok(legs)
     }
 
-    pub(super) fn wake(&mut self, wanted: impl Fn(usize, &Mover) -> bool) {
-        let movers = self.run.movers.iter().enumerate();
-        let sleepers: Vec<usize> =
-            movers.filter(|&(index, mover)| mover.is_dynamic && wanted(index, mover)).map(|(index, _)| index).collect();
-        self.run.solver.wake(&sleepers, &mut self.run.movers);
-    }
-
-    /// Substeps end at keys, so that within one every path goes steadily.
-    fn next_path_key(&self, time: f64, end: f64) -> f64 {
-        let instant = self.stage.pace.instant;
-        let keys = self.stage.paths().filter_map(|(_, path)| path.next_key_after(time + instant));
-        keys.filter(|&key| key < end - instant).fold(end, f64::min)
-    }
-
-    pub(super) fn follow_paths(&mut self, time: f64) {
-        for (body, path) in self.stage.paths() {
-            self.run.movers[body].follow(path, time, self.stage.pace.instant);
-        }
-    }
-
-    fn move_dynamic_bodies(&mut self, duration: f64, unhindered: &mut Vec<Push>, is_last: bool) -> Result<()> {
-        let run = &mut self.run;
-        if run.movers.iter().any(|mover| mover.is_dynamic && mover.is_moving) {
-            run.solver.advance(&self.stage, &mut run.pairs, &mut run.movers, duration);
-        }
-        unhindered.retain(|push| run.movers[push.body].is_airborne);
-        for push in unhindered.iter().filter(|_| is_last) {
-            run.movers[push.body].adopt(&self.stage.scene.bodies[push.body], push);
-        }
-        self.check_for_blow_up()
-    }
-
-    pub(super) fn find_contacts(&mut self, stale: &[bool]) {
-        if self.stage.has_dynamic_bodies && stale.contains(&true) {
-            contact::refresh(&mut self.run.pairs, &self.stage, &self.run.movers, &self.run.present, stale);
-        }
-    }
-
-    /// Gives the events of sensors and of solids that are not dynamic, and collects what they have touched.
-    fn sweep(&mut self, incoming: &[Mover], times: [f64; 2]) -> Result<()> {
-        if !self.stage.needs_sweeps {
-            return Ok(());
-        }
-        let (stage, run) = (&self.stage, &mut self.run);
-        let sweep = Sweep { stage, present: &run.present.clone(), movers: [incoming, &run.movers], times };
+    /// Gives the events of sensors and of solids that are not dynamic, and returns the objects that were collected.
+    fn follow_passages(
+        &mut self,
+        paths: &Paths,
+        legs: &BTreeMap<usize, Vec<Leg>>,
+        start: f64,
+        end: f64,
+    ) -> Result<Vec<usize>> {
+        let (world, run) = (&self.world, &mut self.run);
+        let arrived = std::mem::take(&mut run.arrived);
         let mut gone = Vec::new();
-        for Change { meets, touch } in sweep.changes(&run.log, &mut self.vertex_test, run.is_new)? {
-            if touch.parties.iter().filter_map(|party| party.object()).any(|object| !run.present[object]) {
+        if !world.has_sensors && world.kinematic.is_empty() {
+            return Ok(gone);
+        }
+        let passages = Passages { world, present: &run.present, bodies: &run.bodies, paths, legs, start, end };
+        for Change { meets, touch } in passages.changes(&arrived, &run.log, &mut self.vertex_test)? {
+            let is_collected =
+                |party: &Party, collected: &[bool]| party.object().is_some_and(|object| collected[object]);
+            if touch.parties.iter().any(|party| is_collected(party, &run.collected)) {
                 continue;
             }
-            match (meets, stage.collectable_in(touch.parties)) {
-                (false, _) => run.log.close(stage, touch),
-                (true, None) => run.log.open(stage, touch),
+            match (meets, world.collectable_in(touch.parties)) {
+                (false, _) => run.log.close(world, touch),
+                (true, None) => run.log.open(world, touch),
                 (true, Some(collectable)) => {
-                    run.log.collect(stage, touch, collectable);
-                    for object in stage.family(collectable) {
-                        run.collected[object] = true;
-                        gone.extend(std::mem::take(&mut run.present[object]).then_some(object));
+                    run.log.collect(world, touch, collectable);
+                    for object in world.family(collectable) {
+                        let was_collected = std::mem::replace(&mut run.collected[object], true);
+                        gone.extend((run.present[object] && !was_collected).then_some(object));
                     }
-                    for parties in run.log.open_with_absent(&run.present) {
-                        run.log.close(stage, sweep.touch(parties, touch.time));
+                    let has_gone =
+                        |parties: &[Party; 2]| parties.iter().any(|party| is_collected(party, &run.collected));
+                    let ended: Vec<[Party; 2]> = run.log.open_pairs().filter(has_gone).collect();
+                    // A contact that pushes has been followed to the end of the step, and ends there.
+                    for parties in ended.into_iter().filter(|&parties| !world.pushes(parties)) {
+                        run.log.close(world, passages.touch(parties, touch.time));
                     }
                 }
             }
         }
-        self.restage(&gone);
-        Ok(())
+        Ok(gone)
     }
 }

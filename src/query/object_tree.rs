@@ -1,6 +1,6 @@
 //! Finding objects by their boxes.
 
-use crate::geometry::{Bounds, Node, build_tree, overlapping};
+use crate::geometry::{Bounds, Node, build_tree, for_overlapping_pairs, overlapping};
 
 /// A bounding-volume tree over some of a scene's objects.
 #[derive(Debug, Default)]
@@ -18,5 +18,15 @@ impl ObjectTree {
     /// The objects whose boxes overlap a region.
     pub fn overlapping(&self, region: Bounds) -> impl Iterator<Item = usize> {
         overlapping(&self.nodes, region).map(|leaf| self.objects[leaf])
+    }
+
+    /// Calls `visit` once with each two objects whose boxes overlap.
+    pub fn for_overlapping_pairs(&self, mut visit: impl FnMut(usize, usize)) {
+        for_overlapping_pairs(&self.nodes, |a, b| visit(self.objects[a], self.objects[b]));
+    }
+
+    /// The box around all of them.
+    pub fn bounds(&self) -> Bounds {
+        self.nodes.first().map_or(Bounds::EMPTY, |root| root.bounds)
     }
 }

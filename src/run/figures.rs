@@ -19,7 +19,7 @@ pub struct RunFigures {
     /// Particles times substeps, over `simulate_seconds`.
     pub particle_steps_per_second: f64,
     pub device_bytes: u64,
-    /// The device's seconds in each stage, in a profiled run.
+    /// The seconds in each stage of the particle pipeline and each phase of the objects' step, in a profiled run.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub profile: BTreeMap<&'static str, f64>,
 }

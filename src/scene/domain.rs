@@ -24,7 +24,7 @@ pub enum Side {
     Wall,
     /// A particle that leaves is removed and counted.
     Open,
-    /// A particle that leaves comes back at the opposite side.
+    /// A particle or a dynamic object that leaves comes back at the opposite side.
     Periodic,
 }
 

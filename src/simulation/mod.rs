@@ -11,7 +11,7 @@ use crate::prepare::PreparedScene;
 use crate::state::{Event, GroupTally, ObjectContact, ParticleContact, State};
 
 /// Goes up with every release that changes results on purpose.
-pub const SOLVER_REVISION: u32 = 1;
+pub const SOLVER_REVISION: u32 = 2;
 
 /// A scene in motion.
 pub struct Simulation {
@@ -119,14 +119,17 @@ impl Simulation {
         self.particles.as_ref().map_or(0, Particles::device_bytes)
     }
 
-    /// Times each stage of the particle pipeline from now on.
+    /// Times each stage of the particle pipeline, and each phase of the objects' step, from now on.
     pub fn start_profile(&mut self) {
+        self.objects.start_profile();
         self.particles.iter_mut().for_each(Particles::start_profile);
     }
 
-    /// The device's seconds in each of them.
+    /// The seconds in each of them.
     pub fn profile(&mut self) -> Result<BTreeMap<&'static str, f64>> {
-        self.particles.as_mut().map_or(Ok(BTreeMap::new()), Particles::profile)
+        let mut seconds = self.particles.as_mut().map_or(Ok(BTreeMap::new()), Particles::profile)?;
+        seconds.extend(self.objects.profile());
+        Ok(seconds)
     }
 
     fn kinematics(&self) -> ObjectKinematics {

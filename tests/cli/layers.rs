@@ -62,14 +62,6 @@ fn a_module_uses_only_the_rows_below_its_own() {
 }
 
 #[test]
-fn only_objects_names_rapier() {
-    let users: Vec<String> =
-        sources().into_iter().filter(|(.., text)| text.contains("rapier3d")).map(|(_, module, _)| module).collect();
-    assert!(!users.is_empty() && users.iter().all(|module| module == "objects"), "{users:?}");
-}
-
-#[test]
-#[ignore = "some circles remain"]
 fn no_files_import_each_other_in_a_circle() {
     let circles = Imports::of_crate(&Path::new(ROOT).join("src")).circles();
     assert!(circles.is_empty(), "these files import each other:\n{}", circles.join("\n"));

@@ -1,8 +1,10 @@
 //! The narrow phase: the few points at which two solids touch, or are about to.
 //!
 //! `search` cuts both solids into convex pieces and measures the pairs of pieces that are near. `clip` turns each
-//! pair's nearest faces into points, and `thin` keeps those that outline each patch.
+//! pair's nearest faces into points, and `thin` keeps those that outline each patch. `boxes` is a short cut for
+//! two boxes.
 
+mod boxes;
 mod clip;
 mod faceted;
 mod piece;

@@ -9,7 +9,9 @@ pub const SAME_CONTACT: f64 = 0.9;
 
 #[derive(Debug, Clone, Copy)]
 pub struct ContactPoint {
-    pub point: DVec3,
+    /// Both are where they are now. For a contact that is still to come, they meet only when it does.
+    pub on_host: DVec3,
+    pub on_visitor: DVec3,
     /// From the host to the visitor.
     pub normal: DVec3,
     /// Along the normal; negative in an overlap.

@@ -2,10 +2,11 @@
 
 use glam::DVec3;
 
+use super::boxes::{Axis, BoxPair};
 use super::clip::overlap;
 use super::faceted::{Faceted, triangles_below};
 use super::piece::{Facet, Piece};
-use super::point::{ContactPoint, SAME_CONTACT, SAME_NORMAL};
+use super::point::{ContactPoint, SAME_CONTACT};
 use super::staves::Tube;
 use crate::geometry::{Bounds, Pose, Separation, Shape};
 use crate::query::terrain::plane_under;
@@ -18,6 +19,13 @@ const MAX_LEAN: f64 = 0.06;
 /// A contact that is still to come is followed in this many strides, for at most this many substeps' travel.
 const MAX_STRIDES: usize = 8;
 const MAX_TRAVELS: f64 = 2.0;
+/// As shares of the slop: the least closing in a substep that is more than rounding, and a gap that is all but closed.
+const MIN_CLOSING: f64 = 1e-3;
+const NEAR_ARRIVAL: f64 = 0.25;
+/// Normals that agree this well (a cosine) differ only by rounding.
+const UNCHANGED_NORMAL: f64 = 1.0 - 1e-8;
+/// Between boxes, a face's normal is taken unless another direction is better by this share of the slop.
+const FACE_PREFERENCE: f64 = 0.01;
 
 /// How a visitor will move against its host, and what has been found between them.
 #[derive(Debug)]
@@ -35,17 +43,51 @@ pub struct ContactSearch<'a> {
     /// The normals along which the two bore a load in the last substep.
     pub loaded_normals: &'a [DVec3],
     /// Planes that the whole visitor lies above, each as a point and a normal. They rule facets out cheaply.
-    pub clear_of: Vec<(DVec3, DVec3)>,
-    /// Whether points are put on the visitor's surface, rather than on the host's.
-    pub anchors: bool,
+    clear_of: Vec<(DVec3, DVec3)>,
     pub points: Vec<ContactPoint>,
+    /// Whether the points are the outline of one patch already, and need no thinning.
+    pub is_thin: bool,
     /// The true distance between the two, if it is within reach.
     pub distance: f64,
 }
 
+/// A way to tell how far apart two convex pieces are, and in which direction.
+trait Measure: Copy {
+    /// A normal that agrees this well (a cosine) with one that bore a load needs no look ahead. Beside a flush joint,
+    /// something round has a normal that leans only a little, and that must not pass for the floor's.
+    const SAME_LOAD: f64;
+
+    fn distance(&self) -> f64;
+    fn normal(&self) -> DVec3;
+}
+
+impl Measure for Separation {
+    const SAME_LOAD: f64 = UNCHANGED_NORMAL;
+
+    fn distance(&self) -> f64 {
+        self.distance
+    }
+
+    fn normal(&self) -> DVec3 {
+        self.normal
+    }
+}
+
+impl Measure for Axis {
+    const SAME_LOAD: f64 = SAME_CONTACT;
+
+    fn distance(&self) -> f64 {
+        self.distance
+    }
+
+    fn normal(&self) -> DVec3 {
+        self.normal
+    }
+}
+
 /// Two pieces at the moment that decides their contact.
-struct Meeting {
-    separation: Separation,
+struct Meeting<M> {
+    separation: M,
     /// How far the visitor has gone by then.
     shift: DVec3,
     /// Between the two as they are now.
@@ -54,7 +96,24 @@ struct Meeting {
     matters: bool,
 }
 
-impl ContactSearch<'_> {
+impl<'a> ContactSearch<'a> {
+    /// For a visitor that stands still, and has found nothing yet.
+    pub fn new(shape: &'a Shape, pose: Pose, slop: f64, loaded_normals: &'a [DVec3]) -> Self {
+        Self {
+            shape,
+            pose,
+            travel: DVec3::ZERO,
+            swing: 0.0,
+            margin: 0.0,
+            slop,
+            loaded_normals,
+            clear_of: Vec::new(),
+            points: Vec::new(),
+            is_thin: false,
+            distance: f64::INFINITY,
+        }
+    }
+
     pub fn against_plane(&mut self, origin: DVec3, normal: DVec3) {
         let (shape, pose, reach) = (self.shape, self.pose, self.reach(normal));
         let tube = Tube::of(shape, pose);
@@ -90,11 +149,16 @@ impl ContactSearch<'_> {
 
     /// The two must be in the order that [`goes_visiting`] gives.
     pub fn against_shape(&mut self, shape: &Shape, pose: Pose) {
+        if let (&Shape::Box { size: host_size }, &Shape::Box { size }) = (shape, self.shape)
+            && self.against_box(&BoxPair::new(host_size, pose, size, self.pose, FACE_PREFERENCE * self.slop))
+        {
+            return;
+        }
         if let Shape::Mesh(mesh) = shape {
             self.against_surface(Faceted::Mesh(mesh, pose));
         } else if let Some(tube) = Tube::of(shape, pose) {
             let outside = Tube::of(self.shape, self.pose).expect("only a tube visits a tube");
-            for stave in tube.staves_near(&outside.filled(), self.furthest()) {
+            for stave in tube.staves_near(&outside.filled(), self.furthest(), false) {
                 let first = self.points.len();
                 self.against_piece(&stave.piece, None);
                 self.drop_stave_sides(first, stave.around);
@@ -102,6 +166,21 @@ impl ContactSearch<'_> {
         } else {
             self.against_piece(&Piece::Whole(shape, pose), None);
         }
+    }
+
+    /// False if the boxes are nearest at a corner and an edge, which the general search has to find.
+    fn against_box(&mut self, boxes: &BoxPair) -> bool {
+        let Some(now) = boxes.axis(DVec3::ZERO, self.furthest()) else { return true };
+        let Some(meeting) = self.look_ahead(now, |shift| boxes.axis(shift, f64::INFINITY)) else { return true };
+        let Meeting { separation: axis, shift, distance_now, matters } = meeting;
+        let points = if matters { boxes.points(shift, &axis, self.slop) } else { Default::default() };
+        if matters && points.is_empty() {
+            return false;
+        }
+        self.distance = distance_now;
+        self.is_thin = true;
+        points.into_iter().for_each(|(point, gap)| self.add(point, axis.normal, gap, shift));
+        true
     }
 
     fn against_surface(&mut self, surface: Faceted) {
@@ -145,7 +224,10 @@ impl ContactSearch<'_> {
             if tube.is_outside(separation.normal, separation.distance) {
                 return self.touch(host, surface, &tube.filled());
             }
-            for stave in tube.staves_near(host, self.furthest()) {
+            // A ball beside the wall touches it along one line, which the stave under it has exactly.
+            let is_ball_by_wall = matches!(host, Piece::Whole(Shape::Sphere { .. }, _))
+                && tube.distance_from_axis(host.center()) > self.furthest();
+            for stave in tube.staves_near(host, self.furthest(), is_ball_by_wall) {
                 let first = self.points.len();
                 self.touch(host, surface, &stave.piece);
                 self.drop_stave_sides(first, stave.around);
@@ -221,45 +303,61 @@ impl ContactSearch<'_> {
         }
     }
 
-    /// The solver takes a contact for a whole plane. So one that is still to come is judged by where the visitor will
-    /// be when it has sunk in a little: a corner that it only passes, or a flush joint in a floor, then stops nothing.
-    fn meet(&mut self, host: &Piece, visitor: &Piece) -> Option<Meeting> {
+    fn meet(&mut self, host: &Piece, visitor: &Piece) -> Option<Meeting<Separation>> {
         let is_one_of_many = matches!((host, visitor), (Piece::Facet(_), Piece::Whole(..)));
         let now = host.separation(visitor, if is_one_of_many { f64::INFINITY } else { self.furthest() })?;
         self.clear_of.extend(is_one_of_many.then_some((now.point_b, now.normal)));
-        if now.distance > self.reach(now.normal) {
+        self.look_ahead(now, |shift| host.separation(&visitor.shifted(shift), f64::INFINITY))
+    }
+
+    /// The solver takes a contact for a whole plane. So one that is still to come is judged by where the visitor will
+    /// be when it has sunk in a little: a corner that it only passes, or a flush joint in a floor, then stops nothing.
+    fn look_ahead<M: Measure>(&self, now: M, after_shift: impl Fn(DVec3) -> Option<M>) -> Option<Meeting<M>> {
+        let (distance, normal) = (now.distance(), now.normal());
+        if distance > self.reach(normal) {
             return None;
         }
-        let as_now = Meeting { separation: now, shift: DVec3::ZERO, distance_now: now.distance, matters: true };
-        let arrives = -self.travel.dot(now.normal) > now.distance.max(1e-3 * self.slop);
-        let is_borne = || self.loaded_normals.iter().any(|normal| normal.dot(now.normal) > SAME_CONTACT);
-        if !arrives || now.distance < -0.5 * self.slop || (now.distance <= self.slop && is_borne()) {
+        let as_now = Meeting { separation: now, shift: DVec3::ZERO, distance_now: distance, matters: true };
+        // What all but arrives counts too, or rounding would decide whether a flush joint is seen for what it is.
+        let closing = -self.travel.dot(normal);
+        let arrives = closing > MIN_CLOSING * self.slop && closing + NEAR_ARRIVAL * self.slop > distance;
+        let is_borne = || self.loaded_normals.iter().any(|loaded| loaded.dot(normal) > M::SAME_LOAD);
+        if !arrives || distance < -0.5 * self.slop || (distance <= self.slop && is_borne()) {
             return Some(as_now);
         }
-        let (mut share, mut ahead) = (0.0, now);
+        let mut share = 0.0;
+        let mut ahead = now;
         for _ in 0..MAX_STRIDES {
-            let closing = -self.travel.dot(ahead.normal);
-            if closing <= 0.0 || ahead.distance <= -0.5 * self.slop || share >= MAX_TRAVELS {
+            let closing = -self.travel.dot(ahead.normal());
+            if closing <= 0.0 || ahead.distance() <= -0.5 * self.slop || share >= MAX_TRAVELS {
                 break;
             }
-            share = f64::min(share + (ahead.distance + self.slop) / closing, MAX_TRAVELS);
-            ahead = host.separation(&visitor.shifted(share * self.travel), f64::INFINITY)?;
+            share = f64::min(share + (ahead.distance() + self.slop) / closing, MAX_TRAVELS);
+            ahead = after_shift(share * self.travel)?;
         }
         let shift = share * self.travel;
-        let has_gone_by = ahead.distance - shift.dot(ahead.normal) < now.distance.min(0.0) - self.slop;
-        Some(match (has_gone_by, ahead.normal.dot(now.normal) > SAME_NORMAL && now.distance <= self.slop) {
-            (true, _) => Meeting { matters: now.distance <= self.swing, ..as_now },
-            (false, true) => as_now,
-            (false, false) => Meeting { separation: ahead, shift, ..as_now },
+        let has_gone_by = ahead.distance() - shift.dot(ahead.normal()) < distance.min(0.0) - self.slop;
+        // Where they all but touch, and truly strike, the present normal is the right one.
+        let same_normal = if ahead.distance() <= -0.5 * self.slop { SAME_CONTACT } else { UNCHANGED_NORMAL };
+        Some(if has_gone_by {
+            Meeting { matters: distance.max(0.0) + FACE_PREFERENCE * self.slop < self.swing, ..as_now }
+        } else if ahead.normal().dot(normal) > same_normal && distance <= self.slop {
+            as_now
+        } else {
+            Meeting { separation: ahead, shift, ..as_now }
         })
     }
 
     /// Takes a point of the visitor, and its gap, as they are after a shift.
     fn add(&mut self, point: DVec3, normal: DVec3, gap: f64, shift: DVec3) {
-        let point = if self.anchors { point - shift } else { point - gap * normal };
-        let gap = gap - shift.dot(normal);
-        if gap <= self.reach(normal) {
-            self.points.push(ContactPoint { point, normal, gap });
+        let found = ContactPoint {
+            on_host: point - gap * normal,
+            on_visitor: point - shift,
+            normal,
+            gap: gap - shift.dot(normal),
+        };
+        if found.gap <= self.reach(normal) {
+            self.points.push(found);
         }
     }
 

@@ -47,9 +47,13 @@ impl Tube {
         gap > -0.5 * self.wall && (self.pose.rotation * DVec3::Z).dot(normal).abs() < 0.99
     }
 
+    pub fn distance_from_axis(&self, point: DVec3) -> f64 {
+        self.pose.to_local(point).truncate().length()
+    }
+
     /// The staves within `margin` of a piece. One is centred on it, so that whatever rolls in the bore meets the
     /// true surface, with no seam to cross.
-    pub fn staves_near(&self, piece: &Piece, margin: f64) -> Vec<Stave> {
+    pub fn staves_near(&self, piece: &Piece, margin: f64, only_centred: bool) -> Vec<Stave> {
         let offset = self.pose.to_local(piece.center()).truncate();
         let mut outward =
             if offset.length() > 1e-3 * self.bore[0].x.max(self.bore[1].x) { offset.normalize() } else { DVec2::X };
@@ -57,7 +61,7 @@ impl Tube {
         let (spread, slant) = (half_turn.y / half_turn.x, (self.bore[1] - self.bore[0]).normalize());
         let half_width = spread * (self.bore[0].x.max(self.bore[1].x) + self.wall);
         let mut staves = Vec::new();
-        for _ in 0..STAVES {
+        for _ in 0..if only_centred { 1 } else { STAVES } {
             let (out, around) = (outward.extend(0.0), outward.perp().extend(0.0));
             let at =
                 |rim: DVec2, side: f64| self.pose.to_world(rim.x * (out + side * spread * around) + rim.y * DVec3::Z);

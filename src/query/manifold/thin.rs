@@ -41,13 +41,15 @@ pub fn thin(mut points: Vec<ContactPoint>, slop: f64) -> Vec<ContactPoint> {
 /// `patch` has its deepest point first. The choice hardly depends on depth, which flickers in a body at rest.
 fn outline(patch: &[ContactPoint], normal: DVec3, slop: f64) -> Vec<ContactPoint> {
     let (first, second) = normal.any_orthonormal_pair();
-    let is_apart =
-        |a: &ContactPoint, b: &ContactPoint| (a.point - b.point).reject_from_normalized(normal).length() > slop;
+    let is_apart = |a: &ContactPoint, b: &ContactPoint| {
+        (a.on_visitor - b.on_visitor).reject_from_normalized(normal).length() > slop
+    };
     let mut outline: Vec<ContactPoint> = Vec::with_capacity(4);
     for bearing in BEARINGS.into_iter().flat_map(|bearing| [bearing, -bearing]) {
         let direction = bearing.x * first + bearing.y * second;
-        let further =
-            |best: &'_ ContactPoint, found: &ContactPoint| (found.point - best.point).dot(direction) > 0.01 * slop;
+        let further = |best: &'_ ContactPoint, found: &ContactPoint| {
+            (found.on_visitor - best.on_visitor).dot(direction) > 0.01 * slop
+        };
         let outermost = patch.iter().fold(patch[0], |best, found| if further(&best, found) { *found } else { best });
         if outline.iter().all(|found| is_apart(found, &outermost)) {
             outline.push(outermost);

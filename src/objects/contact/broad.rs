@@ -1,0 +1,93 @@
+//! The broad phase: which solids are near enough to each other to be looked at.
+
+use glam::{DVec3, IVec3};
+
+use super::manifold::PairKey;
+use crate::geometry::Bounds;
+use crate::objects::dynamic::{DynamicState, gravity_on};
+use crate::objects::rigid::RigidState;
+use crate::objects::world::World;
+use crate::query::ObjectTree;
+use crate::state::Party;
+
+/// A body's state, with what else could bend its way. It says where the body's objects may get to.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Mover {
+    pub state: RigidState,
+    /// The size of the acceleration that particles give it.
+    pub pushed: f64,
+}
+
+impl Mover {
+    pub fn of_dynamic(world: &World, body: usize, dynamic: &DynamicState) -> Self {
+        let gravity = gravity_on(&world.scene.bodies[body], world.scene.gravity).acceleration;
+        Self { state: dynamic.rigid, pushed: dynamic.forcing.acceleration.distance(gravity) }
+    }
+
+    /// How far one of its points can stray from a straight line in a time, other than by gravity.
+    pub fn swerve(&self, point: DVec3, duration: f64) -> f64 {
+        // A turn of θ leaves the tangent by r θ² / 2 while it is small, and by less than 1.5 r θ however large.
+        let turn = self.state.spin.length() * duration;
+        self.pushed * duration * duration + point.distance(self.state.center) * turn * (0.5 * turn).min(1.5)
+    }
+
+    /// The box of one of its objects now, and the box that holds that object for a time if nothing strikes it.
+    pub fn bounds(&self, world: &World, object: usize, duration: f64) -> (Bounds, Bounds) {
+        let pose = world.pose_on(object, &self.state);
+        let travel = duration * self.state.velocity_at(pose.position);
+        let slack = world.swing(object, pose, self.state.spin, duration)
+            + self.swerve(pose.position, duration)
+            + world.margin(world.scales[object], duration);
+        let now = world.shapes[object].bounds(pose);
+        (now, now.swept(travel).grown(slack))
+    }
+}
+
+/// Adds the pairs of dynamic solids whose boxes overlap, across periodic sides too. `tree` holds the same boxes.
+pub fn pairs_among(world: &World, boxes: &[(usize, Bounds)], tree: &ObjectTree, pairs: &mut Vec<PairKey>) {
+    let mut add = |other: usize, object: usize, image: IVec3| {
+        let parties = [other, object].map(Party::Object);
+        if world.can_meet(parties) {
+            pairs.push(PairKey::new(parties[0], parties[1], image));
+        }
+    };
+    tree.for_overlapping_pairs(|a, b| add(a, b, IVec3::ZERO));
+    if world.periods.is_none() {
+        return;
+    }
+    for &(object, bounds) in boxes {
+        world.for_images(bounds, tree.bounds(), |image, bounds| {
+            if image != IVec3::ZERO {
+                tree.overlapping(bounds).filter(|&other| other < object).for_each(|other| add(other, object, image));
+            }
+        });
+    }
+}
+
+/// Adds the pairs of a dynamic solid with the solids that it cannot move: the scenery, fixed objects, and the objects
+/// on paths, which `kinematic` holds.
+pub fn pairs_with_unmoved(
+    world: &World,
+    (object, bounds): (usize, Bounds),
+    kinematic: &ObjectTree,
+    present: &[bool],
+    pairs: &mut Vec<PairKey>,
+) {
+    let own = Party::Object(object);
+    let mut add = |other: Party, image: IVec3| {
+        if world.is_solid(other) && world.can_meet([own, other]) {
+            pairs.push(PairKey::new(other, own, image));
+        }
+    };
+    // Walls run along every periodic axis, so they need no images.
+    if world.scenery_near(bounds).any(|party| party == Party::Domain) {
+        add(Party::Domain, IVec3::ZERO);
+    }
+    world.for_images(bounds, world.cell(), |image, bounds| {
+        let objects = world.fixed.overlapping(bounds).chain(kinematic.overlapping(bounds));
+        objects.filter(|&other| present[other]).for_each(|other| add(Party::Object(other), image));
+        if world.scenery_near(bounds).any(|party| party == Party::Terrain) {
+            add(Party::Terrain, image);
+        }
+    });
+}

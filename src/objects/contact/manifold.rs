@@ -1,0 +1,237 @@
+//! What is known of the contact between two solids.
+
+use glam::{DVec3, IVec3};
+use serde::{Deserialize, Serialize};
+
+use super::outline::{Followed, Geometry, Outline};
+use crate::objects::rigid::{Displacement, RigidState};
+use crate::objects::scale::Scale;
+use crate::objects::world::World;
+use crate::query::manifold::{SAME_CONTACT, goes_visiting};
+use crate::state::Party;
+
+/// A point strikes only if it is faster than gravity could make it in this many substeps, and than this share of the
+/// speed that goes with its size. Anything slower is settling.
+const SETTLING_SUBSTEPS: f64 = 1.5;
+const SETTLING_SHARE: f64 = 5e-4;
+
+/// Two things in the order of [`Party`], and the periodic image of the second that meets the first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct PairKey {
+    pub parties: [Party; 2],
+    image: [i32; 3],
+}
+
+/// Two solids that touch or soon may, of which at least one is dynamic.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Manifold {
+    pub key: PairKey,
+    /// The host and the visitor.
+    pub parties: [Party; 2],
+    /// Their bodies' places in the island that holds the manifold.
+    #[serde(skip)]
+    pub slots: [usize; 2],
+    pub law: PairLaw,
+    /// Takes the visitor to its image beside the host.
+    pub offset: DVec3,
+    /// The side that is taken to touch with a corner: the dynamic one, or of two such the smaller.
+    pub corner_side: usize,
+    pub outlines: [Outline; 2],
+    /// Infinite if they are out of each other's reach.
+    pub distance: f64,
+    pub points: Vec<Point>,
+    /// The torque of rolling resistance on the visitor.
+    pub couple: DVec3,
+    /// The position of the smaller solid, beside the host. The pair's relative motion is measured there.
+    pub place: DVec3,
+    /// How far the two have moved against each other since the points were found; infinite if they were fast even then.
+    pub drift: f64,
+    /// Whether the two have had their `begin` event, and not yet their `end`.
+    pub has_begun: bool,
+    /// Whether the last solve that it was part of converged.
+    pub is_exact: bool,
+}
+
+/// What the two solids' materials and sizes make of their contact.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct PairLaw {
+    pub friction: f64,
+    pub restitution: f64,
+    pub rolling_friction: f64,
+    pub scale: Scale,
+    /// How far ahead the points are found: the shorter of the two bodies' longest substeps.
+    pub horizon: f64,
+    /// A speed that is too low to matter for things of this size.
+    settling_speed: f64,
+    pub is_reported: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Point {
+    pub geometry: Geometry,
+    /// On the visitor, in the last solve. The next one starts from it.
+    pub force: DVec3,
+}
+
+impl PairKey {
+    /// For the image of `mover` that meets `other`.
+    pub fn new(other: Party, mover: Party, image: IVec3) -> Self {
+        match other < mover {
+            true => Self { parties: [other, mover], image: image.into() },
+            false => Self { parties: [mover, other], image: (-image).into() },
+        }
+    }
+}
+
+impl Point {
+    pub fn is_loaded(&self) -> bool {
+        self.force != DVec3::ZERO
+    }
+
+    /// Replaces a share of its force.
+    pub fn keep_force(&mut self, force: DVec3, share: f64) {
+        self.force = if share < 1.0 { self.force.lerp(force, share) } else { force };
+    }
+}
+
+impl Manifold {
+    /// With no points yet.
+    pub fn new(world: &World, key: PairKey) -> Self {
+        let [first, second] = key.parties;
+        let first_visits = match (first.object(), second.object()) {
+            (Some(a), Some(b)) => goes_visiting(&world.shapes[a], &world.shapes[b]),
+            _ => true,
+        };
+        let shift = world.image_shift(key.image.into());
+        let (parties, offset) = if first_visits { ([second, first], -shift) } else { ([first, second], shift) };
+        let bodies = parties.map(|party| world.dynamic_body_of(party));
+        let size_of = |party: Party| world.scale([party; 2]).size;
+        let host_has_corner = match bodies {
+            [Some(_), Some(_)] => size_of(parties[0]) < size_of(parties[1]),
+            [host, _] => host.is_some(),
+        };
+        let surface = world.surface(parties);
+        let substeps = bodies.into_iter().flatten().map(|body| world.traits[body].longest_substep);
+        let speeds = bodies.into_iter().flatten().map(|body| world.traits[body].natural_speed);
+        let law = PairLaw {
+            friction: surface.friction,
+            restitution: surface.restitution,
+            rolling_friction: surface.rolling_friction,
+            scale: world.scale(parties),
+            horizon: substeps.fold(world.scene.dt, f64::min),
+            settling_speed: SETTLING_SHARE * speeds.fold(f64::INFINITY, f64::min),
+            is_reported: world.filters(first).reports(world.filters(second)),
+        };
+        Self {
+            key,
+            parties,
+            slots: [0; 2],
+            law,
+            offset,
+            corner_side: if host_has_corner { 0 } else { 1 },
+            outlines: [Outline::Faceted; 2],
+            distance: f64::INFINITY,
+            points: Vec::new(),
+            couple: DVec3::ZERO,
+            place: DVec3::ZERO,
+            drift: f64::INFINITY,
+            has_begun: false,
+            is_exact: true,
+        }
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.points.iter().any(Point::is_loaded)
+    }
+
+    /// Whether both of its solids are `present`.
+    pub fn is_among(&self, present: &[bool]) -> bool {
+        self.parties.iter().filter_map(|party| party.object()).all(|object| present[object])
+    }
+
+    pub fn follow(&self, geometry: &Geometry, moves: [&Displacement; 2]) -> Followed {
+        geometry.follow(&self.outlines, self.corner_side, self.offset, moves)
+    }
+
+    /// Where a contact acts on each side. Once they touch that is one place, so that angular momentum is kept.
+    pub fn places(&self, geometry: &Geometry) -> [DVec3; 2] {
+        let [on_host, on_visitor] = geometry.points;
+        let on_host_side = match self.outlines {
+            // The normal passes through a sphere's centre only from the sphere's own point.
+            [Outline::Swollen { is_sphere: true, .. }, _] => true,
+            [_, Outline::Swollen { is_sphere: true, .. }] => false,
+            _ => self.corner_side == 0,
+        };
+        match (geometry.gap > self.law.scale.slop(), on_host_side) {
+            (true, _) => geometry.points,
+            (false, true) => [on_host, on_host - self.offset],
+            (false, false) => [on_visitor + self.offset, on_visitor],
+        }
+    }
+
+    /// The speed at which a point's gap shrinks.
+    pub fn closing_speed(&self, geometry: &Geometry, [host, visitor]: [&RigidState; 2]) -> f64 {
+        let [on_host, on_visitor] = self.places(geometry);
+        (host.velocity_at(on_host) - visitor.velocity_at(on_visitor)).dot(geometry.normal)
+    }
+
+    /// The least speed of approach that counts as an impact.
+    pub fn min_blow_speed(&self, normal: DVec3, gravity: DVec3) -> f64 {
+        SETTLING_SUBSTEPS * gravity.dot(normal).abs() * self.law.horizon + self.law.settling_speed
+    }
+
+    /// Whether a point touches, and closes fast enough for an impact.
+    pub fn is_blow(&self, geometry: &Geometry, states: [&RigidState; 2], gravity: DVec3) -> bool {
+        geometry.gap <= self.law.scale.touch()
+            && self.closing_speed(geometry, states) > self.min_blow_speed(geometry.normal, gravity)
+    }
+
+    /// The restitution of an impact at this speed. It is 0 if the hop would be too small to see.
+    pub fn restitution_at(&self, speed: f64, normal: DVec3, gravity: DVec3) -> f64 {
+        let visible = (2.0 * gravity.dot(normal).abs() * self.law.scale.slop()).sqrt();
+        if self.law.restitution * speed > visible { self.law.restitution } else { 0.0 }
+    }
+
+    /// Brings the points up to date with a move of both bodies.
+    pub fn carry(&mut self, moves: [&Displacement; 2]) {
+        let apart = moves[1].of_point(self.place - self.offset) - moves[0].of_point(self.place);
+        // For a small angle, the two matrices' columns differ by √2 times that angle in all.
+        let twist = (moves[1].turn - moves[0].turn).to_cols_array().iter().map(|entry| entry * entry).sum::<f64>();
+        self.drift += apart.length() + (0.5 * twist).sqrt() * 0.5 * self.law.scale.size;
+        let least_before = self.least_gap();
+        for index in 0..self.points.len() {
+            self.points[index].geometry = self.follow(&self.points[index].geometry, moves).geometry;
+        }
+        self.distance += self.least_gap() - least_before;
+        self.outlines = [0, 1].map(|side| self.outlines[side].moved(moves[side]));
+    }
+
+    fn least_gap(&self) -> f64 {
+        self.points.iter().map(|point| point.geometry.gap).reduce(f64::min).unwrap_or(0.0)
+    }
+
+    /// Gives each old point's force to the nearest new one, so that the solver starts from its last answer.
+    pub fn inherit(&mut self, old_points: &[Point]) {
+        let side = self.corner_side;
+        for old in old_points.iter().filter(|point| point.is_loaded()) {
+            let distance = |point: &Point| point.geometry.points[side].distance_squared(old.geometry.points[side]);
+            let alike =
+                self.points.iter_mut().filter(|point| point.geometry.normal.dot(old.geometry.normal) > SAME_CONTACT);
+            if let Some(heir) = alike.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
+                heir.force += old.force;
+            }
+        }
+    }
+
+    /// Follows one side's body as it wraps to another periodic image.
+    pub fn wrap(&mut self, side: usize, image: IVec3, shift: DVec3) {
+        self.points.iter_mut().for_each(|point| point.geometry.points[side] += shift);
+        self.outlines[side] = self.outlines[side].moved(&Displacement { shift, ..Displacement::NONE });
+        if side == 0 {
+            self.place += shift;
+        }
+        self.offset += if side == 0 { shift } else { -shift };
+        let is_first = self.parties[side] == self.key.parties[0];
+        self.key.image = (IVec3::from(self.key.image) + if is_first { image } else { -image }).into();
+    }
+}

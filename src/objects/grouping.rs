@@ -1,0 +1,213 @@
+//! Dividing the dynamic bodies into islands for one step, and running those.
+//!
+//! Each solid gets a box that holds it throughout the step if nothing strikes it. Bodies whose boxes overlap share an
+//! island, and a sleeper that such a box reaches wakes. A blow can send a body out of its box. If it has then come
+//! near another island, the two are joined and take the step again. So the result depends on nothing that stayed out
+//! of reach, and the order in which islands finish does not matter.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::bodies::Bodies;
+use super::contact::{Manifold, Mover, PairKey, pairs_among};
+use super::island::{Island, Member, Setting};
+use super::profile::{StepPart, Stopwatch};
+use super::world::World;
+use crate::geometry::Bounds;
+use crate::query::ObjectTree;
+use crate::state::{Party, Push};
+
+/// A large island does not take its step again for a body that has left its box by less than this share of its
+/// thickness. A contact that was missed by that is found at the start of the next step.
+const LARGE_ISLAND_LEEWAY: f64 = 0.25;
+
+/// What an island is made from.
+#[derive(Default)]
+struct Parts<'b> {
+    bodies: Vec<usize>,
+    manifolds: Vec<&'b Manifold>,
+    links: Vec<PairKey>,
+}
+
+struct Grouping<'a, 'b> {
+    setting: Setting<'a>,
+    bodies: &'b mut Bodies,
+    /// For each awake body, a body of the same island, or itself: a disjoint-set forest. Other entries mean nothing.
+    leaders: &'b mut [usize],
+    /// How many of the awake bodies have their boxes.
+    enrolled: usize,
+    /// Each awake solid object with its box.
+    boxes: Vec<(usize, Bounds)>,
+}
+
+/// Takes the step for every island, and returns them in the order of their first bodies. `bodies` is left as it was,
+/// apart from those that have woken. `leaders` is scratch space, with an entry for each body.
+pub fn advance_islands<'a>(
+    setting: Setting<'a>,
+    bodies: &mut Bodies,
+    pushes: &BTreeMap<usize, Push>,
+    leaders: &mut [usize],
+    stopwatch: &mut Stopwatch,
+) -> Vec<Island<'a>> {
+    let world = setting.world;
+    let mut grouping = Grouping { setting, bodies, leaders, enrolled: 0, boxes: Vec::new() };
+    grouping.enrol_and_wake(0);
+    grouping.boxes.sort_unstable_by_key(|&(object, _)| object);
+    let first_count = grouping.boxes.len();
+    let tree = ObjectTree::new(grouping.boxes.iter().copied());
+    let mut links = Vec::new();
+    pairs_among(world, &grouping.boxes, &tree, &mut links);
+    // Bodies that manifolds connect were in one island in the last step, which has looked at all its own pairs.
+    grouping.bodies.manifolds.iter().for_each(|manifold| _ = join(world, grouping.leaders, manifold.parties));
+    links.retain(|link| {
+        let [a, b] = link.parties.map(|party| world.dynamic_body_of(party).map(|body| leader(grouping.leaders, body)));
+        a != b
+    });
+    links.iter().for_each(|link| _ = join(world, grouping.leaders, link.parties));
+
+    let mut islands: BTreeMap<usize, Island> = BTreeMap::new();
+    loop {
+        let mut fresh = grouping.islands_not_among(&mut islands, &links, pushes);
+        stopwatch.lap(StepPart::Islands);
+        match &mut fresh[..] {
+            [(island, links)] => island.advance(std::mem::take(links)),
+            many => many.par_iter_mut().for_each(|(island, links)| island.advance(std::mem::take(links))),
+        }
+        stopwatch.skip();
+
+        let known = grouping.boxes.len();
+        let mut has_blown_up = false;
+        for (island, _) in fresh {
+            stopwatch.add(&island.stopwatch);
+            has_blown_up |= island.blown_up().is_some();
+            grouping.add_escapes(&island, first_count);
+            islands.insert(island.members[0].body, island);
+        }
+        if has_blown_up || grouping.boxes.len() == known || !grouping.join_after_escapes(&tree, first_count, known) {
+            return islands.into_values().collect();
+        }
+    }
+}
+
+impl<'a> Grouping<'a, '_> {
+    /// Gives each awake body its boxes, and wakes the sleepers that the boxes from `first` on reach, and so on.
+    fn enrol_and_wake(&mut self, first: usize) {
+        let Setting { world, present, .. } = self.setting;
+        let mut next = first;
+        loop {
+            for &body in &self.bodies.awake[self.enrolled..] {
+                self.leaders[body] = body;
+                let mover = Mover::of_dynamic(world, body, &self.bodies.states[body]);
+                let solids = world.traits[body]
+                    .objects
+                    .iter()
+                    .filter(|&&object| present[object] && world.is_solid(Party::Object(object)));
+                self.boxes.extend(solids.map(|&object| (object, mover.bounds(world, object, world.scene.dt).1)));
+            }
+            self.enrolled = self.bodies.awake.len();
+            let Some(&(object, bounds)) = self.boxes.get(next).filter(|_| !self.bodies.sleepers.is_empty()) else {
+                return;
+            };
+            next += 1;
+            for sleeper in self.bodies.sleepers.near(world, bounds) {
+                let parties = [object, sleeper].map(Party::Object);
+                if world.pushes(parties) && world.can_meet(parties) {
+                    self.bodies.wake(world, present, sleeper);
+                }
+            }
+        }
+    }
+
+    /// Adds a further box for each of an island's solids that has left its first one.
+    fn add_escapes(&mut self, island: &Island, first_count: usize) {
+        let world = self.setting.world;
+        let leeway = if island.spare_work() > 0 { 0.0 } else { LARGE_ISLAND_LEEWAY };
+        for (object, covered) in island.covered() {
+            let scale = world.scales[object];
+            let first = self.boxes[..first_count].binary_search_by_key(&object, |&(object, _)| object);
+            let allowed = first.map_or(Bounds::EMPTY, |index| self.boxes[index].1.grown(leeway * scale.thickness));
+            if !covered.is_empty() && allowed.union(covered) != allowed {
+                self.boxes.push((object, covered.grown(scale.release())));
+            }
+        }
+    }
+
+    /// Joins the islands that the boxes from `known` on have brought together. `tree` holds the first `first_count`.
+    /// Returns whether anything has to be run again.
+    fn join_after_escapes(&mut self, tree: &ObjectTree, first_count: usize, known: usize) -> bool {
+        let world = self.setting.world;
+        let (awake, manifolds) = (self.bodies.awake.len(), self.bodies.manifolds.len());
+        self.enrol_and_wake(known);
+        // Those that have woken come with manifolds.
+        self.bodies.manifolds[manifolds..].iter().for_each(|manifold| _ = join(world, self.leaders, manifold.parties));
+        let mut has_changed = self.bodies.awake.len() > awake;
+        let later = ObjectTree::new(self.boxes[first_count..].iter().copied());
+        for &(object, bounds) in &self.boxes[known..] {
+            world.for_images(bounds, tree.bounds().union(later.bounds()), |_, bounds| {
+                for other in tree.overlapping(bounds).chain(later.overlapping(bounds)) {
+                    let parties = [object, other].map(Party::Object);
+                    has_changed |= world.can_meet(parties) && join(world, self.leaders, parties);
+                }
+            });
+        }
+        has_changed
+    }
+
+    /// Makes the islands that have not been run yet, and drops those from `done` that have since been joined to others.
+    fn islands_not_among(
+        &mut self,
+        done: &mut BTreeMap<usize, Island<'a>>,
+        links: &[PairKey],
+        pushes: &BTreeMap<usize, Push>,
+    ) -> Vec<(Island<'a>, Vec<PairKey>)> {
+        let (world, bodies) = (self.setting.world, &*self.bodies);
+        let mut all: BTreeMap<usize, Parts> = BTreeMap::new();
+        for &body in &bodies.awake {
+            all.entry(leader(self.leaders, body)).or_default().bodies.push(body);
+        }
+        // Islands only grow, so one with the same first body and as many members is the same.
+        done.retain(|first, island| all.get(first).is_some_and(|parts| parts.bodies.len() == island.members.len()));
+        all.retain(|first, _| !done.contains_key(first));
+
+        let mut leader_of = |parties: [Party; 2]| {
+            let body = parties.into_iter().find_map(|party| world.dynamic_body_of(party));
+            leader(self.leaders, body.expect("a pair that pushes has a dynamic body"))
+        };
+        for manifold in &bodies.manifolds {
+            all.entry(leader_of(manifold.parties)).and_modify(|parts| parts.manifolds.push(manifold));
+        }
+        for link in links {
+            all.entry(leader_of(link.parties)).and_modify(|parts| parts.links.push(*link));
+        }
+        let member = |body: usize| Member {
+            body,
+            state: bodies.states[body],
+            unhindered_push: pushes.get(&body).copied(),
+            legs: Vec::new(),
+        };
+        let island = |mut parts: Parts| {
+            parts.bodies.sort_unstable();
+            let members = parts.bodies.into_iter().map(member).collect();
+            (Island::new(self.setting, members, parts.manifolds.into_iter().cloned().collect()), parts.links)
+        };
+        all.into_values().map(island).collect()
+    }
+}
+
+/// The first body of a body's island.
+fn leader(leaders: &mut [usize], mut body: usize) -> usize {
+    while leaders[body] != body {
+        leaders[body] = leaders[leaders[body]];
+        body = leaders[body];
+    }
+    body
+}
+
+/// Puts two things in one island, if both are dynamic. Returns whether they were in different ones.
+fn join(world: &World, leaders: &mut [usize], parties: [Party; 2]) -> bool {
+    let [Some(a), Some(b)] = parties.map(|party| world.dynamic_body_of(party)) else { return false };
+    let (a, b) = (leader(leaders, a), leader(leaders, b));
+    leaders[a.max(b)] = a.min(b);
+    a != b
+}

@@ -1,0 +1,192 @@
+//! When the impacts of a substep happen, and taking them in that order.
+
+use rayon::prelude::*;
+
+use super::data::{Island, MANIFOLDS_PER_THREAD};
+use super::flights::{Flights, Waypoint};
+use crate::geometry::Queue;
+use crate::objects::contact::{Geometry, Manifold};
+use crate::objects::profile::StepPart;
+
+/// A body takes this many blows in a substep, and more in a small island. The contact solver absorbs the rest.
+const MIN_BLOWS: usize = 3;
+/// The search for the time of impact aims at this share of the gap at which things touch, give or take most of it.
+const AIM_SHARE: f64 = 0.02;
+const AIM_TOLERANCE: f64 = 0.9;
+const MAX_SEARCH_STEPS: usize = 24;
+
+/// An impact that is due between the two solids of a manifold.
+#[derive(Debug, Clone, Copy)]
+pub struct Blow {
+    pub manifold: usize,
+    /// From the start of the substep.
+    pub delay: f64,
+    pub speed: f64,
+}
+
+/// For each member, the manifolds with points that it is part of.
+pub struct Adjacency {
+    starts: Vec<usize>,
+    manifolds: Vec<usize>,
+}
+
+impl Adjacency {
+    fn new(island: &Island) -> Self {
+        let sides = || {
+            let with_points = island.manifolds.iter().enumerate().filter(|(_, manifold)| !manifold.points.is_empty());
+            let sides = with_points.flat_map(|(index, manifold)| manifold.slots.map(|slot| (slot, index)));
+            sides.filter(|&(slot, _)| island.is_member(slot))
+        };
+        // A counting sort, which leaves each member's start where the next one's should be until the final shift.
+        let mut starts = vec![0; island.members.len() + 2];
+        sides().for_each(|(slot, _)| starts[slot + 2] += 1);
+        (2..starts.len()).for_each(|slot| starts[slot] += starts[slot - 1]);
+        let mut manifolds = vec![0; starts[starts.len() - 1]];
+        for (slot, index) in sides() {
+            manifolds[starts[slot + 1]] = index;
+            starts[slot + 1] += 1;
+        }
+        Self { starts, manifolds }
+    }
+
+    pub fn of(&self, slot: usize) -> &[usize] {
+        &self.manifolds[self.starts[slot]..self.starts[slot + 1]]
+    }
+}
+
+impl Island<'_> {
+    /// Takes the impacts between things that touch already. Returns whether they have sent anything on a new way.
+    pub(super) fn strike_now(&mut self) -> bool {
+        let gravity = self.world.scene.gravity;
+        let is_struck = |manifold: &Manifold| {
+            let mut unloaded = manifold.points.iter().filter(|point| !point.is_loaded());
+            unloaded.any(|point| manifold.is_blow(&point.geometry, self.states_of(manifold), gravity))
+        };
+        if !self.manifolds.iter().any(is_struck) {
+            return false;
+        }
+        let mut flights = Flights::new(self, self.time);
+        let blows = self.coming_blows(&flights);
+        self.take_blows(&mut flights, blows);
+        for (member, end) in self.members.iter_mut().zip(&flights.ends) {
+            member.state.rigid = end.state;
+        }
+        self.stopwatch.lap(StepPart::Impacts);
+        !flights.has_given_up()
+    }
+
+    /// The first blow in each manifold, if nothing else happened.
+    pub(super) fn coming_blows(&self, flights: &Flights) -> Vec<Blow> {
+        let first = |index: usize| self.next_blow(flights, index, 0.0);
+        match self.is_worth_threads() {
+            true => {
+                (0..self.manifolds.len()).into_par_iter().with_min_len(MANIFOLDS_PER_THREAD).filter_map(first).collect()
+            }
+            false => (0..self.manifolds.len()).filter_map(first).collect(),
+        }
+    }
+
+    /// Takes the blows, and those that follow from them. Each changes the flights of the bodies that it strikes.
+    pub(super) fn take_blows(&mut self, flights: &mut Flights, blows: Vec<Blow>) {
+        if blows.is_empty() {
+            return;
+        }
+        let adjacency = Adjacency::new(self);
+        // A blow in the queue counts only while its manifold is still due at that moment.
+        let mut due: Vec<Option<f64>> = vec![None; self.manifolds.len()];
+        let mut queue = Queue::with_capacity(blows.len());
+        for blow in blows {
+            due[blow.manifold] = Some(blow.delay);
+            queue.push(blow.delay, blow.manifold);
+        }
+        while let Some((moment, index)) = queue.pop() {
+            if due[index] != Some(moment) {
+                continue;
+            }
+            let struck = self.impact(flights, &adjacency, index, moment);
+            for &index in struck.iter().flat_map(|&slot| adjacency.of(slot)) {
+                due[index] = self.next_blow(flights, index, moment).map(|blow| blow.delay);
+                if let Some(moment) = due[index] {
+                    queue.push(moment, index);
+                }
+            }
+        }
+    }
+
+    /// The first blow in a manifold from the moment `now` on. A point that bears a load gives none: what presses on
+    /// something goes with it, as a crate does with a lift that starts.
+    fn next_blow(&self, flights: &Flights, index: usize, now: f64) -> Option<Blow> {
+        let manifold = &self.manifolds[index];
+        if manifold.points.is_empty()
+            || manifold.slots.iter().any(|&slot| flights.blows_on(slot) >= MIN_BLOWS + self.spare_work().pow(2))
+        {
+            return None;
+        }
+        let (touch, gravity) = (manifold.law.scale.touch(), self.world.scene.gravity);
+        let aim = AIM_SHARE * touch;
+        let at = |moment: f64| manifold.slots.map(|slot| flights.at(self, slot, moment));
+        let follow =
+            |geometry: &Geometry, at: &[Waypoint; 2]| manifold.follow(geometry, [&at[0].moved, &at[1].moved]).geometry;
+
+        let mut at_now = None;
+        let mut arriving = Vec::new();
+        let (mut gap_now, mut gap_at_end) = (f64::INFINITY, f64::INFINITY);
+        for point in manifold.points.iter().filter(|point| !point.is_loaded()) {
+            let last = manifold.follow(&point.geometry, manifold.slots.map(|slot| &flights.ends[slot].moved)).geometry;
+            if last.gap > touch {
+                continue;
+            }
+            let at_now = at_now.get_or_insert_with(|| at(now));
+            let states = [&at_now[0].state, &at_now[1].state];
+            let first = follow(&point.geometry, at_now);
+            if manifold.is_blow(&first, states, gravity) {
+                return Some(Blow { manifold: index, delay: now, speed: manifold.closing_speed(&first, states) });
+            }
+            // Under a steady acceleration, the speed of arrival is at most twice the mean speed.
+            let is_fast = 2.0 * (first.gap - last.gap)
+                > manifold.min_blow_speed(first.normal, gravity) * (flights.duration - now);
+            if first.gap > touch && last.gap < aim && is_fast {
+                arriving.push(&point.geometry);
+                gap_now = gap_now.min(first.gap);
+                gap_at_end = gap_at_end.min(last.gap);
+            }
+        }
+        if arriving.is_empty() {
+            return None;
+        }
+        let mut nearest = None;
+        let delay =
+            first_root([(now, gap_now - aim), (flights.duration, gap_at_end - aim)], AIM_TOLERANCE * aim, |moment| {
+                let at = at(moment);
+                let all = arriving.iter().map(|geometry| follow(geometry, &at));
+                let geometry = all.min_by(|a, b| a.gap.total_cmp(&b.gap)).expect("some point is arriving");
+                nearest = Some((geometry, at));
+                geometry.gap - aim
+            });
+        let (geometry, at) = nearest?;
+        let states = [&at[0].state, &at[1].state];
+        let speed = manifold.closing_speed(&geometry, states);
+        manifold.is_blow(&geometry, states, gravity).then_some(Blow { manifold: index, delay, speed })
+    }
+}
+
+/// Where a function that is positive at the first end of an interval and negative at the second is within `tolerance`
+/// of 0, by the Illinois form of regula falsi. The last call of the function is at the result.
+fn first_root([mut low, mut high]: [(f64, f64); 2], tolerance: f64, mut function: impl FnMut(f64) -> f64) -> f64 {
+    let mut root = high.0;
+    let mut was_positive = None;
+    for _ in 0..MAX_SEARCH_STEPS {
+        root = low.0 + (high.0 - low.0) * low.1 / (low.1 - high.1);
+        let value = function(root);
+        if value.abs() <= tolerance {
+            break;
+        }
+        let (moved, kept) = if value > 0.0 { (&mut low, &mut high) } else { (&mut high, &mut low) };
+        *moved = (root, value);
+        // An end that stays twice running would slow the search, so its value is halved.
+        if was_positive.replace(value > 0.0) == Some(value > 0.0) {
+            kept.1 *= 0.5;
+        }
+    }
+    root
+}

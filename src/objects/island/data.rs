@@ -1,0 +1,191 @@
+//! What an island holds during its step.
+
+use std::iter;
+
+use crate::geometry::Bounds;
+use crate::objects::contact::Manifold;
+use crate::objects::dynamic::DynamicState;
+use crate::objects::leg::Leg;
+use crate::objects::log::Change;
+use crate::objects::profile::Stopwatch;
+use crate::objects::rigid::RigidState;
+use crate::objects::world::World;
+use crate::query::ObjectTree;
+use crate::scene::{Body, Path};
+use crate::state::{Party, Push};
+
+/// Work that only adds accuracy is spent on islands of up to this many bodies, and the more the smaller they are.
+const SMALL_ISLAND: usize = 64;
+/// The same for extra substeps, each of which costs as much as the island is large. Their number goes as 1 over the
+/// square of its size, so that many small islands take no longer than one of them all would.
+const MAX_SPARE_CUTS: usize = 48;
+
+/// Fewer manifolds than this are not worth handing to another thread.
+pub const MANIFOLDS_PER_THREAD: usize = 128;
+
+/// What all islands of a step share, and none changes.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub world: &'a World,
+    pub present: &'a [bool],
+    /// The objects on paths.
+    pub kinematic: &'a ObjectTree,
+    pub start: f64,
+    pub end: f64,
+    pub is_profiled: bool,
+}
+
+/// Bodies are known by their slots: first the members, then one for all that is fixed, then the bodies on paths.
+pub struct Island<'a> {
+    pub(super) setting: Setting<'a>,
+    pub(super) world: &'a World,
+    /// In the order of their bodies.
+    pub members: Vec<Member>,
+    /// The bodies on paths that have come near, each as it moves just after `time`.
+    pub(super) carriers: Vec<(&'a Path, usize, RigidState)>,
+    /// In the order of their keys.
+    pub manifolds: Vec<Manifold>,
+    /// Each solid object of the members, with its member's slot.
+    pub(super) solids: Vec<(usize, usize)>,
+    /// For each of those, a box around all the places where it has been.
+    pub(super) covered: Vec<Bounds>,
+    pub(super) time: f64,
+    /// The shortest of the members' longest substeps, and the lowest of their natural speeds.
+    pub(super) longest_substep: f64,
+    pub(super) natural_speed: f64,
+    /// The contacts that have begun and ended, in order of time.
+    pub changes: Vec<Change>,
+    pub stopwatch: Stopwatch,
+}
+
+pub struct Member {
+    pub body: usize,
+    pub state: DynamicState,
+    /// What particles have done to it in this step, for as long as no solid has touched it.
+    pub unhindered_push: Option<Push>,
+    /// Its substeps, if the scene has sensors.
+    pub legs: Vec<Leg>,
+}
+
+const FIXED: RigidState = RigidState {
+    center: glam::DVec3::ZERO,
+    rotation: glam::DQuat::IDENTITY,
+    velocity: glam::DVec3::ZERO,
+    spin: glam::DVec3::ZERO,
+};
+
+impl<'a> Island<'a> {
+    pub fn new(setting: Setting<'a>, members: Vec<Member>, mut manifolds: Vec<Manifold>) -> Self {
+        debug_assert!(members.is_sorted_by_key(|member| member.body));
+        let world = setting.world;
+        let traits = || members.iter().map(|member| &world.traits[member.body]);
+        let objects =
+            traits().enumerate().flat_map(|(slot, traits)| traits.objects.iter().copied().zip(iter::repeat(slot)));
+        let solids: Vec<(usize, usize)> =
+            objects.filter(|&(object, _)| setting.present[object] && world.is_solid(Party::Object(object))).collect();
+        let mut island = Self {
+            setting,
+            world,
+            longest_substep: traits().map(|traits| traits.longest_substep).fold(f64::INFINITY, f64::min),
+            natural_speed: traits().map(|traits| traits.natural_speed).fold(f64::INFINITY, f64::min),
+            members,
+            carriers: Vec::new(),
+            manifolds: Vec::new(),
+            covered: vec![Bounds::EMPTY; solids.len()],
+            solids,
+            time: setting.start,
+            changes: Vec::new(),
+            stopwatch: Stopwatch::default(),
+        };
+        if !manifolds.is_sorted_by_key(|manifold| manifold.key) {
+            manifolds.sort_by_cached_key(|manifold| manifold.key);
+        }
+        for manifold in &mut manifolds {
+            manifold.slots = manifold.parties.map(|party| island.slot_for(party));
+        }
+        island.manifolds = manifolds;
+        island
+    }
+
+    /// Each solid object, with a box around all the places where it has been.
+    pub fn covered(&self) -> impl Iterator<Item = (usize, Bounds)> {
+        self.solids.iter().map(|&(object, _)| object).zip(self.covered.iter().copied())
+    }
+
+    /// How many times over the island's size allows a piece of work to be done for accuracy alone. It is 0 for a large one.
+    pub fn spare_work(&self) -> usize {
+        SMALL_ISLAND / self.members.len()
+    }
+
+    /// How many more substeps it may take in each of its longest ones for accuracy alone.
+    pub(super) fn spare_cuts(&self) -> usize {
+        MAX_SPARE_CUTS / self.members.len().pow(2)
+    }
+
+    /// The slot of the body that carries a thing. A body on a path gets one when it is first asked for.
+    pub(super) fn slot_for(&mut self, party: Party) -> usize {
+        let fixed = self.members.len();
+        let Some(body) = self.world.body_of(party) else { return fixed };
+        if self.world.scene.bodies[body].is_dynamic() {
+            return self
+                .members
+                .binary_search_by_key(&body, |member| member.body)
+                .expect("an island holds what it meets");
+        }
+        let Some(path) = self.world.path_of(body) else { return fixed };
+        let known = self.carriers.iter().position(|&(_, other, _)| other == body);
+        fixed
+            + 1
+            + known.unwrap_or_else(|| {
+                self.carriers.push((path, body, RigidState::on_path(path, self.time, self.world.instant)));
+                self.carriers.len() - 1
+            })
+    }
+
+    pub(super) fn is_worth_threads(&self) -> bool {
+        self.manifolds.len() >= 4 * MANIFOLDS_PER_THREAD
+    }
+
+    pub(super) fn slot_count(&self) -> usize {
+        self.members.len() + 1 + self.carriers.len()
+    }
+
+    pub(super) fn is_member(&self, slot: usize) -> bool {
+        slot < self.members.len()
+    }
+
+    /// None unless the slot's body is on a path.
+    pub(super) fn path_in(&self, slot: usize) -> Option<&'a Path> {
+        slot.checked_sub(self.members.len() + 1).map(|index| self.carriers[index].0)
+    }
+
+    /// None for the slot of all that is fixed.
+    pub(super) fn body_in(&self, slot: usize) -> Option<usize> {
+        match self.members.get(slot) {
+            Some(member) => Some(member.body),
+            None => slot.checked_sub(self.members.len() + 1).map(|index| self.carriers[index].1),
+        }
+    }
+
+    pub(super) fn body_of(&self, member: &Member) -> &'a Body {
+        &self.world.scene.bodies[member.body]
+    }
+
+    pub(super) fn state_in(&self, slot: usize) -> &RigidState {
+        match self.members.get(slot) {
+            Some(member) => &member.state.rigid,
+            None => slot.checked_sub(self.members.len() + 1).map_or(&FIXED, |index| &self.carriers[index].2),
+        }
+    }
+
+    pub(super) fn states_of(&self, manifold: &Manifold) -> [&RigidState; 2] {
+        manifold.slots.map(|slot| self.state_in(slot))
+    }
+
+    /// Puts the bodies on paths where they are at `time`, moving as they do `offset` later.
+    pub(super) fn follow_paths(&mut self, offset: f64) {
+        for (path, _, state) in &mut self.carriers {
+            *state = RigidState::on_path(path, self.time, offset);
+        }
+    }
+}

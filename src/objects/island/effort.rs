@@ -1,0 +1,76 @@
+//! How much work an island's solves may take.
+//!
+//! A few sweeps in each substep keep up with a heap that is tumbling. But they leave a tall one slightly springy, and
+//! it would sway for ever instead of falling asleep. So an island that is nearly at rest gets more sweeps, and now and
+//! then an exact solve, after which the sweeps have nothing left to do.
+
+use super::data::Island;
+use crate::objects::contact::Manifold;
+use crate::objects::solver::{Care, Effort, Solved};
+
+/// An island of up to this many bodies is always solved patiently.
+const FEW_BODIES: usize = 5;
+/// An island is calm while no two solids that press on each other differ by more than this share of its natural speed.
+const CALM_SHARE: f64 = 0.05;
+/// A calm island whose solves are not exact gets a thorough one after about this many of its longest substeps.
+const THOROUGH_EVERY: f64 = 12.0;
+
+/// How one substep is solved.
+#[derive(Clone, Copy)]
+pub struct Treatment {
+    pub effort: Effort,
+    /// Whether points within the slop count as closed. Closing such gaps exactly would keep a heap rattling.
+    pub is_settling: bool,
+    /// The share of the points' stored forces that this substep's replace.
+    weight: f64,
+    /// Whether the heap may still be swaying, as it does until one solve has been direct.
+    may_sway: bool,
+}
+
+impl Treatment {
+    /// The share of the stored forces that a solve's replace.
+    ///
+    /// The first direct solve of a swaying heap stops it dead. Sweeps that started from that impulse would give it
+    /// again and again, and swing the heap harder than before. So only the next direct solve's forces are kept.
+    pub fn weight_of(&mut self, solved: Solved) -> f64 {
+        if solved.is_direct && std::mem::take(&mut self.may_sway) { 0.0 } else { self.weight }
+    }
+}
+
+impl Island<'_> {
+    pub(super) fn has_few_bodies(&self) -> bool {
+        self.members.len() <= FEW_BODIES
+    }
+
+    /// For a solve that has nothing to do with rest.
+    pub(super) fn passing_care(&self) -> Care {
+        if self.has_few_bodies() { Care::Patient } else { Care::Quick }
+    }
+
+    /// For the substep that ends at this time.
+    pub(super) fn treatment_until(&self, end: f64, weight: f64) -> Treatment {
+        let is_cold = !self.manifolds.iter().any(Manifold::is_loaded);
+        let is_calm = !self.has_few_bodies() && self.is_calm(is_cold);
+        let turn_of = |time: f64| (time / (THOROUGH_EVERY * self.longest_substep)).floor();
+        let is_due = turn_of(end) > turn_of(self.time) && self.manifolds.iter().any(|manifold| !manifold.is_exact);
+        let care = match is_calm {
+            // With no loads to start from, as when a wall first feels its weight, it cannot wait for its turn.
+            true if is_cold || is_due => Care::Thorough,
+            true => Care::Patient,
+            false => self.passing_care(),
+        };
+        let is_settling = is_calm && !is_cold;
+        let may_sway = is_settling && care == Care::Thorough;
+        Treatment { effort: Effort { speed: self.natural_speed, care }, is_settling, weight, may_sway }
+    }
+
+    /// If it is cold, all the pairs count that have points.
+    fn is_calm(&self, is_cold: bool) -> bool {
+        let counts = |manifold: &&Manifold| if is_cold { !manifold.points.is_empty() } else { manifold.is_loaded() };
+        self.manifolds.iter().filter(counts).all(|manifold| {
+            let [host, visitor] = self.states_of(manifold);
+            let relative = visitor.velocity_at(manifold.place - manifold.offset) - host.velocity_at(manifold.place);
+            relative.length() <= CALM_SHARE * self.natural_speed
+        })
+    }
+}

@@ -1,0 +1,212 @@
+//! One impact, by Poisson's law.
+//!
+//! First the bodies are brought to a common speed, with Coulomb friction and rolling resistance: the compression.
+//! Then each point that struck gives back `restitution` times its impulse, again with friction: the expansion.
+//!
+//! With one restitution e this cannot add energy. The compression's impulses P take away ½ PᵀWP, where W is the
+//! matrix of mobilities. The expansion could use e P, which gives back e² times that, and it finds the allowed
+//! impulses that give back least. Newton's law, which sets the speed of parting instead, has no such bound with
+//! friction. Where restitutions differ, the expansion is scaled down until the same holds.
+//!
+//! An impact involves what strikes at that moment, and what those bodies press on. A neighbour that merely touches
+//! gets a blow of its own afterwards, so a blow travels along a row of balls as it does in Newton's cradle.
+
+use std::ops::Range;
+
+use super::blows::Adjacency;
+use super::data::Island;
+use super::flights::{Flights, Waypoint};
+use super::rows::{rolling_between, row_between};
+use crate::objects::contact::{Geometry, Manifold};
+use crate::objects::rigid::{inverse_inertia, inverse_mass};
+use crate::objects::solver::{Effort, Problem, SolverBody, solve};
+
+/// An impact involves this many members, and more in a small island.
+const MIN_BODIES: usize = 2;
+/// An impact has failed if a point is left with this share of the speed of approach.
+const CRUSHED_SHARE: f64 = 0.2;
+
+/// The bodies and the points of an impact.
+struct Cluster {
+    /// In the order of the problem's bodies.
+    slots: Vec<usize>,
+    waypoints: Vec<Waypoint>,
+    /// In the order of the problem's patches.
+    patches: Vec<Touching>,
+    /// In the order of the problem's rows.
+    points: Vec<Geometry>,
+}
+
+struct Touching {
+    manifold: usize,
+    bodies: [usize; 2],
+    points: Range<usize>,
+    strikes: bool,
+}
+
+impl Island<'_> {
+    /// Takes the blow that is due in a manifold, and returns the slots of the members that it has struck.
+    pub(super) fn impact(
+        &mut self,
+        flights: &mut Flights,
+        adjacency: &Adjacency,
+        first: usize,
+        moment: f64,
+    ) -> Vec<usize> {
+        let mut cluster = self.gather(flights, adjacency, first, moment);
+        let (mut problem, restitutions, speed) = self.impact_problem(&cluster);
+        for patch in cluster.patches.iter().filter(|patch| patch.strikes) {
+            let states = patch.bodies.map(|body| &cluster.waypoints[body].state);
+            self.note_blow(patch.manifold, &cluster.points[patch.points.clone()], states, moment);
+        }
+
+        rebound(&mut problem, &restitutions, Effort { speed: speed + self.natural_speed, care: self.passing_care() });
+        // What is still closing after that is being crushed, and more blows would not help.
+        let is_crushed = problem.worst_closing_speed() > CRUSHED_SHARE * speed;
+
+        let mut struck = Vec::new();
+        for ((&slot, waypoint), body) in cluster.slots.iter().zip(&mut cluster.waypoints).zip(&problem.bodies) {
+            if self.is_member(slot) {
+                waypoint.state.velocity = body.velocity;
+                waypoint.state.spin = body.spin;
+                flights.relaunch(self, slot, moment, waypoint);
+                if is_crushed {
+                    flights.give_up_on(slot);
+                }
+                self.members[slot].unhindered_push = None;
+                struck.push(slot);
+            }
+        }
+        for patch in &cluster.patches {
+            let states = patch.bodies.map(|body| &cluster.waypoints[body].state);
+            let moves = patch.bodies.map(|body| &cluster.waypoints[body].moved);
+            self.note_rebound(patch.manifold, states, moves, moment);
+        }
+        struck
+    }
+
+    /// Spreads from one manifold over the points that strike or bear a load, and those on things that cannot move.
+    fn gather(&self, flights: &Flights, adjacency: &Adjacency, first: usize, moment: f64) -> Cluster {
+        let mut cluster = Cluster { slots: Vec::new(), waypoints: Vec::new(), patches: Vec::new(), points: Vec::new() };
+        let mut room = MIN_BODIES + self.spare_work();
+        let mut waiting = vec![first];
+        let mut next = 0;
+        while let Some(&index) = waiting.get(next) {
+            next += 1;
+            let manifold = &self.manifolds[index];
+            let known = manifold.slots.map(|slot| cluster.slots.iter().position(|&other| other == slot));
+            let newcomers =
+                (0..2).filter(|&side| known[side].is_none() && self.is_member(manifold.slots[side])).count();
+            if newcomers > room || cluster.patches.iter().any(|patch| patch.manifold == index) {
+                continue;
+            }
+            let at = [0, 1].map(|side| {
+                known[side]
+                    .map_or_else(|| flights.at(self, manifold.slots[side], moment), |body| cluster.waypoints[body])
+            });
+            let start = cluster.points.len();
+            let (strikes, bears) = self.add_touching_points(manifold, &at, &mut cluster.points);
+            let is_unmoved = !manifold.slots.iter().all(|&slot| self.is_member(slot));
+            if index != first && !(strikes || bears || is_unmoved && cluster.points.len() > start) {
+                cluster.points.truncate(start);
+                continue;
+            }
+            room -= newcomers;
+            let bodies = [0, 1].map(|side| {
+                known[side].unwrap_or_else(|| {
+                    let slot = manifold.slots[side];
+                    if self.is_member(slot) {
+                        waiting.extend(adjacency.of(slot));
+                    }
+                    cluster.slots.push(slot);
+                    cluster.waypoints.push(at[side]);
+                    cluster.slots.len() - 1
+                })
+            });
+            if cluster.points.len() > start {
+                cluster.patches.push(Touching {
+                    manifold: index,
+                    bodies,
+                    points: start..cluster.points.len(),
+                    strikes,
+                });
+            }
+        }
+        cluster
+    }
+
+    /// Returns whether any of them strikes, and whether any bears a load.
+    fn add_touching_points(&self, manifold: &Manifold, at: &[Waypoint; 2], points: &mut Vec<Geometry>) -> (bool, bool) {
+        let (mut strikes, mut bears) = (false, false);
+        let scale = manifold.law.scale;
+        for point in &manifold.points {
+            let geometry = manifold.follow(&point.geometry, [&at[0].moved, &at[1].moved]).geometry;
+            if geometry.gap <= if point.is_loaded() { scale.slop() } else { scale.touch() } {
+                bears |= point.is_loaded();
+                strikes |= !point.is_loaded()
+                    && manifold.is_blow(&geometry, [&at[0].state, &at[1].state], self.world.scene.gravity);
+                points.push(geometry);
+            }
+        }
+        (strikes, bears)
+    }
+
+    /// With the restitution of each patch, and the highest speed of approach.
+    fn impact_problem(&self, cluster: &Cluster) -> (Problem, Vec<f64>, f64) {
+        let body = |(&slot, waypoint): (&usize, &Waypoint)| match self.members.get(slot) {
+            Some(member) => SolverBody {
+                velocity: waypoint.state.velocity,
+                spin: waypoint.state.spin,
+                inverse_mass: inverse_mass(self.body_of(member)),
+                inverse_inertia: inverse_inertia(self.body_of(member), waypoint.state.rotation),
+            },
+            None => SolverBody::IMMOVABLE,
+        };
+        let mut problem = Problem::new(cluster.slots.iter().zip(&cluster.waypoints).map(body).collect());
+        let mut restitutions = Vec::with_capacity(cluster.patches.len());
+        let mut top_speed: f64 = 0.0;
+        for patch in &cluster.patches {
+            let manifold = &self.manifolds[patch.manifold];
+            let points = &cluster.points[patch.points.clone()];
+            let states = patch.bodies.map(|body| &cluster.waypoints[body].state);
+            let speeds = points.iter().map(|geometry| (manifold.closing_speed(geometry, states), geometry.normal));
+            let (speed, normal) = speeds.max_by(|a, b| a.0.total_cmp(&b.0)).expect("a patch has points");
+            top_speed = top_speed.max(speed);
+            restitutions.push(if patch.strikes {
+                manifold.restitution_at(speed, normal, self.world.scene.gravity)
+            } else {
+                0.0
+            });
+            let rolling = rolling_between(self, manifold, &points[0], states);
+            let rows = points.iter().map(|geometry| row_between(self, manifold, geometry, states));
+            problem.add_patch(patch.bodies, manifold.law.friction, rolling, rows);
+        }
+        (problem, restitutions, top_speed)
+    }
+}
+
+/// Gives the problem's bodies their velocities after both phases.
+fn rebound(problem: &mut Problem, restitutions: &[f64], effort: Effort) {
+    let incoming = problem.bodies.clone();
+    solve(problem, effort);
+    if restitutions.iter().all(|&restitution| restitution == 0.0) {
+        return;
+    }
+    let absorbed = -0.5 * (problem.power_of(&incoming) + problem.power_of(&problem.bodies));
+
+    let compressed = problem.bodies.clone();
+    problem.scale_impulses(|patch| restitutions[patch]);
+    problem.rows.iter_mut().for_each(|row| row.min_pressure = row.pressure);
+    solve(problem, effort);
+
+    // A share s of the expansion does the work s b + s² a.
+    let b = problem.power_of(&compressed);
+    let a = 0.5 * (problem.power_of(&problem.bodies) - b);
+    if a + b > absorbed && a > 0.0 {
+        let share = (((b * b + 4.0 * a * absorbed.max(0.0)).sqrt() - b) / (2.0 * a)).min(1.0);
+        for (body, compressed) in problem.bodies.iter_mut().zip(&compressed) {
+            body.velocity = compressed.velocity + share * (body.velocity - compressed.velocity);
+            body.spin = compressed.spin + share * (body.spin - compressed.spin);
+        }
+    }
+}

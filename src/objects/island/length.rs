@@ -1,0 +1,107 @@
+//! How an island cuts its step into substeps.
+
+use super::blows::Blow;
+use super::data::Island;
+use crate::objects::leg::next_key;
+use crate::objects::world::MAX_SUBSTEPS;
+
+/// The turn in one substep, in radians, that a body in contact is held to if the island is small, and in any case.
+const GOOD_TURN: f64 = 0.1;
+const WORST_TURN: f64 = 0.5;
+/// Turning alone cuts a step into no more substeps than this.
+const MAX_TURNING_SUBSTEPS: f64 = 4096.0;
+/// The shortest substep, as a share of the longest. Rounding in a gap would pass for speed in a shorter one.
+const SHORTEST_SHARE: f64 = 1e-5;
+/// After a blow, a body goes at most this share of its thickness before contacts are found anew.
+const BLIND_SHARE: f64 = 0.5;
+/// The forces of a substep that is shorter than this share of a regular one are mostly noise.
+const TRUSTED_SHARE: f64 = 0.25;
+/// A length that exceeds a whole number of substeps by less than this share of one is rounding.
+const ROUNDING: f64 = 1e-6;
+
+/// The next substep, if no impact cuts it short.
+pub struct Regular {
+    pub end: f64,
+    /// Its length if no key and no end of the step were near.
+    wanted: f64,
+}
+
+/// How many more substeps of this step may end at an impact for accuracy alone.
+pub struct Cuts {
+    spare: usize,
+}
+
+/// Where a substep ends early.
+pub struct Cut {
+    pub time: f64,
+    /// Whether it ends at the first blow, which the next substep then starts with.
+    pub is_before_blows: bool,
+}
+
+impl Regular {
+    /// The share of the stored forces that a substep of this length replaces.
+    pub fn weight_of(&self, duration: f64) -> f64 {
+        (duration / (TRUSTED_SHARE * self.wanted)).min(1.0)
+    }
+}
+
+impl Island<'_> {
+    /// The time up to the next key of a nearby path, or to the end of the step, is cut into even parts.
+    pub(super) fn regular_substep(&self) -> Regular {
+        let shortest = SHORTEST_SHARE * self.longest_substep;
+        let mut stop = self.setting.end;
+        let mut spin: f64 = 0.0;
+        for manifold in &self.manifolds {
+            for slot in manifold.slots {
+                if let Some(path) = self.path_in(slot) {
+                    stop = next_key(path, self.time, stop, shortest.max(self.world.instant));
+                }
+                let turns_outline = self.body_in(slot).is_some_and(|body| !self.world.traits[body].is_ball);
+                if turns_outline && !manifold.points.is_empty() {
+                    spin = spin.max(self.state_in(slot).spin.length_squared());
+                }
+            }
+        }
+        let spin = spin.sqrt();
+        let affordable = self.longest_substep / self.spare_cuts().max(1) as f64;
+        let by_turn = (GOOD_TURN / spin).max(affordable).min(WORST_TURN / spin);
+        let wanted = self.longest_substep.min(by_turn.max(self.world.scene.dt / MAX_TURNING_SUBSTEPS));
+        let left = stop - self.time;
+        let parts = (left / wanted - ROUNDING).ceil();
+        let end = if parts > 1.0 { (self.time + left / parts).max(self.time.next_up()) } else { stop };
+        Regular { end, wanted }
+    }
+}
+
+impl Cuts {
+    pub fn new(island: &Island) -> Self {
+        let even_substeps = (island.world.scene.dt / island.longest_substep).round() as usize;
+        Self { spare: island.spare_cuts() * even_substeps }
+    }
+
+    /// When the substep has to end, if that is before `end`. It ends at the first blow while cuts are to spare, so that
+    /// the blow is taken with its true points. In any case, it ends before something that has been struck could pass
+    /// through a neighbour with which it has no points yet.
+    pub fn earlier_end(&mut self, island: &Island, blows: &[Blow], end: f64) -> Option<Cut> {
+        let shortest = SHORTEST_SHARE * island.longest_substep;
+        let safe_for = |blow: &Blow| {
+            let manifold = &island.manifolds[blow.manifold];
+            let struck = (0..2).filter(|&side| island.is_member(manifold.slots[side]));
+            let thickness = struck
+                .map(|side| island.world.scale([manifold.parties[side]; 2]).thickness)
+                .fold(f64::INFINITY, f64::min);
+            let speed = (1.0 + manifold.law.restitution) * blow.speed;
+            blow.delay + BLIND_SHARE * thickness / speed
+        };
+        let safe = blows.iter().map(safe_for).fold(f64::INFINITY, f64::min);
+        let mut length = safe.max(island.longest_substep / MAX_SUBSTEPS);
+        let first = blows.iter().map(|blow| blow.delay).fold(f64::INFINITY, f64::min);
+        let is_before_blows = self.spare > 0 && first > shortest && first.is_finite();
+        if is_before_blows {
+            self.spare -= 1;
+            length = first;
+        }
+        let time = (island.time + length).max(island.time.next_up());
+        (time < end - shortest).then_some(Cut { time, is_before_blows })
+    }
+}

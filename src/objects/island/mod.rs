@@ -1,0 +1,20 @@
+//! One step of an island: a set of dynamic bodies that may meet each other in that step, and no others.
+//!
+//! An island reads nothing but its own members and the unmoved things near them. So what happens elsewhere changes no
+//! bit of its result, and islands run in parallel. Start reading at `step`, which has the whole substep.
+
+mod blows;
+mod data;
+mod effort;
+mod flights;
+mod hold;
+mod impact;
+mod length;
+mod overlaps;
+mod refresh;
+mod rest;
+mod rows;
+mod step;
+mod touches;
+
+pub use data::{Island, Member, Setting};

@@ -1,0 +1,76 @@
+//! Moving bodies out of each other, without giving them any speed.
+//!
+//! Overlaps come from where a scene puts things, and from solves in large islands that are cut short. The solver finds
+//! the least move that undoes them: to it, a displacement is as good as a velocity.
+
+use glam::DVec3;
+
+use super::data::Island;
+use super::rows::row_between;
+use crate::objects::contact::{Manifold, Point};
+use crate::objects::rigid::{Displacement, RigidState, turned};
+use crate::objects::solver::{Effort, Problem, Row, solve};
+
+/// An overlap of up to this share of the slop is left alone, and in a large island all of it.
+/// A deeper one is brought back to half of that.
+const ALLOWED_SHARE: f64 = 0.2;
+/// Bodies come apart at no more than this many times the island's natural speed.
+const PARTING_SPEED: f64 = 2.0;
+/// No body goes further than this many times what any one overlap asks for.
+const MAX_LEVERAGE: f64 = 8.0;
+
+impl Island<'_> {
+    pub(super) fn undo_overlaps(&mut self, duration: f64) {
+        let share = if self.spare_work() > 0 { ALLOWED_SHARE } else { 1.0 };
+        let allowed = |manifold: &Manifold| share * manifold.law.scale.slop();
+        let is_too_deep =
+            |manifold: &&Manifold| manifold.points.iter().any(|point| point.geometry.gap < -allowed(manifold));
+        let Some(size) =
+            self.manifolds.iter().filter(is_too_deep).map(|manifold| manifold.law.scale.size).reduce(f64::min)
+        else {
+            return;
+        };
+        let longest_move = PARTING_SPEED * self.natural_speed * duration;
+        let at_rest =
+            |slot: usize| RigidState { velocity: DVec3::ZERO, spin: DVec3::ZERO, ..self.members[slot].state.rigid };
+        let mut problem = Problem::new(self.solver_bodies(at_rest, 0.0));
+        // In a large island, only the bodies that overlap and their neighbours move.
+        let mut takes_part = vec![self.spare_work() > 0; self.slot_count()];
+        let too_deep = self.manifolds.iter().filter(is_too_deep).flat_map(|manifold| manifold.slots);
+        too_deep.for_each(|slot| takes_part[slot] = self.is_member(slot));
+        for manifold in self.manifolds.iter().filter(|manifold| manifold.slots.iter().any(|&slot| takes_part[slot])) {
+            let row = |point: &Point| {
+                let gap = point.geometry.gap;
+                let opening = if gap < -allowed(manifold) {
+                    (-gap - 0.5 * allowed(manifold)).min(longest_move)
+                } else {
+                    -gap.max(0.0)
+                };
+                let row = row_between(self, manifold, &point.geometry, self.states_of(manifold));
+                Row::new(row.levers, row.normal, opening * row.normal)
+            };
+            let mut near =
+                manifold.points.iter().filter(|point| point.geometry.gap <= manifold.law.scale.release()).peekable();
+            if near.peek().is_some() {
+                problem.add_patch(manifold.slots, 0.0, None, near.map(row));
+            }
+        }
+        solve(&mut problem, Effort { speed: size, care: self.passing_care() });
+
+        let mut moves = vec![Displacement::NONE; self.slot_count()];
+        for (slot, solved) in problem.bodies.iter().enumerate().take(self.members.len()) {
+            if solved.velocity == DVec3::ZERO && solved.spin == DVec3::ZERO {
+                continue;
+            }
+            // A body that is wedged between nearly parallel walls would have to go far, and the rows hold only nearby.
+            let way = solved.velocity.length() + solved.spin.length() * self.body_of(&self.members[slot]).reach;
+            let share = (MAX_LEVERAGE * longest_move / way).min(1.0);
+            let rigid = &mut self.members[slot].state.rigid;
+            let rotation = turned(rigid.rotation, share * solved.spin);
+            moves[slot] = Displacement::new(rigid, share * solved.velocity, rotation);
+            rigid.center += share * solved.velocity;
+            rigid.rotation = rotation;
+        }
+        self.carry_contacts(&moves);
+    }
+}

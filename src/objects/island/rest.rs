@@ -1,0 +1,47 @@
+//! Noticing that an island has come to rest.
+
+use super::data::{Island, Member};
+use crate::geometry::turn_between;
+use crate::objects::dynamic::Stillness;
+
+/// A body is still while none of its points is further than this share of its size from where it was.
+const STILL_SHARE: f64 = 2e-4;
+/// It must also be slow, or a wheel that turns once in each step would count. This many times the mean speed of a body
+/// that is just still is allowed.
+const PEAK_TO_MEAN: f64 = 30.0;
+
+impl Island<'_> {
+    /// Counts the step that has just been taken towards each member's stillness.
+    pub(super) fn watch_for_rest(&mut self) {
+        let dt = self.setting.end - self.setting.start;
+        for member in &mut self.members {
+            let reach = self.world.scene.bodies[member.body].reach;
+            let (rigid, stillness) = (&member.state.rigid, &mut member.state.stillness);
+            let turn = turn_between(stillness.rotation, rigid.rotation).length();
+            match rigid.center.distance(stillness.center) + turn * reach <= STILL_SHARE * 2.0 * reach {
+                true => stillness.duration += dt,
+                false => *stillness = Stillness::at(rigid),
+            }
+        }
+    }
+
+    /// Whether all members may sleep. Nothing may that something on a path is moving against.
+    pub fn is_at_rest(&self) -> bool {
+        let is_moved = |slot: &usize| !self.is_member(*slot) && self.state_in(*slot).is_moving();
+        self.members.iter().all(|member| self.has_rested(member))
+            && !self.manifolds.iter().any(|manifold| !manifold.points.is_empty() && manifold.slots.iter().any(is_moved))
+    }
+
+    /// A body has rested once it has been still for as long as it would take to topple. Without gravity nothing
+    /// presses a slow body to a halt, so only one that does not move at all has.
+    fn has_rested(&self, member: &Member) -> bool {
+        let (body, state) = (self.body_of(member), &member.state);
+        let (size, gravity) = (2.0 * body.reach, self.world.scene.gravity.length());
+        let toppling =
+            if gravity > 0.0 { (size / gravity).sqrt() } else { self.world.traits[member.body].natural_time };
+        let speed = state.rigid.velocity.length() + state.rigid.spin.length() * body.reach;
+        !body.axes.is_driven()
+            && state.stillness.duration >= toppling
+            && speed <= PEAK_TO_MEAN * STILL_SHARE * (size * gravity).sqrt()
+    }
+}

@@ -1,0 +1,133 @@
+//! The rigid-body step.
+//!
+//! It is RATTLE (Andersen, 1983) with one-sided, frictional contacts: velocity Verlet, in which each half kick is
+//! joined by the impulse that holds the contacts.
+//!
+//! 1. Half a kick, and the impulse that leaves no gap negative at the *end* of the substep.
+//! 2. A drift, in which each body keeps its momentum and its angular momentum.
+//! 3. Half a kick, and the impulse that leaves no closed contact closing.
+//!
+//! That is symmetric in time and of second order, so what rolls, spins or rides on a turntable neither gains energy
+//! nor creeps. The first impulse would also stop a falling body short of the ground, without a bounce. So impacts are
+//! taken out beforehand, each at its own moment. Overlaps are undone by moving bodies, never by giving them speed.
+
+use super::data::Island;
+use super::flights::Flights;
+use super::length::Cuts;
+use crate::objects::contact::PairKey;
+use crate::objects::leg::Leg;
+use crate::objects::profile::{StepPart, Stopwatch};
+use crate::objects::rigid::RigidState;
+
+/// Beyond these, in m and in m/s or rad/s, the numbers mean nothing.
+const MAX_DISTANCE: f64 = 1e12;
+const MAX_SPEED: f64 = 1e8;
+/// How often contacts are found anew for blows that follow each other at one moment.
+const MAX_STRIKE_ROUNDS: usize = 8;
+
+impl Island<'_> {
+    /// Takes the step. `links` holds the pairs of members whose ways may cross. It ends early if a member blows up.
+    pub fn advance(&mut self, links: Vec<PairKey>) {
+        self.stopwatch = Stopwatch::new(self.setting.is_profiled);
+        if self.blown_up().is_some() {
+            return;
+        }
+        let has_new_neighbours = self.members.iter().any(|member| member.state.has_new_neighbours);
+        if has_new_neighbours {
+            self.refresh_contacts()
+        } else {
+            self.add_contacts(links)
+        }
+        // A step of no length only finds the contacts that a run starts with.
+        if self.setting.start == self.setting.end {
+            return;
+        }
+        if has_new_neighbours {
+            self.note_arrivals();
+            self.members.iter_mut().for_each(|member| member.state.has_new_neighbours = false);
+        }
+        let mut cuts = Cuts::new(self);
+        while self.time < self.setting.end {
+            self.substep(&mut cuts);
+            if self.blown_up().is_some() {
+                return;
+            }
+        }
+        self.wrap();
+        self.watch_for_rest();
+        self.stopwatch.lap(StepPart::Islands);
+    }
+
+    fn substep(&mut self, cuts: &mut Cuts) {
+        // What is striking right now rebounds first, so that its contacts are found for the way that it then goes.
+        for _ in 0..self.spare_cuts().min(MAX_STRIKE_ROUNDS) {
+            if !self.strike_now() {
+                break;
+            }
+            self.refresh_contacts();
+        }
+        let before: Vec<RigidState> = self.members.iter().map(|member| member.state.rigid).collect();
+
+        // The substep ends at the next impact if it can. Otherwise impacts are taken within it, in order of time.
+        let regular = self.regular_substep();
+        let mut flights = Flights::new(self, regular.end);
+        let mut blows = self.coming_blows(&flights);
+        if let Some(end) = cuts.earlier_end(self, &blows, regular.end) {
+            flights = Flights::new(self, end.time);
+            blows = if end.is_before_blows { Vec::new() } else { self.coming_blows(&flights) };
+        }
+        self.take_blows(&mut flights, blows);
+        self.stopwatch.lap(StepPart::Impacts);
+
+        let start = self.time;
+        let mut treatment = self.treatment_until(flights.end, regular.weight_of(flights.duration));
+        self.kick_and_drift(&flights, &mut treatment);
+        self.stopwatch.lap(StepPart::Contacts);
+        if self.blown_up().is_some() {
+            return;
+        }
+        self.refresh_contacts();
+        self.note_arrivals();
+        self.hold_closed_contacts(flights.duration, treatment);
+        self.stopwatch.lap(StepPart::Contacts);
+        self.undo_overlaps(flights.duration);
+        self.note_partings();
+        self.stopwatch.lap(StepPart::Overlaps);
+
+        if self.world.has_sensors {
+            for (member, from) in self.members.iter_mut().zip(before) {
+                member.legs.push(Leg { start, end: self.time, from, to: member.state.rigid });
+            }
+        }
+    }
+
+    /// The first body whose place or speed is out of all bounds.
+    pub fn blown_up(&self) -> Option<usize> {
+        let is_sane = |rigid: &RigidState| {
+            let is_below = |vector: glam::DVec3, limit: f64| vector.length_squared() < limit * limit;
+            is_below(rigid.center, MAX_DISTANCE)
+                && is_below(rigid.velocity, MAX_SPEED)
+                && is_below(rigid.spin, MAX_SPEED)
+                && rigid.rotation.is_finite()
+        };
+        self.members.iter().find(|member| !is_sane(&member.state.rigid)).map(|member| member.body)
+    }
+
+    /// Brings the members whose centres have left by a periodic side back in by the opposite one.
+    fn wrap(&mut self) {
+        let Some(periods) = &self.world.periods else { return };
+        let images: Vec<_> =
+            self.members.iter().map(|member| periods.image_inside(member.state.rigid.center)).collect();
+        for (member, &image) in self.members.iter_mut().zip(&images) {
+            member.state.rigid.center += periods.shift(image);
+            member.state.stillness.center += periods.shift(image);
+        }
+        for manifold in &mut self.manifolds {
+            for side in 0..2 {
+                if let Some(&image) = images.get(manifold.slots[side]).filter(|&&image| image != glam::IVec3::ZERO) {
+                    manifold.wrap(side, image, periods.shift(image));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! A stretch of time in which a body's motion does not change abruptly.
+
+use glam::{DQuat, DVec3};
+
+use super::rigid::RigidState;
+use super::world::World;
+use crate::geometry::{Bounds, turn_between};
+use crate::scene::{Motion, Path};
+
+/// Beyond this many radians, two rotations no longer tell which way a body has turned between them.
+const LARGE_TURN: f64 = 2.0;
+
+/// For a body on a path, the time between two keys or a part of it. For a dynamic body, one of its substeps.
+#[derive(Debug, Clone, Copy)]
+pub struct Leg {
+    pub start: f64,
+    pub end: f64,
+    pub from: RigidState,
+    pub to: RigidState,
+}
+
+/// Every point of an object's outline moves at `velocity`, give or take `stray`.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Drift {
+    pub velocity: DVec3,
+    pub stray: f64,
+}
+
+impl Drift {
+    pub fn top_speed(self) -> f64 {
+        self.velocity.length() + self.stray
+    }
+}
+
+/// The first key after `time`, or `end` if that comes first. A key within `instant` of either counts as on it.
+pub fn next_key(path: &Path, time: f64, end: f64, instant: f64) -> f64 {
+    path.next_key_after(time + instant).filter(|&key| key < end - instant).unwrap_or(end)
+}
+
+impl Leg {
+    pub fn still(state: RigidState, start: f64, end: f64) -> Self {
+        Self { start, end, from: state, to: state }
+    }
+
+    /// There must be no key between the two times.
+    pub fn of_path(world: &World, path: &Path, start: f64, end: f64) -> Self {
+        let [from, to] = [start, end].map(|time| RigidState::on_path(path, time, world.instant));
+        Self { start, end, from, to }
+    }
+
+    /// A path from one time to another, cut at its keys.
+    pub fn along<'a>(world: &'a World, path: &'a Path, mut time: f64, end: f64) -> impl Iterator<Item = Self> + 'a {
+        std::iter::from_fn(move || {
+            let start = time;
+            time = next_key(path, start, end, world.instant);
+            (start < end).then(|| Self::of_path(world, path, start, time))
+        })
+    }
+
+    /// The state of the body whose leg it is.
+    pub fn state_at(&self, world: &World, body: usize, time: f64) -> RigidState {
+        let Self { start, end, from, to } = *self;
+        let share = (time - start) / (end - start);
+        match &world.scene.bodies[body].motion {
+            // The motion is that within the leg, at its two ends too.
+            Motion::Path(path) => RigidState::on_path(path, time, world.instant.copysign(0.5 - share)),
+            Motion::Dynamic { .. } if time < end => RigidState {
+                center: from.center + share * (to.center - from.center),
+                rotation: DQuat::from_scaled_axis(share * self.turn()) * from.rotation,
+                velocity: from.velocity.lerp(to.velocity, share),
+                spin: from.spin.lerp(to.spin, share),
+            },
+            _ => to,
+        }
+    }
+
+    /// How an object of its body moves.
+    pub fn drift(&self, world: &World, object: usize) -> Drift {
+        let duration = self.end - self.start;
+        let velocity = (self.to.center - self.from.center) / duration;
+        let body = &world.scene.bodies[world.scene.objects[object].body];
+        let arm = world.scene.objects[object].local.position.distance(body.center) + world.turning_radius(object);
+        let stray = match &body.motion {
+            Motion::Fixed => 0.0,
+            Motion::Dynamic { .. } => arm * self.turn().length() / duration,
+            Motion::Path(path) if path.is_straight() => arm * path.top_spin_at(self.start.midpoint(self.end)),
+            Motion::Path(_) => body.top_speed + velocity.length(),
+        };
+        Drift { velocity, stray }
+    }
+
+    /// A box that holds an object of its body throughout, and whatever has not yet parted from that object.
+    pub fn bounds(&self, world: &World, object: usize) -> Bounds {
+        let (drift, duration) = (self.drift(world, object), self.end - self.start);
+        let shape = &world.scene.objects[object].shape;
+        let pose = world.pose_on(object, &self.from);
+        // However fast it turns, it stays within its body's reach of the centre.
+        let stray = match &world.scene.bodies[world.scene.objects[object].body] {
+            body if body.is_dynamic() => (drift.stray * duration).min(2.0 * body.reach),
+            _ => drift.stray * duration,
+        };
+        shape.bounds(pose).swept(drift.velocity * duration).grown(stray + world.scales[object].release())
+    }
+
+    fn turn(&self) -> DVec3 {
+        let by_spin = self.from.spin * (self.end - self.start);
+        if by_spin.length() > LARGE_TURN { by_spin } else { turn_between(self.from.rotation, self.to.rotation) }
+    }
+}

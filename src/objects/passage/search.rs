@@ -1,0 +1,171 @@
+//! Which of those pairs could meet or part in a step, and when they do.
+
+use std::collections::BTreeMap;
+
+use super::stretch::Stretch;
+use crate::error::Result;
+use crate::geometry::Bounds;
+use crate::objects::bodies::Bodies;
+use crate::objects::leg::{Leg, next_key};
+use crate::objects::log::{Change, Log, Touch, sorted};
+use crate::objects::paths::Paths;
+use crate::objects::rigid::RigidState;
+use crate::objects::world::World;
+use crate::query::ObjectTree;
+use crate::query::vertex_test::VertexTest;
+use crate::scene::Detection;
+use crate::state::Party;
+
+/// A time within a stretch, and whether the true shapes overlap then.
+type Moment<'a> = (Stretch<'a>, f64, bool);
+
+/// The motion of every body through one step that has been taken.
+pub struct Passages<'a> {
+    pub world: &'a World,
+    pub present: &'a [bool],
+    pub bodies: &'a Bodies,
+    pub paths: &'a Paths,
+    /// The substeps of each dynamic body that was awake, if the scene has sensors.
+    pub legs: &'a BTreeMap<usize, Vec<Leg>>,
+    pub start: f64,
+    pub end: f64,
+}
+
+impl<'a> Passages<'a> {
+    /// In order of time. Pairs at rest are left alone, unless one of the two is among the `arrived` objects.
+    pub fn changes(&self, arrived: &[usize], log: &Log, vertex_test: &mut VertexTest) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        let mut probes = Vec::new();
+        // The vertex test's questions go to the device together, and their moments wait here for the answers.
+        let mut sampled: Vec<([Party; 2], Vec<Moment>)> = Vec::new();
+        for parties in self.candidates(arrived, log) {
+            if let Some((sensor, level)) = self.vertex_sensor(parties) {
+                let mut moments = Vec::new();
+                for stretch in self.stretches(parties) {
+                    for (time, overlaps) in stretch.moments_to_test() {
+                        probes.extend(overlaps.then(|| stretch.probe(sensor, level, time)));
+                        moments.push((stretch, time, overlaps));
+                    }
+                }
+                sampled.push((parties, moments));
+                continue;
+            }
+            let mut is_open = log.is_open(parties);
+            for stretch in self.stretches(parties) {
+                for (time, meets) in stretch.flips(is_open) {
+                    changes.push(Change { meets, touch: stretch.touch(time) });
+                    is_open = meets;
+                }
+            }
+        }
+        let mut verdicts = vertex_test.run(&self.world.scene, &self.world.scene.objects, &probes)?.into_iter();
+        for (parties, moments) in sampled {
+            let mut is_open = log.is_open(parties);
+            for (stretch, time, overlaps) in moments {
+                let meets = overlaps && verdicts.next() == Some(true);
+                if std::mem::replace(&mut is_open, meets) != meets {
+                    changes.push(Change { meets, touch: stretch.touch(time) });
+                }
+            }
+        }
+        changes.sort_by(|first, second| first.touch.time.total_cmp(&second.touch.time));
+        Ok(changes)
+    }
+
+    /// How two things lie to each other at a moment of the step.
+    pub fn touch(&self, parties: [Party; 2], time: f64) -> Touch {
+        let stretch = self.stretches(parties).find(|stretch| time <= stretch.end);
+        stretch.expect("the moment is within the step").touch(time)
+    }
+
+    fn candidates(&self, arrived: &[usize], log: &Log) -> Vec<[Party; 2]> {
+        let world = self.world;
+        let swept = |object: usize, legs: &[Leg]| {
+            legs.iter().map(|leg| leg.bounds(world, object)).fold(Bounds::EMPTY, Bounds::union)
+        };
+        let mut askers: Vec<(usize, Bounds)> = Vec::new();
+        for (&body, legs) in self.legs {
+            askers.extend(world.traits[body].objects.iter().map(|&object| (object, swept(object, legs))));
+        }
+        let awake = ObjectTree::new(askers.iter().copied());
+        askers.extend(self.paths.moving.iter().map(|travel| (travel.object, travel.bounds)));
+        askers.extend(
+            arrived
+                .iter()
+                .map(|&object| (object, swept(object, &[self.leg_of(Party::Object(object), self.start, self.end)]))),
+        );
+
+        let mut pairs: Vec<[Party; 2]> = if arrived.is_empty() { Vec::new() } else { log.open_pairs().collect() };
+        for (object, bounds) in askers {
+            let own = Party::Object(object);
+            let mut add = |other: Party| pairs.extend((!world.pushes([own, other])).then(|| sorted([own, other])));
+            let is_fixed = world.scene.is_fixed(&world.scene.objects[object]);
+            let mut among_unwrapped = |bounds: Bounds| {
+                self.paths.tree.overlapping(bounds).map(Party::Object).for_each(&mut add);
+                if !is_fixed {
+                    world
+                        .fixed
+                        .overlapping(bounds)
+                        .map(Party::Object)
+                        .chain(world.scenery_near(bounds))
+                        .for_each(&mut add);
+                }
+            };
+            match world.dynamic_body_of(own) {
+                Some(_) => world.for_images(bounds, world.cell(), |_, bounds| among_unwrapped(bounds)),
+                None => among_unwrapped(bounds),
+            }
+            world.for_images(bounds, awake.bounds(), |_, bounds| {
+                awake.overlapping(bounds).map(Party::Object).for_each(&mut add)
+            });
+            self.bodies.sleepers.near(world, bounds).into_iter().map(Party::Object).for_each(&mut add);
+        }
+        pairs.sort_unstable();
+        pairs.dedup();
+        let is_there = |party: Party| party.object().is_none_or(|object| self.present[object]);
+        pairs.retain(|&parties| !world.pushes(parties) && parties.into_iter().all(is_there) && world.can_meet(parties));
+        pairs
+    }
+
+    /// The step, cut wherever the motion of one of two things changes.
+    fn stretches(&self, parties: [Party; 2]) -> impl Iterator<Item = Stretch<'a>> {
+        let mut time = self.start;
+        std::iter::from_fn(move || {
+            let start = time;
+            if start >= self.end {
+                return None;
+            }
+            time = parties.into_iter().map(|party| self.end_of_leg(party, start)).fold(self.end, f64::min);
+            let legs = parties.map(|party| self.leg_of(party, start, time));
+            Some(Stretch { world: self.world, parties, legs, start, end: time })
+        })
+    }
+
+    fn end_of_leg(&self, party: Party, time: f64) -> f64 {
+        match self.world.body_of(party).and_then(|body| self.world.path_of(body)) {
+            Some(path) => next_key(path, time, self.end, self.world.instant),
+            None => self.leg_of(party, time, self.end).end,
+        }
+    }
+
+    /// The leg that a thing is on just after `start`. One along a path is made to end at `end`.
+    fn leg_of(&self, party: Party, start: f64, end: f64) -> Leg {
+        let Some(body) = self.world.body_of(party) else { return Leg::still(RigidState::default(), start, end) };
+        match (self.world.path_of(body), self.legs.get(&body)) {
+            (Some(path), _) => Leg::of_path(self.world, path, start, end),
+            (None, Some(legs)) => legs[legs.partition_point(|leg| leg.end <= start)],
+            (None, None) => Leg::still(self.bodies.rigid(self.world, body, start, 0.0), start, end),
+        }
+    }
+
+    /// The side that detects by the vertex test, and its level. Walls have no inside to test.
+    fn vertex_sensor(&self, parties: [Party; 2]) -> Option<(usize, u32)> {
+        if parties[1] == Party::Domain {
+            return None;
+        }
+        (0..2).find_map(|side| match self.world.scene.objects[parties[side].object()?].detection {
+            Detection::Vertices(level) => Some((side, level)),
+            Detection::Exact => None,
+        })
+    }
+}

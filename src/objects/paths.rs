@@ -1,0 +1,47 @@
+//! Where the objects on paths get to in one step.
+
+use super::leg::Leg;
+use super::world::World;
+use crate::geometry::Bounds;
+use crate::query::ObjectTree;
+
+#[derive(Default)]
+pub struct Paths {
+    /// Every such object that is present, by a box that holds it in this step and the next. Contacts are found at the
+    /// end of a substep for the one that follows, which may belong to the next step.
+    pub tree: ObjectTree,
+    /// Those that move in this step.
+    pub moving: Vec<Travel>,
+}
+
+pub struct Travel {
+    pub object: usize,
+    pub bounds: Bounds,
+    /// No point of its outline goes further.
+    pub length: f64,
+}
+
+impl Paths {
+    pub fn new(world: &World, present: &[bool], start: f64, end: f64) -> Self {
+        let mut boxes = Vec::new();
+        let mut moving = Vec::new();
+        for &body in &world.kinematic {
+            let Some(path) = world.path_of(body) else { continue };
+            let legs: Vec<Leg> = Leg::along(world, path, start, end).collect();
+            let next_legs: Vec<Leg> = Leg::along(world, path, end, end + world.scene.dt).collect();
+            let moves = legs.iter().any(|leg| leg.from.is_moving() || leg.to.is_moving() || leg.from != leg.to);
+            for &object in world.traits[body].objects.iter().filter(|&&object| present[object]) {
+                let bounds_of =
+                    |legs: &[Leg]| legs.iter().map(|leg| leg.bounds(world, object)).fold(Bounds::EMPTY, Bounds::union);
+                let bounds = bounds_of(&legs);
+                boxes.push((object, bounds.union(bounds_of(&next_legs))));
+                if moves {
+                    let length =
+                        legs.iter().map(|leg| leg.drift(world, object).top_speed() * (leg.end - leg.start)).sum();
+                    moving.push(Travel { object, bounds, length });
+                }
+            }
+        }
+        Self { tree: ObjectTree::new(boxes.into_iter()), moving }
+    }
+}

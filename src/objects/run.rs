@@ -1,0 +1,57 @@
+//! The objects of one run.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::bodies::Bodies;
+use super::log::Log;
+use super::profile::Stopwatch;
+use super::world::World;
+use crate::query::vertex_test::VertexTest;
+
+pub struct Objects {
+    pub(super) world: World,
+    pub(super) run: Progress,
+    /// For each step at whose end something appears or vanishes, those objects.
+    pub(super) schedule: BTreeMap<u64, Vec<usize>>,
+    pub(super) vertex_test: VertexTest,
+    /// Scratch space for finding islands, with an entry for each body.
+    pub(super) leaders: Vec<usize>,
+    pub(super) stopwatch: Stopwatch,
+    pub(super) warnings: Vec<String>,
+}
+
+/// Everything that changes, and that an exact resume needs.
+#[derive(Serialize, Deserialize)]
+pub struct Progress {
+    pub step: u64,
+    pub bodies: Bodies,
+    /// For each object.
+    pub present: Vec<bool>,
+    pub collected: Vec<bool>,
+    /// The objects that have appeared since the last step. They may touch things that they have not moved into.
+    pub arrived: Vec<usize>,
+    pub log: Log,
+    /// The bodies that have been found below the terrain.
+    pub strays: BTreeSet<usize>,
+    /// Whether there has been a warning of a deep overlap.
+    pub has_warned_of_overlap: bool,
+}
+
+impl Objects {
+    /// Warnings that have come up since the last call.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// Times each phase of the step from now on.
+    pub fn start_profile(&mut self) {
+        self.stopwatch = Stopwatch::new(true);
+    }
+
+    /// The seconds in each phase that has run. Islands that run side by side each count their own time.
+    pub fn profile(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        self.stopwatch.seconds()
+    }
+}

@@ -1,0 +1,61 @@
+//! The impulses that a solve starts from.
+
+use glam::DVec3;
+
+use super::problem::{Problem, SolverBody};
+
+/// Applies the rows' guesses to the bodies, which move as `free` says.
+///
+/// The guesses are scaled down if they would add energy, as the last substep's do after a sudden change. Sweeps take
+/// energy away, so a solve that is cut short then still has added none.
+pub fn warm_start(problem: &mut Problem, free: &[SolverBody], max_pressure: f64) {
+    if problem.rows.iter().any(|row| row.min_pressure > 0.0) {
+        return problem.apply_impulses();
+    }
+    let greatest = problem.greatest_pressure();
+    if greatest == 0.0 {
+        share_evenly(problem);
+    } else if greatest > max_pressure {
+        problem.scale_impulses(|_| max_pressure / greatest);
+    }
+    problem.apply_impulses();
+    let (before, after) = (problem.power_of(free), problem.power_of(&problem.bodies));
+    if before + after > 0.0 {
+        // The work of a share s of the guesses is s × before + s² × (after − before) / 2. This share makes it least.
+        let share = if before < 0.0 { before / (before - after) } else { 0.0 };
+        problem.bodies.copy_from_slice(free);
+        problem.scale_impulses(|_| share);
+        problem.apply_impulses();
+    }
+}
+
+/// Guesses one pressure for all the closing points of each patch: that which stops them on average.
+///
+/// Rigid bodies leave open how several points share a load. Sweeps alone would favour the first point, and its
+/// friction would then twist something that is symmetric.
+fn share_evenly(problem: &mut Problem) {
+    for patch in problem.patches.iter().filter(|patch| patch.rows.len() > 1) {
+        let [first, second] = patch.bodies.map(|body| &problem.bodies[body]);
+        let rows = &mut problem.rows[patch.rows.clone()];
+        let mut closing = 0.0;
+        let mut force = DVec3::ZERO;
+        let mut moments = [DVec3::ZERO; 2];
+        for row in rows.iter_mut() {
+            let speed = -row.excess(first, second).dot(row.normal);
+            if speed > 0.0 && row.mobility.normal_mass > 0.0 {
+                row.pressure = 1.0;
+                closing += speed;
+                force += row.normal;
+                moments[0] += row.levers[0].cross(row.normal);
+                moments[1] += row.levers[1].cross(row.normal);
+            }
+        }
+        let mobility = force.dot((first.inverse_mass + second.inverse_mass) * force)
+            + moments[0].dot(first.inverse_inertia * moments[0])
+            + moments[1].dot(second.inverse_inertia * moments[1]);
+        // Points that face each other cancel out, and one pressure for all would then have no bound.
+        let is_one_sided = 2.0 * force.length() > rows.iter().map(|row| row.pressure).sum::<f64>();
+        let pressure = if is_one_sided && mobility > 0.0 { closing / mobility } else { 0.0 };
+        rows.iter_mut().for_each(|row| row.pressure *= pressure);
+    }
+}

@@ -1,0 +1,232 @@
+//! Solves all rows at once, by a primal-dual interior-point method.
+//!
+//! Each step is one of Newton's towards impulse × velocity = a gap, for every law at once, and the gap then shrinks.
+//! In a step each law acts as a spring, which leaves one linear system in the bodies' velocities:
+//!
+//! ```text
+//! (M + Jᵀ K J) Δv = Jᵀ (the springs' impulses) − M (v − v_free)
+//! ```
+//!
+//! K is not symmetric, since friction grows with pressure but pressure does not grow with slip. The method takes some
+//! twenty steps, whatever the masses are and however many rows say the same thing.
+
+use glam::{DMat3, DVec3};
+
+use super::cone::{Grip, GripSpring, Press, PressSpring};
+use super::problem::{Patch, Problem, Row, SolverBody};
+use super::system::{Jacobians, System, Twist};
+
+const MAX_STEPS: usize = 60;
+/// A step goes this share of the way to the nearest bound.
+const STEP_SHARE: f64 = 0.98;
+/// The least and the most of the gap that a step aims to leave. A step after a short one aims at more.
+const MIN_CENTRING: f64 = 0.05;
+const MAX_CENTRING: f64 = 0.6;
+/// No spring is stiffer than this many times all the bodies' mass.
+const MAX_STIFFNESS: f64 = 1e4;
+/// Each point starts by parting at this many times the highest speed of approach, under a pressure that would give
+/// that speed to this share of all the mass.
+const FIRST_SPEED: f64 = 3.0;
+const FIRST_MASS_SHARE: f64 = 0.2;
+
+/// The laws of a problem, or a change of them. Rows that locks have blocked have none.
+struct Laws {
+    /// For each row. The press is of the pressure beyond the row's least.
+    points: Vec<Option<(Press, Grip)>>,
+    /// For each patch.
+    rollings: Vec<Option<Grip>>,
+}
+
+struct Springs {
+    points: Vec<Option<(PressSpring, GripSpring)>>,
+    rollings: Vec<Option<GripSpring>>,
+}
+
+/// Replaces the problem's impulses and velocities. It stops once the error is a speed of about `tolerance`.
+pub fn solve_together(problem: &mut Problem, free: &[SolverBody], mut system: System, tolerance: f64) {
+    let masses = || problem.rows.iter().map(|row| row.mobility.normal_mass).filter(|&mass| mass > 0.0);
+    let mass = system.mass().max(masses().fold(0.0, f64::max));
+    let compliance = (MAX_STIFFNESS * mass).recip();
+    // A point that neither presses nor parts is the slowest to converge: both its numbers go as the gap's root.
+    let last_gap = masses().fold(f64::INFINITY, f64::min) * tolerance * tolerance;
+
+    let mut laws = Laws::centred(problem, free, mass, tolerance);
+    let mut centring = MAX_CENTRING;
+    for _ in 0..MAX_STEPS {
+        let gap = laws.mean_gap();
+        if gap <= last_gap {
+            break;
+        }
+        let springs = laws.springs(centring * gap, compliance);
+        linearise(problem, &laws, &springs, &mut system);
+        let Some(twists) = system.solve() else { break };
+        let change = laws.change(problem, &springs, &twists);
+        let share = (STEP_SHARE * laws.room_for(&change)).min(1.0);
+        laws.advance(share, &change);
+        for (body, [velocity, spin]) in problem.bodies.iter_mut().zip(twists) {
+            body.velocity += share * velocity;
+            body.spin += share * spin;
+        }
+        centring = (1.0 - share).powi(2).clamp(MIN_CENTRING, MAX_CENTRING);
+    }
+    laws.store_in(problem);
+    problem.bodies.copy_from_slice(free);
+    problem.apply_impulses();
+}
+
+/// Takes a row's velocity to the slip of its [`Grip`], and that grip's impulse to the row's.
+fn gripping(patch: &Patch, row: &Row) -> DMat3 {
+    patch.friction * (DMat3::IDENTITY - outer(row.normal, row.normal))
+}
+
+/// The matrix that takes v to a (b · v).
+fn outer(a: DVec3, b: DVec3) -> DMat3 {
+    DMat3::from_cols(a * b.x, a * b.y, a * b.z)
+}
+
+/// Gives the system each law's impulse if the velocities stayed as they are, and how that changes with them.
+fn linearise(problem: &Problem, laws: &Laws, springs: &Springs, system: &mut System) {
+    system.begin(&problem.bodies);
+    for (index, patch) in problem.patches.iter().enumerate() {
+        let [first, second] = patch.bodies.map(|body| &problem.bodies[body]);
+        let rolling = patch.rolling.zip(laws.rollings[index]).zip(springs.rollings[index]);
+        let mut total_rise = 0.0;
+        for place in patch.rows.clone() {
+            let Some(((press, grip), (press_spring, grip_spring))) = laws.points[place].zip(springs.points[place])
+            else {
+                continue;
+            };
+            let row = &problem.rows[place];
+            let (excess, across, jacobians) =
+                (row.excess(first, second), gripping(patch, row), Jacobians::of_point(row.levers));
+            let rise = press.change(&press_spring, excess.dot(row.normal)).impulse;
+            let shear = grip.impulse.vector + grip.change(&grip_spring, across * excess, rise).impulse.vector;
+            let impulse = (row.min_pressure + press.impulse + rise) * row.normal + across * shear;
+            let from_pressure = outer(row.normal + across * grip_spring.lean, press_spring.stiffness * row.normal);
+            system.add_row(
+                patch.bodies,
+                [&jacobians; 2],
+                impulse,
+                from_pressure + across * grip_spring.stiffness * across,
+            );
+            total_rise += rise;
+            if let Some(((rolling, _), spring)) = rolling {
+                let from_pressure = outer(rolling.arm * spring.lean, press_spring.stiffness * row.normal);
+                system.add_row(patch.bodies, [&Jacobians::OF_SPIN, &jacobians], DVec3::ZERO, from_pressure);
+            }
+        }
+        if let Some(((rolling, grip), spring)) = rolling {
+            let couple = grip.impulse.vector
+                + grip.change(&spring, rolling.arm * rolling.excess(first, second), total_rise).impulse.vector;
+            system.add_row(
+                patch.bodies,
+                [&Jacobians::OF_SPIN; 2],
+                rolling.arm * couple,
+                rolling.arm.powi(2) * spring.stiffness,
+            );
+        }
+    }
+}
+
+impl Laws {
+    /// All with one gap, and well inside their bounds.
+    fn centred(problem: &Problem, free: &[SolverBody], mass: f64, least_speed: f64) -> Self {
+        let mut speed = least_speed;
+        for patch in &problem.patches {
+            let [first, second] = patch.bodies.map(|body| &free[body]);
+            for row in &problem.rows[patch.rows.clone()] {
+                speed = speed.max(-row.excess(first, second).dot(row.normal)).max(row.min_pressure / mass);
+            }
+        }
+        let speed = FIRST_SPEED * speed;
+        let press = Press { impulse: FIRST_MASS_SHARE * mass * speed, speed };
+        let of_row = |row: &Row| {
+            (row.mobility.normal_mass > 0.0)
+                .then(|| (press, Grip::centred(row.min_pressure + press.impulse, press.gap())))
+        };
+        let points: Vec<_> = problem.rows.iter().map(of_row).collect();
+        let of_patch = |patch: &Patch| {
+            let pressure: f64 = points[patch.rows.clone()].iter().flatten().map(|(_, grip)| grip.impulse.limit).sum();
+            (patch.rolling.is_some() && pressure > 0.0).then(|| Grip::centred(pressure, press.gap()))
+        };
+        Self { rollings: problem.patches.iter().map(of_patch).collect(), points }
+    }
+
+    /// 0 if there are none.
+    fn mean_gap(&self) -> f64 {
+        let of_points = self.points.iter().flatten().flat_map(|(press, grip)| [press.gap(), grip.gap()]);
+        let gaps = of_points.chain(self.rollings.iter().flatten().map(Grip::gap));
+        let (sum, count) = gaps.fold((0.0, 0.0), |(sum, count), gap| (sum + gap, count + 1.0));
+        sum / f64::max(count, 1.0)
+    }
+
+    fn springs(&self, gap: f64, compliance: f64) -> Springs {
+        let of_point = |(press, grip): (Press, Grip)| (press.spring(gap, compliance), grip.spring(gap, compliance));
+        Springs {
+            points: self.points.iter().map(|point| point.map(of_point)).collect(),
+            rollings: self.rollings.iter().map(|grip| grip.map(|grip| grip.spring(gap, compliance))).collect(),
+        }
+    }
+
+    /// The change that goes with these changes of the bodies' velocities.
+    fn change(&self, problem: &Problem, springs: &Springs, twists: &[Twist]) -> Self {
+        let mut change = Self { points: vec![None; self.points.len()], rollings: vec![None; self.rollings.len()] };
+        for (index, patch) in problem.patches.iter().enumerate() {
+            let [first, second] = patch.bodies.map(|index| {
+                let (body, [velocity, spin]) = (problem.bodies[index], twists[index]);
+                SolverBody { velocity: body.velocity + velocity, spin: body.spin + spin, ..body }
+            });
+            let mut total_rise = 0.0;
+            for place in patch.rows.clone() {
+                let Some(((press, grip), (press_spring, grip_spring))) = self.points[place].zip(springs.points[place])
+                else {
+                    continue;
+                };
+                let row = &problem.rows[place];
+                let excess = row.excess(&first, &second);
+                let of_press = press.change(&press_spring, excess.dot(row.normal));
+                change.points[place] =
+                    Some((of_press, grip.change(&grip_spring, gripping(patch, row) * excess, of_press.impulse)));
+                total_rise += of_press.impulse;
+            }
+            if let Some(((rolling, grip), spring)) =
+                patch.rolling.zip(self.rollings[index]).zip(springs.rollings[index])
+            {
+                change.rollings[index] =
+                    Some(grip.change(&spring, rolling.arm * rolling.excess(&first, &second), total_rise));
+            }
+        }
+        change
+    }
+
+    fn room_for(&self, change: &Self) -> f64 {
+        let points = self.points.iter().flatten().zip(change.points.iter().flatten());
+        let of_points = points.map(|(own, change)| own.0.room_for(&change.0).min(own.1.room_for(&change.1)));
+        let rollings = self.rollings.iter().flatten().zip(change.rollings.iter().flatten());
+        of_points.chain(rollings.map(|(own, change)| own.room_for(change))).fold(f64::INFINITY, f64::min)
+    }
+
+    fn advance(&mut self, share: f64, change: &Self) {
+        for ((press, grip), change) in self.points.iter_mut().flatten().zip(change.points.iter().flatten()) {
+            press.advance(share, &change.0);
+            grip.advance(share, &change.1);
+        }
+        for (grip, change) in self.rollings.iter_mut().flatten().zip(change.rollings.iter().flatten()) {
+            grip.advance(share, change);
+        }
+    }
+
+    fn store_in(&self, problem: &mut Problem) {
+        for (patch, grip) in problem.patches.iter_mut().zip(&self.rollings) {
+            for place in patch.rows.clone() {
+                let Some((press, grip)) = self.points[place] else { continue };
+                let row = &mut problem.rows[place];
+                row.pressure = row.min_pressure + press.impulse;
+                row.shear = gripping(patch, row) * grip.impulse.vector;
+            }
+            if let Some((rolling, grip)) = patch.rolling.as_mut().zip(*grip) {
+                rolling.couple = rolling.arm * grip.impulse.vector;
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Choosing between the two methods, and how long to keep at them.
+
+use super::gauss_seidel::sweep;
+use super::guess::warm_start;
+use super::momentum::Momentum;
+use super::newton::solve_together;
+use super::problem::{Problem, SolverBody};
+use super::system::System;
+
+/// The error below which a solve is exact, and that at which Newton's steps stop, as shares of the problem's speed.
+const EXACT: f64 = 1e-5;
+const NEWTON_TOLERANCE: f64 = 3e-7;
+/// An answer of Newton's with a smaller error than this is taken by a thorough solve in any case.
+const NEARLY_EXACT: f64 = 1e-3;
+/// Sweeps that follow Newton's steps, to put the points that are open at exactly no impulse.
+const POLISHING_SWEEPS: usize = 6;
+/// Sweeps are of little use beyond this ratio of masses, so Newton's method may then do the most work.
+const HARD_MASS_RATIO: f64 = 30.0;
+/// The most products of 6 × 6 blocks in one factorisation. It allows a wall of 300 boxes, or a heap of 120.
+const MAX_NEWTON_WORK: usize = 150_000;
+/// No point bears more than this many times the impulse that would stop all the bodies. A solve that needs more is of
+/// something being crushed, which has no answer, and trying for one would shoot bodies out of the gap.
+const MAX_LEVERAGE: f64 = 30.0;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Effort {
+    /// A speed that is typical of the bodies. Tolerances are shares of it.
+    pub speed: f64,
+    pub care: Care,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Care {
+    /// For many bodies that tumble, where a small error is soon forgotten.
+    Quick,
+    /// For few bodies, or for many that are nearly at rest.
+    Patient,
+    /// For many bodies, once in a while.
+    Thorough,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Solved {
+    pub is_exact: bool,
+    /// Whether the answer is that of Newton's method, which owes nothing to the guesses.
+    pub is_direct: bool,
+}
+
+struct Limits {
+    sweeps: usize,
+    /// The error at which sweeps stop, and that above which they have stalled.
+    converged: f64,
+    stalled: f64,
+    newton_work: usize,
+}
+
+impl Care {
+    fn limits(self, rows: usize) -> Limits {
+        match self {
+            Self::Quick => {
+                Limits { sweeps: if rows < 32 { 12 } else { 7 }, converged: 1e-4, stalled: 1e-3, newton_work: 0 }
+            }
+            // This much work is a tower of 75 boxes, or a heap of 10.
+            Self::Patient => {
+                Limits { sweeps: if rows <= 4 { 120 } else { 40 }, converged: 1e-8, stalled: EXACT, newton_work: 300 }
+            }
+            Self::Thorough => Limits { sweeps: 120, converged: 1e-8, stalled: EXACT, newton_work: MAX_NEWTON_WORK },
+        }
+    }
+}
+
+/// Finds the rows' impulses, starting from those that they hold, and gives the bodies the velocities that result.
+///
+/// The work depends only on the problem, so the result does too.
+pub fn solve(problem: &mut Problem, effort: Effort) -> Solved {
+    if problem.rows.is_empty() {
+        return Solved { is_exact: true, is_direct: false };
+    }
+    let limits = effort.care.limits(problem.rows.len());
+    let free = problem.bodies.clone();
+    let max_pressure = MAX_LEVERAGE * problem.stopping_impulse();
+    let is_crushed = problem.greatest_pressure() > max_pressure;
+    warm_start(problem, &free, max_pressure);
+    let converged = limits.converged * effort.speed;
+    let mut error = sweep_until(problem, limits.sweeps, converged);
+
+    let mut is_direct = false;
+    if error > limits.stalled * effort.speed && !is_crushed {
+        let work = if mass_ratio(&free) > HARD_MASS_RATIO { MAX_NEWTON_WORK } else { limits.newton_work };
+        if let Some(system) = System::within(work, problem, &free) {
+            let mut solved = problem.clone();
+            solve_together(&mut solved, &free, system, NEWTON_TOLERANCE * effort.speed);
+            let solved_error = sweep_until(&mut solved, POLISHING_SWEEPS, converged);
+            // Friction can jam a body in a way that the steps never settle on. But a small error of theirs is local,
+            // where as small a one of the sweeps can add up over a tall heap.
+            let good_enough = if effort.care == Care::Thorough { NEARLY_EXACT * effort.speed } else { 0.0 };
+            if solved_error < error.max(good_enough) && solved.greatest_pressure() <= max_pressure {
+                *problem = solved;
+                error = solved_error;
+                is_direct = true;
+            }
+        }
+    }
+    Solved { is_exact: error <= EXACT * effort.speed, is_direct }
+}
+
+/// Returns the last sweep's error.
+fn sweep_until(problem: &mut Problem, sweeps: usize, tolerance: f64) -> f64 {
+    // One sweep is often enough, and momentum would then cost more than it did.
+    let mut corrections = sweep(problem);
+    let mut momentum: Option<Momentum> = None;
+    for _ in 1..sweeps {
+        if corrections.worst_speed() <= tolerance {
+            break;
+        }
+        match &mut momentum {
+            None => momentum = Some(Momentum::new(problem)),
+            Some(momentum) => momentum.extrapolate(problem, corrections.progress),
+        }
+        corrections = sweep(problem);
+    }
+    corrections.worst_speed()
+}
+
+/// Of the heaviest body to the lightest.
+fn mass_ratio(bodies: &[SolverBody]) -> f64 {
+    let inverse_masses = || bodies.iter().map(|body| body.inverse_mass.max_element()).filter(|&each| each > 0.0);
+    inverse_masses().fold(0.0, f64::max) / inverse_masses().fold(f64::INFINITY, f64::min)
+}

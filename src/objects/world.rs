@@ -1,0 +1,300 @@
+//! What never changes in a run: the shapes, their sizes, and how they belong together.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DMat3, DVec3, IVec3};
+
+use super::periods::Periods;
+use super::rigid::{Forcing, RigidState, turned};
+use super::scale::Scale;
+use crate::geometry::{Bounds, Pose, Separation, Shape};
+use crate::material::{MaterialId, Surface};
+use crate::placement::PlacedScene;
+use crate::query::{self, ObjectTree};
+use crate::scene::{Body, Dimensions, Domain, Filters, Motion, Path, Role};
+use crate::state::Party;
+
+/// Stands in for gravity where a scene has less, to give a size its natural time.
+const MIN_GRAVITY: f64 = 9.81;
+/// A body's longest substep, as a share of its natural time.
+const SUBSTEP_SHARE: f64 = 0.08;
+/// No step is cut into more even substeps than this.
+pub const MAX_SUBSTEPS: f64 = 1024.0;
+/// The share of `dt` by which a path is looked at before or after a key, to get the motion on that side.
+const INSTANT_SHARE: f64 = 1e-7;
+/// Things at rest keep their contact ready up to this share of their size apart.
+const MARGIN_SHARE: f64 = 4e-3;
+/// Shares of a body's inertia and reach below which it counts as perfectly symmetric.
+const SYMMETRY: f64 = 1e-12;
+
+pub struct World {
+    pub scene: Arc<PlacedScene>,
+    pub is_planar: bool,
+    pub instant: f64,
+    /// Each object's, as contacts take it.
+    pub shapes: Vec<Shape>,
+    /// One for each object.
+    pub scales: Vec<Scale>,
+    /// One for each body.
+    pub traits: Vec<BodyTraits>,
+    /// The bodies that are on paths.
+    pub kinematic: Vec<usize>,
+    /// The objects on fixed bodies, if anything moves.
+    pub fixed: ObjectTree,
+    /// The terrain's box, if anything moves.
+    pub ground: Option<Bounds>,
+    /// A point and the inward normal of each of the domain's walls.
+    pub walls: Vec<(DVec3, DVec3)>,
+    pub periods: Option<Periods>,
+    pub has_sensors: bool,
+    /// The terrain's and the domain's.
+    scenery_filters: [Filters; 2],
+}
+
+/// What follows from a body's own shape and size, and from nothing else in the scene.
+#[derive(Debug, Clone)]
+pub struct BodyTraits {
+    pub objects: Vec<usize>,
+    /// The time that it takes to topple, roughly.
+    pub natural_time: f64,
+    /// Its reach over that time.
+    pub natural_speed: f64,
+    /// A whole fraction of `dt`. It is `dt` for a body that is not dynamic.
+    pub longest_substep: f64,
+    /// Whether it is free to turn and has the same inertia about every axis, so that its spin keeps its direction.
+    is_isotropic: bool,
+    /// Whether turning changes nothing of its outline.
+    pub is_ball: bool,
+}
+
+impl BodyTraits {
+    fn new(scene: &PlacedScene, body: &Body, objects: Vec<usize>) -> Self {
+        let natural_time = (2.0 * body.reach / scene.gravity.length().max(MIN_GRAVITY)).sqrt();
+        let substeps = (scene.dt / (SUBSTEP_SHARE * natural_time)).ceil().clamp(1.0, MAX_SUBSTEPS);
+        let moment = body.inertia.x_axis.x;
+        let has_one_moment = body.inertia.abs_diff_eq(DMat3::from_diagonal(DVec3::splat(moment)), SYMMETRY * moment);
+        let is_centred_ball = |&object: &usize| {
+            let object = &scene.objects[object];
+            matches!(object.shape, Shape::Sphere { .. })
+                && object.local.position.distance(body.center) <= SYMMETRY * body.reach
+        };
+        Self {
+            natural_time,
+            natural_speed: body.reach / natural_time,
+            longest_substep: if body.is_dynamic() { scene.dt / substeps } else { scene.dt },
+            is_isotropic: has_one_moment && body.axes.turns().all(),
+            is_ball: objects.iter().all(is_centred_ball),
+            objects,
+        }
+    }
+}
+
+impl World {
+    pub fn new(scene: &Arc<PlacedScene>) -> Self {
+        let is_planar = scene.dimensions == Dimensions::Two;
+        let as_met = |shape: &Shape| if is_planar { flattened(shape) } else { shape.clone() };
+        let shapes: Vec<Shape> = scene.objects.iter().map(|object| as_met(&object.shape)).collect();
+
+        let mut objects_of = vec![Vec::new(); scene.bodies.len()];
+        scene.objects.iter().enumerate().for_each(|(index, object)| objects_of[object.body].push(index));
+        let traits = scene.bodies.iter().zip(objects_of).map(|(body, objects)| BodyTraits::new(scene, body, objects));
+
+        let anything_moves = scene.bodies.iter().any(|body| body.motion != Motion::Fixed);
+        let fixed = scene.objects.iter().enumerate().filter(|(_, object)| anything_moves && scene.is_fixed(object));
+        let is_kinematic = |&body: &usize| matches!(scene.bodies[body].motion, Motion::Path(_));
+        let terrain = scene.terrain.as_ref().filter(|_| anything_moves);
+        Self {
+            scene: scene.clone(),
+            is_planar,
+            instant: INSTANT_SHARE * scene.dt,
+            scales: shapes.iter().map(Scale::of).collect(),
+            shapes,
+            traits: traits.collect(),
+            kinematic: (0..scene.bodies.len()).filter(is_kinematic).collect(),
+            fixed: ObjectTree::new(fixed.map(|(index, object)| (index, object.shape.bounds(object.start)))),
+            ground: terrain.map(|terrain| terrain.heightmap.bounds()),
+            walls: scene.domain.iter().flat_map(Domain::walls).map(|(outward, point)| (point, -outward)).collect(),
+            periods: scene.domain.as_ref().and_then(Periods::of),
+            has_sensors: scene.objects.iter().any(|object| object.role != Role::Solid),
+            scenery_filters: Filters::SCENERY.map(Filters::of_scenery),
+        }
+    }
+
+    pub fn filters(&self, party: Party) -> &Filters {
+        match party {
+            Party::Object(object) => &self.scene.objects[object].filters,
+            Party::Terrain => &self.scenery_filters[0],
+            Party::Domain => &self.scenery_filters[1],
+        }
+    }
+
+    pub fn name(&self, party: Party) -> &str {
+        self.filters(party).name()
+    }
+
+    /// None for the terrain and the walls.
+    pub fn body_of(&self, party: Party) -> Option<usize> {
+        party.object().map(|object| self.scene.objects[object].body)
+    }
+
+    pub fn dynamic_body_of(&self, party: Party) -> Option<usize> {
+        self.body_of(party).filter(|&body| self.scene.bodies[body].is_dynamic())
+    }
+
+    pub fn path_of(&self, body: usize) -> Option<&Path> {
+        match &self.scene.bodies[body].motion {
+            Motion::Path(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Whether two things are on different bodies, and their filters let them meet.
+    pub fn can_meet(&self, [a, b]: [Party; 2]) -> bool {
+        self.body_of(a) != self.body_of(b) && self.filters(a).meets(self.filters(b))
+    }
+
+    pub fn is_solid(&self, party: Party) -> bool {
+        party.object().is_none_or(|object| self.scene.objects[object].role == Role::Solid)
+    }
+
+    pub fn has_dynamic(&self, parties: [Party; 2]) -> bool {
+        parties.into_iter().any(|party| self.dynamic_body_of(party).is_some())
+    }
+
+    pub fn has_sensor(&self, parties: [Party; 2]) -> bool {
+        !parties.into_iter().all(|party| self.is_solid(party))
+    }
+
+    /// Whether two things push each other when they meet. Any other pair only gives events.
+    pub fn pushes(&self, parties: [Party; 2]) -> bool {
+        self.has_dynamic(parties) && !self.has_sensor(parties)
+    }
+
+    /// The one of two that the other collects by touching it. Only solids collect, unless it says otherwise.
+    pub fn collectable_in(&self, [a, b]: [Party; 2]) -> Option<usize> {
+        let role = |party: Party| party.object().map(|object| self.scene.objects[object].role);
+        let is_collected = |&(own, other): &(Party, Party)| {
+            let is_allowed = self.filters(own).is_collected_by(self.filters(other));
+            role(own) == Some(Role::Collectable) && is_allowed.unwrap_or(role(other) == Some(Role::Solid))
+        };
+        [(a, b), (b, a)].into_iter().find(is_collected)?.0.object()
+    }
+
+    /// An object and everything below it in the tree, which follows it without a break.
+    pub fn family(&self, head: usize) -> Range<usize> {
+        let below = self.scene.objects[head + 1..].iter().take_while(|object| object.parent >= Some(head));
+        head..head + 1 + below.count()
+    }
+
+    /// Where an object is while its body is in a state.
+    pub fn pose_on(&self, object: usize, state: &RigidState) -> Pose {
+        let object = &self.scene.objects[object];
+        state.pose(&self.scene.bodies[object.body]) * object.local
+    }
+
+    /// A dynamic body after it has moved for a time with no force on it.
+    pub fn drifted(&self, body: usize, state: RigidState, duration: f64) -> RigidState {
+        if !self.traits[body].is_isotropic || state.spin == DVec3::ZERO {
+            return state.flown(&self.scene.bodies[body], Forcing::default(), duration);
+        }
+        let center = state.center + duration * state.velocity;
+        RigidState { center, rotation: turned(state.rotation, duration * state.spin), ..state }
+    }
+
+    pub fn scale(&self, parties: [Party; 2]) -> Scale {
+        let [a, b] = parties.map(|party| party.object().map_or(Scale::BOUNDLESS, |object| self.scales[object]));
+        Scale { size: a.size.min(b.size), thickness: a.thickness.min(b.thickness) }
+    }
+
+    pub fn surface(&self, parties: [Party; 2]) -> Surface {
+        let [a, b] = parties.map(|party| match party {
+            Party::Object(object) => self.scene.objects[object].material,
+            Party::Terrain => self.scene.terrain.as_ref().map_or(MaterialId::DEFAULT, |terrain| terrain.material),
+            Party::Domain => MaterialId::DEFAULT,
+        });
+        self.scene.materials.surface(a, b)
+    }
+
+    /// How near things at rest must be for their contact to be kept ready for a time.
+    pub fn margin(&self, scale: Scale, duration: f64) -> f64 {
+        MARGIN_SHARE * scale.size + self.scene.gravity.length() * duration * duration
+    }
+
+    /// How far turning about its own position can move an object's outline in a time.
+    pub fn swing(&self, object: usize, pose: Pose, spin: DVec3, duration: f64) -> f64 {
+        let spin = match self.shapes[object] {
+            Shape::Cylinder { .. } | Shape::Capsule { .. } | Shape::Tube { .. } => spin.cross(pose.rotation * DVec3::Z),
+            _ => spin,
+        };
+        // No turn takes a point further than the diameter.
+        self.turning_radius(object) * (spin.length() * duration).min(2.0)
+    }
+
+    /// How far from its position an object has points whose turning changes its outline.
+    pub fn turning_radius(&self, object: usize) -> f64 {
+        match self.shapes[object] {
+            Shape::Sphere { .. } => 0.0,
+            _ => self.scene.objects[object].shape.bounding_radius(),
+        }
+    }
+
+    /// How the second of two things lies to the first, which is an object, when their bodies are in these states.
+    pub fn measure(&self, parties: [Party; 2], states: &[RigidState; 2], within: f64) -> Option<Separation> {
+        let placed = |side: usize| {
+            parties[side]
+                .object()
+                .map(|object| (&self.scene.objects[object].shape, self.pose_on(object, &states[side])))
+        };
+        let (shape, pose) = placed(0)?;
+        match (placed(1), parties[1]) {
+            (Some((other, place)), _) => query::between(self.scene.dimensions, shape, pose, other, place, within),
+            (None, Party::Terrain) => query::to_terrain(shape, pose, &self.scene.terrain.as_ref()?.heightmap, within),
+            (None, _) => query::to_domain(shape, pose, self.scene.domain.as_ref()?, within),
+        }
+    }
+
+    /// Those of the terrain and the walls that a box may reach.
+    pub fn scenery_near(&self, bounds: Bounds) -> impl Iterator<Item = Party> + use<> {
+        let up = self.scene.dimensions.up();
+        let terrain = self.ground.is_some_and(|ground| bounds.min.dot(up) <= ground.max.dot(up));
+        let reaches = |&(origin, normal): &(DVec3, DVec3)| {
+            (bounds.center() - origin).dot(normal) <= 0.5 * bounds.size().dot(normal.abs())
+        };
+        let domain = self.walls.iter().any(reaches);
+        [terrain.then_some(Party::Terrain), domain.then_some(Party::Domain)].into_iter().flatten()
+    }
+
+    /// Calls `visit` with each image of a box that reaches a region, or with the box alone if no side is periodic.
+    pub fn for_images(&self, bounds: Bounds, region: Bounds, mut visit: impl FnMut(IVec3, Bounds)) {
+        let Some(periods) = &self.periods else { return visit(IVec3::ZERO, bounds) };
+        for image in periods.images_reaching(bounds, region) {
+            let shift = periods.shift(image);
+            visit(image, Bounds { min: bounds.min + shift, max: bounds.max + shift });
+        }
+    }
+
+    /// The region whose images meet the things that do not wrap.
+    pub fn cell(&self) -> Bounds {
+        self.periods.map_or(Bounds::EMPTY, |periods| periods.cell)
+    }
+
+    pub fn image_shift(&self, image: IVec3) -> DVec3 {
+        self.periods.map_or(DVec3::ZERO, |periods| periods.shift(image))
+    }
+}
+
+/// In 2D only an outline counts. These shapes are deep enough that no contact leads out of the plane.
+fn flattened(shape: &Shape) -> Shape {
+    match *shape {
+        Shape::Capsule { radius, .. } => Shape::Sphere { radius },
+        Shape::Cylinder { radius_bottom, radius_top, .. } => Shape::Sphere { radius: radius_bottom.max(radius_top) },
+        Shape::Box { size } => Shape::Box { size: size.with_z(2.0 * size.x.min(size.y)) },
+        Shape::Tube { radius_bottom, radius_top, wall, .. } => {
+            let radius = radius_bottom.min(radius_top);
+            let wall = wall + (radius_top - radius_bottom).abs();
+            Shape::Tube { radius_bottom: radius, radius_top: radius, height: 4.0 * wall, wall }
+        }
+        _ => shape.clone(),
+    }
+}
