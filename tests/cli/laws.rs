@@ -146,16 +146,20 @@ fn motion_in_a_plane_is_the_same_in_2d_and_3d() {
 
 #[test]
 fn results_converge_as_the_step_shrinks() {
-    let (mut coarse_sum, mut fine_sum) = (0.0, 0.0);
+    let (mut coarse_errors, mut fine_errors) = (Vec::new(), Vec::new());
     for trial in short_trials(8) {
         let [coarse, fine, finest] = [1, 8, 64].map(|parts| trial.clone().refined(parts).run());
         let [coarse, fine] = [coarse, fine].map(|report| distance(&trial, &report, &finest, |pose| pose));
         assert!(fine < 0.05, "an eighth of the step is still {fine} sizes off with {trial}");
-        coarse_sum += coarse;
-        fine_sum += fine;
+        coarse_errors.push(coarse);
+        fine_errors.push(fine);
     }
-    // One coarse run can be right by luck, so the gain is judged over all trials.
-    assert!(fine_sum < 0.5 * coarse_sum, "an eighth of the step takes the errors from {coarse_sum} to {fine_sum}");
+    // One coarse run can be right by luck, and a long rattle of blows is chaotic, so the medians are compared.
+    let [coarse, fine] = [coarse_errors, fine_errors].map(|mut errors: Vec<f64>| {
+        errors.sort_by(f64::total_cmp);
+        errors[errors.len() / 2]
+    });
+    assert!(fine < 0.25 * coarse, "an eighth of the step takes the median error from {coarse} to {fine}");
 }
 
 #[test]
