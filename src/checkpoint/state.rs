@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::sections::{Sections, Tag, damaged};
 use crate::geometry::Pose;
-use crate::state::{ContactCounts, GroupTally, ObjectState, Particle, ParticleColumns, SensorTally, State};
+use crate::state::{ContactCounts, GroupTally, ObjectId, ObjectState, Particle, ParticleColumns, SensorTally, State};
 
 const STEP: Tag = b"STEP";
 const OBJECTS: Tag = b"OBJS";
@@ -30,7 +30,7 @@ pub fn decode(sections: &Sections) -> Result<State, String> {
     let groups: Vec<GroupTally> = rows(sections, GROUPS)?.map(group_from).collect();
     let sensors: Vec<SensorTally> = rows(sections, SENSORS)?.map(sensor_from).collect();
     let has_every_group = particles.group.iter().all(|group| group.index() < groups.len());
-    let has_every_object = sensors.iter().all(|sensor| sensor.object < objects.len());
+    let has_every_object = sensors.iter().all(|sensor| sensor.object.index() < objects.len());
     if !(has_every_group && has_every_object) {
         return Err(damaged("it refers to a group or an object that it does not hold"));
     }
@@ -127,9 +127,15 @@ fn group_from([emitted, removed]: [f64; 2]) -> GroupTally {
 }
 
 fn sensor_row(sensor: &SensorTally) -> [f64; 5] {
-    [sensor.object as f64, sensor.inside as f64, sensor.inside_mass, sensor.passed as f64, sensor.passed_mass]
+    [sensor.object.index() as f64, sensor.inside as f64, sensor.inside_mass, sensor.passed as f64, sensor.passed_mass]
 }
 
 fn sensor_from([object, inside, inside_mass, passed, passed_mass]: [f64; 5]) -> SensorTally {
-    SensorTally { object: object as usize, inside: inside as u64, inside_mass, passed: passed as u64, passed_mass }
+    SensorTally {
+        object: ObjectId::new(object as usize),
+        inside: inside as u64,
+        inside_mass,
+        passed: passed as u64,
+        passed_mass,
+    }
 }

@@ -3,7 +3,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Checkpoint, CheckpointHeader};
 use crate::geometry::Pose;
-use crate::state::{ContactCounts, GroupTally, ObjectState, Particle, ParticleColumns, SensorTally, State};
+use crate::state::{ContactCounts, GroupTally, ObjectId, ObjectState, Particle, ParticleColumns, SensorTally, State};
 
 /// No two of its numbers are the same, so that a swapped column shows.
 fn example() -> Checkpoint {
@@ -29,7 +29,13 @@ fn example() -> Checkpoint {
             load: 10.0,
         }]),
         groups: vec![GroupTally { emitted: 11, removed: 12 }],
-        sensors: vec![SensorTally { object: 0, inside: 13, inside_mass: 14.5, passed: 15, passed_mass: 16.5 }],
+        sensors: vec![SensorTally {
+            object: ObjectId::new(0),
+            inside: 13,
+            inside_mass: 14.5,
+            passed: 15,
+            passed_mass: 16.5,
+        }],
         contacts: ContactCounts {
             particle_particle: 17,
             particle_terrain: 18,

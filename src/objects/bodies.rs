@@ -9,13 +9,14 @@ use super::rigid::RigidState;
 use super::sleepers::{Sleepers, SleepingIsland};
 use super::world::World;
 use crate::scene::Motion;
+use crate::state::{BodyId, ObjectId};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Bodies {
     /// One for each of the scene's bodies. Those that are not dynamic have one that is never used.
     pub states: Vec<DynamicState>,
     /// The dynamic bodies that are present and not asleep.
-    pub awake: Vec<usize>,
+    pub awake: Vec<BodyId>,
     /// Those of the bodies that are awake.
     pub manifolds: Vec<Manifold>,
     pub sleepers: Sleepers,
@@ -23,7 +24,7 @@ pub struct Bodies {
 
 impl Bodies {
     /// Any body's state at a time between two steps. One on a path moves as it does `offset` later.
-    pub fn rigid(&self, world: &World, body: usize, time: f64, offset: f64) -> RigidState {
+    pub fn rigid(&self, world: &World, body: BodyId, time: f64, offset: f64) -> RigidState {
         match &world.scene.bodies[body].motion {
             Motion::Fixed => RigidState::fixed(&world.scene.bodies[body]),
             Motion::Path(path) => RigidState::on_path(path, time, offset),
@@ -32,7 +33,7 @@ impl Bodies {
     }
 
     /// Wakes the island that an object sleeps in, if it does.
-    pub fn wake(&mut self, world: &World, present: &[bool], object: usize) {
+    pub fn wake(&mut self, world: &World, present: &[bool], object: ObjectId) {
         let Some(island) = self.sleepers.wake(world, object) else { return };
         for &body in &island.bodies {
             self.states[body].stillness.duration = 0.0;

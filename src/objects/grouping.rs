@@ -16,7 +16,7 @@ use super::profile::{StepPart, Stopwatch};
 use super::world::World;
 use crate::geometry::Bounds;
 use crate::query::ObjectTree;
-use crate::state::{Party, Push};
+use crate::state::{BodyId, ObjectId, Party, Push};
 
 /// A large island does not take its step again for a body that has left its box by less than this share of its
 /// thickness. A contact that was missed by that is found at the start of the next step.
@@ -25,7 +25,7 @@ const LARGE_ISLAND_LEEWAY: f64 = 0.25;
 /// What an island is made from.
 #[derive(Default)]
 struct Parts<'b> {
-    bodies: Vec<usize>,
+    bodies: Vec<BodyId>,
     manifolds: Vec<&'b Manifold>,
     links: Vec<PairKey>,
 }
@@ -34,11 +34,11 @@ struct Grouping<'a, 'b> {
     setting: Setting<'a>,
     bodies: &'b mut Bodies,
     /// For each awake body, a body of the same island, or itself: a disjoint-set forest. Other entries mean nothing.
-    leaders: &'b mut [usize],
+    leaders: &'b mut [BodyId],
     /// How many of the awake bodies have their boxes.
     enrolled: usize,
     /// Each awake solid object with its box.
-    boxes: Vec<(usize, Bounds)>,
+    boxes: Vec<(ObjectId, Bounds)>,
 }
 
 /// Takes the step for every island, and returns them in the order of their first bodies. `bodies` is left as it was,
@@ -46,8 +46,8 @@ struct Grouping<'a, 'b> {
 pub fn advance_islands<'a>(
     setting: Setting<'a>,
     bodies: &mut Bodies,
-    pushes: &BTreeMap<usize, Push>,
-    leaders: &mut [usize],
+    pushes: &BTreeMap<BodyId, Push>,
+    leaders: &mut [BodyId],
     stopwatch: &mut Stopwatch,
 ) -> Vec<Island<'a>> {
     let world = setting.world;
@@ -66,7 +66,7 @@ pub fn advance_islands<'a>(
     });
     links.iter().for_each(|link| _ = join(world, grouping.leaders, link.parties));
 
-    let mut islands: BTreeMap<usize, Island> = BTreeMap::new();
+    let mut islands: BTreeMap<BodyId, Island> = BTreeMap::new();
     loop {
         let mut fresh = grouping.islands_not_among(&mut islands, &links, pushes);
         stopwatch.lap(StepPart::Islands);
@@ -157,12 +157,12 @@ impl<'a> Grouping<'a, '_> {
     /// Makes the islands that have not been run yet, and drops those from `done` that have since been joined to others.
     fn islands_not_among(
         &mut self,
-        done: &mut BTreeMap<usize, Island<'a>>,
+        done: &mut BTreeMap<BodyId, Island<'a>>,
         links: &[PairKey],
-        pushes: &BTreeMap<usize, Push>,
+        pushes: &BTreeMap<BodyId, Push>,
     ) -> Vec<(Island<'a>, Vec<PairKey>)> {
         let (world, bodies) = (self.setting.world, &*self.bodies);
-        let mut all: BTreeMap<usize, Parts> = BTreeMap::new();
+        let mut all: BTreeMap<BodyId, Parts> = BTreeMap::new();
         for &body in &bodies.awake {
             all.entry(leader(self.leaders, body)).or_default().bodies.push(body);
         }
@@ -180,7 +180,7 @@ impl<'a> Grouping<'a, '_> {
         for link in links {
             all.entry(leader_of(link.parties)).and_modify(|parts| parts.links.push(*link));
         }
-        let member = |body: usize| Member {
+        let member = |body: BodyId| Member {
             body,
             state: bodies.states[body],
             unhindered_push: pushes.get(&body).copied(),
@@ -196,7 +196,7 @@ impl<'a> Grouping<'a, '_> {
 }
 
 /// The first body of a body's island.
-fn leader(leaders: &mut [usize], mut body: usize) -> usize {
+fn leader(leaders: &mut [BodyId], mut body: BodyId) -> BodyId {
     while leaders[body] != body {
         leaders[body] = leaders[leaders[body]];
         body = leaders[body];
@@ -205,7 +205,7 @@ fn leader(leaders: &mut [usize], mut body: usize) -> usize {
 }
 
 /// Puts two things in one island, if both are dynamic. Returns whether they were in different ones.
-fn join(world: &World, leaders: &mut [usize], parties: [Party; 2]) -> bool {
+fn join(world: &World, leaders: &mut [BodyId], parties: [Party; 2]) -> bool {
     let [Some(a), Some(b)] = parties.map(|party| world.dynamic_body_of(party)) else { return false };
     let (a, b) = (leader(leaders, a), leader(leaders, b));
     leaders[a.max(b)] = a.min(b);

@@ -4,14 +4,14 @@ use super::contact::Manifold;
 use super::run::Objects;
 use crate::error::Error;
 use crate::scene::Role;
-use crate::state::Party;
+use crate::state::{BodyId, Party};
 
 const MAX_NAMED: usize = 5;
 /// An overlap of this share of the thinner object's thickness, under a load, is more than a solve's error.
 const DEEP_SHARE: f64 = 0.4;
 
 impl Objects {
-    pub(super) fn blow_up_of(&self, body: usize) -> Error {
+    pub(super) fn blow_up_of(&self, body: BodyId) -> Error {
         Error::Run(format!(
             "object \"{}\" blew up at step {}: its place or speed is out of all bounds. Look for an extreme `velocity`, \
              `spin`, `mass` or density, or for something on a path that crushes it",

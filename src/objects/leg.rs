@@ -6,6 +6,7 @@ use super::rigid::RigidState;
 use super::world::World;
 use crate::geometry::{Bounds, turn_between};
 use crate::scene::{Motion, Path};
+use crate::state::{BodyId, ObjectId};
 
 /// Beyond this many radians, two rotations no longer tell which way a body has turned between them.
 const LARGE_TURN: f64 = 2.0;
@@ -58,7 +59,7 @@ impl Leg {
     }
 
     /// The state of the body whose leg it is.
-    pub fn state_at(&self, world: &World, body: usize, time: f64) -> RigidState {
+    pub fn state_at(&self, world: &World, body: BodyId, time: f64) -> RigidState {
         let Self { start, end, from, to } = *self;
         let share = (time - start) / (end - start);
         match &world.scene.bodies[body].motion {
@@ -75,7 +76,7 @@ impl Leg {
     }
 
     /// How an object of its body moves.
-    pub fn drift(&self, world: &World, object: usize) -> Drift {
+    pub fn drift(&self, world: &World, object: ObjectId) -> Drift {
         let duration = self.end - self.start;
         let velocity = (self.to.center - self.from.center) / duration;
         let body = &world.scene.bodies[world.scene.objects[object].body];
@@ -90,7 +91,7 @@ impl Leg {
     }
 
     /// A box that holds an object of its body throughout, and whatever has not yet parted from that object.
-    pub fn bounds(&self, world: &World, object: usize) -> Bounds {
+    pub fn bounds(&self, world: &World, object: ObjectId) -> Bounds {
         let (drift, duration) = (self.drift(world, object), self.end - self.start);
         let shape = &world.scene.objects[object].shape;
         let pose = world.pose_on(object, &self.from);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::rigid::RigidState;
 use super::world::World;
 use crate::scene::Role;
-use crate::state::{Event, EventKind, Party};
+use crate::state::{Event, EventKind, ObjectId, Party};
 
 /// The moment at which two things meet or part.
 #[derive(Debug, Clone, Copy)]
@@ -55,7 +55,7 @@ impl Touch {
 impl Log {
     /// With the pairs open that these events have left so.
     pub fn after(world: &World, events: &[Event]) -> Self {
-        let objects = (0..world.scene.objects.len()).map(Party::Object);
+        let objects = ObjectId::all(world.scene.objects.len()).map(Party::Object);
         let parties: BTreeMap<&str, Party> =
             objects.chain([Party::Terrain, Party::Domain]).map(|party| (world.name(party), party)).collect();
         let mut log = Self::default();
@@ -96,7 +96,7 @@ impl Log {
     }
 
     /// No filter hides this event, as it changes the scene.
-    pub fn collect(&mut self, world: &World, touch: Touch, collectable: usize) {
+    pub fn collect(&mut self, world: &World, touch: Touch, collectable: ObjectId) {
         self.push(world, touch, EventKind::Collect, touch.parties[0] != Party::Object(collectable));
     }
 

@@ -4,6 +4,7 @@ use super::leg::Leg;
 use super::world::World;
 use crate::geometry::Bounds;
 use crate::query::ObjectTree;
+use crate::state::ObjectId;
 
 #[derive(Default)]
 pub struct Paths {
@@ -15,7 +16,7 @@ pub struct Paths {
 }
 
 pub struct Travel {
-    pub object: usize,
+    pub object: ObjectId,
     pub bounds: Bounds,
     /// No point of its outline goes further.
     pub length: f64,

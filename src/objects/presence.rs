@@ -4,15 +4,15 @@ use super::contact::Mover;
 use super::run::Objects;
 use crate::geometry::Bounds;
 use crate::query::ObjectTree;
-use crate::state::Party;
+use crate::state::{ObjectId, Party};
 
 impl Objects {
     /// Takes out the objects that have been `collected` in the step, and brings in or takes out those whose time has come.
-    pub(super) fn appear_and_vanish(&mut self, collected: Vec<usize>) {
+    pub(super) fn appear_and_vanish(&mut self, collected: Vec<ObjectId>) {
         let (scene, run) = (&self.world.scene, &mut self.run);
-        let is_due = |object: usize| scene.objects[object].lifetime.covers(run.step) && !run.collected[object];
+        let is_due = |object: ObjectId| scene.objects[object].lifetime.covers(run.step) && !run.collected[object];
         let scheduled = self.schedule.get(&run.step).into_iter().flatten().copied();
-        let mut changed: Vec<usize> =
+        let mut changed: Vec<ObjectId> =
             scheduled.filter(|&object| run.present[object] != is_due(object)).chain(collected).collect();
         if changed.is_empty() {
             return;
@@ -32,7 +32,7 @@ impl Objects {
     }
 
     /// Brings the lists of dynamic bodies and of their contacts up to date.
-    fn enter_and_leave(&mut self, changed: &[usize]) {
+    fn enter_and_leave(&mut self, changed: &[ObjectId]) {
         let (world, present, bodies) = (&self.world, &self.run.present, &mut self.run.bodies);
         for &object in changed {
             let index = world.scene.objects[object].body;
@@ -46,16 +46,16 @@ impl Objects {
     }
 
     /// Wakes the bodies beside the solids that have come or gone, and has their contacts found anew.
-    fn disturb_neighbours(&mut self, changed: &[usize]) {
+    fn disturb_neighbours(&mut self, changed: &[ObjectId]) {
         let (world, present, bodies) = (&self.world, &self.run.present, &mut self.run.bodies);
         let (time, dt) = (world.scene.time_at(self.run.step), world.scene.dt);
         let solids = changed.iter().copied().filter(|&object| world.is_solid(Party::Object(object)));
-        let bounds_of = |object: usize| {
+        let bounds_of = |object: ObjectId| {
             let state = bodies.rigid(world, world.scene.objects[object].body, time, world.instant);
             (object, Mover { state, pushed: 0.0 }.bounds(world, object, dt).1)
         };
-        let boxes: Vec<(usize, Bounds)> = solids.map(bounds_of).collect();
-        let could_meet = |a: usize, b: usize| {
+        let boxes: Vec<(ObjectId, Bounds)> = solids.map(bounds_of).collect();
+        let could_meet = |a: ObjectId, b: ObjectId| {
             let parties = [a, b].map(Party::Object);
             world.pushes(parties) && world.can_meet(parties)
         };

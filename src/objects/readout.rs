@@ -9,7 +9,7 @@ use super::rigid::{RigidState, inverse_inertia, inverse_mass};
 use super::run::Objects;
 use crate::geometry::turn_between;
 use crate::scene::Motion;
-use crate::state::{BodyMotion, ObjectContact, ObjectState, Party, Support};
+use crate::state::{BodyId, BodyMotion, ObjectContact, ObjectId, ObjectState, Party, Support};
 
 const MAX_SUPPORTS: usize = 8;
 /// In units of a body's reach: how unlike two of its supports can be, and the gap that halves a support's worth.
@@ -24,7 +24,7 @@ impl Objects {
         let (scene, run) = (&self.world.scene, &self.run);
         let mut supports = vec![Vec::new(); scene.bodies.len()];
         self.manifolds().into_iter().for_each(|manifold| self.add_supports(manifold, &mut supports));
-        let motions = scene.bodies.iter().zip(supports).enumerate().map(|(index, (body, supports))| {
+        let motions = BodyId::enumerate(scene.bodies.iter().zip(supports)).map(|(index, (body, supports))| {
             let rigid = self.rigid_now(index, self.world.instant);
             let still = BodyMotion {
                 pose: rigid.pose(body),
@@ -79,13 +79,13 @@ impl Objects {
     pub fn states(&self) -> Vec<ObjectState> {
         // At a key, what counts is how a body on a path has got there.
         let offset = if self.run.step > 0 { -self.world.instant } else { self.world.instant };
-        let state = |index: usize| {
+        let state = |index: ObjectId| {
             let rigid = self.rigid_now(self.world.scene.objects[index].body, offset);
             let pose = self.world.pose_on(index, &rigid);
             let velocity = rigid.velocity_at(pose.position);
             ObjectState { present: self.run.present[index], pose, velocity, spin: rigid.spin, ..ObjectState::default() }
         };
-        (0..self.world.scene.objects.len()).map(state).collect()
+        ObjectId::all(self.world.scene.objects.len()).map(state).collect()
     }
 
     /// Where objects touch now.
@@ -132,7 +132,7 @@ impl Objects {
         self.world.body_of(party).map_or(RigidState::default(), |body| self.rigid_now(body, self.world.instant))
     }
 
-    fn rigid_now(&self, body: usize, offset: f64) -> RigidState {
+    fn rigid_now(&self, body: BodyId, offset: f64) -> RigidState {
         self.run.bodies.rigid(&self.world, body, self.world.scene.time_at(self.run.step), offset)
     }
 }

@@ -9,15 +9,16 @@ use super::log::Log;
 use super::profile::Stopwatch;
 use super::world::World;
 use crate::query::vertex_test::VertexTest;
+use crate::state::{BodyId, ObjectId};
 
 pub struct Objects {
     pub(super) world: World,
     pub(super) run: Progress,
     /// For each step at whose end something appears or vanishes, those objects.
-    pub(super) schedule: BTreeMap<u64, Vec<usize>>,
+    pub(super) schedule: BTreeMap<u64, Vec<ObjectId>>,
     pub(super) vertex_test: VertexTest,
     /// Scratch space for finding islands, with an entry for each body.
-    pub(super) leaders: Vec<usize>,
+    pub(super) leaders: Vec<BodyId>,
     pub(super) stopwatch: Stopwatch,
     pub(super) warnings: Vec<String>,
 }
@@ -31,10 +32,10 @@ pub struct Progress {
     pub present: Vec<bool>,
     pub collected: Vec<bool>,
     /// The objects that have appeared since the last step. They may touch things that they have not moved into.
-    pub arrived: Vec<usize>,
+    pub arrived: Vec<ObjectId>,
     pub log: Log,
     /// The bodies that have been found below the terrain.
-    pub strays: BTreeSet<usize>,
+    pub strays: BTreeSet<BodyId>,
     /// Whether there has been a warning of a deep overlap.
     pub has_warned_of_overlap: bool,
 }

@@ -9,6 +9,7 @@ use super::dynamic::DynamicState;
 use super::world::World;
 use crate::geometry::Bounds;
 use crate::query::ObjectTree;
+use crate::state::{BodyId, ObjectId};
 
 /// The tree of all sleepers is built anew once the newcomers' number squared is this many times its size. Both trees
 /// then take about as long to keep up.
@@ -17,14 +18,14 @@ const REBUILD_RATIO: usize = 16;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Sleepers {
     /// By the first of their bodies.
-    islands: BTreeMap<usize, SleepingIsland>,
+    islands: BTreeMap<BodyId, SleepingIsland>,
     #[serde(skip)]
     index: Index,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct SleepingIsland {
-    pub bodies: Vec<usize>,
+    pub bodies: Vec<BodyId>,
     pub manifolds: Vec<Manifold>,
 }
 
@@ -32,9 +33,9 @@ pub struct SleepingIsland {
 #[derive(Default)]
 struct Index {
     /// For each sleeping object, its box and its island.
-    places: BTreeMap<usize, (Bounds, usize)>,
+    places: BTreeMap<ObjectId, (Bounds, BodyId)>,
     settled: ObjectTree,
-    newcomers: Vec<usize>,
+    newcomers: Vec<ObjectId>,
     /// Over the first `indexed` of them.
     recent: ObjectTree,
     indexed: usize,
@@ -73,7 +74,7 @@ impl Sleepers {
     }
 
     /// Takes out the island that an object sleeps in, if it does.
-    pub fn wake(&mut self, world: &World, object: usize) -> Option<SleepingIsland> {
+    pub fn wake(&mut self, world: &World, object: ObjectId) -> Option<SleepingIsland> {
         let island = self.islands.remove(&self.index.places.get(&object)?.1)?;
         for object in island.bodies.iter().flat_map(|&body| &world.traits[body].objects) {
             self.index.places.remove(object);
@@ -82,12 +83,13 @@ impl Sleepers {
     }
 
     /// The sleeping objects whose boxes overlap a region or its periodic images, in order.
-    pub fn near(&self, world: &World, region: Bounds) -> Vec<usize> {
+    pub fn near(&self, world: &World, region: Bounds) -> Vec<ObjectId> {
         let Index { places, settled, recent, .. } = &self.index;
         let mut found = Vec::new();
         if !self.is_empty() {
             world.for_images(region, settled.bounds().union(recent.bounds()), |_, region| {
-                let is_there = |object: &usize| places.get(object).is_some_and(|(bounds, _)| bounds.overlaps(region));
+                let is_there =
+                    |object: &ObjectId| places.get(object).is_some_and(|(bounds, _)| bounds.overlaps(region));
                 found.extend(settled.overlapping(region).chain(recent.overlapping(region)).filter(is_there));
             });
         }
@@ -102,7 +104,7 @@ impl Sleepers {
 }
 
 impl Index {
-    fn add(&mut self, world: &World, bodies: &[usize], states: &[DynamicState]) {
+    fn add(&mut self, world: &World, bodies: &[BodyId], states: &[DynamicState]) {
         for &body in bodies {
             for &object in &world.traits[body].objects {
                 let bounds = world.shapes[object].bounds(world.pose_on(object, &states[body].rigid));

@@ -16,7 +16,7 @@ use crate::gpu::Gpu;
 use crate::placement::PlacedScene;
 use crate::query::vertex_test::VertexTest;
 use crate::scene::{Body, Lifetime, Motion};
-use crate::state::{Event, Party, State};
+use crate::state::{BodyId, Event, ObjectId, Party, State};
 
 impl Objects {
     pub fn new(scene: &Arc<PlacedScene>, gpu: &Gpu) -> Result<Self> {
@@ -59,24 +59,24 @@ impl Objects {
     fn start(scene: &Arc<PlacedScene>, gpu: &Gpu, state: Option<&State>, events: &[Event]) -> Result<Self> {
         let world = World::new(scene);
         let step = state.map_or(0, |state| state.step);
-        let is_due = |object: usize| scene.objects[object].lifetime.covers(step);
-        let is_present = |object: usize| state.map_or(is_due(object), |state| state.objects[object].present);
-        let present: Vec<bool> = (0..scene.objects.len()).map(is_present).collect();
+        let is_due = |object: ObjectId| scene.objects[object].lifetime.covers(step);
+        let is_present = |object: ObjectId| state.map_or(is_due(object), |state| state.objects[object].present);
+        let present: Vec<bool> = ObjectId::all(scene.objects.len()).map(is_present).collect();
         let mut collected = vec![false; present.len()];
-        for (index, object) in scene.objects.iter().enumerate() {
+        for (index, object) in ObjectId::enumerate(&scene.objects) {
             collected[index] =
                 object.parent.is_some_and(|parent| collected[parent]) || (is_due(index) && !present[index]);
         }
-        let is_awake = |&body: &usize| scene.bodies[body].is_dynamic() && present[scene.bodies[body].root];
+        let is_awake = |&body: &BodyId| scene.bodies[body].is_dynamic() && present[scene.bodies[body].root];
         let bodies = Bodies {
             states: scene.bodies.iter().map(|body| first_state(scene, body, state)).collect(),
-            awake: (0..scene.bodies.len()).filter(is_awake).collect(),
+            awake: BodyId::all(scene.bodies.len()).filter(is_awake).collect(),
             ..Bodies::default()
         };
         let run = Progress {
             step,
             bodies,
-            arrived: (0..present.len())
+            arrived: ObjectId::all(present.len())
                 .filter(|&object| present[object] && !scene.is_fixed(&scene.objects[object]))
                 .collect(),
             present,
@@ -91,9 +91,9 @@ impl Objects {
     }
 
     fn assemble(world: World, run: Progress, gpu: &Gpu) -> Self {
-        let mut schedule: BTreeMap<u64, Vec<usize>> = BTreeMap::new();
+        let mut schedule: BTreeMap<u64, Vec<ObjectId>> = BTreeMap::new();
         for (index, object) in
-            world.scene.objects.iter().enumerate().filter(|(_, object)| object.lifetime != Lifetime::ALWAYS)
+            ObjectId::enumerate(&world.scene.objects).filter(|(_, object)| object.lifetime != Lifetime::ALWAYS)
         {
             for step in BTreeSet::from([object.lifetime.appears, object.lifetime.vanishes]) {
                 schedule.entry(step).or_default().push(index);
@@ -103,7 +103,7 @@ impl Objects {
             run,
             schedule,
             vertex_test: VertexTest::new(gpu),
-            leaders: vec![0; world.scene.bodies.len()],
+            leaders: vec![BodyId::default(); world.scene.bodies.len()],
             stopwatch: Stopwatch::default(),
             warnings: Vec::new(),
             world,

@@ -11,7 +11,7 @@ use super::paths::Paths;
 use super::profile::StepPart;
 use super::run::Objects;
 use crate::error::Result;
-use crate::state::{Event, Party, Push};
+use crate::state::{BodyId, Event, ObjectId, Party, Push};
 
 /// Contacts are found anew for a body whose forcing has changed by enough to cross this share of their margin.
 const JOLT_SHARE: f64 = 0.5;
@@ -30,7 +30,7 @@ impl Objects {
         let paths = Paths::new(&self.world, &self.run.present, start, end);
         self.wake_what_paths_reach(&paths, start);
         self.stopwatch.lap(StepPart::Sensors);
-        let pushes: BTreeMap<usize, Push> = pushes.iter().map(|&push| (push.body, push)).collect();
+        let pushes: BTreeMap<BodyId, Push> = pushes.iter().map(|&push| (push.body, push)).collect();
         self.feel(&pushes);
         let legs = self.move_dynamic_bodies(&paths, &pushes, start, end)?;
         self.stopwatch.lap(StepPart::Islands);
@@ -51,7 +51,7 @@ impl Objects {
             for sleeper in run.bodies.sleepers.near(world, travel.bounds) {
                 let parties = [sleeper, travel.object].map(Party::Object);
                 let is_within_reach = || {
-                    let body_of = |object: usize| world.scene.objects[object].body;
+                    let body_of = |object: ObjectId| world.scene.objects[object].body;
                     let states =
                         [sleeper, travel.object].map(|object| run.bodies.rigid(world, body_of(object), start, 0.0));
                     world.measure(parties, &states, travel.length + world.scale(parties).release()).is_some()
@@ -64,7 +64,7 @@ impl Objects {
     }
 
     /// Holds the particles' impulses on each body as a force and a torque throughout the step.
-    fn feel(&mut self, pushes: &BTreeMap<usize, Push>) {
+    fn feel(&mut self, pushes: &BTreeMap<BodyId, Push>) {
         let (world, scene, bodies) = (&self.world, &self.world.scene, &mut self.run.bodies);
         for &body in pushes.keys() {
             bodies.wake(world, &self.run.present, scene.bodies[body].root);
@@ -84,10 +84,10 @@ impl Objects {
     pub(super) fn move_dynamic_bodies(
         &mut self,
         paths: &Paths,
-        pushes: &BTreeMap<usize, Push>,
+        pushes: &BTreeMap<BodyId, Push>,
         start: f64,
         end: f64,
-    ) -> Result<BTreeMap<usize, Vec<Leg>>> {
+    ) -> Result<BTreeMap<BodyId, Vec<Leg>>> {
         let (world, run) = (&self.world, &mut self.run);
         let mut legs = BTreeMap::new();
         if run.bodies.awake.is_empty() {
@@ -117,10 +117,10 @@ impl Objects {
     fn follow_passages(
         &mut self,
         paths: &Paths,
-        legs: &BTreeMap<usize, Vec<Leg>>,
+        legs: &BTreeMap<BodyId, Vec<Leg>>,
         start: f64,
         end: f64,
-    ) -> Result<Vec<usize>> {
+    ) -> Result<Vec<ObjectId>> {
         let (world, run) = (&self.world, &mut self.run);
         let arrived = std::mem::take(&mut run.arrived);
         let mut gone = Vec::new();

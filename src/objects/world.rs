@@ -1,6 +1,5 @@
 //! What never changes in a run: the shapes, their sizes, and how they belong together.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3, IVec3};
@@ -13,7 +12,7 @@ use crate::material::{MaterialId, Surface};
 use crate::placement::PlacedScene;
 use crate::query::{self, ObjectTree};
 use crate::scene::{Body, Dimensions, Domain, Filters, Motion, Path, Role};
-use crate::state::Party;
+use crate::state::{BodyId, ObjectId, Party};
 
 /// Stands in for gravity where a scene has less, to give a size its natural time.
 const MIN_GRAVITY: f64 = 9.81;
@@ -39,7 +38,7 @@ pub struct World {
     /// One for each body.
     pub traits: Vec<BodyTraits>,
     /// The bodies that are on paths.
-    pub kinematic: Vec<usize>,
+    pub kinematic: Vec<BodyId>,
     /// The objects on fixed bodies, if anything moves.
     pub fixed: ObjectTree,
     /// The terrain's box, if anything moves.
@@ -55,7 +54,7 @@ pub struct World {
 /// What follows from a body's own shape and size, and from nothing else in the scene.
 #[derive(Debug, Clone)]
 pub struct BodyTraits {
-    pub objects: Vec<usize>,
+    pub objects: Vec<ObjectId>,
     /// The time that it takes to topple, roughly.
     pub natural_time: f64,
     /// Its reach over that time.
@@ -69,12 +68,12 @@ pub struct BodyTraits {
 }
 
 impl BodyTraits {
-    fn new(scene: &PlacedScene, body: &Body, objects: Vec<usize>) -> Self {
+    fn new(scene: &PlacedScene, body: &Body, objects: Vec<ObjectId>) -> Self {
         let natural_time = (2.0 * body.reach / scene.gravity.length().max(MIN_GRAVITY)).sqrt();
         let substeps = (scene.dt / (SUBSTEP_SHARE * natural_time)).ceil().clamp(1.0, MAX_SUBSTEPS);
         let moment = body.inertia.x_axis.x;
         let has_one_moment = body.inertia.abs_diff_eq(DMat3::from_diagonal(DVec3::splat(moment)), SYMMETRY * moment);
-        let is_centred_ball = |&object: &usize| {
+        let is_centred_ball = |&object: &ObjectId| {
             let object = &scene.objects[object];
             matches!(object.shape, Shape::Sphere { .. })
                 && object.local.position.distance(body.center) <= SYMMETRY * body.reach
@@ -97,12 +96,12 @@ impl World {
         let shapes: Vec<Shape> = scene.objects.iter().map(|object| as_met(&object.shape)).collect();
 
         let mut objects_of = vec![Vec::new(); scene.bodies.len()];
-        scene.objects.iter().enumerate().for_each(|(index, object)| objects_of[object.body].push(index));
+        ObjectId::enumerate(&scene.objects).for_each(|(index, object)| objects_of[object.body].push(index));
         let traits = scene.bodies.iter().zip(objects_of).map(|(body, objects)| BodyTraits::new(scene, body, objects));
 
         let anything_moves = scene.bodies.iter().any(|body| body.motion != Motion::Fixed);
-        let fixed = scene.objects.iter().enumerate().filter(|(_, object)| anything_moves && scene.is_fixed(object));
-        let is_kinematic = |&body: &usize| matches!(scene.bodies[body].motion, Motion::Path(_));
+        let fixed = ObjectId::enumerate(&scene.objects).filter(|(_, object)| anything_moves && scene.is_fixed(object));
+        let is_kinematic = |&body: &BodyId| matches!(scene.bodies[body].motion, Motion::Path(_));
         let terrain = scene.terrain.as_ref().filter(|_| anything_moves);
         Self {
             scene: scene.clone(),
@@ -111,7 +110,7 @@ impl World {
             scales: shapes.iter().map(Scale::of).collect(),
             shapes,
             traits: traits.collect(),
-            kinematic: (0..scene.bodies.len()).filter(is_kinematic).collect(),
+            kinematic: BodyId::all(scene.bodies.len()).filter(is_kinematic).collect(),
             fixed: ObjectTree::new(fixed.map(|(index, object)| (index, object.shape.bounds(object.start)))),
             ground: terrain.map(|terrain| terrain.heightmap.bounds()),
             walls: scene.domain.iter().flat_map(Domain::walls).map(|(outward, point)| (point, -outward)).collect(),
@@ -134,15 +133,15 @@ impl World {
     }
 
     /// None for the terrain and the walls.
-    pub fn body_of(&self, party: Party) -> Option<usize> {
+    pub fn body_of(&self, party: Party) -> Option<BodyId> {
         party.object().map(|object| self.scene.objects[object].body)
     }
 
-    pub fn dynamic_body_of(&self, party: Party) -> Option<usize> {
+    pub fn dynamic_body_of(&self, party: Party) -> Option<BodyId> {
         self.body_of(party).filter(|&body| self.scene.bodies[body].is_dynamic())
     }
 
-    pub fn path_of(&self, body: usize) -> Option<&Path> {
+    pub fn path_of(&self, body: BodyId) -> Option<&Path> {
         match &self.scene.bodies[body].motion {
             Motion::Path(path) => Some(path),
             _ => None,
@@ -172,7 +171,7 @@ impl World {
     }
 
     /// The one of two that the other collects by touching it. Only solids collect, unless it says otherwise.
-    pub fn collectable_in(&self, [a, b]: [Party; 2]) -> Option<usize> {
+    pub fn collectable_in(&self, [a, b]: [Party; 2]) -> Option<ObjectId> {
         let role = |party: Party| party.object().map(|object| self.scene.objects[object].role);
         let is_collected = |&(own, other): &(Party, Party)| {
             let is_allowed = self.filters(own).is_collected_by(self.filters(other));
@@ -182,19 +181,19 @@ impl World {
     }
 
     /// An object and everything below it in the tree, which follows it without a break.
-    pub fn family(&self, head: usize) -> Range<usize> {
-        let below = self.scene.objects[head + 1..].iter().take_while(|object| object.parent >= Some(head));
-        head..head + 1 + below.count()
+    pub fn family(&self, head: ObjectId) -> impl Iterator<Item = ObjectId> {
+        let below = self.scene.objects[head.index() + 1..].iter().take_while(|object| object.parent >= Some(head));
+        (head.index()..=head.index() + below.count()).map(ObjectId::new)
     }
 
     /// Where an object is while its body is in a state.
-    pub fn pose_on(&self, object: usize, state: &RigidState) -> Pose {
+    pub fn pose_on(&self, object: ObjectId, state: &RigidState) -> Pose {
         let object = &self.scene.objects[object];
         state.pose(&self.scene.bodies[object.body]) * object.local
     }
 
     /// A dynamic body after it has moved for a time with no force on it.
-    pub fn drifted(&self, body: usize, state: RigidState, duration: f64) -> RigidState {
+    pub fn drifted(&self, body: BodyId, state: RigidState, duration: f64) -> RigidState {
         if !self.traits[body].is_isotropic || state.spin == DVec3::ZERO {
             return state.flown(&self.scene.bodies[body], Forcing::default(), duration);
         }
@@ -222,7 +221,7 @@ impl World {
     }
 
     /// How far turning about its own position can move an object's outline in a time.
-    pub fn swing(&self, object: usize, pose: Pose, spin: DVec3, duration: f64) -> f64 {
+    pub fn swing(&self, object: ObjectId, pose: Pose, spin: DVec3, duration: f64) -> f64 {
         let spin = match self.shapes[object] {
             Shape::Cylinder { .. } | Shape::Capsule { .. } | Shape::Tube { .. } => spin.cross(pose.rotation * DVec3::Z),
             _ => spin,
@@ -232,7 +231,7 @@ impl World {
     }
 
     /// How far from its position an object has points whose turning changes its outline.
-    pub fn turning_radius(&self, object: usize) -> f64 {
+    pub fn turning_radius(&self, object: ObjectId) -> f64 {
         match self.shapes[object] {
             Shape::Sphere { .. } => 0.0,
             _ => self.scene.objects[object].shape.bounding_radius(),

@@ -9,7 +9,7 @@ use super::structs::{Body, Mount, Progress, Support};
 use crate::geometry::{Bounds, Node, build_tree};
 use crate::scene::{Motion, Role};
 use crate::solids::{DeviceNode, pack_node};
-use crate::state::{BodyMotion, ObjectState, Push};
+use crate::state::{BodyMotion, ObjectId, ObjectState, Push};
 
 /// A body's allowance is its expected travel times one of these. Only rounding takes a driven body any farther.
 const DRIVEN_TRAVEL_MARGIN: f64 = 1.01;
@@ -44,7 +44,7 @@ impl PackedObjects {
         let mut present_solids = Vec::new();
         let mut swept_boxes = Vec::new();
         for met in &setup.met.bodies {
-            let motion = &kinematics.motions[met.index];
+            let motion = &kinematics.motions[met.id];
             let body = pack_body(setup, met, motion, slack, &mut packed.supports);
             for solid in met.solids.clone() {
                 let index = setup.met.solids[solid];
@@ -66,10 +66,10 @@ impl PackedObjects {
 /// What the particles did to each body that they touched in a step.
 pub fn pushes(setup: &Setup, kinematics: &ObjectKinematics, progress: &[Progress]) -> Vec<Push> {
     let push = |(met, progress): (&MetBody, &Progress)| {
-        let start = &kinematics.motions[met.index];
+        let start = &kinematics.motions[met.id];
         let turn = DQuat::from_vec4(Vec4::from(progress.turn).as_dvec4());
         Push {
-            body: met.index,
+            body: met.id,
             impulse: Vec3::from_slice(&progress.impulse).as_dvec3(),
             angular_impulse: Vec3::from_slice(&progress.angular_impulse).as_dvec3(),
             center: start.center + Vec3::from(progress.shift).as_dvec3(),
@@ -80,7 +80,7 @@ pub fn pushes(setup: &Setup, kinematics: &ObjectKinematics, progress: &[Progress
 }
 
 fn pack_body(setup: &Setup, met: &MetBody, motion: &BodyMotion, slack: f64, supports: &mut Vec<Support>) -> Body {
-    let body = &setup.scene.bodies[met.index];
+    let body = &setup.scene.bodies[met.id];
     let dt = setup.scene.dt;
     let is_dynamic = matches!(body.motion, Motion::Dynamic { .. });
     let top_speed = motion.velocity.length() + motion.acceleration.length() * dt + motion.spin.length() * body.reach;
@@ -122,7 +122,7 @@ fn pack_body(setup: &Setup, met: &MetBody, motion: &BodyMotion, slack: f64, supp
     }
 }
 
-fn pack_mount(setup: &Setup, index: usize, motion: &BodyMotion) -> Mount {
+fn pack_mount(setup: &Setup, index: ObjectId, motion: &BodyMotion) -> Mount {
     let object = &setup.scene.objects[index];
     let local_center = motion.pose.to_local(motion.center);
     let role = match object.role {

@@ -6,6 +6,7 @@ use crate::material::{ContactModel, MaterialId};
 use crate::placement::PlacedScene;
 use crate::prepare::PreparedScene;
 use crate::scene::{Dimensions, Motion, Role, Side};
+use crate::state::BodyId;
 
 /// The neighbours that a particle's columns hold: enough for a dense packing of like sizes, and a multiple of 4.
 const COLUMN_SLOTS_IN_2D: u32 = 8;
@@ -35,7 +36,7 @@ impl Features {
             |&own: &MaterialId| scene.materials.ids().map(move |other| scene.materials.surface(own, other));
         let surfaces = || materials.iter().flat_map(surfaces_of);
         let met = || met_objects(scene).map(|index| &scene.objects[index]);
-        let is_dynamic = |body: usize| matches!(scene.bodies[body].motion, Motion::Dynamic { .. });
+        let is_dynamic = |body: BodyId| matches!(scene.bodies[body].motion, Motion::Dynamic { .. });
 
         let planar = scene.dimensions == Dimensions::Two;
         let rolling = surfaces().any(|surface| surface.rolling_friction > 0.0);

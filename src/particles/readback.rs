@@ -15,7 +15,7 @@ use super::structs::{GroupCounts, ListedContact};
 use super::tallies::SolidTally;
 use crate::error::Result;
 use crate::scene::Role;
-use crate::state::{ContactCounts, GroupTally, ParticleContact, Partner, Party, SensorTally, State};
+use crate::state::{ContactCounts, GroupTally, ObjectId, ParticleContact, Partner, Party, SensorTally, State};
 
 /// Well within the 128 MiB that every device can bind.
 const CONTACTS_PER_PART: u32 = 1_000_000;
@@ -156,7 +156,7 @@ fn apply_tallies(setup: &Setup, tallies: &[SolidTally], state: &mut State) {
 }
 
 /// The device counts what passes, and the host what is inside.
-fn sensor_tally(setup: &Setup, object: usize, tally: &SolidTally, state: &State) -> SensorTally {
+fn sensor_tally(setup: &Setup, object: ObjectId, tally: &SolidTally, state: &State) -> SensorTally {
     let scene = &setup.scene;
     let passed_mass = tally.passed_mass(&setup.units);
     let mut sensor = SensorTally { object, passed: tally.passed(), passed_mass, ..SensorTally::default() };

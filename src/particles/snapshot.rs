@@ -13,7 +13,7 @@ use super::setup::Setup;
 use super::springs::{RecordsWithPool, Springs};
 use super::structs::GroupCounts;
 use super::tallies::SolidTally;
-use crate::state::State;
+use crate::state::{ObjectId, State};
 
 /// The number of a run's first substep.
 pub const FIRST_CLOCK: u64 = 1;
@@ -57,7 +57,7 @@ impl Snapshot {
             .collect();
         let placed = setup.scene.particles.columns.len() as u32;
         let emitted: u32 = groups.iter().map(|group| group.emitted).sum();
-        let tally = |&object: &usize| match state.sensors.iter().find(|sensor| sensor.object == object) {
+        let tally = |&object: &ObjectId| match state.sensors.iter().find(|sensor| sensor.object == object) {
             Some(sensor) => SolidTally::of_sensor(sensor, &setup.units),
             None => SolidTally::default(),
         };

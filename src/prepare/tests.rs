@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::testing::{load, refused};
 use crate::placement::PlacedScene;
 use crate::scene;
-use crate::state::GroupId;
+use crate::state::{GroupId, ObjectId};
 
 fn merged(mut base: Value, more: Value) -> Value {
     base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
@@ -79,7 +79,7 @@ fn objects_are_placed_without_particles_and_in_the_order_that_the_scene_foresaw(
     let scene = scene::testing::load(unplaceable(json!({"objects": [post], "scatter": [rocks]})));
     let placed = PlacedScene::new(scene).unwrap();
     assert_eq!(placed.objects.len(), 4);
-    for (index, object) in placed.objects.iter().enumerate() {
+    for (index, object) in ObjectId::enumerate(&placed.objects) {
         assert_eq!(placed.find_object(&object.name), Ok(index));
     }
 }

@@ -9,9 +9,10 @@ use crate::error::Result;
 use crate::geometry::{Bounds, Separation, build_tree, overlapping};
 use crate::gpu::Gpu;
 use crate::scene::{Object, Role, Scene};
+use crate::state::ObjectId;
 
 pub struct NearPair {
-    pub a: usize,
+    pub a: ObjectId,
     pub b: Target,
     pub separation: Separation,
 }
@@ -23,11 +24,12 @@ pub fn near_pairs(scene: &Scene, objects: &[Object], within: f64) -> Vec<NearPai
     let boxes: Vec<Bounds> = objects.iter().map(|object| widened(object.shape.bounds(object.start))).collect();
     let tree = build_tree(&boxes);
     // As in events: a sensor comes first, and otherwise the first by name.
-    let rank = |index: usize| (objects[index].role == Role::Solid, &objects[index].name);
-    let pairs_of = |a: usize| {
+    let rank = |index: ObjectId| (objects[index].role == Role::Solid, &objects[index].name);
+    let pairs_of = |a: ObjectId| {
         let (shape, pose) = (&objects[a].shape, objects[a].start);
-        let others =
-            overlapping(&tree, boxes[a].grown(within)).filter(|&b| objects[b].starts_present && rank(a) < rank(b));
+        let others = overlapping(&tree, boxes[a].grown(within))
+            .map(ObjectId::new)
+            .filter(|&b| objects[b].starts_present && rank(a) < rank(b));
         let to_others = others.map(|b| {
             let other = &objects[b];
             (Target::Object(b, other.start), between(scene.dimensions, shape, pose, &other.shape, other.start, within))
@@ -37,7 +39,12 @@ pub fn near_pairs(scene: &Scene, objects: &[Object], within: f64) -> Vec<NearPai
         let all = to_others.chain([(Target::Terrain, terrain), (Target::Domain, domain)]);
         all.filter_map(|(b, separation)| Some(NearPair { a, b, separation: separation? })).collect::<Vec<_>>()
     };
-    (0..objects.len()).into_par_iter().filter(|&a| objects[a].starts_present).flat_map_iter(pairs_of).collect()
+    (0..objects.len())
+        .into_par_iter()
+        .map(ObjectId::new)
+        .filter(|&a| objects[a].starts_present)
+        .flat_map_iter(pairs_of)
+        .collect()
 }
 
 /// For each pair, whether a sample of either lies inside the other.

@@ -12,6 +12,7 @@ use crate::geometry::{MAX_SAMPLES, Pose};
 use crate::gpu::{Binding, Commands, Gpu, Kernel, VulkanResult};
 use crate::scene::{Dimensions, Domain, Object, Scene};
 use crate::solids::{DeviceGround, DeviceShapes};
+use crate::state::ObjectId;
 
 crate::gpu::exact_shader!(shader, "spirv/objects-vertex_test.spv", "vertex_test");
 
@@ -23,8 +24,7 @@ const MAX_JOBS: usize = 65_535;
 /// One question: does a sample of the visitor lie inside the target?
 #[derive(Debug, Clone, Copy)]
 pub struct Probe {
-    /// An index into the scene's objects.
-    pub visitor: usize,
+    pub visitor: ObjectId,
     pub visitor_pose: Pose,
     pub target: Target,
     pub level: u32,
@@ -32,7 +32,7 @@ pub struct Probe {
 
 #[derive(Debug, Clone, Copy)]
 pub enum Target {
-    Object(usize, Pose),
+    Object(ObjectId, Pose),
     Terrain,
     /// All that lies beyond its walls.
     Domain,
@@ -56,7 +56,7 @@ struct Batch {
     jobs: Vec<shader::Job>,
     samples: Vec<[f32; 4]>,
     /// Where the samples of an object at a level lie.
-    placed: BTreeMap<(usize, u32), Range<usize>>,
+    placed: BTreeMap<(ObjectId, u32), Range<usize>>,
 }
 
 impl VertexTest {
@@ -90,7 +90,7 @@ impl VertexTest {
             rotation: frame.rotation.conjugate() * visitor.rotation,
         };
         match probe.target {
-            Target::Object(object, pose) => vec![(object as i32, seen_from(pose))],
+            Target::Object(object, pose) => vec![(object.index() as i32, seen_from(pose))],
             Target::Terrain => Vec::from_iter(scene.terrain.as_ref().map(|terrain| {
                 let position = DeviceGround::map_from_world(&terrain.heightmap, visitor.position);
                 let upright = DQuat::from_rotation_x(if terrain.heightmap.is_profile() { FRAC_PI_2 } else { 0.0 });

@@ -19,7 +19,7 @@ use crate::gpu::Gpu;
 use crate::placement::PlacedScene;
 use crate::prepare::PreparedScene;
 use crate::scene::{Dimensions, Quality};
-use crate::state::State;
+use crate::state::{ObjectId, State};
 
 /// No particle is drawn with a smaller radius than this, in pixels, or it would flicker in and out of sight.
 const MIN_RADIUS: f64 = 0.7;
@@ -64,7 +64,7 @@ pub struct CameraRenderer {
 #[derive(Clone)]
 struct Scenery {
     /// The objects in `fixed`.
-    objects: Vec<usize>,
+    objects: Vec<ObjectId>,
     /// The middle of the picture that `ground` was made for.
     focus: DVec3,
     ground: Triangles,
@@ -111,7 +111,7 @@ impl CameraRenderer {
 
         // Glass is blended, so it is drawn from far to near.
         let mut panes = self.present(state, |_, opacity| is_translucent(opacity));
-        let distance = |object: &usize| view.to_view(state.objects[*object].pose.position).z;
+        let distance = |object: &ObjectId| view.to_view(state.objects[*object].pose.position).z;
         panes.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
         let glass = self.triangles(assets, state, &view, &panes)?;
         panes.retain(|&object| is_shaded && self.opacities[object] >= SHADING_OPACITY);
@@ -180,18 +180,24 @@ impl CameraRenderer {
         Optics { view, sun, cut: self.camera.given.cut, origin: assets.origin }
     }
 
-    /// The objects that are present and `wanted`, which is given each one's index and opacity.
-    fn present(&self, state: &State, wanted: impl Fn(usize, f64) -> bool) -> Vec<usize> {
-        (0..state.objects.len())
+    /// The objects that are present and `wanted`, which is given each one's id and opacity.
+    fn present(&self, state: &State, wanted: impl Fn(ObjectId, f64) -> bool) -> Vec<ObjectId> {
+        ObjectId::all(state.objects.len())
             .filter(|&object| state.objects[object].present && wanted(object, self.opacities[object]))
             .collect()
     }
 
-    fn moving_objects(&self, scene: &PlacedScene, state: &State) -> Vec<usize> {
+    fn moving_objects(&self, scene: &PlacedScene, state: &State) -> Vec<ObjectId> {
         self.present(state, |object, opacity| opacity == 1.0 && !scene.is_fixed(&scene.objects[object]))
     }
 
-    fn triangles(&self, assets: &mut RenderAssets, state: &State, view: &View, objects: &[usize]) -> Result<Triangles> {
+    fn triangles(
+        &self,
+        assets: &mut RenderAssets,
+        state: &State,
+        view: &View,
+        objects: &[ObjectId],
+    ) -> Result<Triangles> {
         let mut batch = TriangleBatch::new(assets.origin);
         for &object in objects {
             let instance = ObjectInstance {

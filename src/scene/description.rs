@@ -21,7 +21,7 @@ use super::terrain::Terrain;
 use super::values::Dimensions;
 use crate::error::{Error, Result};
 use crate::material::{ContactLaw, Materials};
-use crate::state::GroupId;
+use crate::state::{GroupId, ObjectId};
 
 /// What a scene file asks for: checked, with its defaults filled in and the files that it names read.
 #[derive(Debug, Clone)]
@@ -77,8 +77,8 @@ impl Scene {
         group.emitter().map_or(0, |emitter| emitter.due_by(self.time_at(self.steps)))
     }
 
-    /// The index of the object with this name, or a message that suggests the nearest name.
-    pub fn find_object(&self, name: &str) -> Result<usize, String> {
+    /// The object with this name, or a message that suggests the nearest name.
+    pub fn find_object(&self, name: &str) -> Result<ObjectId, String> {
         let roster = Roster::new(&self.listed, &self.scatters, &self.groups);
         roster.find_object(name).map_err(|fault| fault.message)
     }

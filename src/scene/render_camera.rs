@@ -8,6 +8,7 @@ use super::context::Context;
 use super::fault::{Checked, Fault, Within, between, positive};
 use super::roster::Roster;
 use super::values::{Dimensions, Vector};
+use crate::state::ObjectId;
 
 const MAX_CAMERAS: usize = 16;
 const MAX_NAME_LENGTH: usize = 64;
@@ -33,7 +34,7 @@ pub struct Camera {
     pub zoom: f64,
     pub orbit: f64,
     /// An index into the scene's objects.
-    pub follow: Option<usize>,
+    pub follow: Option<ObjectId>,
     pub cut: Option<Cut>,
 }
 

@@ -4,6 +4,7 @@ use super::advice::unknown;
 use super::fault::Checked;
 use super::objects::{Filters, Motion, ObjectList, Role, Scatter};
 use super::particles::Group;
+use crate::state::ObjectId;
 
 pub struct Roster<'a> {
     /// The listed objects and then the scattered ones, in the order that they have once they are placed.
@@ -33,10 +34,10 @@ impl<'a> Roster<'a> {
         Self { objects, groups }
     }
 
-    /// The index of the object with this name.
-    pub fn find_object(&self, name: &str) -> Checked<usize> {
+    /// The object with this name.
+    pub fn find_object(&self, name: &str) -> Checked<ObjectId> {
         let names = || self.objects.iter().map(RosterEntry::name);
-        names().position(|known| known == name).ok_or_else(|| unknown("object", name, names()))
+        names().position(|known| known == name).map(ObjectId::new).ok_or_else(|| unknown("object", name, names()))
     }
 }
 

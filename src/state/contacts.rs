@@ -3,6 +3,8 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::ids::ObjectId;
+
 /// How many contacts of each kind the particles have.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct ContactCounts {
@@ -37,14 +39,13 @@ pub struct ParticleContact {
 /// Something that is not a particle and can be touched.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Party {
-    /// An index into the scene's objects.
-    Object(usize),
+    Object(ObjectId),
     Terrain,
     Domain,
 }
 
 impl Party {
-    pub fn object(self) -> Option<usize> {
+    pub fn object(self) -> Option<ObjectId> {
         if let Self::Object(object) = self { Some(object) } else { None }
     }
 }

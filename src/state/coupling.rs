@@ -2,6 +2,7 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
+use super::ids::BodyId;
 use crate::geometry::Pose;
 
 /// How a rigid body stands at the start of the coming step, and how it will move if no particle pushes it.
@@ -40,8 +41,7 @@ pub struct Support {
 /// What particles did to a dynamic body during one step.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Push {
-    /// An index into the scene's bodies.
-    pub body: usize,
+    pub body: BodyId,
     pub impulse: DVec3,
     /// About the centre of mass.
     pub angular_impulse: DVec3,

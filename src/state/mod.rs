@@ -4,6 +4,7 @@ mod contacts;
 mod coupling;
 mod events;
 mod group_id;
+mod ids;
 mod particles;
 
 use glam::DVec3;
@@ -12,6 +13,7 @@ pub use contacts::{ContactCounts, ObjectContact, ParticleContact, Partner, Party
 pub use coupling::{BodyMotion, Push, Support};
 pub use events::{Event, EventKind};
 pub use group_id::GroupId;
+pub use ids::{BodyId, ObjectId};
 pub use particles::{Particle, ParticleColumns};
 
 use crate::geometry::Pose;
@@ -56,8 +58,7 @@ pub struct GroupTally {
 /// The particles whose centres are in a sensor now, and those that have been through it.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct SensorTally {
-    /// An index into the scene's objects.
-    pub object: usize,
+    pub object: ObjectId,
     pub inside: u64,
     pub inside_mass: f64,
     /// Entered and left again, or swallowed by a sink, since the start.

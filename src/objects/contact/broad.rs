@@ -8,7 +8,7 @@ use crate::objects::dynamic::{DynamicState, gravity_on};
 use crate::objects::rigid::RigidState;
 use crate::objects::world::World;
 use crate::query::ObjectTree;
-use crate::state::Party;
+use crate::state::{BodyId, ObjectId, Party};
 
 /// A body's state, with what else could bend its way. It says where the body's objects may get to.
 #[derive(Debug, Clone, Copy, Default)]
@@ -19,7 +19,7 @@ pub struct Mover {
 }
 
 impl Mover {
-    pub fn of_dynamic(world: &World, body: usize, dynamic: &DynamicState) -> Self {
+    pub fn of_dynamic(world: &World, body: BodyId, dynamic: &DynamicState) -> Self {
         let gravity = gravity_on(&world.scene.bodies[body], world.scene.gravity).acceleration;
         Self { state: dynamic.rigid, pushed: dynamic.forcing.acceleration.distance(gravity) }
     }
@@ -32,7 +32,7 @@ impl Mover {
     }
 
     /// The box of one of its objects now, and the box that holds that object for a time if nothing strikes it.
-    pub fn bounds(&self, world: &World, object: usize, duration: f64) -> (Bounds, Bounds) {
+    pub fn bounds(&self, world: &World, object: ObjectId, duration: f64) -> (Bounds, Bounds) {
         let pose = world.pose_on(object, &self.state);
         let travel = duration * self.state.velocity_at(pose.position);
         let slack = world.swing(object, pose, self.state.spin, duration)
@@ -44,8 +44,8 @@ impl Mover {
 }
 
 /// Adds the pairs of dynamic solids whose boxes overlap, across periodic sides too. `tree` holds the same boxes.
-pub fn pairs_among(world: &World, boxes: &[(usize, Bounds)], tree: &ObjectTree, pairs: &mut Vec<PairKey>) {
-    let mut add = |other: usize, object: usize, image: IVec3| {
+pub fn pairs_among(world: &World, boxes: &[(ObjectId, Bounds)], tree: &ObjectTree, pairs: &mut Vec<PairKey>) {
+    let mut add = |other: ObjectId, object: ObjectId, image: IVec3| {
         let parties = [other, object].map(Party::Object);
         if world.can_meet(parties) {
             pairs.push(PairKey::new(parties[0], parties[1], image));
@@ -68,7 +68,7 @@ pub fn pairs_among(world: &World, boxes: &[(usize, Bounds)], tree: &ObjectTree, 
 /// on paths, which `kinematic` holds.
 pub fn pairs_with_unmoved(
     world: &World,
-    (object, bounds): (usize, Bounds),
+    (object, bounds): (ObjectId, Bounds),
     kinematic: &ObjectTree,
     present: &[bool],
     pairs: &mut Vec<PairKey>,

@@ -12,7 +12,7 @@ use crate::objects::rigid::RigidState;
 use crate::objects::world::World;
 use crate::query::ObjectTree;
 use crate::scene::{Body, Path};
-use crate::state::{Party, Push};
+use crate::state::{BodyId, ObjectId, Party, Push};
 
 /// Work that only adds accuracy is spent on islands of up to this many bodies, and the more the smaller they are.
 const SMALL_ISLAND: usize = 64;
@@ -42,11 +42,11 @@ pub struct Island<'a> {
     /// In the order of their bodies.
     pub members: Vec<Member>,
     /// The bodies on paths that have come near, each as it moves just after `time`.
-    pub(super) carriers: Vec<(&'a Path, usize, RigidState)>,
+    pub(super) carriers: Vec<(&'a Path, BodyId, RigidState)>,
     /// In the order of their keys.
     pub manifolds: Vec<Manifold>,
     /// Each solid object of the members, with its member's slot.
-    pub(super) solids: Vec<(usize, usize)>,
+    pub(super) solids: Vec<(ObjectId, usize)>,
     /// For each of those, a box around all the places where it has been.
     pub(super) covered: Vec<Bounds>,
     pub(super) time: f64,
@@ -59,7 +59,7 @@ pub struct Island<'a> {
 }
 
 pub struct Member {
-    pub body: usize,
+    pub body: BodyId,
     pub state: DynamicState,
     /// What particles have done to it in this step, for as long as no solid has touched it.
     pub unhindered_push: Option<Push>,
@@ -81,7 +81,7 @@ impl<'a> Island<'a> {
         let traits = || members.iter().map(|member| &world.traits[member.body]);
         let objects =
             traits().enumerate().flat_map(|(slot, traits)| traits.objects.iter().copied().zip(iter::repeat(slot)));
-        let solids: Vec<(usize, usize)> =
+        let solids: Vec<(ObjectId, usize)> =
             objects.filter(|&(object, _)| setting.present[object] && world.is_solid(Party::Object(object))).collect();
         let mut island = Self {
             setting,
@@ -108,7 +108,7 @@ impl<'a> Island<'a> {
     }
 
     /// Each solid object, with a box around all the places where it has been.
-    pub fn covered(&self) -> impl Iterator<Item = (usize, Bounds)> {
+    pub fn covered(&self) -> impl Iterator<Item = (ObjectId, Bounds)> {
         self.solids.iter().map(|&(object, _)| object).zip(self.covered.iter().copied())
     }
 
@@ -160,7 +160,7 @@ impl<'a> Island<'a> {
     }
 
     /// None for the slot of all that is fixed.
-    pub(super) fn body_in(&self, slot: usize) -> Option<usize> {
+    pub(super) fn body_in(&self, slot: usize) -> Option<BodyId> {
         match self.members.get(slot) {
             Some(member) => Some(member.body),
             None => slot.checked_sub(self.members.len() + 1).map(|index| self.carriers[index].1),

@@ -8,12 +8,13 @@ use crate::objects::contact::{Manifold, Mover, PairKey, examine, pairs_among, pa
 use crate::objects::profile::StepPart;
 use crate::objects::rigid::Displacement;
 use crate::query::ObjectTree;
+use crate::state::ObjectId;
 
 impl Island<'_> {
     /// Finds the pairs that may meet in the next substep, and their points.
     pub(super) fn refresh_contacts(&mut self) {
         let movers = self.movers();
-        let mut boxes: Vec<(usize, Bounds)> = Vec::with_capacity(self.solids.len());
+        let mut boxes: Vec<(ObjectId, Bounds)> = Vec::with_capacity(self.solids.len());
         for (&(object, slot), covered) in self.solids.iter().zip(&mut self.covered) {
             let horizon = self.world.traits[self.members[slot].body].longest_substep;
             let (now, ahead) = movers[slot].bounds(self.world, object, horizon);

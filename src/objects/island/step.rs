@@ -18,6 +18,7 @@ use crate::objects::contact::PairKey;
 use crate::objects::leg::Leg;
 use crate::objects::profile::{StepPart, Stopwatch};
 use crate::objects::rigid::RigidState;
+use crate::state::BodyId;
 
 /// Beyond these, in m and in m/s or rad/s, the numbers mean nothing.
 const MAX_DISTANCE: f64 = 1e12;
@@ -102,7 +103,7 @@ impl Island<'_> {
     }
 
     /// The first body whose place or speed is out of all bounds.
-    pub fn blown_up(&self) -> Option<usize> {
+    pub fn blown_up(&self) -> Option<BodyId> {
         let is_sane = |rigid: &RigidState| {
             let is_below = |vector: glam::DVec3, limit: f64| vector.length_squared() < limit * limit;
             is_below(rigid.center, MAX_DISTANCE)

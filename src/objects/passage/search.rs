@@ -14,7 +14,7 @@ use crate::objects::world::World;
 use crate::query::ObjectTree;
 use crate::query::vertex_test::VertexTest;
 use crate::scene::Detection;
-use crate::state::Party;
+use crate::state::{BodyId, ObjectId, Party};
 
 /// A time within a stretch, and whether the true shapes overlap then.
 type Moment<'a> = (Stretch<'a>, f64, bool);
@@ -26,14 +26,14 @@ pub struct Passages<'a> {
     pub bodies: &'a Bodies,
     pub paths: &'a Paths,
     /// The substeps of each dynamic body that was awake, if the scene has sensors.
-    pub legs: &'a BTreeMap<usize, Vec<Leg>>,
+    pub legs: &'a BTreeMap<BodyId, Vec<Leg>>,
     pub start: f64,
     pub end: f64,
 }
 
 impl<'a> Passages<'a> {
     /// In order of time. Pairs at rest are left alone, unless one of the two is among the `arrived` objects.
-    pub fn changes(&self, arrived: &[usize], log: &Log, vertex_test: &mut VertexTest) -> Result<Vec<Change>> {
+    pub fn changes(&self, arrived: &[ObjectId], log: &Log, vertex_test: &mut VertexTest) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
         let mut probes = Vec::new();
         // The vertex test's questions go to the device together, and their moments wait here for the answers.
@@ -78,12 +78,12 @@ impl<'a> Passages<'a> {
         stretch.expect("the moment is within the step").touch(time)
     }
 
-    fn candidates(&self, arrived: &[usize], log: &Log) -> Vec<[Party; 2]> {
+    fn candidates(&self, arrived: &[ObjectId], log: &Log) -> Vec<[Party; 2]> {
         let world = self.world;
-        let swept = |object: usize, legs: &[Leg]| {
+        let swept = |object: ObjectId, legs: &[Leg]| {
             legs.iter().map(|leg| leg.bounds(world, object)).fold(Bounds::EMPTY, Bounds::union)
         };
-        let mut askers: Vec<(usize, Bounds)> = Vec::new();
+        let mut askers: Vec<(ObjectId, Bounds)> = Vec::new();
         for (&body, legs) in self.legs {
             askers.extend(world.traits[body].objects.iter().map(|&object| (object, swept(object, legs))));
         }

@@ -15,6 +15,7 @@ use crate::render::ids::FIRST_OBJECT_ID;
 use crate::render::tint::{Finish, Tint};
 use crate::render::view::View;
 use crate::scene::{Cut, Dimensions};
+use crate::state::ObjectId;
 
 /// How far a facet may lie from the true surface, in pixels.
 const FACET_ERROR: f64 = 0.15;
@@ -32,14 +33,14 @@ const MAX_SEGMENTS: u32 = 128;
 /// Shapes that have been tessellated already, by object and number of segments.
 #[derive(Default)]
 pub struct ObjectScenery {
-    solids: BTreeMap<(usize, u32), Tessellation>,
-    sections: BTreeMap<(usize, u32), Section>,
+    solids: BTreeMap<(ObjectId, u32), Tessellation>,
+    sections: BTreeMap<(ObjectId, u32), Section>,
 }
 
 /// One object in one frame.
 #[derive(Debug, Clone, Copy)]
 pub struct ObjectInstance {
-    pub object: usize,
+    pub object: ObjectId,
     pub pose: Pose,
     pub tint: Tint,
     pub opacity: f64,
@@ -93,7 +94,7 @@ impl ObjectScenery {
 
 impl ObjectInstance {
     fn style(&self, tint: Tint, finish: Finish, opacity: f64) -> Style {
-        Style { tint: tint.packed(finish), opacity: opacity as f32, id: FIRST_OBJECT_ID - self.object as i32 }
+        Style { tint: tint.packed(finish), opacity: opacity as f32, id: FIRST_OBJECT_ID - self.object.index() as i32 }
     }
 }
 

@@ -9,6 +9,7 @@ use crate::geometry::Pose;
 use crate::material::Materials;
 use crate::scene::fault::{Checked, Fault, positive};
 use crate::scene::path::Path;
+use crate::state::ObjectId;
 
 /// Objects that move as one.
 #[derive(Debug, Clone, PartialEq)]
@@ -28,7 +29,7 @@ pub struct Body {
     pub reach: f64,
     pub axes: Axes,
     /// The first of its objects, whose frame is the body's.
-    pub root: usize,
+    pub root: ObjectId,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -63,7 +64,7 @@ impl StartingMotion {
 
 impl Body {
     /// A body whose objects are still to come, of which `root` will be the first.
-    pub(super) fn new(start: Pose, motion: Motion, root: usize) -> Self {
+    pub(super) fn new(start: Pose, motion: Motion, root: ObjectId) -> Self {
         let start = match &motion {
             Motion::Path(path) => path.pose_at(0.0),
             Motion::Fixed | Motion::Dynamic { .. } => start,

@@ -14,6 +14,7 @@ use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within};
 use crate::scene::path::Orientation;
 use crate::scene::shape::{LoadedMeshes, ShapeSpec};
+use crate::state::{BodyId, ObjectId};
 
 const MAX_OBJECTS: usize = 100_000;
 const MAX_NESTING: usize = 32;
@@ -63,12 +64,12 @@ impl<'a> ListBuilder<'a> {
     }
 
     /// Adds an object and all below it.
-    fn add(&mut self, spec: &ObjectSpec, parent: Option<usize>, depth: usize) -> Checked<()> {
+    fn add(&mut self, spec: &ObjectSpec, parent: Option<ObjectId>, depth: usize) -> Checked<()> {
         let no_shape = || Fault::new("has no `shape`. Add one, such as {\"type\": \"sphere\", \"radius\": 1}");
         let shape = self.shape(spec.shape.as_ref().ok_or_else(no_shape)?)?;
         self.check_limits(depth)?;
         self.claim_name(&spec.name)?;
-        let index = self.list.objects.len();
+        let index = ObjectId::new(self.list.objects.len());
         let (pose, motion) = self.own_motion(spec, parent.is_some())?;
         let (body, local) = self.attach(spec, pose, motion, parent)?;
         let is_root = self.list.bodies[body].root == index;
@@ -166,8 +167,8 @@ impl<'a> ListBuilder<'a> {
         spec: &ObjectSpec,
         pose: Pose,
         motion: Motion,
-        parent: Option<usize>,
-    ) -> Checked<(usize, Pose)> {
+        parent: Option<ObjectId>,
+    ) -> Checked<(BodyId, Pose)> {
         let ObjectList { objects, bodies } = &mut self.list;
         let (start, motion) = match parent.map(|parent| &objects[parent]) {
             None => (pose, motion),
@@ -178,15 +179,15 @@ impl<'a> ListBuilder<'a> {
                 (parent.start * pose, motion)
             }
         };
-        bodies.push(Body::new(start, motion, objects.len()));
-        Ok((bodies.len() - 1, Pose::IDENTITY))
+        bodies.push(Body::new(start, motion, ObjectId::new(objects.len())));
+        Ok((BodyId::new(bodies.len() - 1), Pose::IDENTITY))
     }
 
     /// Fills in what a body takes from all of its parts. `spec` is that of its root.
-    fn complete_body(&mut self, index: usize, spec: &ObjectSpec) -> Checked<()> {
+    fn complete_body(&mut self, index: BodyId, spec: &ObjectSpec) -> Checked<()> {
         let ObjectList { objects, bodies } = &mut self.list;
         let body = &mut bodies[index];
-        let parts: Vec<&Object> = objects[body.root..].iter().filter(|object| object.body == index).collect();
+        let parts: Vec<&Object> = objects[body.root.index()..].iter().filter(|object| object.body == index).collect();
         if body.is_dynamic() {
             body.weigh(&parts, self.context.materials, spec.mass)?;
             body.axes = spec.axes.clone().unwrap_or_default().resolve(self.context.dimensions).within("axes")?;

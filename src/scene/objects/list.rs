@@ -3,7 +3,7 @@
 use super::body::Body;
 use super::object::Object;
 
-/// Objects with the bodies that carry them. Each refers to the other by its index here.
+/// Objects with the bodies that carry them. Each refers to the other by its id, which is its place here.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ObjectList {
     /// Parents come before their children.

@@ -4,6 +4,7 @@ use super::filter::Filters;
 use crate::geometry::{Pose, Shape};
 use crate::material::MaterialId;
 use crate::scene::values::Color;
+use crate::state::{BodyId, ObjectId};
 
 /// One shape of the object tree.
 #[derive(Debug, Clone, PartialEq)]
@@ -14,9 +15,9 @@ pub struct Object {
     pub paint: Option<Color>,
     pub role: Role,
     /// The object that it is a child of.
-    pub parent: Option<usize>,
+    pub parent: Option<ObjectId>,
     /// The body that carries it.
-    pub body: usize,
+    pub body: BodyId,
     /// Its place in that body's frame.
     pub local: Pose,
     /// Its place in the world at step 0.

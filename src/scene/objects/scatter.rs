@@ -12,6 +12,7 @@ use crate::geometry::{Bounds, Pose, Shape};
 use crate::material::{MaterialId, Materials};
 use crate::scene::fault::Checked;
 use crate::scene::values::Color;
+use crate::state::{BodyId, ObjectId};
 
 /// Everything about a scatter's members but their shapes, poses and paints, which are drawn as they are placed.
 #[derive(Debug, Clone, PartialEq)]
@@ -80,7 +81,7 @@ impl Scatter {
         materials: &Materials,
     ) -> Checked<()> {
         let filters = &self.members[number];
-        let mut body = Body::new(pose, self.motion.starting_at(pose), list.objects.len());
+        let mut body = Body::new(pose, self.motion.starting_at(pose), ObjectId::new(list.objects.len()));
         let local = Pose::IDENTITY;
         let object = Object {
             name: filters.name().to_owned(),
@@ -89,7 +90,7 @@ impl Scatter {
             paint,
             role: self.role,
             parent: None,
-            body: list.bodies.len(),
+            body: BodyId::new(list.bodies.len()),
             local,
             start: body.start * local,
             starts_present: true,
