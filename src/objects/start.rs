@@ -79,7 +79,7 @@ impl Objects {
         let bodies = Bodies {
             states: scene.bodies.iter().map(|body| first_state(scene, body, state)).collect(),
             awake: BodyId::all(scene.bodies.len()).filter(is_awake).collect(),
-            joints: vec![JointRun::default(); scene.joints.len()],
+            joints: scene.joints.iter().map(|joint| JointRun::at_start(&world, joint)).collect(),
             ..Bodies::default()
         };
         let run = Progress {

@@ -65,6 +65,12 @@ impl Domain {
         self.sides[axis] == [Side::Periodic; 2]
     }
 
+    /// The whole periods that take a point to its image nearest to another.
+    pub fn shift_towards(&self, point: DVec3, other: DVec3) -> DVec3 {
+        let (size, is_periodic) = (self.bounds.size(), [0, 1, 2].map(|axis| self.is_periodic(axis)));
+        DVec3::select(is_periodic.into(), ((other - point) / size).round() * size, DVec3::ZERO)
+    }
+
     /// The outward normal and a point of each wall.
     pub fn walls(&self) -> impl Iterator<Item = (DVec3, DVec3)> {
         let sides = (0..3).flat_map(|axis| {

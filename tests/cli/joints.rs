@@ -286,3 +286,29 @@ fn a_slow_motor_keeps_a_run_from_its_rest_until_it_stalls() {
         "objects": [ball("ram", &[0.0; 3], json!({}))], "joints": [joint("slider", "ram", ram)]});
     assert_near(&Lab::new().run(&scene, &[])["final"]["time"], &[1.3], 0.1);
 }
+
+#[test]
+fn objects_on_opposite_sides_of_a_periodic_side_are_joined_the_short_way_round() {
+    let run = |kind: &str, left: f64, anchor: f64| {
+        let wrapped = |x: f64| [x.rem_euclid(4.0), 2.0, 2.0];
+        let objects =
+            [ball("a", &wrapped(left), json!({"velocity": [0, 1, 0]})), ball("b", &wrapped(left + 0.6), json!({}))];
+        let more = json!({"b": "b", "anchor": [anchor, 2, 2], "axis": (kind == "hinge").then_some([0, 0, 1])});
+        let domain = json!({"min": [0, 0, 0], "max": [4, 4, 4], "sides": {"x": "periodic"}});
+        let joints = [joint(kind, "a", more)];
+        Lab::new().run(
+            &json!({"steps": 200, "gravity": [0, 0, 0], "domain": domain, "objects": objects, "joints": joints}),
+            &[],
+        )
+    };
+    for kind in ["fixed", "hinge", "rope"] {
+        let inside = run(kind, 1.7, 1.8);
+        for anchor in [3.8, -0.2] {
+            let across = run(kind, 3.7, anchor);
+            for (name, key) in [("a", "velocity"), ("a", "spin"), ("b", "velocity"), ("b", "spin")] {
+                let wanted = vector(&inside["final"]["objects"][name][key]).to_array();
+                assert_near(&across["final"]["objects"][name][key], &wanted, 1e-6);
+            }
+        }
+    }
+}

@@ -46,7 +46,9 @@ impl Joints {
         for (&index, &leader) in &self.leaders {
             let body = &scene.bodies[index];
             let joints = || self.on(index).iter().map(|&joint| &scene.joints[joint]);
-            let anchors = joints().map(|joint| joint.anchor);
+            let anchors = joints().map(|joint| {
+                if scene.objects[joint.a].body == index { joint.anchor } else { joint.anchor + joint.shift }
+            });
             let own = Bounds::of_points(anchors.chain([body.start.to_world(body.center)])).grown(body.reach);
             let (assembly, bounds) = sums.entry(leader).or_insert((Assembly::default(), Bounds::EMPTY));
             *bounds = bounds.union(own);

@@ -66,7 +66,7 @@ impl Mount {
             unturns: states.map(|state| state.rotation.conjugate()),
             axis: joint.axis,
             held: held_freedoms(joint, scene.dimensions),
-            distance: joint.anchor.distance(joint.anchor_b),
+            distance: joint.anchor_b.distance(joint.anchor + joint.shift),
             size: dynamic.map(|body| 2.0 * body.reach).fold(f64::INFINITY, f64::min),
             assembly,
             mobility: 0.0,

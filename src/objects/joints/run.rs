@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::stance::{Duty, Stance, Wrench};
 use crate::objects::rigid::RigidState;
 use crate::objects::world::World;
-use crate::scene::JointKind;
+use crate::scene::{Joint, JointKind};
 use crate::state::JointState;
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -28,6 +28,11 @@ pub struct JointRun {
 }
 
 impl JointRun {
+    pub fn at_start(world: &World, joint: &Joint) -> Self {
+        let image = world.periods.map_or(IVec3::ZERO, |periods| periods.image_nearest(DVec3::ZERO, joint.shift));
+        Self { image, ..Self::default() }
+    }
+
     /// From the physical state alone, in which its bodies have these states.
     pub fn resumed(world: &World, index: usize, state: &JointState, states: [&RigidState; 2]) -> Self {
         let load = Wrench { force: state.force, couple: state.torque };

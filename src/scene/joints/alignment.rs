@@ -48,6 +48,6 @@ fn move_onto_line(joint: &mut Joint, point: DVec3, direction: DVec3, reach: f64)
     let along = (joint.anchor - point).dot(direction);
     let on_line = point + along * direction;
     if joint.anchor.distance(on_line) < MAX_SKEW * along.abs().max(reach) {
-        (joint.anchor, joint.anchor_b) = (on_line, on_line);
+        (joint.anchor, joint.anchor_b) = (on_line, on_line + joint.shift);
     }
 }

@@ -15,8 +15,10 @@ pub struct Joint {
     /// None for the world.
     pub b: Option<ObjectId>,
     pub anchor: DVec3,
-    /// It differs from `anchor` only for a rope.
+    /// It differs from `anchor` only for a rope, and across a periodic side.
     pub anchor_b: DVec3,
+    /// The whole periods that take `a` beside `b`, if they start on opposite sides of a periodic side.
+    pub shift: DVec3,
     /// A unit vector. It is z for a joint that has none.
     pub axis: DVec3,
     /// The least and the greatest position, which may be infinite. A rope's length is its upper limit.
@@ -72,7 +74,8 @@ impl Joint {
             if !body.is_dynamic() {
                 continue;
             }
-            let reach = body.start.to_world(body.center).distance(self.anchor) + body.reach;
+            let anchor = if Some(index) == ends[0] { self.anchor } else { self.anchor + self.shift };
+            let reach = body.start.to_world(body.center).distance(anchor) + body.reach;
             let arm = if self.kind.turns() { reach } else { 1.0 };
             let driven = self.motor.map_or(0.0, |motor| arm * motor.speed.abs());
             // The spring's energy at the start, as a speed of the whole body.

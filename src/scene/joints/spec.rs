@@ -107,6 +107,7 @@ impl JointSpec {
                 .ok_or_else(|| Fault::new("is a rope with only one end. Add `anchor_b`, or an object `b`"))?,
             _ => anchor,
         };
+        let (anchor, anchor_b, shift) = across_periodic_side([anchor, anchor_b], a, b, joinable.list, context);
         let kind = match self.kind {
             JointKindSpec::Hinge => JointKind::Hinge,
             JointKindSpec::Ball if dimensions == Dimensions::Two => JointKind::Hinge,
@@ -122,9 +123,10 @@ impl JointSpec {
             b,
             anchor,
             anchor_b,
+            shift,
             axis: self.axis(dimensions)?,
             limits: match kind {
-                JointKind::Rope => [f64::NEG_INFINITY, self.slack(anchor.distance(anchor_b))?],
+                JointKind::Rope => [f64::NEG_INFINITY, self.slack(anchor_b.distance(anchor + shift))?],
                 _ => self.limits().within("limits")?.map(|limit| unit_of(kind) * limit),
             },
             spring: None,
@@ -224,6 +226,28 @@ impl JointSpec {
         }
         Ok((length - distance).max(0.0))
     }
+}
+
+/// Two dynamic objects are joined the short way round a periodic domain. This gives each anchor's image beside its own
+/// object, and the shift that takes `a` beside `b`.
+fn across_periodic_side(
+    [anchor, anchor_b]: [DVec3; 2],
+    a: ObjectId,
+    b: Option<ObjectId>,
+    ObjectList { objects, bodies }: &ObjectList,
+    context: &Context,
+) -> (DVec3, DVec3, DVec3) {
+    let as_given = (anchor, anchor_b, DVec3::ZERO);
+    let dynamic_b = b.filter(|&b| bodies[objects[b].body].is_dynamic());
+    let Some((domain, b)) = context.domain.zip(dynamic_b) else { return as_given };
+    let [of_a, of_b] = [a, b].map(|end| objects[end].start.position);
+    let shift = domain.shift_towards(of_a, of_b);
+    if shift == DVec3::ZERO {
+        return as_given;
+    }
+    let beside_a = anchor + domain.shift_towards(anchor, of_a);
+    let beside_b = if anchor == anchor_b { beside_a + shift } else { anchor_b + domain.shift_towards(anchor_b, of_b) };
+    (beside_a, beside_b, shift)
 }
 
 /// Anchors are where the two ends start. One that has moved on when the other appears would be snatched back.
