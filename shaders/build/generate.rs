@@ -112,6 +112,8 @@ impl Sides {
         }
         self.glsl.line(format!("const uint {prefix}_COUNT = {}u;", variants.len()));
         self.rust.line(format!("}}\nimpl {name} {{"));
+        self.rust.line("#[allow(dead_code, reason = \"few choices are counted\")]");
+        self.rust.line(format!("pub const COUNT: usize = {};", variants.len()));
         self.rust.line(format!("pub fn code(self) -> {rust_type} {{ {rust_type}::from(self as u8) }}\n}}"));
     }
 

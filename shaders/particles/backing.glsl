@@ -45,6 +45,9 @@ bool spread_backing() {
     return has_changed;
 }
 
+// Whether particles try pushes on a body.
+bool is_tried(uint of) { return bodies[of].first_solid < bodies[of].end_solid && bodies[of].lightness > 0.0; }
+
 // Fills the row of a light body's first solid, as `supports.glsl` describes it.
 void write_supports(uint of) {
     uint row = MOBILITY_RECORDS * bodies[of].first_solid;
@@ -62,9 +65,29 @@ void write_supports(uint of) {
         end = next_end(end);
     }
     mobilities[row + MOBILITY_INERTIA] = vec4(bodies[of].inverse_mass, float(count));
-    mobilities[row + MOBILITY_INERTIA + 1u] = vec4(bodies[of].inverse_inertia_x, 0.0);
+    mobilities[row + MOBILITY_INERTIA + 1u] = vec4(bodies[of].inverse_inertia_x, float(memberships[of].tried_joints));
     mobilities[row + MOBILITY_INERTIA + 2u] = vec4(bodies[of].inverse_inertia_y, 0.0);
     mobilities[row + MOBILITY_INERTIA + 3u] = vec4(bodies[of].inverse_inertia_z, 0.0);
+}
+
+// Adds each joint to the rows of the light bodies at its ends. End 2j is that of `a`.
+void write_joints() {
+    [[dont_unroll]] for (uint end = 2u * first_joint; end < 2u * end_joint; end++) {
+        uint j = end >> 1;
+        uint of = joints[j].bodies[end & 1u];
+        uint rank = joints[j].ranks[end & 1u];
+        if (of == END_OF_LIST || rank >= MAX_TRIED_JOINTS || !is_tried(of)) continue;
+        uint at = MOBILITY_RECORDS * bodies[of].first_solid + MOBILITY_JOINTS + RECORDS_PER_JOINT * rank;
+        vec2 room = vec2(joined[j].travel - joints[j].least_travel, joints[j].most_travel - joined[j].travel);
+        mobilities[at] = vec4(room * (joints[j].kind == JOINT_HINGE ? bodies[of].reach : 1.0), 0.0, 0.0);
+        float sense = is_carriers(end) ? -1.0 : 1.0;
+        vec3 lever = is_carriers(end) ? joined[j].carrier_lever.xyz : joined[j].lever.xyz;
+        [[unroll]] for (uint place = 0u; place <= FREE_ROW; place++) {
+            JointRow row = row_of(j, place);
+            mobilities[at + 1u + 2u * place] = vec4(row.force * sense, row.yield);
+            mobilities[at + 2u + 2u * place] = vec4(flush(cross3(lever, row.force) + row.couple) * sense, row.mass);
+        }
+    }
 }
 
 #endif

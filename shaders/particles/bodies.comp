@@ -2,11 +2,11 @@
 //
 // The object solver takes whole steps, which is far too coarse for a stiff contact with a light body. So the body
 // answers the particles here, held up by the points that it rests on, and the solver is then given the summed impulse.
-// `links.comp` has already found the velocities of the bodies in linked sets.
+// The bodies of a linked set are solved together, and one thread moves them all.
 // A body on a path keeps its velocity and spin, or goes through the waypoints that the host gives it.
 #version 450
 
-#include "particles/bodies.glsl"
+#include "particles/linked_sets.glsl"
 
 const uint SUPPORT_PASSES = 3u;
 
@@ -133,9 +133,7 @@ void write_mobility(uint k, vec3 lever, vec4 rotation) {
     mobilities[row + MOBILITY_FIRST_SOLID] = vec4(float(body.first_solid), flush(rotate(rotation, mounts[k].surface_velocity)));
 }
 
-void main() {
-    b = thread_index();
-    if (b >= params.body_count) return;
+void move_body() {
     body = bodies[b];
     inertia = inertia_of(body);
     bool starts = pushed.body_task == BODIES_START_STEP;
@@ -163,5 +161,19 @@ void main() {
                           vec4(velocity + cross3(spin, lever), body.allowance + mounts[k].wake),
                           vec4(spin, body.response));
         if (HAS_LIGHT_BODIES || HAS_BELTS) write_mobility(k, lever, solids[k].rotation);
+    }
+}
+
+void main() {
+    uint first = thread_index();
+    if (first >= params.body_count || has_halted()) return;
+    uint leader = HAS_LINKED_SETS ? memberships[first].leader : END_OF_LIST;
+    if (leader != END_OF_LIST && leader != first) return;
+    if (HAS_LINKED_SETS && leader == first && pushed.body_task != BODIES_PLACE) advance_set(memberships[first]);
+    b = first;
+    [[dont_unroll]] while (b != END_OF_LIST) {
+        move_body();
+        b = leader == first ? memberships[b].next_member : END_OF_LIST;
+        GO_ON_IF(b != END_OF_LIST);
     }
 }

@@ -61,7 +61,7 @@ struct Waypoint {
     vec4 spin;
 };
 
-// A body's place in a linked set, which `links.comp` moves as a whole.
+// A body's place in a linked set, which `linked_sets.glsl` solves as a whole.
 struct Membership {
     // The set's first body, or END_OF_LIST for a body that is in none.
     uint leader;
@@ -73,7 +73,8 @@ struct Membership {
     uint end_joint;
     // The first of the ends of links that lie on this body.
     uint first_end;
-    uint unused;
+    // How many of the joints on this body a push is tried against.
+    uint tried_joints;
 };
 
 layout(binding = SOLIDS_BINDING) buffer Solids { Solid solids[]; };

@@ -109,7 +109,7 @@ void meet_near_boundaries() {
         find_boundary_touches(near_sources(i, load_links(i).near_flags & ~params.open_sides), place, particle.radius);
         share_load();
         press_touches(place);
-        if (search_was_cut) halt_in_one_loop(SEARCH_CUT, pushed.clock);
+        if (search_was_cut) halt(SEARCH_CUT, pushed.clock);
     } else {
         meet_near_walls();
     }

@@ -21,7 +21,7 @@ void add_particle(uint i, uint id, Offer offer) {
 }
 
 void main() {
-    if (thread_index() != 0u) return;
+    if (thread_index() != 0u || has_halted()) return;
     uint emitted = groups[emission.group].emitted;
     uint count = control.count;
     uint id = control.next_id;
@@ -41,6 +41,5 @@ void main() {
     groups[emission.group].emitted = emitted;
     control.count = count;
     control.next_id = id;
-    control.workgroups[LAUNCH_PARTICLES].xy = workgroups_for(count);
     if (k < emission.offer_count && emitted < emission.due) halt(SEARCH_CUT, pushed.clock);
 }

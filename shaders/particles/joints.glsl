@@ -21,6 +21,9 @@ struct Joint {
     uvec2 bodies;
     uint kind;
     uint course;
+    // Its place among the joints on each of the two.
+    uvec2 ranks;
+    uvec2 unused;
     // From each body's centre to the anchor of `a`.
     vec3 lever;
     float stiffness;
@@ -175,10 +178,10 @@ void set_row(uint j, uint place, JointRow row, Inertia of_a, Inertia of_b) {
 }
 
 // Brings each joint's levers and rows up to date with its bodies.
-void pose_joints() {
+void pose_joints(bool starts) {
     FOR_JOINTS(j) {
         Joint joint = joints[j];
-        if (HAS_WAYPOINTS && joint.course != NO_COURSE) {
+        if (HAS_WAYPOINTS && joint.course != NO_COURSE && !starts) {
             Waypoint next = waypoints[pushed.first_waypoint + joint.course];
             joined[j].velocity.xyz = flush(next.velocity.xyz);
             joined[j].spin.xyz = flush(next.spin.xyz);

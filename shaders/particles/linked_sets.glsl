@@ -1,8 +1,9 @@
-// Finds the velocities of each linked set's bodies in one substep. `bodies.comp` then moves them.
+// Finds the velocities of a linked set's bodies in one substep.
 //
 // The thread of a set's first body takes the whole set. As in the object solver, impacts come first, by Poisson's law.
 // Then the bodies take their loads, and the links and the joints hold them.
-#version 450
+#ifndef LINKED_SETS_GLSL
+#define LINKED_SETS_GLSL
 
 #include "particles/backing.glsl"
 
@@ -23,7 +24,11 @@ const uint DONE = 4u;
 #define FOR_LINKS(k) [[dont_unroll]] for (uint k = first_link; k < end_link; k++)
 
 // The carriers stand still until `follow_carriers` moves them.
-void start_links() {
+void start_set() {
+    FOR_MEMBERS(member) {
+        progresses[member].shift = vec3(0.0);
+        progresses[member].turn = NO_ROTATION;
+    }
     FOR_LINKS(k) {
         Link link = links[k];
         vec2 backing = vec2(link.backing, 0.0);
@@ -156,21 +161,19 @@ void solve_set(uint phase) {
     }
 }
 
-void main() {
-    if (thread_index() >= params.body_count || pushed.body_task == BODIES_PLACE) return;
-    Membership membership = memberships[thread_index()];
-    if (membership.leader != thread_index()) return;
+// The thread must be that of the set's first body.
+void advance_set(Membership membership) {
     first_link = membership.first_link;
     end_link = membership.end_link;
     first_joint = membership.first_joint;
     end_joint = membership.end_joint;
 
     bool starts = pushed.body_task == BODIES_START_STEP;
-    if (starts) start_links();
+    if (starts) start_set();
     else follow_carriers();
     if (HAS_JOINTS && starts) start_joints();
-    if (HAS_JOINTS && !starts) pose_joints();
-    // `bodies.comp` gives the members their true velocities after the weighing.
+    if (HAS_JOINTS) pose_joints(starts);
+    // The members get their true velocities after the weighing, as every body does at the start of a step.
     solve_set(starts ? WEIGHING : COMPRESSION);
     if (!starts) close_gaps();
     if (HAS_JOINTS && !starts) move_joints();
@@ -181,7 +184,9 @@ void main() {
         has_changed = spread_backing() && starts;
     }
     FOR_MEMBERS(member) {
-        bool is_met = bodies[member].first_solid < bodies[member].end_solid;
-        if (is_met && bodies[member].lightness > 0.0) write_supports(member);
+        if (is_tried(member)) write_supports(member);
     }
+    if (HAS_JOINTS) write_joints();
 }
+
+#endif

@@ -2,6 +2,7 @@
 #version 450
 
 #include "particles/boundary_memory.glsl"
+#include "particles/launches.glsl"
 
 // Rounding must not leave out a boundary that the particle can just reach.
 const float REACH_MARGIN = 1.01;
@@ -104,9 +105,9 @@ void add_to_near_list(uint i) {
     near_list[listed] = i;
     bool starts_workgroup = listed % WORKGROUP_SIZE == 0u;
     if (!starts_workgroup) return;
-    uvec2 workgroups = workgroups_for(listed + 1u);
-    atomicMax(control.workgroups[LAUNCH_NEAR].x, workgroups.x);
-    atomicMax(control.workgroups[LAUNCH_NEAR].y, workgroups.y);
+    uvec4 launch = launch_of(listed + 1u);
+    atomicMax(launches[LAUNCH_NEAR].x, launch.x);
+    atomicMax(launches[LAUNCH_NEAR].y, launch.y);
 }
 
 void main() {
@@ -127,7 +128,7 @@ void main() {
         save_tile(i, tile);
         if (tile.memory_block == 0u) reasons |= STORE_FULL;
     }
-    if (reasons != 0u) halt_in_one_loop(reasons, pushed.clock);
+    if (reasons != 0u) halt(reasons, pushed.clock);
 
     uint marked = (anchor.neighbours & ~NEAR_BOUNDARY) | (flags != 0u ? NEAR_BOUNDARY : 0u);
     if (marked != anchor.neighbours) save_anchor(i, Anchor(anchor.position, marked));

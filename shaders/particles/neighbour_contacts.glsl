@@ -36,12 +36,26 @@ History load_history(uint slot) {
     return history;
 }
 
-void touch_neighbour(uint slot) {
-    uvec4 four = read_store(list_address(i, block, slot));
-    uint neighbour = COMPONENT(four, slot);
-    Particle other = load_particle(neighbour);
-    History history = load_history(slot);
+// Keeps a contact's springs for the next substep. A slot in the columns needs the whole of `contacts_now` first.
+void save_history(uint slot, History history) {
+    uvec4 sliding = uvec4(floatBitsToUint(history.sliding), pushed.clock + 1u);
+    write_spring(i, block, slot, contacts_now, SLIDING_SPRING, sliding);
+    if (ROLLING) write_spring(i, block, slot, contacts_now, ROLLING_SPRING, uvec4(floatBitsToUint(history.rolling), 0u));
+}
 
+// Notes in the anchor which slots those springs belong to.
+void save_contacts(Anchor anchor) {
+    uint changed = contacts_now ^ contacts_before;
+    if (changed != 0u) save_anchor(i, Anchor(anchor.position, anchor.neighbours ^ (changed << NEIGHBOUR_COUNT_BITS)));
+}
+
+uint neighbour_in(uint slot) {
+    uvec4 four = read_store(list_address(i, block, slot));
+    return COMPONENT(four, slot);
+}
+
+// Adds the contact with a neighbour that touches the particle to `forces`.
+void touch_neighbour(uint slot, uint neighbour, Particle other, History history) {
     vec3 offset = offset_between(particle.position, other.position);
     float distance_squared = vector_dot(offset, offset);
     float inverse_distance = inverse_root(distance_squared);
@@ -104,7 +118,9 @@ void touch_batch(uint first, uint size) {
         uint others = touching & ~moving_up;
         uint position = position_of_bit(others != 0u ? others & (0u - others) : touching);
         touching ^= 1u << position;
-        touch_neighbour(first + position);
+        uint slot = first + position;
+        uint neighbour = neighbour_in(slot);
+        touch_neighbour(slot, neighbour, load_particle(neighbour), load_history(slot));
         GO_ON_IF(touching != 0u);
     }
 }

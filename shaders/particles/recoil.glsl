@@ -20,6 +20,40 @@ TABLE(MOBILITIES_BINDING, vec4, mobilities)
 vec3 reaction_force;
 vec3 reaction_torque;
 
+// An impulse on a body, with its moment about the body's centre.
+struct Wrench {
+    vec3 force;
+    vec3 torque;
+};
+
+// An impulse of 1 gives a mass m the energy 1 / 2m, so this is the inverse mass that a wrench meets in a free body.
+float doubled_energy(Inertia inertia, Wrench wrench) {
+    return dot3(inertia.inverse_mass * wrench.force, wrench.force) + dot3(spin_from(inertia, wrench.torque), wrench.torque);
+}
+
+// What the joint at `at` puts on a body that has been given `other` by all else. The joint's far end is taken to be free,
+// and takes twice `far_energy`. The rows are independent, so one turn through them is exact.
+Wrench try_joint(uint at, Inertia inertia, Wrench other, float closed_gap, out float far_energy) {
+    vec3 velocity = inertia.inverse_mass * other.force;
+    vec3 spin = spin_from(inertia, other.torque);
+    vec2 room = RECORD_1(mobilities, at).xy;
+    Wrench held = Wrench(vec3(0.0), vec3(0.0));
+    float energy = 0.0;
+    [[dont_unroll]] for (uint record = 1u; record < RECORDS_PER_JOINT; record += 2u) {
+        vec4 force = RECORD_1(mobilities, at + record);
+        vec4 torque = RECORD_1(mobilities, at + record + 1u);
+        float amount = -(dot3(force.xyz, velocity) + dot3(torque.xyz, spin)) * torque.w;
+        // The last row lies along the joint's freedom, so it holds only at the limit that the push goes towards.
+        bool is_free = record + 2u == RECORDS_PER_JOINT && (amount > 0.0 ? room.x : room.y) > closed_gap;
+        if (is_free || abs(amount) < TINY) amount = 0.0;
+        held = Wrench(held.force + force.xyz * amount, held.torque + torque.xyz * amount);
+        energy += amount * (amount * force.w);
+    }
+    held = Wrench(flush(held.force), flush(held.torque));
+    far_energy = max(energy - doubled_energy(inertia, held), 0.0);
+    return held;
+}
+
 // The inverse mass of a light body along a contact's normal. `lever` leads from the body's centre to the contact.
 float try_push(uint row, vec3 lever, Contact contact) {
     vec4 inverse_mass = RECORD_1(mobilities, row + MOBILITY_INERTIA);
@@ -29,7 +63,13 @@ float try_push(uint row, vec3 lever, Contact contact) {
                               RECORD_1(mobilities, row + MOBILITY_INERTIA + 3u).xyz,
                               max(inverse_mass.x, max(inverse_mass.y, inverse_mass.z)));
     uint support_count = uint(inverse_mass.w);
-    vec3 push_torque = cross3(contact.normal, lever);
+    uint joint_count = HAS_JOINTS ? uint(RECORD_1(mobilities, row + MOBILITY_INERTIA + 1u).w) : 0u;
+    float closed_gap = CLOSED_GAP_SHARE * contact.overlap;
+    // The particle's push, and all that the joints add to it.
+    Wrench push = Wrench(-contact.normal, cross3(contact.normal, lever));
+    Wrench by_joints[MAX_TRIED_JOINTS];
+    float far_energies[MAX_TRIED_JOINTS];
+    [[dont_unroll]] for (uint k = 0u; k < joint_count; k++) by_joints[k] = Wrench(vec3(0.0), vec3(0.0));
     vec3 held[MAX_TRIED_SUPPORTS];
     [[dont_unroll]] for (uint k = 0u; k < support_count; k++) held[k] = vec3(0.0);
 
@@ -37,15 +77,21 @@ float try_push(uint row, vec3 lever, Contact contact) {
     vec3 passed_on = vec3(0.0);
     vec3 passed_torque = vec3(0.0);
     [[dont_unroll]] for (uint pass = 0u; pass < TRIAL_PASSES; pass++) {
+        [[dont_unroll]] for (uint k = 0u; k < joint_count; k++) {
+            push = Wrench(push.force - by_joints[k].force, push.torque - by_joints[k].torque);
+            Wrench other = Wrench(flush(push.force + reaction_force - passed_on), flush(push.torque + reaction_torque - passed_torque));
+            by_joints[k] = try_joint(row + MOBILITY_JOINTS + RECORDS_PER_JOINT * k, inertia, other, closed_gap, far_energies[k]);
+            push = Wrench(push.force + by_joints[k].force, push.torque + by_joints[k].torque);
+        }
         [[dont_unroll]] for (uint k = 0u; k < support_count; k++) {
             uint at = row + MOBILITY_SUPPORTS + RECORDS_PER_SUPPORT * k;
             vec4 place = RECORD_1(mobilities, at);
-            if (place.w > CLOSED_GAP_SHARE * contact.overlap) continue;
+            if (place.w > closed_gap) continue;
             vec4 surface = RECORD_1(mobilities, at + 1u);
             float backing = RECORD_1(mobilities, at + 2u).x;
             Carrier carrier = Carrier(Inertia(vec3(backing), vec3(0.0), vec3(0.0), vec3(0.0), backing), vec3(0.0));
-            vec3 spin = spin_from(inertia, push_torque + reaction_torque - passed_torque);
-            vec3 velocity = inertia.inverse_mass * (reaction_force - passed_on - contact.normal);
+            vec3 spin = spin_from(inertia, push.torque + reaction_torque - passed_torque);
+            vec3 velocity = inertia.inverse_mass * (reaction_force - passed_on + push.force);
             velocity += cross3(spin, place.xyz) - passed_on * backing;
             Foot foot = Foot(place.xyz, surface.xyz, surface.w, velocity, 0.0, 0.0);
             vec3 impulse = support_impulse(inertia, foot, carrier, held[k]);
@@ -59,12 +105,12 @@ float try_push(uint row, vec3 lever, Contact contact) {
                 reaction_torque += cross3(place.xyz, change);
             }
         }
-        if (reaction_force == vec3(0.0) && passed_on == vec3(0.0)) break;
+        if (reaction_force == vec3(0.0) && passed_on == vec3(0.0) && joint_count < 2u) break;
     }
-    // An impulse of 1 gives a mass m the energy 1 / 2m. An energy converges as the square of a speed does.
-    vec3 force = flush(reaction_force - passed_on - contact.normal);
-    vec3 torque = flush(push_torque + reaction_torque - passed_torque);
-    float inverse_mass_along = dot3(inertia.inverse_mass * force, force) + dot3(spin_from(inertia, torque), torque);
+    // The mass is found from the energy, which converges as the square of a speed does.
+    Wrench left = Wrench(flush(reaction_force - passed_on + push.force), flush(push.torque + reaction_torque - passed_torque));
+    float inverse_mass_along = doubled_energy(inertia, left);
+    [[dont_unroll]] for (uint k = 0u; k < joint_count; k++) inverse_mass_along += far_energies[k];
     [[dont_unroll]] for (uint k = 0u; k < support_count; k++) {
         float backing = RECORD_1(mobilities, row + MOBILITY_SUPPORTS + RECORDS_PER_SUPPORT * k + 2u).x;
         inverse_mass_along -= backing * dot3(held[k], flush(passed_on));

@@ -2,6 +2,7 @@
 #version 450
 
 #include "particles/grid.glsl"
+#include "particles/launches.glsl"
 
 // 2^32 over the golden ratio. Its multiples start the levels far apart in the table.
 const uint LEVEL_SPACING = 0x9e3779b9u;
@@ -30,19 +31,20 @@ uint sampling_threads(uint count) {
 
 void main() {
     if (thread_index() != 0u) return;
-    if (has_flag(JUST_SORTED)) control.count = count_in_grid();
-    uvec2 for_particles = workgroups_for(control.count);
-    uvec2 for_runs = workgroups_for(params.bucket_count / RUN_LENGTH);
-    bool rebuild = control.wants_rebuild != 0u || has_flag(FORCE_REBUILD);
+    bool runs = !has_halted();
+    if (runs && has_flag(JUST_SORTED)) control.count = count_in_grid();
+    uint count = runs ? control.count : 0u;
+    bool rebuild = runs && (control.wants_rebuild != 0u || has_flag(FORCE_REBUILD));
     bool refresh = rebuild || has_flag(REFRESH_NEAR);
-    control.workgroups[LAUNCH_PARTICLES].xy = for_particles;
-    control.workgroups[LAUNCH_SAMPLE].xy = workgroups_for(sampling_threads(control.count));
-    control.workgroups[LAUNCH_REBUILD_PARTICLES].xy = rebuild ? for_particles : workgroups_for(0u);
-    control.workgroups[LAUNCH_REBUILD_RUNS].xy = rebuild ? for_runs : workgroups_for(0u);
-    control.workgroups[LAUNCH_REFRESH_PARTICLES].xy = refresh ? for_particles : workgroups_for(0u);
-    if (refresh) {
+    launches[LAUNCH_PARTICLES] = launch_of(count);
+    launches[LAUNCH_TEAMS] = launch_of(count * TEAM_SIZE);
+    launches[LAUNCH_SAMPLE] = launch_of(sampling_threads(count));
+    launches[LAUNCH_REBUILD_PARTICLES] = launch_of(rebuild ? count : 0u);
+    launches[LAUNCH_REBUILD_RUNS] = launch_of(rebuild ? params.bucket_count / RUN_LENGTH : 0u);
+    launches[LAUNCH_REFRESH_PARTICLES] = launch_of(refresh ? count : 0u);
+    if (refresh || !runs) {
         control.near_count = 0u;
-        control.workgroups[LAUNCH_NEAR].xy = workgroups_for(0u);
+        launches[LAUNCH_NEAR] = launch_of(0u);
     }
     if (rebuild) {
         control.wants_rebuild = 0u;

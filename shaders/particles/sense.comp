@@ -91,7 +91,7 @@ void main() {
         ADD_WIDE(tallies[k].passed_mass, reciprocal(particle.inverse_mass) * params.mass_scale)
         leaves = leaves || role_of(solid) == ROLE_SINK;
     }
-    if (search_was_cut) halt_in_one_loop(SEARCH_CUT, pushed.clock);
+    if (search_was_cut) halt(SEARCH_CUT, pushed.clock);
     if (!leaves) return;
     atomicAdd(groups[links.group].removed, 1u);
     particle.radius = REMOVED;

@@ -20,15 +20,15 @@ struct Inertia {
 // With light bodies or belts, each solid has a row of the table MOBILITIES, which `recoil.glsl` reads. `bodies.comp` writes:
 // - the body's centre from the solid's origin, and the body's inverse mass with no axis locked;
 // - the body's first solid, and the velocity of the solid's surface in the world's axes.
-// In the row of that first solid, `links.comp` adds:
-// - the four vectors of its inertia, the first with the number of its supports;
-// - for each support, its lever with its gap, its normal with its friction, and the inverse mass that stands behind it.
+// In the row of that first solid, `backing.glsl` adds:
+// - the four vectors of its inertia, the first two with the numbers of its supports and of its joints;
+// - for each support, its lever with its gap, its normal with its friction, and the inverse mass that stands behind it;
+// - for each joint, the room to its two limits in m, and then the force and the moment that each of its six rows puts
+//   on the body, with the row's yield and its mass.
 // In the row of any other body's solid, the first record is zero.
 const uint MOBILITY_CENTER = 0u;
 const uint MOBILITY_FIRST_SOLID = 1u;
 const uint MOBILITY_INERTIA = 2u;
-const uint RECORDS_PER_SUPPORT = 3u;
-const uint MOBILITY_SUPPORTS = MOBILITY_RECORDS - RECORDS_PER_SUPPORT * MAX_TRIED_SUPPORTS;
 
 // What gives a support, with the lever from its centre to that point. It gives way only in a linked set.
 struct Carrier {

@@ -7,6 +7,9 @@ use super::device::Gpu;
 use super::failure::VulkanResult;
 use crate::error::Result;
 
+/// The workgroups of a dispatch along its three axes, and a spare word.
+pub type Workgroups = [u32; 4];
+
 impl Gpu {
     /// The size of the largest storage buffer that a shader can see.
     pub fn max_bound_bytes(&self) -> u64 {
@@ -18,9 +21,14 @@ impl Gpu {
         let usage = BufferUsage::STORAGE_BUFFER
             | BufferUsage::UNIFORM_BUFFER
             | BufferUsage::STORAGE_TEXEL_BUFFER
-            | BufferUsage::INDIRECT_BUFFER
             | BufferUsage::TRANSFER_SRC
             | BufferUsage::TRANSFER_DST;
+        self.allocate(length, usage, MemoryTypeFilter::PREFER_DEVICE)
+    }
+
+    /// A buffer in which shaders put the sizes of later dispatches.
+    pub fn workgroups_buffer(&self, length: usize) -> Result<Subbuffer<[Workgroups]>> {
+        let usage = BufferUsage::STORAGE_BUFFER | BufferUsage::INDIRECT_BUFFER;
         self.allocate(length, usage, MemoryTypeFilter::PREFER_DEVICE)
     }
 

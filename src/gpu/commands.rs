@@ -1,13 +1,14 @@
 //! Recording and submitting compute work.
 //!
-//! Every command is followed by a full barrier, so commands run as if one after another. vulkano's automatic
-//! barriers take time quadratic in the number of dispatches, and a step has hundreds.
+//! Barriers make the commands run as if one after another. vulkano's automatic barriers take time quadratic in the number
+//! of dispatches, and a step has hundreds. A barrier costs a GPU as much as a small dispatch, so copies between
+//! different buffers share one.
 
 use std::any::Any;
 use std::sync::Arc;
 
 use vulkano::VulkanObject;
-use vulkano::buffer::{BufferContents, Subbuffer};
+use vulkano::buffer::{Buffer, BufferContents, Subbuffer};
 use vulkano::command_buffer::{
     CommandBuffer, CommandBufferBeginInfo, CommandBufferLevel, CommandBufferUsage, CopyBufferInfo,
     DispatchIndirectCommand, RecordingCommandBuffer,
@@ -17,6 +18,7 @@ use vulkano::query::{QueryPool, QueryPoolCreateInfo, QueryResultFlags, QueryType
 use vulkano::sync::fence::Fence;
 use vulkano::sync::{AccessFlags, DependencyInfo, MemoryBarrier, PipelineStage, PipelineStages};
 
+use super::buffers::Workgroups;
 use super::device::Gpu;
 use super::failure::VulkanResult;
 use super::kernel::Pass;
@@ -34,6 +36,8 @@ pub struct Commands {
     earlier: Vec<Arc<Recording>>,
     recording: RecordingCommandBuffer,
     held: Vec<Arc<dyn Any + Send + Sync>>,
+    /// The buffers that have been filled or copied since the last barrier.
+    in_transfer: Vec<Arc<Buffer>>,
     dispatches: u64,
 }
 
@@ -70,7 +74,14 @@ impl Commands {
             CommandBufferBeginInfo { usage, ..Default::default() },
         );
         let recording = recording.failed_to(RECORD)?;
-        Ok(Self { gpu: gpu.clone(), earlier: Vec::new(), recording, held: Vec::new(), dispatches: 0 })
+        Ok(Self {
+            gpu: gpu.clone(),
+            earlier: Vec::new(),
+            recording,
+            held: Vec::new(),
+            in_transfer: Vec::new(),
+            dispatches: 0,
+        })
     }
 
     /// Runs commands that were recorded before.
@@ -83,19 +94,25 @@ impl Commands {
 
     /// Runs `groups` workgroups. A device need not allow more than 65,535.
     pub fn dispatch(&mut self, pass: &Pass, groups: u32) -> Result<()> {
+        self.dispatch_rows(pass, groups, 1)
+    }
+
+    /// Runs so many `rows` of `groups` workgroups each.
+    pub fn dispatch_rows(&mut self, pass: &Pass, groups: u32, rows: u32) -> Result<()> {
         self.bind(pass)?;
         // SAFETY: see `Commands`.
-        unsafe { self.recording.dispatch([groups, 1, 1]) }.failed_to(RECORD)?;
-        self.barrier()
+        unsafe { self.recording.dispatch([groups, rows, 1]) }.failed_to(RECORD)?;
+        self.barrier_after(pass)
     }
 
     /// Runs as many workgroups as `groups` holds when the device gets here.
-    pub fn dispatch_indirect(&mut self, pass: &Pass, groups: &Subbuffer<[DispatchIndirectCommand]>) -> Result<()> {
+    pub fn dispatch_indirect(&mut self, pass: &Pass, groups: Subbuffer<Workgroups>) -> Result<()> {
         self.bind(pass)?;
         self.held.push(groups.buffer().clone());
+        let command = groups.into_bytes().slice(..size_of::<DispatchIndirectCommand>() as u64).reinterpret();
         // SAFETY: see `Commands`.
-        unsafe { self.recording.dispatch_indirect(groups) }.failed_to(RECORD)?;
-        self.barrier()
+        unsafe { self.recording.dispatch_indirect(&command) }.failed_to(RECORD)?;
+        self.barrier_after(pass)
     }
 
     /// Sets the push constants for the next dispatch of `pass`, if it takes any.
@@ -109,18 +126,17 @@ impl Commands {
 
     /// Sets every 32-bit word of a buffer.
     pub fn fill<T: BufferContents>(&mut self, buffer: &Subbuffer<[T]>, word: u32) -> Result<()> {
-        self.held.push(buffer.buffer().clone());
+        self.start_transfer(&[buffer.buffer().clone()])?;
         // SAFETY: see `Commands`.
-        unsafe { self.recording.fill_buffer(buffer.reinterpret_ref(), word) }.failed_to(RECORD)?;
-        self.barrier()
+        unsafe { self.recording.fill_buffer(buffer.reinterpret_ref(), word) }.failed_to(RECORD).map(drop)
     }
 
     /// Copies as much as both buffers hold.
     pub fn copy<T>(&mut self, from: &Subbuffer<[T]>, to: &Subbuffer<[T]>) -> Result<()> {
-        self.held.extend([from.buffer().clone() as _, to.buffer().clone() as _]);
+        self.start_transfer(&[from.buffer().clone(), to.buffer().clone()])?;
+        let info = CopyBufferInfo::buffers(from.clone(), to.clone());
         // SAFETY: see `Commands`.
-        unsafe { self.recording.copy_buffer(&CopyBufferInfo::buffers(from.clone(), to.clone())) }.failed_to(RECORD)?;
-        self.barrier()
+        unsafe { self.recording.copy_buffer(&info) }.failed_to(RECORD).map(drop)
     }
 
     /// Puts `data` at the start of a buffer when the device gets here.
@@ -159,7 +175,7 @@ impl Commands {
 
     pub fn submit(mut self) -> Result<Pending> {
         const SUBMIT: &str = "submit work";
-        self.barrier_to(PipelineStages::HOST, AccessFlags::HOST_READ)?;
+        self.barrier(PipelineStages::HOST, AccessFlags::HOST_READ)?;
         let Gpu { device, queue, traffic, .. } = self.gpu.clone();
         let recordings = self.end()?;
         traffic.count_dispatches(recordings.iter().map(|recording| recording.dispatches).sum());
@@ -174,7 +190,8 @@ impl Commands {
         Ok(Pending { fence, _recordings: recordings })
     }
 
-    fn end(self) -> Result<Vec<Arc<Recording>>> {
+    fn end(mut self) -> Result<Vec<Arc<Recording>>> {
+        self.end_transfers()?;
         let Self { mut earlier, recording, held, dispatches, .. } = self;
         // SAFETY: no query or render pass is open.
         let commands = unsafe { recording.end() }.failed_to(RECORD)?;
@@ -183,6 +200,7 @@ impl Commands {
     }
 
     fn bind(&mut self, pass: &Pass) -> Result<()> {
+        self.end_transfers()?;
         self.dispatches += 1;
         self.held.extend([pass.pipeline.clone() as _, pass.set.clone() as _]);
         let layout = pass.pipeline.layout();
@@ -197,23 +215,37 @@ impl Commands {
         Ok(())
     }
 
-    fn barrier(&mut self) -> Result<()> {
-        let stages = PipelineStages::COMPUTE_SHADER | PipelineStages::ALL_TRANSFER | PipelineStages::DRAW_INDIRECT;
-        let access = AccessFlags::SHADER_READ
-            | AccessFlags::SHADER_WRITE
-            | AccessFlags::UNIFORM_READ
-            | AccessFlags::TRANSFER_READ
-            | AccessFlags::TRANSFER_WRITE
-            | AccessFlags::INDIRECT_COMMAND_READ;
-        self.barrier_to(stages, access)
+    fn start_transfer(&mut self, buffers: &[Arc<Buffer>]) -> Result<()> {
+        if buffers.iter().any(|buffer| self.in_transfer.contains(buffer)) {
+            self.end_transfers()?;
+        }
+        self.in_transfer.extend_from_slice(buffers);
+        self.held.extend(buffers.iter().map(|buffer| buffer.clone() as _));
+        Ok(())
     }
 
-    fn barrier_to(&mut self, dst_stages: PipelineStages, dst_access: AccessFlags) -> Result<()> {
+    fn end_transfers(&mut self) -> Result<()> {
+        if self.in_transfer.is_empty() { Ok(()) } else { self.barrier(PipelineStages::empty(), AccessFlags::empty()) }
+    }
+
+    fn barrier_after(&mut self, pass: &Pass) -> Result<()> {
+        match pass.sizes_dispatches {
+            true => self.barrier(PipelineStages::DRAW_INDIRECT, AccessFlags::INDIRECT_COMMAND_READ),
+            false => self.barrier(PipelineStages::empty(), AccessFlags::empty()),
+        }
+    }
+
+    /// Puts all commands so far before every later shader and copy, and before the given further uses.
+    fn barrier(&mut self, further_stages: PipelineStages, further_access: AccessFlags) -> Result<()> {
+        self.in_transfer.clear();
+        let stages = PipelineStages::COMPUTE_SHADER | PipelineStages::ALL_TRANSFER;
+        let writes = AccessFlags::SHADER_WRITE | AccessFlags::TRANSFER_WRITE;
+        let reads = AccessFlags::SHADER_READ | AccessFlags::UNIFORM_READ | AccessFlags::TRANSFER_READ;
         let barrier = MemoryBarrier {
-            src_stages: PipelineStages::COMPUTE_SHADER | PipelineStages::ALL_TRANSFER | PipelineStages::DRAW_INDIRECT,
-            src_access: AccessFlags::SHADER_WRITE | AccessFlags::TRANSFER_WRITE,
-            dst_stages,
-            dst_access,
+            src_stages: stages,
+            src_access: writes,
+            dst_stages: stages | further_stages,
+            dst_access: writes | reads | further_access,
             ..Default::default()
         };
         let dependency = DependencyInfo { memory_barriers: [barrier].into_iter().collect(), ..Default::default() };

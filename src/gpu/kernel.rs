@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use vulkano::buffer::Subbuffer;
 use vulkano::buffer::view::{BufferView, BufferViewCreateInfo};
+use vulkano::buffer::{BufferUsage, Subbuffer};
 use vulkano::descriptor_set::layout::DescriptorType;
 use vulkano::descriptor_set::{DescriptorSet, WriteDescriptorSet};
 use vulkano::format::Format;
@@ -38,6 +38,8 @@ pub struct Binding {
 pub struct Pass {
     pub(super) pipeline: Arc<ComputePipeline>,
     pub(super) set: Arc<DescriptorSet>,
+    /// It is bound to a buffer that holds the sizes of dispatches, so it may write them.
+    pub(super) sizes_dispatches: bool,
 }
 
 impl Binding {
@@ -51,6 +53,10 @@ impl Binding {
 
     pub fn bytes(&self) -> u64 {
         self.buffers.iter().map(Subbuffer::size).sum()
+    }
+
+    fn holds_workgroups(&self) -> bool {
+        self.buffers.iter().any(|buffer| buffer.buffer().usage().contains(BufferUsage::INDIRECT_BUFFER))
     }
 
     /// Binds the buffer as whichever type the shader declares.
@@ -100,7 +106,9 @@ impl Kernel {
             binding.write(gpu, wanted.descriptor_type)
         });
         let writes = writes.collect::<Result<Vec<_>>>()?;
+        let mut used = bindings.iter().filter(|binding| layout.bindings().contains_key(&binding.number));
+        let sizes_dispatches = used.any(Binding::holds_workgroups);
         let set = DescriptorSet::new(gpu.descriptor_sets.clone(), layout, writes, []).failed_to(BIND)?;
-        Ok(Pass { pipeline: self.pipeline.clone(), set })
+        Ok(Pass { pipeline: self.pipeline.clone(), set, sizes_dispatches })
     }
 }

@@ -30,6 +30,7 @@ mod workers;
 
 pub use abilities::Needs;
 pub use bake::Constant;
+pub use buffers::Workgroups;
 pub use candidates::{DeviceInfo, list_devices};
 pub use commands::{Commands, Pending, Recording, Stopwatch};
 pub use device::Gpu;

@@ -1,24 +1,21 @@
 //! The host's changes to the state of the pipeline, which `control.glsl` describes.
 
 use glam::IVec3;
-use vulkano::buffer::Subbuffer;
-use vulkano::command_buffer::DispatchIndirectCommand;
 
-use super::interface::{LaunchSize, WORKGROUP_SIZE, tile};
+use super::interface::tile;
 use super::springs::RecordsWithPool;
 use super::structs::Control;
 
 impl Control {
-    /// For buffers that hold no particle yet. Nothing runs until [`Self::restart`].
+    /// For buffers that hold no particle yet. The first dispatches will rebuild the lists.
     pub fn new(next_id: u32, store_used: u32) -> Self {
         Self {
-            workgroups: Default::default(),
             strides: Default::default(),
             lowest_tile: [0; 3],
             count: 0,
             highest_tile: [0; 3],
             next_id,
-            wants_rebuild: 0,
+            wants_rebuild: 1,
             body_strayed: 0,
             near_count: 0,
             store_used,
@@ -47,29 +44,15 @@ impl Control {
         self.store_used += copy.pool.len() as u32;
     }
 
-    /// Lets dispatches run, starting with a rebuild. The device sizes the other launches itself.
-    pub fn restart(&mut self, bodies: usize, row_workgroups: u32) {
-        let row_for = |threads: u32| {
-            let workgroups = threads.div_ceil(WORKGROUP_SIZE);
-            [workgroups.min(row_workgroups), workgroups.div_ceil(row_workgroups).max(1), 1, 0]
-        };
-        self.workgroups.fill(row_for(0));
-        self.workgroups[LaunchSize::Once as usize] = row_for(1);
-        self.workgroups[LaunchSize::Particles as usize] = row_for(self.count);
-        self.workgroups[LaunchSize::Bodies as usize] = row_for(bodies as u32);
+    /// Lets dispatches run again after a halt, starting with a rebuild.
+    pub fn restart(&mut self) {
         self.wants_rebuild = 1;
         self.body_strayed = 0;
         self.halt_reasons = 0;
+        self.halt_clock = 0;
     }
 
     pub fn has_halted_for(&self, reason: u32) -> bool {
         self.halt_reasons & reason != 0
     }
-}
-
-/// The row of the device's `Control::workgroups` that sizes a dispatch.
-pub fn indirect_command(control: &Subbuffer<[Control]>, size: LaunchSize) -> Subbuffer<[DispatchIndirectCommand]> {
-    let start = std::mem::offset_of!(Control, workgroups) + size as usize * size_of::<[u32; 4]>();
-    let end = start + size_of::<DispatchIndirectCommand>();
-    control.as_bytes().clone().slice(start as u64..end as u64).reinterpret()
 }

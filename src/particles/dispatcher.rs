@@ -5,11 +5,10 @@ use std::mem;
 use vulkano::buffer::{BufferContents, Subbuffer};
 
 use super::bodies::ObjectKinematics;
-use super::control::indirect_command;
 use super::fixtures::Fixtures;
-use super::interface::{LaunchSize, Shader};
+use super::interface::{Shader, WORKGROUP_SIZE};
 use super::kernels::Kernels;
-use super::recordings::{Dispatch, Recordings};
+use super::recordings::{Dispatch, Recordings, Threads};
 use super::snapshot::FIRST_CLOCK;
 use super::storage::Storage;
 use super::structs::PushConstants;
@@ -63,22 +62,22 @@ impl Dispatcher<'_> {
         }
     }
 
-    pub fn run(&mut self, shader: Shader, size: LaunchSize) -> Result<()> {
-        self.run_with(shader, size, self.push_constants())
+    pub fn run(&mut self, shader: Shader, threads: impl Into<Threads>) -> Result<()> {
+        self.run_with(shader, threads, self.push_constants())
     }
 
-    pub fn run_with_flags(&mut self, shader: Shader, size: LaunchSize, flags: u32) -> Result<()> {
-        self.run_with(shader, size, PushConstants { flags, ..self.push_constants() })
+    pub fn run_with_flags(&mut self, shader: Shader, threads: impl Into<Threads>, flags: u32) -> Result<()> {
+        self.run_with(shader, threads, PushConstants { flags, ..self.push_constants() })
     }
 
-    pub fn run_with(&mut self, shader: Shader, size: LaunchSize, constants: PushConstants) -> Result<()> {
-        let dispatch = Dispatch { shader, size, is_odd: self.clock % 2 == 1, constants };
+    pub fn run_with(&mut self, shader: Shader, threads: impl Into<Threads>, constants: PushConstants) -> Result<()> {
+        let dispatch = Dispatch { shader, threads: threads.into(), is_odd: self.clock % 2 == 1, constants };
         let Some(timing) = &mut self.timing else {
             self.waiting.push(dispatch);
             return Ok(());
         };
         self.recorded.mark(&mut timing.stopwatch)?;
-        record(&mut self.recorded, self.kernels, self.fixtures, &[dispatch])?;
+        record(self.gpu, &mut self.recorded, self.kernels, self.fixtures, &[dispatch])?;
         timing.stages.push(stage_of(shader));
         self.recorded.mark(&mut timing.stopwatch)
     }
@@ -86,7 +85,8 @@ impl Dispatcher<'_> {
     /// For a command that is to follow every dispatch so far.
     pub fn commands(&mut self) -> Result<&mut Commands> {
         let dispatches = mem::take(&mut self.waiting);
-        let mut record_into = |commands: &mut Commands| record(commands, self.kernels, self.fixtures, &dispatches);
+        let mut record_into =
+            |commands: &mut Commands| record(self.gpu, commands, self.kernels, self.fixtures, &dispatches);
         match dispatches.len() < MIN_REPLAYED {
             true => record_into(&mut self.recorded)?,
             false => self.recorded.replay(self.recordings.of(self.gpu, &dispatches, record_into)?)?,
@@ -111,12 +111,24 @@ impl Dispatcher<'_> {
     }
 }
 
-fn record(commands: &mut Commands, kernels: &mut Kernels, fixtures: &Fixtures, dispatches: &[Dispatch]) -> Result<()> {
+fn record(
+    gpu: &Gpu,
+    commands: &mut Commands,
+    kernels: &mut Kernels,
+    fixtures: &Fixtures,
+    dispatches: &[Dispatch],
+) -> Result<()> {
     kernels.prepare(dispatches.iter().map(|dispatch| dispatch.shader))?;
     for dispatch in dispatches {
         let pass = kernels.pass(dispatch.shader, dispatch.is_odd)?;
         commands.push(pass, &dispatch.constants)?;
-        commands.dispatch_indirect(pass, &indirect_command(&fixtures.control, dispatch.size))?;
+        match dispatch.threads {
+            Threads::AtLeast(threads) => {
+                let (groups, row) = (threads.div_ceil(WORKGROUP_SIZE), gpu.limits.row_workgroups);
+                commands.dispatch_rows(pass, groups.min(row), groups.div_ceil(row))?;
+            }
+            Threads::Decided(size) => commands.dispatch_indirect(pass, fixtures.launches.clone().index(size as u64))?,
+        }
     }
     Ok(())
 }
@@ -145,8 +157,8 @@ fn stage_of(shader: Shader) -> &'static str {
         Shader::EmitBlock | Shader::EmitFill => "emitters",
         Shader::Sense => "sinks and sensors",
         Shader::Boundary => "boundary contacts",
-        Shader::Links | Shader::Bodies => "bodies",
-        Shader::Substep => "particle contacts and motion",
+        Shader::Bodies => "bodies",
+        Shader::Substep | Shader::TeamSubstep => "particle contacts and motion",
         Shader::BoundaryListing | Shader::Census | Shader::SampleGroups | Shader::SampleSensors => "samples",
         Shader::Show => "frames",
     }

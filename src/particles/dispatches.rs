@@ -6,6 +6,7 @@ use super::emission::EmitterOffers;
 use super::fields::pack_fields;
 use super::interface::{BodyTask, LaunchSize, STAGED_RECORDS, Shader, flag};
 use super::lattices::pack_lattices;
+use super::recordings::Threads;
 use super::sample::empty_group_samples;
 use super::setup::Setup;
 use super::snapshot::FIRST_CLOCK;
@@ -95,7 +96,10 @@ pub fn substep(
     }
     let check_follows = ends_step || (index + 1).is_multiple_of(check_interval);
     let flags = flag_if(check_follows, flag::CHECK_FOLLOWS) | flag_if(ends_step, flag::STEP_ENDS);
-    dispatcher.run_with_flags(Shader::Substep, LaunchSize::Particles, flags)
+    match dispatcher.storage.has_teams(dispatcher.gpu) {
+        true => dispatcher.run_with_flags(Shader::TeamSubstep, LaunchSize::Teams, flags),
+        false => dispatcher.run_with_flags(Shader::Substep, LaunchSize::Particles, flags),
+    }
 }
 
 /// Measures the contacts at the start of a step.
@@ -160,7 +164,7 @@ fn hand_over_objects(dispatcher: &mut Dispatcher, setup: &Setup, input: &StepInp
     Ok(())
 }
 
-/// After a halt, the device holds the waypoints of some later substep, since only dispatches are emptied.
+/// After a halt, the device holds the waypoints of some later substep, since only dispatches are skipped.
 fn advance_bodies(
     dispatcher: &mut Dispatcher,
     setup: &Setup,
@@ -177,10 +181,7 @@ fn advance_bodies(
 
 fn run_bodies(dispatcher: &mut Dispatcher, setup: &Setup, task: BodyTask, first_waypoint: u32) -> Result<()> {
     let constants = PushConstants { body_task: task.code(), first_waypoint, ..dispatcher.push_constants() };
-    if setup.features.switches.has_linked_sets {
-        dispatcher.run_with(Shader::Links, LaunchSize::Bodies, constants)?;
-    }
-    dispatcher.run_with(Shader::Bodies, LaunchSize::Bodies, constants)
+    dispatcher.run_with(Shader::Bodies, Threads::AtLeast(setup.met.bodies.len() as u32), constants)
 }
 
 /// An emitter only ever catches up with what is due, so doing this again after a halt adds nothing.
@@ -189,8 +190,8 @@ fn emit(dispatcher: &mut Dispatcher, input: &StepInput) -> Result<()> {
     for emitter in &input.emitters {
         dispatcher.write(&fixtures.emission, &[emitter.emission])?;
         dispatcher.write(&fixtures.offers, &emitter.offers)?;
-        dispatcher.run(Shader::EmitBlock, LaunchSize::Particles)?;
-        dispatcher.run(Shader::EmitFill, LaunchSize::Once)?;
+        dispatcher.run(Shader::EmitBlock, Threads::AtLeast(dispatcher.storage.layout.capacity))?;
+        dispatcher.run(Shader::EmitFill, Threads::AtLeast(1))?;
     }
     Ok(())
 }
@@ -206,7 +207,7 @@ fn rebuild_if_due(dispatcher: &mut Dispatcher, setup: &Setup, flags: u32) -> Res
 }
 
 fn build_grid(dispatcher: &mut Dispatcher, flags: u32) -> Result<()> {
-    dispatcher.run_with_flags(Shader::Schedule, LaunchSize::Once, flags)?;
+    dispatcher.run_with_flags(Shader::Schedule, Threads::AtLeast(1), flags)?;
     dispatcher.run(Shader::Bin, LaunchSize::RebuildParticles)?;
     dispatcher.run(Shader::Sum, LaunchSize::RebuildRuns)?;
     dispatcher.run(Shader::Scan, LaunchSize::RebuildRuns)?;

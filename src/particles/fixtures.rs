@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use vulkano::buffer::Subbuffer;
 
-use super::interface::{self as shared, MAX_SUPPORTS, MOBILITY_RECORDS};
+use super::interface::{self as shared, LaunchSize, MAX_SUPPORTS, MOBILITY_RECORDS};
 use super::lattices::{ImageLattice, lattice_count};
 use super::links::LinkBuffers;
 use super::params::pairs;
@@ -19,7 +19,7 @@ use super::tallies::SolidTally;
 use super::waypoints::waypoint_capacity;
 use crate::error::Result;
 use crate::geometry::Shape;
-use crate::gpu::{Binding, Gpu};
+use crate::gpu::{Binding, Gpu, Workgroups};
 use crate::scene::{Object, Role};
 use crate::solids::{DeviceGround, DeviceNode, DeviceShapes};
 
@@ -28,6 +28,8 @@ pub struct Fixtures {
     pub shapes: DeviceShapes,
     pub params: Subbuffer<[Uniforms]>,
     pub control: Subbuffer<[Control]>,
+    /// A row for each [`LaunchSize`].
+    pub launches: Subbuffer<[Workgroups]>,
     pub pairs: Subbuffer<[Pair]>,
     pub fields: Subbuffer<[Field]>,
     pub tallies: Subbuffer<[SolidTally]>,
@@ -72,6 +74,7 @@ impl Fixtures {
             shapes: DeviceShapes::new(gpu, &shapes, features.switches.planar, setup.far_distance())?,
             params: gpu.buffer(1)?,
             control: gpu.buffer(1)?,
+            launches: gpu.workgroups_buffer(LaunchSize::COUNT)?,
             pairs: gpu.upload(&pairs(scene))?,
             fields: gpu.buffer(scene.fields.len())?,
             tallies: gpu.buffer(solids)?,
@@ -98,6 +101,7 @@ impl Fixtures {
         let own = [
             Binding::buffer(shared::PARAMS_BINDING, &self.params),
             Binding::buffer(shared::CONTROL_BINDING, &self.control),
+            Binding::buffer(shared::LAUNCHES_BINDING, &self.launches),
             Binding::buffer(shared::PAIRS_BINDING, &self.pairs),
             Binding::buffer(shared::FIELDS_BINDING, &self.fields),
             Binding::buffer(shared::TALLIES_BINDING, &self.tallies),

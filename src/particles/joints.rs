@@ -37,6 +37,8 @@ pub fn pack_joint(setup: &Setup, linked: &LinkedJoint, kinematics: &ObjectKinema
         bodies: [place_of(linked.body), linked.carrier.filter(|_| linked.is_mutual).map_or(END_OF_LIST, place_of)],
         kind: kind.code(),
         course: linked.carrier.and_then(|body| courses.of_body(body)).map_or(NO_COURSE, |(place, _)| place),
+        ranks: [0; 2],
+        unused: [0; 2],
         lever: floats(linked.lever),
         stiffness: bounded(stiffness),
         carrier_lever: floats(carrier_lever),

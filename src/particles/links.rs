@@ -1,4 +1,4 @@
-//! The linked sets, as `links.comp` takes them and hands them back.
+//! The linked sets, as `linked_sets.glsl` takes them and hands them back.
 
 use bytemuck::Zeroable;
 use glam::{DVec3, Vec3};
@@ -7,8 +7,8 @@ use vulkano::buffer::{BufferContents, Subbuffer};
 use super::bodies::{ObjectKinematics, floats};
 use super::features::substep_length;
 use super::interface::{
-    END_OF_LIST, JOINT_PROGRESS_BINDING, JOINTS_BINDING, LINK_STATES_BINDING, LINKS_BINDING, MEMBERSHIPS_BINDING,
-    NO_COURSE,
+    END_OF_LIST, JOINT_PROGRESS_BINDING, JOINTS_BINDING, LINK_STATES_BINDING, LINKS_BINDING, MAX_TRIED_JOINTS,
+    MEMBERSHIPS_BINDING, NO_COURSE,
 };
 use super::joints::{joint_copy, pack_joint};
 use super::met_objects::is_light;
@@ -107,6 +107,13 @@ impl LinkBuffers {
             for (side, body) in link.bodies.into_iter().enumerate().filter(|&(_, body)| body != END_OF_LIST) {
                 let first_end = &mut memberships[body as usize].first_end;
                 link.next_ends[side] = std::mem::replace(first_end, (2 * index + side) as u32);
+            }
+        }
+        for joint in &mut joints {
+            for (side, body) in joint.bodies.into_iter().enumerate().filter(|&(_, body)| body != END_OF_LIST) {
+                let tried = &mut memberships[body as usize].tried_joints;
+                joint.ranks[side] = *tried;
+                *tried = (*tried + 1).min(MAX_TRIED_JOINTS);
             }
         }
         commands.write(&self.memberships, &memberships)?;

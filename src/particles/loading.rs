@@ -29,7 +29,6 @@ pub fn load(
         storage.upload(gpu, control.count, &copy, counters.clock)?;
         control.add(&copy);
     }
-    control.restart(setup.met.bodies.len(), gpu.limits.row_workgroups);
 
     let mut commands = Commands::begin(gpu)?;
     commands.write(&fixtures.control, &[control])?;

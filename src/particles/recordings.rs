@@ -13,11 +13,25 @@ use crate::gpu::{Commands, Gpu, Recording};
 /// Tunings come and go, so the recordings are dropped when there are this many.
 const MAX_RECORDINGS: usize = 64;
 
+/// How many threads a dispatch has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Threads {
+    AtLeast(u32),
+    /// As many as the device has decided on by then.
+    Decided(LaunchSize),
+}
+
+impl From<LaunchSize> for Threads {
+    fn from(size: LaunchSize) -> Self {
+        Self::Decided(size)
+    }
+}
+
 /// All that tells one dispatch from another, while the buffers stay the same.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Dispatch {
     pub shader: Shader,
-    pub size: LaunchSize,
+    pub threads: Threads,
     /// The two states swap with each substep.
     pub is_odd: bool,
     pub constants: PushConstants,

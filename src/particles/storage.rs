@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use vulkano::buffer::Subbuffer;
 
-use super::interface::{self as shared, ColumnSet, DeviceColumn, StorageSwitches};
+use super::interface::{self as shared, ColumnSet, DeviceColumn, StorageSwitches, TEAM_SIZE};
 use super::layout::{Layout, RECORD_BYTES};
 use super::parts::Parts;
 use super::records::{ParticleRecords, Record};
@@ -141,6 +141,11 @@ impl Storage {
             ShaderBuild::Software => MAX_FUSED_IN_SOFTWARE,
         };
         switches.has_boundaries && !switches.has_terrain && !switches.has_solids && capacity <= most
+    }
+
+    /// Whether the device has threads to spare for a whole team to each particle.
+    pub fn has_teams(&self, gpu: &Gpu) -> bool {
+        self.layout.capacity <= gpu.limits.spare_threads / TEAM_SIZE
     }
 
     /// For the substep `clock`, and any other of the same parity.

@@ -7,7 +7,6 @@ vulkano_shaders::shader! {
         bodies: { ty: "compute", bytes: "spirv/particles-bodies.spv" },
         census: { ty: "compute", bytes: "spirv/particles-census.spv" },
         emit_fill: { ty: "compute", bytes: "spirv/particles-emit_fill.spv" },
-        links: { ty: "compute", bytes: "spirv/particles-links.spv" },
         sample_sensors: { ty: "compute", bytes: "spirv/particles-sample_sensors.spv" },
     }
 }

@@ -148,7 +148,7 @@ impl SceneSpec {
         let used_materials = (listed.objects.iter().map(|object| object.material))
             .chain(scatters.iter().map(|scatter| scatter.material))
             .chain(groups.iter().map(|group| group.material))
-            .chain(terrain.iter().map(|terrain| terrain.material));
+            .chain(terrain.iter().flat_map(|terrain| terrain.materials()));
         let setting_warnings = idle_settings::warnings(draft, &materials, used_materials);
         let terrain_warnings =
             terrain.iter().flat_map(|terrain| off_terrain::warnings(terrain, gravity, &listed, &groups));

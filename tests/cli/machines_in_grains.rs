@@ -89,6 +89,33 @@ fn a_grain_that_strikes_joined_balls_keeps_momentum(dt: f64) {
     }
 }
 
+/// A ball of 5 g, which a grain of 670 g strikes along x. Where a joint takes the blow, the grain rebounds as from a wall.
+fn a_grain_rebounds_from_a_light_body_as_its_joint_allows() {
+    const RESTITUTION: f64 = 0.3;
+    let cases = [
+        ("fixed", json!({}), true),
+        ("hinge", json!({"axis": [0, 0, 1]}), true),
+        ("slider", json!({"axis": [0, 1, 0]}), true),
+        ("slider", json!({"axis": [1, 0, 0], "limits": [-1, 0]}), true),
+        ("slider", json!({"axis": [1, 0, 0], "limits": [0, 1]}), false),
+    ];
+    let mut lanes = Lanes::default();
+    for (lane, (kind, more, _)) in cases.iter().enumerate() {
+        let (name, y) = (format!("lane-{lane}"), lane as f64);
+        lanes.objects.push(dynamic(&name, sphere(BALL_RADIUS), &[0.0, y, 0.0], json!({"mass": 0.005})));
+        lanes.joints.push(joint(kind, &name, more.clone()));
+        lanes.grains(&format!("grain-{lane}"), &[[-0.125, y, 0.0]], [1.0, 0.0, 0.0]);
+    }
+    let materials = json!({"default": {"restitution": RESTITUTION}});
+    let scene = json!({"dt": 0.004, "steps": 5, "gravity": [0, 0, 0], "materials": materials});
+    let report = Lab::new().run_with_frames(&lanes.scene(scene), &["--no-frames"]);
+    for (lane, (_, _, is_held)) in cases.into_iter().enumerate() {
+        let wanted = if is_held { -RESTITUTION } else { (MASS - RESTITUTION * 0.005) / (MASS + 0.005) };
+        let velocity = &report["final"]["particles"][format!("grain-{lane}")]["mean_velocity"];
+        assert_near(velocity, &[wanted, 0.0, 0.0], if is_held { 0.02 } else { 0.001 });
+    }
+}
+
 fn grains_bear_what_motors_springs_and_torques_put_on_them(dt: f64) {
     let mut lanes = Lanes::default();
     let plate =
@@ -176,6 +203,7 @@ fn belts_and_tables_move_grains_and_changes_reach_them() {
 #[test]
 fn machines_work_among_grains() {
     a_grain_that_strikes_joined_balls_keeps_momentum(0.04);
+    a_grain_rebounds_from_a_light_body_as_its_joint_allows();
     for dt in [0.004, 0.04] {
         grains_bear_what_motors_springs_and_torques_put_on_them(dt);
     }

@@ -6,6 +6,11 @@ use crate::declaration::{Interface, Scalar};
 
 const TERRAIN_SOURCE: u32 = 6;
 const MAX_TRIED_SUPPORTS: u32 = 24;
+const MAX_TRIED_JOINTS: u32 = 4;
+const RECORDS_PER_SUPPORT: u32 = 3;
+const RECORDS_PER_JOINT: u32 = 13;
+const MOBILITY_SUPPORTS: u32 = 6;
+const MOBILITY_JOINTS: u32 = MOBILITY_SUPPORTS + RECORDS_PER_SUPPORT * MAX_TRIED_SUPPORTS;
 
 pub fn particles() -> Interface {
     let items = [buffers(), switches(), choices(), flags(), constants()].into_iter().flatten().collect();
@@ -16,6 +21,7 @@ fn buffers() -> Vec<Item> {
     vec![
         Binding("PARAMS", "The scene's constants."),
         Binding("CONTROL", "The state of the pipeline."),
+        Binding("LAUNCHES", "The sizes of the dispatches that the device decides on."),
         Binding("PAIRS", "The contact parameters of each pair of materials."),
         BindingPair("CURRENT", "The particles' moving state before this substep."),
         BindingPair("NEXT", "What this substep works out for each particle."),
@@ -107,12 +113,11 @@ fn choices() -> Vec<Item> {
             name: "LaunchSize",
             prefix: "LAUNCH",
             stored_as: Scalar::Uint,
-            doc: "The rows of `Control::workgroups`, by which the device decides how many threads a dispatch has.",
+            doc: "The rows of `LAUNCHES`, by which the device decides how many threads a dispatch has.",
             variants: vec![
-                ("ONCE", "One workgroup."),
                 ("PARTICLES", "A thread for each particle."),
+                ("TEAMS", "A team of threads for each particle."),
                 ("SAMPLE", "A thread for each `SAMPLED_PER_THREAD` particles."),
-                ("BODIES", "A thread for each body."),
                 ("NEAR", "A thread for each particle that is near a boundary."),
                 ("REBUILD_PARTICLES", "A thread for each particle, if a rebuild is due."),
                 ("REBUILD_RUNS", "A thread for each run of buckets, if a rebuild is due."),
@@ -209,12 +214,19 @@ fn flags() -> Vec<Item> {
 fn constants() -> Vec<Item> {
     vec![
         Uint("WORKGROUP_SIZE", 128, ""),
+        Uint("TEAM_SIZE", 16, "The threads that share one particle's substep in a small scene on a GPU."),
+        Uint("HALTED", 1 << 31, "In `Control::halt_clock`: the bits below are those of a clock."),
         Uint("MAX_LEVELS", 8, ""),
         Uint("MAX_SUPPORTS", 8, "The most points that hold up a body that is in no linked set."),
         Uint("MAX_TRIED_SUPPORTS", MAX_TRIED_SUPPORTS, "The most that a push on a light body is tried against."),
+        Uint("MAX_TRIED_JOINTS", MAX_TRIED_JOINTS, "The same for its joints."),
         Uint("END_OF_LIST", u32::MAX, "In place of a body, or of the end of a link: there is none."),
         Uint("LIGHT_BODY_PARTICLES", 100, "A dynamic body is light if it weighs less than this many of a particle."),
-        Uint("MOBILITY_RECORDS", 6 + 3 * MAX_TRIED_SUPPORTS, "The length of a row: see `supports.glsl`."),
+        Uint("RECORDS_PER_SUPPORT", RECORDS_PER_SUPPORT, "This and the next four lay out a row: see `supports.glsl`."),
+        Uint("RECORDS_PER_JOINT", RECORDS_PER_JOINT, ""),
+        Uint("MOBILITY_SUPPORTS", MOBILITY_SUPPORTS, ""),
+        Uint("MOBILITY_JOINTS", MOBILITY_JOINTS, ""),
+        Uint("MOBILITY_RECORDS", MOBILITY_JOINTS + RECORDS_PER_JOINT * MAX_TRIED_JOINTS, ""),
         Uint("NO_COURSE", u32::MAX, "In a body: it has no waypoints in this step."),
         Uint("RUN_LENGTH", 64, "The buckets that one thread of the prefix sum takes."),
         Uint("BLOCK_RUNS", 64, "The runs of buckets that share one partial sum."),

@@ -1,7 +1,7 @@
 //! Keeps the device fed with substeps, and recovers when it halts.
 //!
 //! The host never waits within a step. When the device cannot go on (a list has no room, or has gone stale early) it
-//! empties every later dispatch. The host sees that a submission or two later, mends the cause and replays from that
+//! skips every later dispatch. The host sees that a submission or two later, mends the cause and replays from that
 //! substep. No result depends on the lists, so none depends on halts.
 
 mod recovery;
@@ -18,7 +18,7 @@ use super::dispatcher::{Dispatcher, Timing};
 use super::dispatches::{self, Chores, Listing, StepInput};
 use super::features::substep_length;
 use super::fixtures::Fixtures;
-use super::interface::{LaunchSize, Shader};
+use super::interface::{HALTED, LaunchSize, Shader};
 use super::kernels::Kernels;
 use super::loading::load;
 use super::params::uniforms;
@@ -179,9 +179,9 @@ impl Pipeline {
         self.settle()
     }
 
-    /// The whole of a clock that the device, which counts in 32 bits, has reported.
+    /// The whole of a clock that the device, which keeps only its low bits, has reported.
     pub fn whole_clock(&self, clock: u32) -> u64 {
-        self.clock - u64::from((self.clock as u32).wrapping_sub(clock))
+        self.clock - u64::from((self.clock as u32).wrapping_sub(clock) & !HALTED)
     }
 
     /// Goes on until all is submitted and at most `left_in_flight` submissions are unfinished.

@@ -29,7 +29,7 @@ impl Pipeline {
                 self.deep_overlap = Some(self.describe_deep_overlap(clock)?);
             }
         }
-        self.control.restart(self.setup.met.bodies.len(), self.gpu.limits.row_workgroups);
+        self.control.restart();
         self.clock = clock;
         self.tuned_at = clock;
         // The refreshes of the dropped submissions never ran.

@@ -127,6 +127,23 @@ fn the_result_is_the_same_with_buffers_in_parts_and_dispatches_in_rows() {
     assert_eq!(run(&mut resumed, 6), wanted);
 }
 
+/// A GPU gives each particle of a small scene a team of threads.
+#[test]
+fn the_result_is_the_same_with_teams() {
+    for (scene, steps) in [(pour(), 12), (crystal(0.2), 6)] {
+        let mut plain = start(ShaderBuild::Gpu, &scene);
+        let wanted = run(&mut plain, steps);
+        let mut gpu = plain.pipeline.gpu.clone();
+        gpu.limits.spare_threads = u32::MAX;
+        gpu.limits.row_workgroups = 2;
+        let mut teamed = Particles::new(&gpu, &plain.pipeline.setup.scene).unwrap().unwrap();
+        assert!(teamed.pipeline.storage.has_teams(&gpu) && !plain.pipeline.storage.has_teams(&plain.pipeline.gpu));
+        // Long lists reach into the pool, and they go stale between checks, which halts a substep.
+        retune(&mut teamed, 2.0, 60);
+        assert_eq!(run(&mut teamed, steps), wanted);
+    }
+}
+
 #[test]
 fn a_saved_state_goes_on_exactly() {
     for mut whole in start_both_ways(pour()) {

@@ -34,6 +34,13 @@ pub struct Terrain {
     pub coordinate_system: Option<Definition>,
 }
 
+impl Terrain {
+    /// Those of all its ground.
+    pub fn materials(&self) -> impl Iterator<Item = MaterialId> {
+        std::iter::once(self.material)
+    }
+}
+
 impl TerrainSpec {
     pub fn resolve(&self, context: &Context) -> Checked<Terrain> {
         let material = context.material(self.material.as_deref())?;
