@@ -79,7 +79,7 @@ void write_joints() {
         if (of == END_OF_LIST || rank >= MAX_TRIED_JOINTS || !is_tried(of)) continue;
         uint at = MOBILITY_RECORDS * bodies[of].first_solid + MOBILITY_JOINTS + RECORDS_PER_JOINT * rank;
         vec2 room = vec2(joined[j].travel - joints[j].least_travel, joints[j].most_travel - joined[j].travel);
-        mobilities[at] = vec4(room * (joints[j].kind == JOINT_HINGE ? bodies[of].reach : 1.0), 0.0, 0.0);
+        mobilities[at] = vec4(room * (joints[j].kind == JOINT_HINGE ? bodies[of].reach : 1.0), float(!has_both_in_set(j)), 0.0);
         float sense = is_carriers(end) ? -1.0 : 1.0;
         vec3 lever = is_carriers(end) ? joined[j].carrier_lever.xyz : joined[j].lever.xyz;
         [[unroll]] for (uint place = 0u; place <= FREE_ROW; place++) {

@@ -65,7 +65,7 @@ void on_boundary_contact(BoundaryContact found) {
     if (is_solid && (is_dynamic || measures_loads)) {
         add_load(found.source - FIRST_SOLID_SOURCE, found.lever, found.response);
     }
-    bool is_held = HAS_LIGHT_BODIES && reaction_force != vec3(0.0);
+    bool is_held = HAS_LIGHT_BODIES && (reaction_force != vec3(0.0) || HAS_JOINTS && reaction_torque != vec3(0.0));
     if (is_held && found.response.pull > 0.0) add_hold(found.source - FIRST_SOLID_SOURCE, found.response.pull);
 }
 

@@ -26,18 +26,25 @@ struct Wrench {
     vec3 torque;
 };
 
+const Wrench NO_WRENCH = Wrench(vec3(0.0), vec3(0.0));
+
+Wrench sum_of(Wrench a, Wrench b) { return Wrench(flush(a.force + b.force), flush(a.torque + b.torque)); }
+
 // An impulse of 1 gives a mass m the energy 1 / 2m, so this is the inverse mass that a wrench meets in a free body.
 float doubled_energy(Inertia inertia, Wrench wrench) {
     return dot3(inertia.inverse_mass * wrench.force, wrench.force) + dot3(spin_from(inertia, wrench.torque), wrench.torque);
 }
 
 // What the joint at `at` puts on a body that has been given `other` by all else. The joint's far end is taken to be free,
-// and takes twice `far_energy`. The rows are independent, so one turn through them is exact.
-Wrench try_joint(uint at, Inertia inertia, Wrench other, float closed_gap, out float far_energy) {
+// and takes twice `far_energy`. The rows are independent, so one turn through them is exact. `by_stop` is the part that
+// comes from a limit which cannot give way and cannot pull, and so is like a support.
+Wrench try_joint(uint at, Inertia inertia, Wrench other, float closed_gap, out float far_energy, out Wrench by_stop) {
     vec3 velocity = inertia.inverse_mass * other.force;
     vec3 spin = spin_from(inertia, other.torque);
-    vec2 room = RECORD_1(mobilities, at).xy;
-    Wrench held = Wrench(vec3(0.0), vec3(0.0));
+    vec4 limits = RECORD_1(mobilities, at);
+    vec2 room = limits.xy;
+    Wrench held = NO_WRENCH;
+    Wrench last = NO_WRENCH;
     float energy = 0.0;
     [[dont_unroll]] for (uint record = 1u; record < RECORDS_PER_JOINT; record += 2u) {
         vec4 force = RECORD_1(mobilities, at + record);
@@ -46,10 +53,12 @@ Wrench try_joint(uint at, Inertia inertia, Wrench other, float closed_gap, out f
         // The last row lies along the joint's freedom, so it holds only at the limit that the push goes towards.
         bool is_free = record + 2u == RECORDS_PER_JOINT && (amount > 0.0 ? room.x : room.y) > closed_gap;
         if (is_free || abs(amount) < TINY) amount = 0.0;
-        held = Wrench(held.force + force.xyz * amount, held.torque + torque.xyz * amount);
+        last = Wrench(flush(force.xyz * amount), flush(torque.xyz * amount));
+        held = sum_of(held, last);
         energy += amount * (amount * force.w);
     }
-    held = Wrench(flush(held.force), flush(held.torque));
+    by_stop = NO_WRENCH;
+    if (limits.z != 0.0 && max(room.x, room.y) > closed_gap) by_stop = last;
     far_energy = max(energy - doubled_energy(inertia, held), 0.0);
     return held;
 }
@@ -68,8 +77,9 @@ float try_push(uint row, vec3 lever, Contact contact) {
     // The particle's push, and all that the joints add to it.
     Wrench push = Wrench(-contact.normal, cross3(contact.normal, lever));
     Wrench by_joints[MAX_TRIED_JOINTS];
+    Wrench by_stops[MAX_TRIED_JOINTS];
     float far_energies[MAX_TRIED_JOINTS];
-    [[dont_unroll]] for (uint k = 0u; k < joint_count; k++) by_joints[k] = Wrench(vec3(0.0), vec3(0.0));
+    [[dont_unroll]] for (uint k = 0u; k < joint_count; k++) by_joints[k] = NO_WRENCH;
     vec3 held[MAX_TRIED_SUPPORTS];
     [[dont_unroll]] for (uint k = 0u; k < support_count; k++) held[k] = vec3(0.0);
 
@@ -79,9 +89,10 @@ float try_push(uint row, vec3 lever, Contact contact) {
     [[dont_unroll]] for (uint pass = 0u; pass < TRIAL_PASSES; pass++) {
         [[dont_unroll]] for (uint k = 0u; k < joint_count; k++) {
             push = Wrench(push.force - by_joints[k].force, push.torque - by_joints[k].torque);
-            Wrench other = Wrench(flush(push.force + reaction_force - passed_on), flush(push.torque + reaction_torque - passed_torque));
-            by_joints[k] = try_joint(row + MOBILITY_JOINTS + RECORDS_PER_JOINT * k, inertia, other, closed_gap, far_energies[k]);
-            push = Wrench(push.force + by_joints[k].force, push.torque + by_joints[k].torque);
+            Wrench other = sum_of(push, Wrench(reaction_force - passed_on, reaction_torque - passed_torque));
+            uint at = row + MOBILITY_JOINTS + RECORDS_PER_JOINT * k;
+            by_joints[k] = try_joint(at, inertia, other, closed_gap, far_energies[k], by_stops[k]);
+            push = sum_of(push, by_joints[k]);
         }
         [[dont_unroll]] for (uint k = 0u; k < support_count; k++) {
             uint at = row + MOBILITY_SUPPORTS + RECORDS_PER_SUPPORT * k;
@@ -110,7 +121,11 @@ float try_push(uint row, vec3 lever, Contact contact) {
     // The mass is found from the energy, which converges as the square of a speed does.
     Wrench left = Wrench(flush(reaction_force - passed_on + push.force), flush(push.torque + reaction_torque - passed_torque));
     float inverse_mass_along = doubled_energy(inertia, left);
-    [[dont_unroll]] for (uint k = 0u; k < joint_count; k++) inverse_mass_along += far_energies[k];
+    [[dont_unroll]] for (uint k = 0u; k < joint_count; k++) {
+        inverse_mass_along += far_energies[k];
+        reaction_force += by_stops[k].force;
+        reaction_torque += by_stops[k].torque;
+    }
     [[dont_unroll]] for (uint k = 0u; k < support_count; k++) {
         float backing = RECORD_1(mobilities, row + MOBILITY_SUPPORTS + RECORDS_PER_SUPPORT * k + 2u).x;
         inverse_mass_along -= backing * dot3(held[k], flush(passed_on));

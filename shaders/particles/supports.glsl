@@ -23,8 +23,8 @@ struct Inertia {
 // In the row of that first solid, `backing.glsl` adds:
 // - the four vectors of its inertia, the first two with the numbers of its supports and of its joints;
 // - for each support, its lever with its gap, its normal with its friction, and the inverse mass that stands behind it;
-// - for each joint, the room to its two limits in m, and then the force and the moment that each of its six rows puts
-//   on the body, with the row's yield and its mass.
+// - for each joint, the room to its two limits in m and whether its far end is outside the set, and then the force and
+//   the moment that each of its six rows puts on the body, with the row's yield and its mass.
 // In the row of any other body's solid, the first record is zero.
 const uint MOBILITY_CENTER = 0u;
 const uint MOBILITY_FIRST_SOLID = 1u;
