@@ -26,6 +26,7 @@ packages_for() {
     validation) echo "vulkan-validationlayers|vulkan-validation-layers|vulkan-validation-layers|vulkan-validationlayers" ;;
     python) echo "python3 python3-venv|python3|python|python" ;;
     mpi) echo "openmpi-bin|openmpi|openmpi|open-mpi" ;;
+    gdal) echo "gdal-bin|gdal|gdal|gdal" ;;
     shellcheck) echo "shellcheck|ShellCheck|shellcheck|shellcheck" ;;
     *) echo "$1|$1|$1|$1" ;;
     esac
@@ -39,6 +40,7 @@ is_present() {
     validation) vulkan_manifest explicit_layer.d/VkLayer_khronos_validation.json ;;
     python) python3 -c "import ensurepip, venv" ;;
     mpi) has mpirun ;;
+    gdal) has gdalinfo ;;
     chromium) has chromium || has chromium-browser ;;
     *) has "$1" ;;
     esac >/dev/null 2>&1

@@ -42,4 +42,9 @@ impl MapPlace {
     pub fn to_scene(&self, point: DVec2) -> DVec2 {
         (point - DVec2::from(self.origin)) * DVec2::from(self.metres_per_unit)
     }
+
+    /// Where a point of the scene lies on the map.
+    pub fn to_map(&self, point: DVec2) -> DVec2 {
+        DVec2::from(self.origin) + point / DVec2::from(self.metres_per_unit)
+    }
 }

@@ -1,4 +1,4 @@
-//! Terrain files. Each reader's errors complete a sentence that starts with the file's name.
+//! Terrain files, and rasters of results on their maps. Each reader's errors complete a sentence that starts with the file's name.
 
 mod ascii;
 mod aux_xml;
@@ -14,6 +14,7 @@ mod raw;
 mod sidecar;
 #[cfg(test)]
 mod tests;
+mod write;
 
 use std::path::Path;
 
@@ -25,6 +26,7 @@ use metadata::Metadata;
 pub use options::{ByteOrder, Encoding, ReadOptions, SampleType};
 use sidecar::Sidecars;
 pub use sidecar::sidecars_of;
+pub use write::{MapRaster, RasterFormat};
 
 /// Programs mark no data with the largest floats, and round them differently when they declare it. So any sample that
 /// is larger than this is a hole.

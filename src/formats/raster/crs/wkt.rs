@@ -8,7 +8,7 @@ use crate::text::excerpt;
 const FLAT: &[&str] = &["PROJCS", "PROJCRS", "PROJECTEDCRS", "LOCAL_CS", "ENGCRS", "ENGINEERINGCRS"];
 const GEOGRAPHIC: &[&str] = &["GEOGCS", "GEOGCRS", "GEOGRAPHICCRS", "GEODCRS", "GEODETICCRS"];
 const VERTICAL: &[&str] = &["VERTCS", "VERT_CS", "VERTCRS", "VERTICALCRS"];
-const UNIT: &[&str] = &["UNIT", "LENGTHUNIT", "ANGLEUNIT"];
+pub const UNIT: &[&str] = &["UNIT", "LENGTHUNIT", "ANGLEUNIT"];
 
 pub fn read(text: &str) -> Result<Metadata, String> {
     // ESRI puts a vertical system beside the horizontal one, with nothing around the two.
@@ -22,6 +22,31 @@ pub fn read(text: &str) -> Result<Metadata, String> {
     };
     let system = horizontal.map(|system| read_system(system, text)).transpose()?;
     Ok(Metadata { system, vertical, ..Metadata::default() })
+}
+
+/// What `read` makes of the horizontal system in a text.
+pub fn horizontal_system<T>(text: &str, read: impl FnOnce(&Node) -> Option<T>) -> Option<T> {
+    read(Node::parse(&format!("SYSTEMS[{text}]"))?.find(&[FLAT, GEOGRAPHIC].concat())?)
+}
+
+/// A system's code in EPSG's register.
+#[derive(Debug, Clone, Copy)]
+pub enum Code {
+    Geographic(u16),
+    Projected(u16),
+}
+
+/// The code that a text gives for its horizontal system, if the register has it.
+pub fn registered_code(text: &str) -> Option<Code> {
+    horizontal_system(text, |system| {
+        let id = system.child(&["ID", "AUTHORITY"]).filter(|id| id.word(0) == Some("EPSG"))?;
+        let code: u16 = id.word(1)?.parse().ok()?;
+        match epsg_utils::epsg_to_wkt2(code.into()).ok()?.split_once('[')?.0 {
+            "PROJCRS" if system.is(FLAT) => Some(Code::Projected(code)),
+            "GEOGCRS" if system.is(GEOGRAPHIC) => Some(Code::Geographic(code)),
+            _ => None,
+        }
+    })
 }
 
 /// Completes a sentence that starts with a file's name.
@@ -83,11 +108,11 @@ fn vertical_axis(system: &Node, axis: Option<&Node>) -> Option<VerticalAxis> {
     })
 }
 
-fn axes<'a, 'b>(system: &'a Node<'b>) -> impl Iterator<Item = &'a Node<'b>> {
+pub fn axes<'a, 'b>(system: &'a Node<'b>) -> impl Iterator<Item = &'a Node<'b>> {
     system.children().filter(|child| child.is(&["AXIS"]))
 }
 
 /// An axis has its own unit, or that of its system.
-fn unit_of<'a, 'b>(system: &'a Node<'b>, axis: Option<&'a Node<'b>>) -> Option<&'a Node<'b>> {
+pub fn unit_of<'a, 'b>(system: &'a Node<'b>, axis: Option<&'a Node<'b>>) -> Option<&'a Node<'b>> {
     axis.and_then(|axis| axis.child(UNIT)).or(system.child(UNIT))
 }

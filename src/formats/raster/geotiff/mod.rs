@@ -1,5 +1,6 @@
 //! TIFF, with or without georeferencing.
 
+mod encode;
 mod keys;
 mod patched;
 mod placement;
@@ -17,6 +18,7 @@ use super::options::ReadOptions;
 use super::pixels::Pixels;
 use crate::terrain::{Doubt, Raster, Values, check_samples};
 use crate::text::excerpt;
+pub use encode::encode;
 use keys::GeoKeys;
 use patched::{MAX_IMAGES, PatchedFile, Tiff};
 use placement::Placement;

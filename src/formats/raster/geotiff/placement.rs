@@ -8,7 +8,8 @@ use super::keys::{GeoKeys, numbers};
 use super::patched::Tiff;
 use crate::formats::raster::metadata::at_centres;
 
-const RASTER_TYPE: u16 = 1025;
+pub const RASTER_TYPE: u16 = 1025;
+pub const PIXEL_IS_AREA: u16 = 1;
 const PIXEL_IS_POINT: u16 = 2;
 
 #[derive(Default)]

@@ -6,8 +6,8 @@ use crate::formats::raster::crs;
 use crate::formats::raster::metadata::{Metadata, VerticalAxis};
 use crate::terrain::{CoordinateSystem, Ellipsoid, MapUnit, Projection, Unit};
 
-const MODEL_TYPE: u16 = 1024;
-const GEOGRAPHIC_SYSTEM: u16 = 2048;
+pub const MODEL_TYPE: u16 = 1024;
+pub const GEOGRAPHIC_SYSTEM: u16 = 2048;
 const ELLIPSOID_UNIT: u16 = 2052;
 const ELLIPSOID_UNIT_SIZE: u16 = 2053;
 const ANGULAR_UNIT: u16 = 2054;
@@ -15,13 +15,16 @@ const ANGULAR_UNIT_SIZE: u16 = 2055;
 const SEMI_MAJOR_AXIS: u16 = 2057;
 const SEMI_MINOR_AXIS: u16 = 2058;
 const INVERSE_FLATTENING: u16 = 2059;
-const PROJECTED_SYSTEM: u16 = 3072;
+pub const PROJECTED_SYSTEM: u16 = 3072;
 const LINEAR_UNIT: u16 = 3076;
 const LINEAR_UNIT_SIZE: u16 = 3077;
-const VERTICAL_SYSTEM: u16 = 4096;
+pub const VERTICAL_SYSTEM: u16 = 4096;
 const VERTICAL_UNIT: u16 = 4099;
 
-const GEOGRAPHIC_MODEL: u16 = 2;
+pub const GEOGRAPHIC_MODEL: u16 = 2;
+
+/// ESRI and GDAL put well-known text in a citation, after these words, for what the keys cannot express.
+pub const CITED_TEXT: &str = "ESRI PE String = ";
 
 // EPSG's codes of units.
 const METRE: u16 = 9001;
@@ -38,8 +41,7 @@ const OLD_VERTICAL_SYSTEMS: std::ops::RangeInclusive<u16> = 5001..=5106;
 
 /// The horizontal system and the vertical axis. An error completes a sentence that starts with the file's name.
 pub fn read(keys: &GeoKeys) -> Result<Metadata, String> {
-    // ESRI and GDAL put well-known text in a citation for what the keys cannot express.
-    let text = keys.citations().find_map(|citation| citation.strip_prefix("ESRI PE String = "));
+    let text = keys.citations().find_map(|citation| citation.strip_prefix(CITED_TEXT));
     let cited = text.and_then(|text| crs::read(text).ok()).unwrap_or_default();
     let mut system = horizontal(keys, cited.system)?;
     if let Some(system) = &mut system {
