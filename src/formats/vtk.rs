@@ -1,4 +1,4 @@
-//! VTK's XML PolyData format, and ParaView's collections of such files.
+//! VTK's XML PolyData and ImageData formats, and ParaView's collections of such files.
 //!
 //! Arrays are inline, in base 64. Appended ones are smaller, but ParaView 5.11 with a current expat cannot read them.
 
@@ -34,6 +34,15 @@ impl Element for DVec3 {
     const COMPONENTS: usize = 3;
     fn write(self, file: &mut dyn Write) -> io::Result<()> {
         file.write_all(self.to_array().map(f64::to_le_bytes).as_flattened())
+    }
+}
+
+/// A tensor, row by row.
+impl Element for [f64; 9] {
+    const TYPE: &str = f64::TYPE;
+    const COMPONENTS: usize = 9;
+    fn write(self, file: &mut dyn Write) -> io::Result<()> {
+        file.write_all(self.map(f64::to_le_bytes).as_flattened())
     }
 }
 
@@ -84,6 +93,7 @@ pub struct PolyData<'a> {
     /// The points of each cell in turn.
     pub connectivity: Array<'a>,
     pub point_data: Vec<Array<'a>>,
+    pub cell_data: Vec<Array<'a>>,
 }
 
 impl PolyData<'_> {
@@ -97,23 +107,56 @@ impl PolyData<'_> {
             Cell::Triangle => "Polys",
         };
         let offsets = Array::new("offsets", (1..=cell_count).map(move |cell| cell * corners));
-        let sections =
-            [("PointData", self.point_data), ("Points", vec![self.points]), (kind, vec![self.connectivity, offsets])];
 
-        writeln!(file, r#"<?xml version="1.0"?>"#)?;
-        writeln!(file, r#"<VTKFile type="PolyData" version="1.0" byte_order="LittleEndian" header_type="UInt64">"#)?;
+        write_start(file, "PolyData")?;
         writeln!(file, "<PolyData>")?;
         write_names(file, &self.names)?;
         writeln!(file, r#"<Piece NumberOfPoints="{point_count}" NumberOf{kind}="{cell_count}">"#)?;
-        for (section, arrays) in sections {
-            // Viewers shade by normals only if the section points them out.
-            let has_normals = arrays.iter().any(|array| array.attributes.contains(r#"Name="Normals""#));
-            writeln!(file, "<{section}{}>", if has_normals { r#" Normals="Normals""# } else { "" })?;
-            arrays.into_iter().try_for_each(|array| array.write(file))?;
-            writeln!(file, "</{section}>")?;
+        write_section(file, "PointData", self.point_data)?;
+        if !self.cell_data.is_empty() {
+            write_section(file, "CellData", self.cell_data)?;
         }
+        write_section(file, "Points", vec![self.points])?;
+        write_section(file, kind, vec![self.connectivity, offsets])?;
         writeln!(file, "</Piece>\n</PolyData>\n</VTKFile>")
     }
+}
+
+/// Values in the cells of a regular grid.
+pub struct ImageData<'a> {
+    /// The lowest corner of the first cell.
+    pub origin: DVec3,
+    /// The sides of a cell.
+    pub spacing: DVec3,
+    /// How many there are along x, y and z.
+    pub cells: [usize; 3],
+    /// In each array x runs fastest, and then y.
+    pub cell_data: Vec<Array<'a>>,
+}
+
+impl ImageData<'_> {
+    pub fn write(self, file: &mut dyn Write) -> io::Result<()> {
+        let extent = self.cells.map(|count| format!("0 {count}")).join(" ");
+        let [origin, spacing] = [self.origin, self.spacing].map(|DVec3 { x, y, z }| format!("{x} {y} {z}"));
+        write_start(file, "ImageData")?;
+        writeln!(file, r#"<ImageData WholeExtent="{extent}" Origin="{origin}" Spacing="{spacing}">"#)?;
+        writeln!(file, r#"<Piece Extent="{extent}">"#)?;
+        write_section(file, "CellData", self.cell_data)?;
+        writeln!(file, "</Piece>\n</ImageData>\n</VTKFile>")
+    }
+}
+
+fn write_start(file: &mut dyn Write, kind: &str) -> io::Result<()> {
+    writeln!(file, r#"<?xml version="1.0"?>"#)?;
+    writeln!(file, r#"<VTKFile type="{kind}" version="1.0" byte_order="LittleEndian" header_type="UInt64">"#)
+}
+
+fn write_section(file: &mut dyn Write, section: &str, arrays: Vec<Array>) -> io::Result<()> {
+    // Viewers shade by normals only if the section points them out.
+    let has_normals = arrays.iter().any(|array| array.attributes.contains(r#"Name="Normals""#));
+    writeln!(file, "<{section}{}>", if has_normals { r#" Normals="Normals""# } else { "" })?;
+    arrays.into_iter().try_for_each(|array| array.write(file))?;
+    writeln!(file, "</{section}>")
 }
 
 /// A ParaView collection: the time and the relative path of each file in a series.

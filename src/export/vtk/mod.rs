@@ -37,6 +37,7 @@ pub fn write_particles(file: &mut dyn Write, scene: &PlacedScene, state: &State)
             Array::new("spin", particles.spin.iter().copied()),
             Array::new("load", particles.load.iter().copied()),
         ],
+        cell_data: Vec::new(),
     };
     data.write(file)
 }
@@ -73,6 +74,7 @@ pub fn write_objects(file: &mut dyn Write, scene: &PlacedScene, state: &State) -
             Array::new("velocity", points.iter().map(|point| point.velocity)),
             Array::new("Normals", points.iter().map(|point| point.normal)),
         ],
+        cell_data: Vec::new(),
     };
     data.write(file)
 }
@@ -104,6 +106,7 @@ pub fn write_terrain(file: &mut dyn Write, map: &Heightmap) -> io::Result<()> {
         cell,
         connectivity: Array::new("connectivity", connectivity),
         point_data: vec![Array::new("height", heights)],
+        cell_data: Vec::new(),
     };
     data.write(file)
 }
