@@ -21,6 +21,7 @@ mod geometry;
 mod gpu;
 mod json;
 mod material;
+mod measures;
 mod objects;
 mod particles;
 mod placement;

@@ -4,7 +4,7 @@
 // second copy for the census would double the time that a cold start takes.
 #version 450
 
-#include "particles/boundary_contacts.glsl"
+#include "particles/measure_contacts.glsl"
 
 // Adds a force and a torque, in the units of the tallies, to six sums.
 #define ADD_WRENCH(sums, force, torque) \
@@ -57,7 +57,9 @@ void on_boundary_contact(BoundaryContact found) {
     add_to_load(forces, found.response);
     if (found.source < TERRAIN_SOURCE) counts.walls++;
     if (found.source == TERRAIN_SOURCE) counts.terrain = 1u;
+    if (takes_snapshot()) add_to_virial(found);
     if (has_flag(CENSUS)) return;
+    measure_contact(found);
 
     bool is_solid = HAS_SOLIDS && found.source >= FIRST_SOLID_SOURCE;
     bool is_dynamic = inverse_mass_of(found.solid) >= 0.0;
@@ -75,6 +77,7 @@ void main() {
     particle = load_particle(i);
     if (is_removed(particle.radius)) return;
     meet_near_boundaries();
+    if (takes_snapshot() && forces.terms > 0) hand_in_virial();
     float deepest = forces.violent && !has_flag(CENSUS) ? -1.0 : forces.deepest;
     save_boundary_force(i, BoundaryForce(total_force(forces), total_load(forces)));
     save_boundary_torque(i, BoundaryTorque(total_torque(forces), deepest));

@@ -40,6 +40,8 @@ struct Response {
     float normal_force;
     // As the two part, the dashpot may pull harder than the spring pushes. This is by how much.
     float pull;
+    // Friction is at Coulomb's limit.
+    bool slides;
 };
 
 // Hertz's force goes as overlap^(3/2), so it is 2/3 of the stiffness times the overlap.
@@ -113,7 +115,7 @@ Response contact_law(Pair pair, Contact contact, inout History history, float dt
 
     // A linear contact is given the area that Hertz's would have under the same load.
     if (COHESION) push -= cohesion * (HERTZ ? area : area * inverse_cube_root(area));
-    return Response(in_plane(contact.normal * push - friction * share), rolling_torque, push, pull);
+    return Response(in_plane(contact.normal * push - friction * share), rolling_torque, push, pull, share < 1.0);
 }
 
 #endif

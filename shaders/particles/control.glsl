@@ -39,6 +39,11 @@ uint particle_count = control.count;
 // A shader that would change the state does nothing after a halt. The next check then empties all later dispatches.
 bool has_halted() { return control.halt_clock != 0u; }
 
+uint halt_clock = control.halt_clock;
+
+// A substep that halts is still taken whole, so its threads must tell that halt from an earlier one.
+bool is_after_halt() { return halt_clock != 0u && halt_clock != ((pushed.clock + 1u) | HALTED); }
+
 uint near_particle_count() { return has_halted() ? 0u : control.near_count; }
 
 // The state stays as it was before the substep `clock`.

@@ -11,10 +11,6 @@ const float DEEP_OVERLAP = 0.5;
 bool was_fast = control.fast_clock != 0u;
 bool was_deep = control.has_been_deep != 0u;
 bool body_strayed = control.body_strayed != 0u;
-uint halt_clock = control.halt_clock;
-
-// A substep that halts is still taken whole, so its threads must tell that halt from an earlier one.
-bool is_after_halt() { return halt_clock != 0u && halt_clock != ((pushed.clock + 1u) | HALTED); }
 
 // What some of a particle's contacts add up to.
 struct Resultant {

@@ -8,7 +8,7 @@
 
 // The largest values among a group's particles. Each is a word that sorts as its value does, and 0 is the least.
 struct Extents {
-    // The squares of the speed and of the spin, and the overlap.
+    // The squares of the speed and of the spin, the overlap, and the square of the speed of those that are in reach.
     uvec4 motion;
     // A tile with its sign bit flipped, and the same with every bit inverted.
     uvec4 highest_tile;
@@ -21,7 +21,8 @@ struct GroupSample {
     float radius;
     float inverse_radius;
     float mass;
-    float unused;
+    // A particle that falls below this height, from the origin of space, is out of reach of anything that could stop it.
+    float abyss;
     Extents extents;
     // The powers of two that bring the velocities, the spins and the offsets from the lowest tile below 1.
     vec4 scales;
@@ -47,6 +48,12 @@ void widen_extents(uint group, Particle particle, ivec3 tile, float overlap) {
     uvec3 high = uvec3(tile) ^ SIGN_BIT;
     uvec3 low = ~high;
     RAISE(group_samples[group].extents.motion, motion)
+    if (HAS_TERRAIN && motion.x > group_samples[group].extents.motion.w) {
+        Place place = place_of(particle.position, tile);
+        uint up = PLANAR ? 1u : 2u;
+        bool is_lost = place.coarse[up] + place.fine[up] < group_samples[group].abyss && particle.velocity[up] < 0.0;
+        if (!is_lost) atomicMax(group_samples[group].extents.motion.w, motion.x);
+    }
     RAISE(group_samples[group].extents.highest_tile, high)
     RAISE(group_samples[group].extents.lowest_tile, low)
 }

@@ -32,6 +32,7 @@ struct Share {
     uvec4 contacts;
     uint count;
     uint below_ground;
+    uint off_map;
     uvec2 hash;
 };
 
@@ -73,9 +74,11 @@ uvec2 hash_of(uint id, Head head, ivec3 tile, CensusMotion motion, vec3 spin) {
     return stirred(hash, bits_of(vec4(spin, 0.0)));
 }
 
-bool is_below_ground(Place place) {
+void count_against_ground(Place place) {
     vec4 plane;
-    return ground_plane(on_map(place), plane) && plane.w < 0.0;
+    bool has_ground = ground_plane(on_map(place), plane);
+    share.below_ground += uint(has_ground && plane.w < 0.0);
+    share.off_map += uint(!has_ground);
 }
 
 void add_particle(uint i, uint id, Head head) {
@@ -86,7 +89,7 @@ void add_particle(uint i, uint id, Head head) {
     share.count++;
     share.contacts += uvec4(counts.particles, counts.terrain, counts.objects, counts.walls);
     share.hash += hash_of(id, head, tile, motion, spin);
-    if (HAS_TERRAIN) share.below_ground += uint(is_below_ground(place_of(head.position, tile)));
+    if (HAS_TERRAIN) count_against_ground(place_of(head.position, tile));
 
     float size = size_share(head.radius, yardstick.radius, yardstick.inverse_radius);
     float weight = SAMPLE_UNITS * size * size * size;
@@ -119,6 +122,7 @@ void hand_in(uint group) {
     rows[SUM_FINE_SPIN] = ivec4(spin.fine, scalars.fine.z);
     rows[SUM_CONTACTS] = ivec4(share.contacts);
     rows[SUM_COUNTS] = ivec4(share.count, share.below_ground, share.hash);
+    rows[SUM_OFF_MAP] = ivec4(share.off_map, 0, 0, 0);
     [[dont_unroll]] for (uint k = 0u; k < 4u * SUM_COUNT; k++) {
         ivec4 row = rows[k >> 2];
         int amount = COMPONENT(row, k);
@@ -150,7 +154,7 @@ void main() {
     uint group = first < end ? 0u : NO_GROUP;
     while (group != NO_GROUP) {
         yardstick = yardstick_of(group);
-        share = Share(EMPTY_SUM, EMPTY_SUM, EMPTY_SUM, EMPTY_SUM, uvec4(0u), 0u, 0u, uvec2(0u));
+        share = Share(EMPTY_SUM, EMPTY_SUM, EMPTY_SUM, EMPTY_SUM, uvec4(0u), 0u, 0u, 0u, uvec2(0u));
         uint next_group = sum_group(first, end, group);
         if (share.count != 0u) hand_in(group);
         group = next_group;

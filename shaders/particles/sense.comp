@@ -6,6 +6,7 @@
 #include "particles/boundaries.glsl"
 #include "particles/crossing.glsl"
 #include "particles/groups.glsl"
+#include "particles/measure_arrivals.glsl"
 
 TABLE(PAST_POSES_BINDING, SolidPose, past_poses)
 
@@ -85,6 +86,7 @@ void main() {
         Solid solid = load_solid(k);
         if (role_of(solid) == ROLE_SOLID) continue;
         uint course = course_past_solid(k, solid, past_place, place, has_past(links.id));
+        if (HAS_BARRIERS && course != MISSES) note_arrival(i, particle, barriers_of(source));
         // It is enough for a way to end in a sink.
         if (course == MISSES || (course == ENDS_INSIDE && role_of(solid) != ROLE_SINK)) continue;
         ADD_WIDE(tallies[k].passed, 1.0)

@@ -20,6 +20,7 @@ pub use sections::damaged;
 use sections::{SectionWriter, Sections};
 
 pub const EXTENSION: &str = "scree";
+const MAX_MEASURES_BYTES: u64 = 1 << 32;
 
 /// All but the particle solver's own state, which is written and read in pieces.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -32,6 +33,8 @@ pub struct Checkpoint {
     pub samples: Option<Vec<u8>>,
     /// Like the particle solver's state, it means something only to the solver revision that the header names.
     pub object_solver: Vec<u8>,
+    /// The same goes for what the measures have gathered. It is empty if the scene has none.
+    pub measures: Vec<u8>,
 }
 
 /// Stored as JSON. Keys may be added, with a default, but never renamed or removed.
@@ -61,6 +64,9 @@ impl Checkpoint {
         for piece in particle_solver {
             writer.section(b"XPAR", &piece.map_err(io::Error::other)?)?;
         }
+        if !self.measures.is_empty() {
+            writer.section(b"XMEZ", &zstd::bulk::compress(&self.measures, zstd::DEFAULT_COMPRESSION_LEVEL)?)?;
+        }
         if let Some(samples) = &self.samples {
             writer.section(b"SMPZ", samples)?;
         }
@@ -86,9 +92,14 @@ impl Checkpoint {
         }
         let report = match sections.has(b"RPRT") {
             true => sections.get(b"RPRT")?,
-            false => decompress(&sections.get(b"RPTZ")?).map_err(sections::damaged)?,
+            false => decompress(&sections.get(b"RPTZ")?, text::MAX_TEXT_BYTES).map_err(sections::damaged)?,
+        };
+        let measures = match sections.has(b"XMEZ") {
+            true => decompress(&sections.get(b"XMEZ")?, MAX_MEASURES_BYTES).map_err(sections::damaged)?,
+            false => Vec::new(),
         };
         Ok(Self {
+            measures,
             header,
             state,
             report,
@@ -98,8 +109,8 @@ impl Checkpoint {
     }
 }
 
-fn decompress(packed: &[u8]) -> io::Result<Vec<u8>> {
+fn decompress(packed: &[u8], max_bytes: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    zstd::Decoder::new(packed)?.take(text::MAX_TEXT_BYTES).read_to_end(&mut bytes)?;
+    zstd::Decoder::new(packed)?.take(max_bytes).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -1,5 +1,6 @@
 //! Results in the formats of other programs: CSV, NumPy's NPY and ParaView's VTK.
 
+pub mod measures;
 mod npy;
 mod tables;
 mod vtk;

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::formats::table::{inert, row_writer};
 use crate::placement::PlacedScene;
-use crate::state::{Event, Particle, ParticleColumns, ParticleContact, Partner, Party};
+use crate::state::{Event, Particle, ParticleColumns, ParticleContact, Partner, Party, RockMotion};
 
 /// The columns between `id` and `group`.
 pub const PARTICLE_COLUMNS: [&str; 10] = ["x", "y", "z", "radius", "vx", "vy", "vz", "wx", "wy", "wz"];
@@ -44,11 +44,21 @@ pub fn write_contacts(file: &mut dyn Write, scene: &PlacedScene, contacts: &[Par
     table.flush()
 }
 
+/// With columns for the rock's motion if any event is at a barrier.
 pub fn write_events(file: &mut dyn Write, events: &[Event]) -> io::Result<()> {
-    writeln!(file, "step,time,type,a,b,x,y,z,nx,ny,nz,depth,speed")?;
+    let has_rocks = events.iter().any(|event| event.rock.is_some());
+    writeln!(
+        file,
+        "step,time,type,a,b,x,y,z,nx,ny,nz,depth,speed{}",
+        if has_rocks { ",mass,vx,vy,vz,energy,height" } else { "" }
+    )?;
     let mut table = row_writer(file);
-    for Event { step, time, kind, a, b, point, normal, depth, speed } in events {
-        table.serialize((step, time, kind, inert(a), inert(b), point, normal, depth, speed))?;
+    for Event { step, time, kind, a, b, point, normal, depth, speed, rock, .. } in events {
+        let of_rock = rock.map_or([None; 6], |RockMotion { mass, velocity, energy, height }| {
+            [Some(mass), Some(velocity.x), Some(velocity.y), Some(velocity.z), Some(energy), height]
+        });
+        let of_rock = if has_rocks { &of_rock[..] } else { &[] };
+        table.serialize((step, time, kind, inert(a), inert(b), point, normal, depth, speed, of_rock))?;
     }
     table.flush()
 }

@@ -32,5 +32,5 @@ pub use queue::Queue;
 pub use samples::{MAX_SAMPLE_LEVEL, MAX_SAMPLES};
 pub use separation::{Separation, Solid, planar_separation, separation};
 pub use shape::Shape;
-pub use tessellate::{Tessellation, tessellate};
+pub use tessellate::{Tessellation, tessellate, tessellate_finely};
 pub use tree::{Node, build_tree, for_overlapping_pairs, overlapping};

@@ -1,10 +1,10 @@
 //! Shapes as triangles with normals, for drawing and export.
 
-use std::f64::consts::{FRAC_PI_2, TAU};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{DVec2, DVec3};
 
-use super::{Mesh, Shape};
+use super::{Mesh, Pose, Shape};
 
 /// A mesh's faces are shaded as one curved surface where they meet at less than this angle's cosine (30°).
 const CREASE_COSINE: f64 = 0.866;
@@ -26,27 +26,55 @@ type OutlinePoint = (DVec2, DVec2);
 
 /// Round shapes get `segments` sides about their axis, and their vertices lie on the true surface.
 pub fn tessellate(shape: &Shape, segments: u32) -> Tessellation {
-    let segments = segments.max(4).next_multiple_of(4);
+    tessellate_finely(shape, segments, f64::INFINITY)
+}
+
+/// The same, with every shape but a mesh and a hull cut into pairs of triangles whose sides are at most `cell` long.
+pub fn tessellate_finely(shape: &Shape, segments: u32, cell: f64) -> Tessellation {
+    let girth = PI * shape.bounds(Pose::IDENTITY).size().x;
+    let segments = segments.max(4).max(pieces_of(girth, cell)).next_multiple_of(4);
     let mut surface = Tessellation::default();
     match *shape {
         Shape::Sphere { radius } => surface.revolve(&rounded_outline(radius, 0.0, segments), segments),
-        Shape::Capsule { radius, height } => surface.revolve(&rounded_outline(radius, height, segments), segments),
-        Shape::Box { size } => surface.add_box(0.5 * size),
+        Shape::Capsule { radius, height } => {
+            surface.revolve(&divided(&rounded_outline(radius, height, segments), cell), segments);
+        }
+        Shape::Box { size } => surface.add_box(0.5 * size, cell),
         Shape::Cylinder { radius_bottom, radius_top, height } => {
             let low = -0.5 * height;
             let high = 0.5 * height;
-            surface.revolve_corners(&[[0.0, low], [radius_bottom, low], [radius_top, high], [0.0, high]], segments);
+            surface.revolve_corners(
+                &[[0.0, low], [radius_bottom, low], [radius_top, high], [0.0, high]],
+                segments,
+                cell,
+            );
         }
         Shape::Tube { radius_bottom, radius_top, height, wall } => {
             let bottom = [radius_bottom, -0.5 * height];
             let top = [radius_top, 0.5 * height];
             let outside = |[radius, z]: [f64; 2]| [radius + wall, z];
-            surface.revolve_corners(&[bottom, outside(bottom), outside(top), top, bottom], segments);
+            surface.revolve_corners(&[bottom, outside(bottom), outside(top), top, bottom], segments, cell);
         }
         Shape::Hull(ref mesh) => surface.add_mesh(mesh, COPLANAR_COSINE),
         Shape::Mesh(ref mesh) => surface.add_mesh(mesh, CREASE_COSINE),
     }
     surface
+}
+
+fn pieces_of(length: f64, cell: f64) -> u32 {
+    (length / cell).ceil().max(1.0) as u32
+}
+
+/// With more points wherever two are farther apart than `cell`, which only straight pieces are.
+fn divided(outline: &[OutlinePoint], cell: f64) -> Vec<OutlinePoint> {
+    let mut points = vec![outline[0]];
+    for pair in outline.windows(2) {
+        let [(from, normal), (to, _)] = [pair[0], pair[1]];
+        let pieces = pieces_of(from.distance(to), cell);
+        points.extend((1..pieces).map(|piece| (from.lerp(to, f64::from(piece) / f64::from(pieces)), normal)));
+        points.push(pair[1]);
+    }
+    points
 }
 
 /// From the bottom pole of a capsule to its top one.
@@ -74,12 +102,12 @@ impl Tessellation {
     }
 
     /// Turns an outline of straight pieces about z, with a sharp edge at each corner.
-    fn revolve_corners(&mut self, corners: &[[f64; 2]], segments: u32) {
+    fn revolve_corners(&mut self, corners: &[[f64; 2]], segments: u32, cell: f64) {
         for piece in corners.windows(2) {
             let from = DVec2::from(piece[0]);
             let to = DVec2::from(piece[1]);
             if let Some(along) = (to - from).try_normalize() {
-                self.revolve(&[(from, -along.perp()), (to, -along.perp())], segments);
+                self.revolve(&divided(&[(from, -along.perp()), (to, -along.perp())], cell), segments);
             }
         }
     }
@@ -109,15 +137,21 @@ impl Tessellation {
         }
     }
 
-    fn add_box(&mut self, half: DVec3) {
+    fn add_box(&mut self, half: DVec3, cell: f64) {
         for axis in 0..3 {
             for sign in [-1.0, 1.0] {
                 let normal = sign * DVec3::AXES[axis];
                 let u = sign * DVec3::AXES[(axis + 1) % 3];
                 let v = DVec3::AXES[(axis + 2) % 3];
-                let [a, b, c, d] =
-                    [-u - v, u - v, u + v, v - u].map(|at| self.add_vertex((normal + at) * half, normal));
-                self.triangles.extend([[a, b, c], [a, c, d]]);
+                let [columns, rows] = [u, v].map(|along| pieces_of(2.0 * half.dot(along).abs(), cell));
+                let across = |line: u32, pieces: u32| 2.0 * f64::from(line) / f64::from(pieces) - 1.0;
+                for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row))) {
+                    let [a, b, c, d] = [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(right, up)| {
+                        let at = across(column + right, columns) * u + across(row + up, rows) * v;
+                        self.add_vertex((normal + at) * half, normal)
+                    });
+                    self.triangles.extend([[a, b, c], [a, c, d]]);
+                }
             }
         }
     }
@@ -149,8 +183,6 @@ impl Tessellation {
 
 #[cfg(test)]
 mod tests {
-    use std::f64::consts::PI;
-
     use super::*;
 
     #[test]

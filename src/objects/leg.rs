@@ -6,7 +6,7 @@ use super::rigid::RigidState;
 use super::world::World;
 use crate::geometry::{Bounds, turn_between};
 use crate::scene::{Motion, Path};
-use crate::state::{BodyId, ObjectId};
+use crate::state::{BodyId, ObjectId, Passing, Stretch};
 
 /// Beyond this many radians, two rotations no longer tell which way a body has turned between them.
 const LARGE_TURN: f64 = 2.0;
@@ -92,6 +92,12 @@ impl Leg {
             _ => drift.stray * duration,
         };
         shape.bounds(pose).swept(drift.velocity * duration).grown(stray + world.scales[object].release())
+    }
+
+    pub fn stretch_of(&self, body: BodyId) -> Stretch {
+        let passing =
+            |time, RigidState { center, rotation, velocity, spin }| Passing { time, center, rotation, velocity, spin };
+        Stretch { body, ends: [passing(self.start, self.from), passing(self.end, self.to)] }
     }
 
     fn turn(&self) -> DVec3 {

@@ -124,8 +124,9 @@ impl Log {
     fn push(&mut self, world: &World, touch: Touch, kind: EventKind, is_swapped: bool) {
         let Touch { parties: [first, second], time, point, normal, depth, speed } = touch;
         let (a, b, normal) = if is_swapped { (second, first, DVec3::ZERO - normal) } else { (first, second, normal) };
+        let objects = a.object().zip(b.object()).map(Into::into);
         let [a, b] = [a, b].map(|party| world.name(party).to_owned());
-        self.events.push(Event { step: 0, time, kind, a, b, point, normal, depth, speed });
+        self.events.push(Event { step: 0, time, kind, a, b, point, normal, depth, speed, objects, rock: None });
     }
 }
 

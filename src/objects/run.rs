@@ -10,7 +10,7 @@ use super::log::Log;
 use super::profile::Stopwatch;
 use super::world::World;
 use crate::query::vertex_test::VertexTest;
-use crate::state::{BodyId, LightBodies, ObjectId};
+use crate::state::{BodyId, LightBodies, ObjectId, Stretch};
 
 pub struct Objects {
     pub(super) world: Arc<World>,
@@ -22,6 +22,8 @@ pub struct Objects {
     pub(super) leaders: Vec<BodyId>,
     pub(super) stopwatch: Stopwatch,
     pub(super) warnings: Vec<String>,
+    /// Those of the last step, if a measure follows them.
+    pub(super) stretches: Vec<Stretch>,
     pub(super) light: LightBodies,
     /// Whether there has been a warning of a light body that could not follow its copy.
     pub(super) has_warned_of_lag: bool,
@@ -48,6 +50,11 @@ impl Objects {
     /// Tells them which bodies are light, if the scene has particles.
     pub fn among(self, light: Option<LightBodies>) -> Self {
         Self { light: light.unwrap_or_default(), ..self }
+    }
+
+    /// The dynamic bodies' ways through the last step, in order of body and then of time.
+    pub fn stretches(&self) -> &[Stretch] {
+        &self.stretches
     }
 
     /// Warnings that have come up since the last call.

@@ -113,6 +113,7 @@ impl Objects {
             run,
             schedule,
             vertex_test: VertexTest::new(gpu),
+            stretches: Vec::new(),
             leaders: vec![BodyId::default(); world.scene.bodies.len()],
             stopwatch: Stopwatch::default(),
             warnings: Vec::new(),

@@ -52,6 +52,10 @@ impl Objects {
         self.feel(&by_body);
         let legs = self.move_dynamic_bodies(&paths, &by_body, &followed, head_start, [start, end])?;
         self.watch_for_lag(&lagging, &by_body);
+        if self.world.scene.follows_rocks() {
+            self.stretches =
+                legs.iter().flat_map(|(&body, legs)| legs.iter().map(move |leg| leg.stretch_of(body))).collect();
+        }
         self.stopwatch.lap(StepPart::Islands);
 
         let collected = self.follow_passages(&paths, &legs, start, end)?;
@@ -106,7 +110,7 @@ impl Objects {
         }
     }
 
-    /// Takes the step for every island, and returns each body's substeps if the scene has sensors.
+    /// Takes the step for every island, and returns each body's substeps if the scene has a use for them.
     pub(super) fn move_dynamic_bodies(
         &mut self,
         paths: &Paths,

@@ -46,6 +46,8 @@ pub struct World {
     pub walls: Vec<(DVec3, DVec3)>,
     pub periods: Option<Periods>,
     pub has_sensors: bool,
+    /// Sensors and measures need each body's way through a step.
+    pub keeps_legs: bool,
     /// Whether any object's surface moves along it.
     pub has_belts: bool,
     /// The terrain's and the domain's.
@@ -87,6 +89,7 @@ impl World {
             repeated_ground: terrain.map(|it| Images::of_terrain(scene, &it.heightmap).original_bounds()),
             walls: scene.domain.iter().flat_map(Domain::walls).map(|(outward, point)| (point, -outward)).collect(),
             periods: scene.domain.as_ref().and_then(Periods::of),
+            keeps_legs: scene.follows_rocks() || scene.objects.iter().any(|object| object.role != Role::Solid),
             has_sensors: scene.objects.iter().any(|object| object.role != Role::Solid),
             has_belts: scene.has_belts(),
             scenery_filters: Filters::SCENERY.map(Filters::of_scenery),

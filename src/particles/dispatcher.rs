@@ -1,6 +1,7 @@
 //! Records the dispatches of a given substep, and times them if asked.
 
 use std::mem;
+use std::ops::Range;
 
 use vulkano::buffer::{BufferContents, Subbuffer};
 
@@ -71,14 +72,23 @@ impl Dispatcher<'_> {
     }
 
     pub fn run_with(&mut self, shader: Shader, threads: impl Into<Threads>, constants: PushConstants) -> Result<()> {
-        let dispatch = Dispatch { shader, threads: threads.into(), is_odd: self.clock % 2 == 1, constants };
+        self.add(Dispatch { shader, threads: threads.into(), is_odd: self.clock % 2 == 1, constants })
+    }
+
+    /// For a shader that is to see the state which this substep has just made.
+    pub fn run_on_next_state(&mut self, shader: Shader, threads: impl Into<Threads>) -> Result<()> {
+        let constants = self.push_constants();
+        self.add(Dispatch { shader, threads: threads.into(), is_odd: self.clock.is_multiple_of(2), constants })
+    }
+
+    fn add(&mut self, dispatch: Dispatch) -> Result<()> {
         let Some(timing) = &mut self.timing else {
             self.waiting.push(dispatch);
             return Ok(());
         };
         self.recorded.mark(&mut timing.stopwatch)?;
         record(self.gpu, &mut self.recorded, self.kernels, self.fixtures, &[dispatch])?;
-        timing.stages.push(stage_of(shader));
+        timing.stages.push(stage_of(dispatch.shader));
         self.recorded.mark(&mut timing.stopwatch)
     }
 
@@ -97,6 +107,11 @@ impl Dispatcher<'_> {
     /// Puts `data` at the start of a buffer, after every dispatch so far.
     pub fn write<T: BufferContents + Copy>(&mut self, buffer: &Subbuffer<[T]>, data: &[T]) -> Result<()> {
         if data.is_empty() { Ok(()) } else { self.commands()?.write(buffer, data) }
+    }
+
+    /// Sets some words of the measures' buffer to zero.
+    pub fn clear_measured(&mut self, words: Range<u64>) -> Result<()> {
+        self.fixtures.measured(words).map_or(Ok(()), |words| self.commands()?.fill(&words, 0))
     }
 
     /// Whether the near list needs a refresh for these objects, which the caller then records.
@@ -160,6 +175,7 @@ fn stage_of(shader: Shader) -> &'static str {
         Shader::Bodies => "bodies",
         Shader::Substep | Shader::TeamSubstep => "particle contacts and motion",
         Shader::BoundaryListing | Shader::Census | Shader::SampleGroups | Shader::SampleSensors => "samples",
+        Shader::MeasureCells | Shader::MeasurePlaces | Shader::MeasureTrails => "measures",
         Shader::Show => "frames",
     }
 }

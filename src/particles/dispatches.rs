@@ -4,8 +4,9 @@ use super::bodies::{ObjectKinematics, PackedObjects};
 use super::dispatcher::Dispatcher;
 use super::emission::EmitterOffers;
 use super::fields::pack_fields;
-use super::interface::{BodyTask, LaunchSize, STAGED_RECORDS, Shader, flag};
+use super::interface::{BodyTask, LaunchSize, OPEN_FLAGS, STAGED_RECORDS, Shader, flag};
 use super::lattices::pack_lattices;
+use super::measures::GridSnapshots;
 use super::recordings::Threads;
 use super::sample::empty_group_samples;
 use super::setup::Setup;
@@ -13,6 +14,10 @@ use super::snapshot::FIRST_CLOCK;
 use super::structs::PushConstants;
 use super::waypoints::Courses;
 use crate::error::Result;
+use crate::scene::{Measure, MeasureKind};
+
+/// The maps look at the particles once in this many substeps, and as a step ends.
+const SUBSTEPS_PER_TRAIL: u32 = 4;
 
 /// What the host hands to the device for one step. It is kept until the step has finished, since a halt replays it.
 pub struct StepInput {
@@ -84,12 +89,21 @@ pub fn substep(
         rebuild_if_due(dispatcher, setup, flags)?;
     }
 
+    let follows_trails = setup.measures.switches.maps > 0;
+    if follows_trails && starts_step && (input.first_clock == FIRST_CLOCK || !input.emitters.is_empty()) {
+        // The maps see where new particles start.
+        dispatcher.run(Shader::MeasureTrails, LaunchSize::Particles)?;
+    }
     if features.senses {
         dispatcher.run(Shader::Sense, LaunchSize::Near)?;
     }
-    if features.switches.has_boundaries && !dispatcher.storage.fuses_walls(dispatcher.gpu) {
-        let flags = flag_if(input.measures_loads, flag::MEASURE_LOADS);
+    let snapshot = flag_if(takes_snapshot(setup, input, index), flag::MEASURE_GRIDS);
+    if features.switches.has_boundaries && !dispatcher.storage.fuses_walls(dispatcher.gpu, setup) {
+        let flags = flag_if(input.measures_loads, flag::MEASURE_LOADS) | snapshot;
         dispatcher.run_with_flags(Shader::Boundary, LaunchSize::Near, flags)?;
+    }
+    if snapshot != 0 {
+        dispatcher.run_with_flags(Shader::MeasureCells, LaunchSize::Particles, snapshot)?;
     }
     if features.has_moving_solids {
         advance_bodies(dispatcher, setup, &input.courses, index, restarts)?;
@@ -97,9 +111,29 @@ pub fn substep(
     let check_follows = ends_step || (index + 1).is_multiple_of(check_interval);
     let flags = flag_if(check_follows, flag::CHECK_FOLLOWS) | flag_if(ends_step, flag::STEP_ENDS);
     match dispatcher.storage.has_teams(dispatcher.gpu) {
-        true => dispatcher.run_with_flags(Shader::TeamSubstep, LaunchSize::Teams, flags),
-        false => dispatcher.run_with_flags(Shader::Substep, LaunchSize::Particles, flags),
+        true => dispatcher.run_with_flags(Shader::TeamSubstep, LaunchSize::Teams, flags)?,
+        false => dispatcher.run_with_flags(Shader::Substep, LaunchSize::Particles, flags)?,
     }
+    if follows_trails && (ends_step || (index + 1).is_multiple_of(SUBSTEPS_PER_TRAIL)) {
+        dispatcher.run_on_next_state(Shader::MeasureTrails, LaunchSize::Particles)?;
+    }
+    Ok(())
+}
+
+/// Readies the measures for a submission of so many substeps.
+pub fn open_measures(dispatcher: &mut Dispatcher, setup: &Setup, input: &StepInput, substeps: u32) -> Result<()> {
+    let scene = &setup.scene;
+    let flags: Vec<u32> =
+        scene.measures.iter().map(|measure| measure.is_open_after(input.step, scene.dt).into()).collect();
+    dispatcher.write(&dispatcher.fixtures.measures.clone().slice(u64::from(OPEN_FLAGS)..), &flags)?;
+    dispatcher.clear_measured(setup.measures.slots(substeps))
+}
+
+fn takes_snapshot(setup: &Setup, input: &StepInput, index: u32) -> bool {
+    let scene = &setup.scene;
+    let is_open_grid =
+        |measure: &Measure| matches!(measure.kind, MeasureKind::Grid(_)) && measure.is_open_after(input.step, scene.dt);
+    scene.measures.iter().any(is_open_grid) && GridSnapshots::new(setup.substeps()).is_due(input.step, index)
 }
 
 /// Measures the contacts at the start of a step.
@@ -116,6 +150,9 @@ pub fn census(
     rebuild_if_due(dispatcher, setup, flag_if(retunes, flag::FORCE_REBUILD) | flag_if(refreshes, flag::REFRESH_NEAR))?;
 
     dispatcher.write(&dispatcher.fixtures.group_samples, &empty_group_samples(setup))?;
+    if !setup.scene.measures.is_empty() {
+        dispatcher.clear_measured(setup.measures.census.clone())?;
+    }
     let constants = PushConstants {
         // Half a kick brings the velocities level with the positions. Before the first substep they are level.
         kick: if dispatcher.clock == FIRST_CLOCK { 0.0 } else { 0.5 },
@@ -133,8 +170,21 @@ pub fn census(
     dispatcher.run_with(Shader::Census, LaunchSize::Particles, constants)
 }
 
+/// Finds where on the maps the particles lie, after a census.
+pub fn find_deposits(dispatcher: &mut Dispatcher, setup: &Setup) -> Result<()> {
+    dispatcher.clear_measured(setup.measures.deposits.clone())?;
+    dispatcher.run_with_flags(Shader::MeasurePlaces, LaunchSize::Particles, flag::MEASURE_DEPOSITS)
+}
+
 /// Sums what a census has just measured.
 pub fn sum_census(dispatcher: &mut Dispatcher, setup: &Setup) -> Result<()> {
+    let measures = setup.measures.switches;
+    if measures.bulks > 0 {
+        dispatcher.run_with_flags(Shader::MeasureCells, LaunchSize::Particles, flag::CENSUS)?;
+    }
+    if measures.heaps + measures.maps > 0 {
+        dispatcher.run(Shader::MeasurePlaces, LaunchSize::Particles)?;
+    }
     if setup.features.switches.has_sensors {
         let occupancies = &dispatcher.fixtures.occupancies;
         dispatcher.commands()?.fill(occupancies, 0)?;

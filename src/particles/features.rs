@@ -74,6 +74,7 @@ impl Features {
             has_sensors: sensors().next().is_some(),
             has_moving_sensors: sensors().any(|object| !scene.is_fixed(object)),
             has_emitters: scene.groups.iter().any(|group| group.emitter().is_some()),
+            follows_rocks: scene.follows_rocks(),
             column_slots,
             list_records: column_slots / 4,
             history_records,

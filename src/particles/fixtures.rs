@@ -1,5 +1,6 @@
 //! The device buffers whose sizes follow from the scene, and never change.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use vulkano::buffer::Subbuffer;
@@ -7,6 +8,7 @@ use vulkano::buffer::Subbuffer;
 use super::interface::{self as shared, LaunchSize, MAX_SUPPORTS, MOBILITY_RECORDS};
 use super::lattices::{ImageLattice, lattice_count};
 use super::links::LinkBuffers;
+use super::measures::MeasurePlan;
 use super::params::pairs;
 use super::records::Record;
 use super::setup::Setup;
@@ -19,7 +21,7 @@ use super::tallies::SolidTally;
 use super::waypoints::waypoint_capacity;
 use crate::error::Result;
 use crate::geometry::Shape;
-use crate::gpu::{Binding, Gpu, Workgroups};
+use crate::gpu::{Binding, Commands, Gpu, Workgroups};
 use crate::scene::{Object, Role};
 use crate::solids::{DeviceGround, DeviceNode, DeviceShapes};
 
@@ -47,6 +49,7 @@ pub struct Fixtures {
     pub mounts: Subbuffer<[Mount]>,
     pub supports: Subbuffer<[Support]>,
     pub links: LinkBuffers,
+    pub measures: Subbuffer<[u32]>,
     /// Those that the host never touches again.
     device_only: Vec<Binding>,
 }
@@ -71,7 +74,7 @@ impl Fixtures {
             Binding::buffer(shared::SEEN_LOADS_BINDING, &gpu.buffer::<Record>(2 * solids)?),
         ]);
         Ok(Self {
-            shapes: DeviceShapes::new(gpu, &shapes, features.switches.planar, setup.far_distance())?,
+            shapes: DeviceShapes::new(gpu, &shapes, features.switches.planar, setup.far_distance)?,
             params: gpu.buffer(1)?,
             control: gpu.buffer(1)?,
             launches: gpu.workgroups_buffer(LaunchSize::COUNT)?,
@@ -93,6 +96,7 @@ impl Fixtures {
             mounts: gpu.buffer(solids)?,
             supports: gpu.buffer(MAX_SUPPORTS as usize * bodies)?,
             links: LinkBuffers::new(gpu, setup)?,
+            measures: upload_measures(gpu, &setup.measures)?,
             device_only,
         })
     }
@@ -118,13 +122,33 @@ impl Fixtures {
             Binding::buffer(shared::PAST_POSES_BINDING, &self.past_poses),
             Binding::buffer(shared::MOUNTS_BINDING, &self.mounts),
             Binding::buffer(shared::SUPPORTS_BINDING, &self.supports),
+            Binding::buffer(shared::MEASURES_BINDING, &self.measures),
+            Binding::buffer(shared::MEASURES_BINDING + 1, &self.measures),
         ];
         [&own[..], &self.links.bindings(), &self.device_only, &self.shapes.bindings].concat()
     }
 
     pub fn bytes(&self) -> u64 {
-        self.bindings().iter().map(Binding::bytes).sum()
+        // The measures' buffer is bound twice.
+        self.bindings().iter().map(Binding::bytes).sum::<u64>() - self.measures.size()
     }
+
+    /// Some words of the measures' buffer, unless there is none of them.
+    pub fn measured(&self, words: Range<u64>) -> Option<Subbuffer<[u32]>> {
+        (!words.is_empty()).then(|| self.measures.clone().slice(words))
+    }
+}
+
+fn upload_measures(gpu: &Gpu, plan: &MeasurePlan) -> Result<Subbuffer<[u32]>> {
+    let buffer = gpu.buffer(plan.words())?;
+    if !plan.sites.is_empty() {
+        let mut commands = Commands::begin(gpu)?;
+        commands.fill(&buffer, 0)?;
+        commands.write(&buffer, &plan.head)?;
+        commands.write(&buffer.clone().slice(plan.arrivals.end..), &plan.tables)?;
+        commands.finish()?;
+    }
+    Ok(buffer)
 }
 
 /// In a 2D scene, particles touch a mesh's section. A sensor only asks what is inside it.

@@ -10,6 +10,7 @@ mod generated {
 
     include!(concat!(env!("OUT_DIR"), "/interface/particles.rs"));
     include!(concat!(env!("OUT_DIR"), "/interface/particle_columns.rs"));
+    include!(concat!(env!("OUT_DIR"), "/interface/measures.rs"));
     include!(concat!(env!("OUT_DIR"), "/interface/particle_shaders.rs"));
 }
 

@@ -42,7 +42,8 @@ impl Kernels {
     pub fn bind(&mut self, setup: &Setup, fixtures: &Fixtures, storage: &Storage) {
         let constants = [
             setup.features.switches.constants(),
-            storage.switches(&self.gpu, setup.tuning.level_radii.len()).constants(),
+            setup.measures.switches.constants(),
+            storage.switches(&self.gpu, setup).constants(),
             storage.layout.column_constants(),
             fixtures.shapes.constants.clone(),
         ]

@@ -21,6 +21,8 @@ mod lattices;
 mod layout;
 mod links;
 mod loading;
+mod measures;
+mod measuring;
 mod met_objects;
 mod params;
 mod parts;
@@ -46,5 +48,6 @@ mod warnings;
 mod waypoints;
 
 pub use bodies::ObjectKinematics;
+pub use measures::Measured;
 pub use room::check_room_for;
 pub use solver::{Particles, estimate_device_bytes};

@@ -53,7 +53,7 @@ pub fn uniforms(setup: &Setup, storage: &Storage, first_clock: u64) -> Uniforms 
         period: space.period.into(),
         rebuild_distance: (REBUILD_SKIN_SHARE * tuning.skin - reserve) as f32,
         inverse_period: DVec3::select(is_periodic, domain.size().recip(), DVec3::ZERO).as_vec3().into(),
-        far_distance: setup.far_distance() as f32,
+        far_distance: setup.far_distance as f32,
         gravity: setup.current.gravity.as_vec3().into(),
         allowed_speed_squared: squared(scene.stepping.allowed_speed),
         low_coarse: low.coarse.into(),

@@ -25,12 +25,14 @@ pub struct Sample {
 
 /// Each group's record before any particle has been added to it.
 pub fn empty_group_samples(setup: &Setup) -> Vec<GroupSample> {
+    let origin = setup.space.point(FixedPoint::default());
     let empty = |group: &Group| {
         let (_, radius) = group.radius_range;
         GroupSample {
             radius: radius as f32,
             inverse_radius: radius.recip() as f32,
             mass: (largest_mass(setup, group) * f64::from(setup.units.per_kilogram)) as f32,
+            abyss: setup.scene.abyss.map_or(f32::MIN, |level| (level - origin.dot(setup.scene.dimensions.up())) as f32),
             ..GroupSample::zeroed()
         }
     };
@@ -103,15 +105,17 @@ impl GroupSample {
 
     fn sums(&self, setup: &Setup, group: &Group) -> GroupSums {
         let [count, below_ground, ..] = self.row(GroupSum::Counts).map(i64::cast_unsigned);
+        let [off_map, ..] = self.row(GroupSum::OffMap).map(i64::cast_unsigned);
         let position = self.total(GroupSum::WholePosition, GroupSum::FinePosition);
         let velocity = self.total(GroupSum::WholeVelocity, GroupSum::FineVelocity);
         let spin = self.total(GroupSum::WholeSpin, GroupSum::FineSpin);
         let weight = position.w;
         if weight == 0.0 {
-            return GroupSums { count, below_ground, ..GroupSums::default() };
+            return GroupSums { count, below_ground, off_map, ..GroupSums::default() };
         }
         let [velocity_scale, spin_scale, tile_scale, _] = self.scales.map(f64::from);
-        let [max_speed_squared, ..] = self.extents.motion.map(f32::from_bits);
+        let [max_speed, _, _, max_speed_in_reach] =
+            self.extents.motion.map(|square| f64::from(f32::from_bits(square)).sqrt());
         let lowest_tile: IVec3 = (!UVec3::from_slice(&self.extents.lowest_tile) ^ SIGN_BIT).as_ivec3();
         let corner = setup.space.point(FixedPoint { tile: lowest_tile, within: UVec3::ZERO });
         let mean = |sum: DVec4, scale: f64| -> DVec3 { sum.xyz() / (weight * scale) };
@@ -120,11 +124,13 @@ impl GroupSample {
         GroupSums {
             count,
             below_ground,
+            off_map,
             mass: mass * weight,
             kinetic_energy: 0.5 * mass * velocity.w / (velocity_scale * velocity_scale),
             // ½ I ω², with I = ⅖ m r² for a solid sphere.
             rotational_energy: 0.2 * mass * radius * radius * spin.w / (spin_scale * spin_scale),
-            max_speed: f64::from(max_speed_squared).sqrt(),
+            max_speed,
+            max_speed_in_reach: if setup.features.switches.has_terrain { max_speed_in_reach } else { max_speed },
             center_of_mass: corner + mean(position, tile_scale) * setup.space.tile,
             mean_velocity: mean(velocity, velocity_scale),
             mean_spin: mean(spin, spin_scale),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::features::Features;
 use super::interface::SOLID_INDEX_BITS;
+use super::measures::{MeasurePlan, Population};
 use super::met_objects::MetObjects;
 use super::space::Space;
 use super::tallies::Units;
@@ -16,6 +17,7 @@ use crate::query::Images;
 use crate::state::GroupId;
 
 pub const MAX_PARTICLES: usize = crate::scene::MAX_PARTICLES as usize;
+pub const MAX_SUBSTEPS_PER_SUBMISSION: u32 = 128;
 /// An f32 of this many radii has steps of a 2,000th of a radius.
 const FAR_RADII: f64 = 4096.0;
 const MAX_SOLIDS: usize = 1 << SOLID_INDEX_BITS;
@@ -28,7 +30,10 @@ pub struct Setup {
     pub space: Space,
     pub tuning: Tuning,
     pub units: Units,
+    /// Beyond this, an f32 is too coarse for the smallest particles to come to rest.
+    pub far_distance: f64,
     pub met: MetObjects,
+    pub measures: MeasurePlan,
     pub terrain_images: Option<Images>,
 }
 
@@ -46,10 +51,23 @@ impl Setup {
                 met.solids.len()
             )));
         }
+        let (units, count) = (Units::new(scene, &level_radii), total_count(scene));
+        let far_distance = FAR_RADII * level_radii[level_radii.len() - 1];
+        let population = Population {
+            scene,
+            space: &space,
+            met: &met,
+            count,
+            radius: units.radius,
+            far_distance,
+            max_submitted_substeps: MAX_SUBSTEPS_PER_SUBMISSION,
+        };
         Ok(Some(Self {
+            measures: MeasurePlan::new(&population)?,
             features: Features::of(scene, build),
-            units: Units::new(scene, &level_radii),
-            tuning: Tuning::new(scene, level_radii, total_count(scene)),
+            units,
+            far_distance,
+            tuning: Tuning::new(scene, level_radii, count),
             terrain_images: scene.terrain.as_ref().map(|terrain| Images::of_terrain(scene, &terrain.heightmap)),
             scene: scene.clone(),
             current: scene.placed.clone(),
@@ -65,11 +83,6 @@ impl Setup {
     /// How many particles a group should have emitted after so many steps.
     pub fn due_from(&self, group: GroupId, steps: u64) -> u64 {
         self.current.groups[group].emitter().map_or(0, |emitter| emitter.due_by(self.scene.time_at(steps)))
-    }
-
-    /// Beyond this, an f32 is too coarse for the smallest particles to come to rest.
-    pub fn far_distance(&self) -> f64 {
-        FAR_RADII * self.tuning.level_radii[self.tuning.level_radii.len() - 1]
     }
 
     /// The solids whose poses the device keeps for one substep more.

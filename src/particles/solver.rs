@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::batch::Batch;
 use super::bodies::{ObjectKinematics, pushes};
-use super::dispatches::StepInput;
+use super::dispatches::{Listing, StepInput, find_deposits};
 use super::emission::emitter_offers;
 use super::features::Features;
 use super::fields::fields_swerve;
 use super::layout::Layout;
 use super::links::light_bodies;
+use super::measures::Measured;
 use super::params::pairs;
 use super::pipeline::Pipeline;
 use super::readback::{read_contacts, read_particles, read_sample, read_tallies, show};
@@ -24,7 +25,8 @@ use crate::error::{Error, Result};
 use crate::gpu::{Gpu, ShaderBuild};
 use crate::placement::PlacedScene;
 use crate::prepare::PreparedScene;
-use crate::state::{Detail, GroupTally, LightBodies, ParticleContact, Pieces, Pushes, ShownParticles, State};
+use crate::scene::MeasureKind;
+use crate::state::{Detail, Findings, GroupTally, LightBodies, ParticleContact, Pieces, Pushes, ShownParticles, State};
 
 /// Sinks may keep the count far below what emitters add, so room for more than this many comes as it is needed.
 const MAX_FIRST_EMITTED_ROOM: usize = 16_384;
@@ -97,7 +99,7 @@ impl Particles {
         let count = counters.count as usize;
         let capacity = count + emitted_count(&setup.scene).min(MAX_FIRST_EMITTED_ROOM);
         let tallies = Some(counters.tallies.clone());
-        let pipeline = Pipeline::new(gpu, setup, counters, batch_from, capacity)?;
+        let pipeline = Pipeline::new(gpu, setup, counters, batch_from, capacity, steps)?;
         Ok(Self { pipeline, steps, tallies, max_in_use: count, warnings: Warnings::default() })
     }
 
@@ -165,6 +167,34 @@ impl Particles {
         }
         self.warnings.watch_emitters(&self.pipeline, self.steps);
         Ok(())
+    }
+
+    /// The particles' share of each measure. It must follow [`Self::read`].
+    pub fn measured(&mut self) -> Result<Vec<Measured<'_>>> {
+        let reading = self.pipeline.reading(self.steps)?;
+        (0..reading.scene.measures.len()).map(|index| reading.measured(index)).collect()
+    }
+
+    /// The particles' share of one measure's findings.
+    pub fn findings(&mut self, kinematics: ObjectKinematics, index: usize) -> Result<Findings> {
+        self.pipeline.settle()?;
+        if matches!(self.pipeline.setup.scene.measures[index].kind, MeasureKind::Map(..)) {
+            // The tallies are read before the census clears them.
+            self.tallies()?;
+            let input = self.input(kinematics);
+            self.pipeline.take_census(&input, Listing::NONE, find_deposits)?;
+        }
+        self.pipeline.reading(self.steps)?.findings(index)
+    }
+
+    /// What the measures have gathered, in a form that only this solver revision reads.
+    pub fn save_measures(&mut self) -> Result<Vec<u8>> {
+        self.pipeline.save_measures(self.steps)
+    }
+
+    /// Takes that up again, and returns whether it suits the scene.
+    pub fn resume_measures(&mut self, bytes: &[u8]) -> Result<bool> {
+        self.pipeline.resume_measures(bytes)
     }
 
     /// Every contact of a particle, ordered by id and partner.

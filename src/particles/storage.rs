@@ -8,6 +8,7 @@ use super::layout::{Layout, RECORD_BYTES};
 use super::parts::Parts;
 use super::records::{ParticleRecords, Record};
 use super::room::{check_room, part_size};
+use super::setup::Setup;
 use super::springs::RecordsWithPool;
 use super::structs::ListedContact;
 use crate::error::Result;
@@ -119,28 +120,29 @@ impl Storage {
         self.store.lengthen(gpu, self.layout.store_size)
     }
 
-    pub fn switches(&self, gpu: &Gpu, levels: usize) -> StorageSwitches {
+    pub fn switches(&self, gpu: &Gpu, setup: &Setup) -> StorageSwitches {
         StorageSwitches {
-            levels: levels as u32,
+            levels: setup.tuning.level_radii.len() as u32,
             state_width: ColumnSet::State.width(&self.layout.switches),
             store_width: ColumnSet::Store.width(&self.layout.switches),
             state_parts: self.states[0].buffers.len() as u32,
             store_parts: self.store.buffers.len() as u32,
             row_workgroups: gpu.limits.row_workgroups,
-            fuses_walls: self.fuses_walls(gpu),
+            fuses_walls: self.fuses_walls(gpu, setup),
             oversize_state: self.states[0].buffers[0].size() > gpu.max_bound_bytes(),
             oversize_store: self.store.buffers[0].size() > gpu.max_bound_bytes(),
         }
     }
 
     /// Only where a dispatch costs more than it does to carry the walls' code through every particle's substep.
-    pub fn fuses_walls(&self, gpu: &Gpu) -> bool {
+    pub fn fuses_walls(&self, gpu: &Gpu, setup: &Setup) -> bool {
         let Layout { switches, capacity, .. } = self.layout;
         let most = match gpu.shader_build {
             ShaderBuild::Gpu => MAX_FUSED_ON_A_GPU,
             ShaderBuild::Software => MAX_FUSED_IN_SOFTWARE,
         };
-        switches.has_boundaries && !switches.has_terrain && !switches.has_solids && capacity <= most
+        let has_only_walls = switches.has_boundaries && !switches.has_terrain && !switches.has_solids;
+        has_only_walls && capacity <= most && !setup.measures.reads_boundaries()
     }
 
     /// Whether the device has threads to spare for a whole team to each particle.

@@ -1,5 +1,6 @@
 //! The stages between a scene and its run: objects are placed, then particles, and then the substep is chosen.
 
+mod abyss;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
@@ -19,6 +20,8 @@ pub struct PreparedScene {
     pub placed: Arc<PlacedScene>,
     pub particles: PlacedParticles,
     pub stepping: Stepping,
+    /// The height below which what has fallen off the terrain falls for ever, if there is one.
+    pub abyss: Option<f64>,
     /// Those of every stage.
     pub warnings: Vec<String>,
 }
@@ -33,7 +36,8 @@ impl PreparedScene {
         let stepping = Stepping::choose(&placed, &particles)?;
         let warnings =
             [&placed.file_warnings[..], &particles.warnings, &stepping.warnings, &placed.setting_warnings].concat();
-        Ok(Self { placed: Arc::new(placed), particles, stepping, warnings })
+        let abyss = abyss::level(&placed, &particles);
+        Ok(Self { placed: Arc::new(placed), particles, stepping, abyss, warnings })
     }
 }
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::first_sums;
 use super::ground::is_below_ground;
 use super::hash::{self, HashVersion};
+use super::measures::{MeasureFigures, of_measures};
 use super::numbers::{Components, plain};
 use crate::placement::PlacedScene;
 use crate::scene::{Dimensions, Joint, Object};
@@ -25,6 +26,8 @@ pub struct StateFigures {
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub sensors: IndexMap<String, SensorFigures>,
     pub contacts: ContactFigures,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub measures: MeasureFigures,
     /// For each of the scene's changes, the step at whose end it was made.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Option<u64>>,
@@ -72,6 +75,9 @@ pub struct GroupFigures {
     /// How many centres lie under the ground. Only a scene with terrain has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub below_ground: Option<u64>,
+    /// How many have no ground straight under or over them. Only a scene with terrain has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub off_map: Option<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -122,6 +128,7 @@ impl StateFigures {
             joints: joints.map(|(joint, state)| (joint.name.clone(), joint_figures(scene, joint, state))).collect(),
             particles: groups.collect(),
             sensors: sensors.collect(),
+            measures: of_measures(scene, &state.measures),
             changes,
             contacts: ContactFigures {
                 particle_particle: state.contacts.particle_particle,
@@ -183,5 +190,6 @@ fn group_figures(scene: &PlacedScene, tally: &GroupTally, sums: &GroupSums) -> G
         mean_velocity: Components::vector(sums.mean_velocity, scene.dimensions),
         mean_spin: Components::turn(sums.mean_spin, scene.dimensions),
         below_ground: scene.terrain.is_some().then_some(sums.below_ground),
+        off_map: scene.terrain.is_some().then_some(sums.off_map),
     }
 }

@@ -14,7 +14,7 @@ use super::samples::Samples;
 use crate::error::{Error, Result};
 use crate::prepare::PreparedScene;
 use crate::scene::Dimensions;
-use crate::state::{Event, EventKind, State};
+use crate::state::{Event, EventKind, RockMotion, State};
 use crate::terrain::MapPlace;
 use crate::{json, text};
 
@@ -72,6 +72,15 @@ pub struct EventRecord {
     pub normal: Components,
     pub depth: f64,
     pub speed: f64,
+    /// These four are those of a dynamic object as it comes to a barrier.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mass: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub velocity: Option<Components>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub energy: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub height: Option<f64>,
 }
 
 impl Heading {
@@ -177,6 +186,10 @@ impl EventRecord {
             normal: Components::vector(event.normal, dimensions),
             depth: numbers::plain(event.depth),
             speed: numbers::plain(event.speed),
+            mass: event.rock.map(|rock| rock.mass),
+            velocity: event.rock.map(|rock| Components::vector(rock.velocity, dimensions)),
+            energy: event.rock.map(|rock| rock.energy),
+            height: event.rock.and_then(|rock| rock.height),
         }
     }
 
@@ -191,6 +204,13 @@ impl EventRecord {
             normal: self.normal.to_vector(),
             depth: self.depth,
             speed: self.speed,
+            objects: None,
+            rock: self.mass.zip(self.velocity).zip(self.energy).map(|((mass, velocity), energy)| RockMotion {
+                mass,
+                velocity: velocity.to_vector(),
+                energy,
+                height: self.height,
+            }),
         }
     }
 }

@@ -16,6 +16,8 @@ pub fn of_groups(scene: &PlacedScene, state: &State) -> Vec<GroupSums> {
         let sums = &mut groups[particle.group];
         sums.count += 1;
         sums.below_ground += u64::from(is_below_ground(scene, particle.position));
+        sums.off_map +=
+            u64::from(scene.terrain.as_ref().is_some_and(|it| it.heightmap.height_under(particle.position).is_none()));
         sums.mass += mass;
         sums.kinetic_energy += 0.5 * mass * particle.velocity.length_squared();
         // ½ I ω², with I = ⅖ m r² for a solid sphere.

@@ -6,6 +6,7 @@ mod file;
 mod first_sums;
 mod ground;
 mod hash;
+mod measures;
 mod numbers;
 mod samples;
 mod values;

@@ -10,11 +10,11 @@ use crate::json;
 pub type ValuesByPath = IndexMap<String, Vec<f64>>;
 
 impl StateFigures {
-    /// Every number and vector of its objects, joints, particles, sensors and contacts.
+    /// Every number and vector of its objects, joints, particles, sensors, contacts and measures.
     pub fn values(&self) -> ValuesByPath {
         let mut values = ValuesByPath::new();
         let tree = json::value(self);
-        for section in ["objects", "joints", "particles", "sensors", "contacts"] {
+        for section in ["objects", "joints", "particles", "sensors", "contacts", "measures"] {
             collect(section.to_owned(), &tree[section], &mut values);
         }
         values
@@ -26,6 +26,8 @@ fn collect(path: String, value: &Value, values: &mut ValuesByPath) {
         entries.iter().for_each(|(key, value)| collect(format!("{path}.{key}"), value, values));
     } else if let Some(numbers) = numbers_of(value) {
         values.insert(path, numbers);
+    } else if let Value::Array(rows) = value {
+        rows.iter().enumerate().for_each(|(row, value)| collect(format!("{path}.{row}"), value, values));
     }
 }
 

@@ -177,6 +177,11 @@ fn find(scene: &Scene, options: &Options, kept_until: Option<u64>, all_files: &[
             found.push(FoundFile { path: path.clone(), step, in_the_way: options.frames && step.is_none_or(is_new) });
         }
     }
+    let coming = export::measures::paths_of(scene, out);
+    let is_measure = |path: &&PathBuf| path.starts_with(out.join(export::measures::FOLDER)) && !is_partial(path);
+    for path in all_files.iter().filter(is_measure) {
+        found.push(FoundFile { path: path.clone(), step: None, in_the_way: coming.contains(path) });
+    }
     found.retain(|file| !file.path.is_dir());
     let always = [viewer::PAGE, REPORT, FIGURES].map(|name| out.join(name));
     let always = always.into_iter().filter(|path| files::is_taken(path));
@@ -186,7 +191,7 @@ fn find(scene: &Scene, options: &Options, kept_until: Option<u64>, all_files: &[
 
 /// The files at the top of an output folder, and those up to one folder deep in the folders that Scree writes.
 fn files_in_own_folders(out: &Path) -> Vec<PathBuf> {
-    let own = render::FOLDERS.into_iter().chain(export::FOLDERS).chain([CHECKPOINTS]);
+    let own = render::FOLDERS.into_iter().chain(export::FOLDERS).chain([CHECKPOINTS, export::measures::FOLDER]);
     let inside: Vec<PathBuf> = own.flat_map(|folder| files::list(&out.join(folder))).collect();
     let deeper = inside.iter().flat_map(|path| files::list(path));
     files::list(out).into_iter().chain(deeper).chain(inside.iter().cloned()).filter(|path| !path.is_dir()).collect()

@@ -141,6 +141,7 @@ impl Run<'_> {
                 self.outputs.checkpoint(&mut self.simulation, &state, &self.report, self.rest.since())?;
             }
             if is_last {
+                timed(&mut self.figures.render_seconds, || self.outputs.write_measures(&mut self.simulation, &state))?;
                 return Ok(stopped);
             }
             drop(state);

@@ -13,7 +13,7 @@ use super::start;
 use super::watcher::Watcher;
 use crate::checkpoint::{Checkpoint, CheckpointHeader};
 use crate::error::{Error, Result};
-use crate::export::Exporter;
+use crate::export::{self, Exporter};
 use crate::gpu::Gpu;
 use crate::prepare::PreparedScene;
 use crate::render::{self, FrameSequence, Moment, PictureOptions, Renderer};
@@ -101,6 +101,20 @@ impl<'a> Outputs<'a> {
         self.exports.start(self.scene, with_particles(simulation, state)?, contacts)
     }
 
+    /// Writes what the measures have gathered by this state, one at a time.
+    pub fn write_measures(&self, simulation: &mut Simulation, state: &State) -> Result<()> {
+        for (index, measure) in self.scene.measures.iter().enumerate() {
+            export::measures::write(
+                &self.options.out,
+                self.scene,
+                measure,
+                &simulation.findings(index)?,
+                &state.objects,
+            )?;
+        }
+        Ok(())
+    }
+
     pub fn checkpoint(
         &mut self,
         simulation: &mut Simulation,
@@ -120,6 +134,7 @@ impl<'a> Outputs<'a> {
             report: report.without_samples(),
             samples: Some(samples),
             object_solver: solver.objects,
+            measures: solver.measures,
         };
         self.checkpoints.write(&checkpoint, solver.particles)
     }

@@ -2,8 +2,9 @@
 
 use crate::geometry::Shape;
 use crate::placement::PlacedScene;
+use crate::prepare::PreparedScene;
 use crate::scene::{Lifetime, Motion, Rest, Trigger};
-use crate::state::State;
+use crate::state::{ObjectState, State};
 
 /// One look would take the top of a throw for rest, so there are about this many within the duration.
 const LOOKS: f64 = 5.0;
@@ -11,12 +12,12 @@ const LOOKS: f64 = 5.0;
 const STALLED_SHARE: f64 = 0.5;
 
 pub struct RestWatch<'a> {
-    scene: &'a PlacedScene,
+    scene: &'a PreparedScene,
     since: Option<u64>,
 }
 
 impl<'a> RestWatch<'a> {
-    pub fn new(scene: &'a PlacedScene, since: Option<u64>) -> Self {
+    pub fn new(scene: &'a PreparedScene, since: Option<u64>) -> Self {
         Self { scene, since: scene.stop_at_rest.and(since) }
     }
 
@@ -51,10 +52,12 @@ impl<'a> RestWatch<'a> {
     }
 }
 
-/// A sphere's spin is left out, since nothing slows one that spins in place.
-fn is_still(scene: &PlacedScene, state: &State, rest: Rest) -> bool {
-    let mut objects = scene.objects.iter().zip(&state.objects).filter(|(_, state)| state.present);
-    state.sums.groups.iter().all(|group| group.max_speed <= rest.speed)
+/// A sphere's spin is left out, since nothing slows one that spins in place. So is what falls for ever.
+fn is_still(scene: &PreparedScene, state: &State, rest: Rest) -> bool {
+    let up = scene.dimensions.up();
+    let is_lost = |state: &ObjectState| scene.abyss.is_some_and(|level| state.pose.position.dot(up) < level);
+    let mut objects = scene.objects.iter().zip(&state.objects).filter(|(_, state)| state.present && !is_lost(state));
+    state.sums.groups.iter().all(|group| group.max_speed_in_reach <= rest.speed)
         && objects.all(|(object, state)| {
             let is_ball = matches!(object.shape, Shape::Sphere { .. }) && scene.bodies[object.body].is_dynamic();
             let reach = if is_ball { 0.0 } else { object.shape.bounding_radius() };

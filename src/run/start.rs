@@ -49,7 +49,8 @@ impl Start {
         out: &Path,
         watcher: &mut dyn Watcher,
     ) -> Result<Self> {
-        let (Checkpoint { header, state, report, samples, object_solver }, particle_solver) = Checkpoint::read(path)?;
+        let (Checkpoint { header, state, report, samples, object_solver, measures }, particle_solver) =
+            Checkpoint::read(path)?;
         let mut state = Arc::unwrap_or_clone(state);
         let file = path.display();
         let own = header_of(scene)?;
@@ -77,7 +78,7 @@ impl Start {
                 header.solver
             ));
         }
-        let solver = exact.then_some(SolverState { objects: object_solver, particles: particle_solver });
+        let solver = exact.then_some(SolverState { objects: object_solver, particles: particle_solver, measures });
         let stored: Report = report::parse(&report, path, "report")?;
         let samples = gather_samples(&stored.samples, samples.as_deref(), path, out)?;
         // One report's hashes are all of one version.
@@ -85,7 +86,7 @@ impl Start {
         let report = Report { heading, samples, ..stored };
         let events = report.events.iter().map(EventRecord::to_event).collect();
         let mut simulation = Simulation::resume(gpu, scene.clone(), &state, events, solver)?;
-        state.sums = simulation.state(Detail::Sums)?.sums;
+        State { sums: state.sums, measures: state.measures, .. } = simulation.state(Detail::Sums)?;
         Ok(Self { simulation, state, report, resting_since: header.resting_since })
     }
 }

@@ -128,6 +128,13 @@ fn check_key(key: &str, roster: &Roster) -> Checked<()> {
 fn keys_of(path: &str) -> impl Iterator<Item = &str> {
     let (thing, key) = path.rsplit_once('.').unwrap_or((path, path));
     let keys = match thing.split_once('.') {
+        // A measure's figure may have parts: the rows of a stress, or a count for each group.
+        Some(("measures", below)) if below.contains('.') => {
+            let (name, rest) = below.split_once('.').unwrap_or_default();
+            let measure = &path[.."measures.".len() + name.len()];
+            let figure = rest.split('.').next().unwrap_or_default();
+            vec![path, &path[..measure.len() + 1 + figure.len()], measure, figure, "measures"]
+        }
         Some((section, _name)) => vec![path, thing, key, section],
         // A section such as `contacts` holds no named things.
         None => vec![path, key, thing],

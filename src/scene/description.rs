@@ -13,6 +13,7 @@ use super::expect::Expectations;
 use super::fault::Fault;
 use super::fields::Field;
 use super::joints::Joint;
+use super::measures::Measure;
 use super::objects::{ObjectList, Scatter};
 use super::particles::Group;
 use super::render::RenderSettings;
@@ -49,6 +50,7 @@ pub struct Scene {
     pub groups: Vec<Group>,
     pub fields: Vec<Field>,
     pub changes: Changes,
+    pub measures: Vec<Measure>,
     pub render: RenderSettings,
     pub report: ReportSettings,
     pub stop_at_rest: Option<Rest>,
@@ -85,6 +87,11 @@ impl Scene {
     /// Whether any object's surface moves along it. That of a scattered one never does.
     pub fn has_belts(&self) -> bool {
         self.listed.objects.iter().any(|object| object.surface_velocity != DVec3::ZERO)
+    }
+
+    /// Whether a measure follows single particles and objects on their ways.
+    pub fn follows_rocks(&self) -> bool {
+        self.measures.iter().any(Measure::follows_rocks)
     }
 
     /// Those between each group's material and every material.

@@ -17,6 +17,7 @@ mod idle_settings;
 mod joints;
 mod load;
 mod materials;
+mod measures;
 mod objects;
 mod off_terrain;
 mod particles;
@@ -47,6 +48,7 @@ pub use fault::{Checked, Fault, Within};
 pub use fields::{Field, FieldKind};
 pub use joints::{Joint, JointKind, assembly_leaders};
 pub use load::SCHEMA;
+pub use measures::{Cells, MAX_BARRIERS, MAX_MEASURES, MapFormat, MapGrid, Measure, MeasureKind, Target};
 pub use objects::{
     Body, Detection, DrawnKind, Filters, Lifetime, Motion, Object, ObjectList, Role, Scatter, ScatterShapes,
 };

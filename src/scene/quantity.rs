@@ -2,6 +2,7 @@
 
 use super::advice::unknown;
 use super::fault::{Checked, Fault};
+use super::measures::{Measure, MeasureKind};
 use super::objects::Role;
 use super::roster::Roster;
 use super::values::Dimensions;
@@ -41,6 +42,7 @@ const GROUP_KEYS: Keys = &[
     ("mean_velocity", Kind::Vector),
     ("mean_spin", Kind::Turn),
     ("below_ground", Kind::Number),
+    ("off_map", Kind::Number),
 ];
 const SENSOR_KEYS: Keys =
     &[("inside", Kind::Number), ("inside_mass", Kind::Number), ("passed", Kind::Number), ("passed_mass", Kind::Number)];
@@ -51,6 +53,22 @@ const CONTACT_KEYS: Keys = &[
     ("particle_wall", Kind::Number),
     ("max_overlap", Kind::Number),
 ];
+
+const LOAD_KEYS: Keys = &[
+    ("force", Kind::Vector),
+    ("torque", Kind::Turn),
+    ("peak_force", Kind::Number),
+    ("impulse", Kind::Vector),
+    ("work", Kind::Number),
+];
+/// The other measures' figures are single numbers, but for a few of bulk's.
+const BULK_KEYS: &[&str] = &["solid_fraction", "pressure", "coordination", "temperature", "mixing"];
+const GRID_KEYS: &[&str] = &["snapshots"];
+const SURFACE_KEYS: &[&str] = &["wear", "max_wear_per_area", "max_pressure"];
+const HEAP_KEYS: &[&str] = &["height", "radius", "angle"];
+const MAP_KEYS: &[&str] =
+    &["on_map", "off_map", "mean_runout", "runout_deviation", "max_runout", "max_energy", "max_speed", "max_height"];
+const BARRIER_KEYS: &[&str] = &["count", "mass", "max_speed", "max_energy", "energy_95", "max_height", "height_95"];
 
 /// One number of a sample.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -89,7 +107,9 @@ impl Quantity {
     }
 
     pub(super) fn parse(text: &str, roster: &Roster, dimensions: Dimensions) -> Checked<Self> {
-        let (path, component) = split_index(text);
+        // A row of a stress ends in a number too, and so may the name of a group.
+        let is_whole = text.starts_with("measures.") && paths(roster).any(|known| known == text);
+        let (path, component) = if is_whole { (text, None) } else { split_index(text) };
         let Some((_, kind)) = all(roster).find(|(known, _)| known == path) else {
             return Err(unknown("reported value", path, paths(roster)));
         };
@@ -130,5 +150,31 @@ fn all(roster: &Roster) -> impl Iterator<Item = (String, Kind)> {
     let counters = roster.objects.iter().filter(|object| matches!(object.role, Role::Sensor | Role::Sink));
     let sensors = counters.map(|sensor| (format!("sensors.{}", sensor.name()), SENSOR_KEYS));
     let things = objects.chain(joints).chain(groups).chain(sensors).chain([("contacts".to_owned(), CONTACT_KEYS)]);
-    things.flat_map(|(thing, keys)| keys.iter().map(move |&(key, kind)| (format!("{thing}.{key}"), kind)))
+    let figures =
+        things.flat_map(|(thing, keys)| keys.iter().map(move |&(key, kind)| (format!("{thing}.{key}"), kind)));
+    let of_measure = |measure: &Measure| {
+        let keys = keys_of(measure, roster).into_iter();
+        keys.map(|(key, kind)| (format!("measures.{}.{key}", measure.name), kind)).collect::<Vec<_>>()
+    };
+    figures.chain(roster.measures.iter().flat_map(of_measure))
+}
+
+fn keys_of(measure: &Measure, roster: &Roster) -> Vec<(String, Kind)> {
+    let numbers = |keys: &[&str]| keys.iter().map(|&key| (key.to_owned(), Kind::Number)).collect::<Vec<_>>();
+    match &measure.kind {
+        MeasureKind::Load(_) => LOAD_KEYS.iter().map(|&(key, kind)| (key.to_owned(), kind)).collect(),
+        MeasureKind::Bulk(cells) => {
+            let rows = if cells.bounds.size().z == 0.0 { 2 } else { 3 };
+            let vectors = (0..rows).map(|row| format!("stress.{row}")).chain(["mean_velocity".to_owned()]);
+            let moving = roster.groups.iter().filter(|group| !group.fixed);
+            let by_group = moving.flat_map(|group| ["count", "mass"].map(|key| format!("{key}.{}", group.name)));
+            let further = vectors.map(|key| (key, Kind::Vector)).chain(by_group.map(|key| (key, Kind::Number)));
+            numbers(BULK_KEYS).into_iter().chain(further).collect()
+        }
+        MeasureKind::Grid(_) => numbers(GRID_KEYS),
+        MeasureKind::Surface(..) => numbers(SURFACE_KEYS),
+        MeasureKind::Heap(_) => numbers(HEAP_KEYS),
+        MeasureKind::Map(..) => numbers(MAP_KEYS),
+        MeasureKind::Barrier(_) => numbers(BARRIER_KEYS),
+    }
 }

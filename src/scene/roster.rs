@@ -3,6 +3,7 @@
 use super::advice::unknown;
 use super::fault::Checked;
 use super::joints::Joint;
+use super::measures::Measure;
 use super::objects::{Filters, Motion, ObjectList, Role, Scatter};
 use super::particles::Group;
 use crate::state::ObjectId;
@@ -12,6 +13,8 @@ pub struct Roster<'a> {
     pub objects: Vec<RosterEntry<'a>>,
     pub joints: &'a [Joint],
     pub groups: &'a [Group],
+    /// They name objects and groups, so they are added later.
+    pub measures: &'a [Measure],
 }
 
 /// What is known of an object wherever it ends up.
@@ -33,7 +36,7 @@ impl<'a> Roster<'a> {
             let entry = |filters| RosterEntry { filters, role: scatter.role, moves: scatter.moves() };
             objects.extend(scatter.members.iter().map(entry));
         }
-        Self { objects, joints, groups }
+        Self { objects, joints, groups, measures: &[] }
     }
 
     /// The object with this name.

@@ -18,6 +18,7 @@ use super::fields::{self, FieldSpec};
 use super::idle_settings;
 use super::joints::{self, JointSpec};
 use super::materials::{self, ContactSpec, MaterialsSpec};
+use super::measures::{self, MeasureSpec};
 use super::objects::{self, ObjectSpec, ScatterSpec};
 use super::off_terrain;
 use super::particles::{self, GroupSpec};
@@ -91,6 +92,9 @@ pub struct SceneSpec {
     /// Values that are set in the middle of the run, at a time or on a condition. 1,000 at most.
     #[serde(default)]
     changes: Vec<ChangeSpec>,
+    /// Loads, stress, wear, heaps, hazard maps and barriers. 256 at most.
+    #[serde(default)]
+    measures: Vec<MeasureSpec>,
     #[serde(default)]
     render: RenderSpec,
     #[serde(default)]
@@ -135,8 +139,10 @@ impl SceneSpec {
         }
         let fields = fields::resolve(&self.fields, &context).within("fields")?;
 
-        // The remaining sections refer to objects, joints and groups by name.
+        // The remaining sections refer to objects, joints, groups and measures by name.
         let roster = Roster::new(&listed, &scatters, &joints, &groups);
+        let measures = measures::resolve(&self.measures, &context, &listed, &roster).within("measures")?;
+        let roster = Roster { measures: &measures, ..roster };
         let changes = changes::resolve(&self.changes, &context, &roster).within("changes")?;
         let render = self.render.resolve(&context, &roster).within("render")?;
         let report = self.report.resolve().within("report")?;
@@ -172,6 +178,7 @@ impl SceneSpec {
             groups,
             fields,
             changes,
+            measures,
             render,
             report,
             stop_at_rest,

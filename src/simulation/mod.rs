@@ -1,19 +1,22 @@
 //! The step, which couples particles and objects.
 
 mod changes;
+mod measuring;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::measures::ObjectRocks;
 use crate::objects::Objects;
 use crate::particles::{ObjectKinematics, Particles};
 use crate::placement::PlacedScene;
 use crate::prepare::PreparedScene;
 use crate::scene::Quantity;
 use crate::state::{
-    Detail, Event, GroupSums, GroupTally, ObjectContact, ParticleContact, ParticleSums, Pieces, ShownParticles, State,
+    Detail, Event, Findings, GroupSums, GroupTally, ObjectContact, ParticleContact, ParticleSums, Pieces,
+    ShownParticles, State,
 };
 use changes::ChangingScene;
 
@@ -27,6 +30,7 @@ pub struct Simulation {
     objects: Objects,
     /// None if the scene can hold no particle.
     particles: Option<Particles>,
+    rocks: ObjectRocks,
     step: u64,
     events: Vec<Event>,
 }
@@ -35,6 +39,8 @@ pub struct Simulation {
 pub struct SolverState<'a> {
     pub objects: Vec<u8>,
     pub particles: Pieces<'a>,
+    /// Empty if the scene has no measures.
+    pub measures: Vec<u8>,
 }
 
 impl Simulation {
@@ -42,7 +48,8 @@ impl Simulation {
         let particles = Particles::new(gpu, &scene)?;
         let objects = Objects::new(&scene.placed, gpu)?.among(particles.as_ref().map(Particles::light_bodies));
         let changes = ChangingScene::after(&scene.placed, &[])?;
-        let mut simulation = Self { scene, changes, objects, particles, step: 0, events: Vec::new() };
+        let rocks = ObjectRocks::new(&scene);
+        let mut simulation = Self { scene, changes, objects, particles, rocks, step: 0, events: Vec::new() };
         simulation.make_due_changes()?;
         Ok(simulation)
     }
@@ -55,7 +62,8 @@ impl Simulation {
         events: Vec<Event>,
         solver: Option<SolverState>,
     ) -> Result<Self> {
-        let (of_objects, of_particles) = solver.map(|solver| (solver.objects, solver.particles)).unzip();
+        let (of_objects, rest) = solver.map(|solver| (solver.objects, (solver.particles, solver.measures))).unzip();
+        let (of_particles, of_measures) = rest.unzip();
         let changes = ChangingScene::after(&scene.placed, &state.changes)?;
         let objects = Objects::resume(&changes.current, gpu, state, &events, of_objects.as_deref())?;
         let mut particles = Particles::resume(gpu, &scene, state, of_particles)?;
@@ -63,7 +71,11 @@ impl Simulation {
             particles.change_to(&changes.current)?;
         }
         let objects = objects.among(particles.as_ref().map(Particles::light_bodies));
-        Ok(Self { scene, changes, objects, particles, step: state.step, events })
+        let rocks = match of_measures.filter(|_| !scene.measures.is_empty()) {
+            Some(bytes) => measuring::resume(&scene, &bytes, particles.as_mut())?,
+            None => ObjectRocks::new(&scene),
+        };
+        Ok(Self { scene, changes, objects, particles, rocks, step: state.step, events })
     }
 
     /// Takes one step. Unless the state after it is `observed`, loads that move nothing go unmeasured.
@@ -78,7 +90,9 @@ impl Simulation {
             None => None,
         };
         // Objects then take the whole step under those pushes, against each other and the ground.
-        self.events.extend(self.objects.step(wait_for_pushes)?);
+        let mut events = self.objects.step(wait_for_pushes)?;
+        self.rocks.follow(&self.changes.current, self.step, self.objects.stretches(), &mut events);
+        self.events.extend(events);
         self.step += 1;
         self.make_due_changes()
     }
@@ -114,7 +128,18 @@ impl Simulation {
         if let Some(particles) = &mut self.particles {
             particles.read(kinematics, &mut state, detail)?;
         }
+        let mut of_particles = self.particles.as_mut().map_or(Ok(Vec::new()), Particles::measured)?.into_iter();
+        let figures = |index| measuring::figures_of(&self.scene, index, of_particles.next(), &self.rocks, &state);
+        state.measures = (0..self.scene.measures.len()).map(figures).collect();
         Ok(state)
+    }
+
+    /// What the measure with this index has gathered so far, beyond its figures.
+    pub fn findings(&mut self, index: usize) -> Result<Findings> {
+        let kinematics = self.kinematics();
+        let of_particles =
+            self.particles.as_mut().map_or(Ok(Findings::None), |particles| particles.findings(kinematics, index))?;
+        Ok(measuring::findings_of(&self.scene, index, of_particles, &self.rocks, &self.objects.states()))
     }
 
     /// The state without all that the particles give it.
@@ -160,8 +185,13 @@ impl Simulation {
     }
 
     pub fn solver_state(&mut self) -> Result<SolverState<'_>> {
+        let measures = if self.scene.measures.is_empty() {
+            Vec::new()
+        } else {
+            measuring::save(&self.rocks, self.particles.as_mut())?
+        };
         let particles = self.particles.as_mut().map_or(Ok(Box::new(std::iter::empty()) as Pieces), Particles::save)?;
-        Ok(SolverState { objects: self.objects.save()?, particles })
+        Ok(SolverState { objects: self.objects.save()?, particles, measures })
     }
 
     /// The device memory that the particles take.

@@ -7,4 +7,4 @@ mod shapes;
 mod tests;
 
 pub use ground::{DeviceGround, with_few_bits};
-pub use shapes::{DeviceNode, DeviceShapes, pack_node};
+pub use shapes::{DeviceNode, DeviceShapes, datum_of, pack_node};

@@ -99,10 +99,7 @@ impl<'a> MeshTables<'a> {
         if let Some(&(_, described)) = self.packed.iter().find(|(known, _)| Arc::ptr_eq(known, mesh)) {
             return described;
         }
-        let middle = mesh.bounds().center();
-        let is_far = middle.length() > self.far_distance.max(mesh.bounds().size().length());
-        // The device holds the datum as an f32.
-        let datum = if is_far { middle.as_vec3().as_dvec3() } else { DVec3::ZERO };
+        let datum = datum_of(mesh, self.far_distance);
         let first_node = self.nodes.len() as u32;
         let first_triangle = self.triangles.len() as u32;
         self.nodes.extend(mesh.nodes.iter().map(|node| {
@@ -121,6 +118,14 @@ impl<'a> MeshTables<'a> {
         self.packed.push((mesh, described));
         described
     }
+}
+
+/// The point of its own frame that the device measures a mesh from.
+pub fn datum_of(mesh: &Mesh, far_distance: f64) -> DVec3 {
+    let middle = mesh.bounds().center();
+    let is_far = middle.length() > far_distance.max(mesh.bounds().size().length());
+    // The device holds the datum as an f32.
+    if is_far { middle.as_vec3().as_dvec3() } else { DVec3::ZERO }
 }
 
 /// As `index_in` of `tables.glsl` reads it.

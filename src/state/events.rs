@@ -3,6 +3,9 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::ids::ObjectId;
+use super::measures::RockMotion;
+
 /// What happened between two things.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,4 +37,8 @@ pub struct Event {
     pub depth: f64,
     /// The closing speed along the normal.
     pub speed: f64,
+    /// The two, if both are objects. A resumed run does not know them for its earlier events.
+    pub objects: Option<[ObjectId; 2]>,
+    /// That of a dynamic object as it comes to a barrier.
+    pub rock: Option<RockMotion>,
 }

@@ -6,6 +6,7 @@ mod events;
 mod group_id;
 mod ids;
 mod joints;
+mod measures;
 mod particles;
 mod shown;
 mod sums;
@@ -21,6 +22,9 @@ pub use events::{Event, EventKind};
 pub use group_id::GroupId;
 pub use ids::{BodyId, ObjectId};
 pub use joints::JointState;
+pub use measures::{
+    Arrival, CellMeans, Facet, Figure, Figures, Findings, Passing, Peaks, Rasters, Rock, RockMotion, Stretch, WornPart,
+};
 pub use particles::{Particle, ParticleColumns};
 pub use shown::ShownParticles;
 #[cfg(test)]
@@ -60,6 +64,8 @@ pub struct State {
     /// One entry for each sensor, sink or other object that counts particles, by ascending object index.
     pub sensors: Vec<SensorTally>,
     pub contacts: ContactCounts,
+    /// One entry for each of the scene's measures.
+    pub measures: Vec<Figures>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

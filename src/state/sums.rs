@@ -16,10 +16,14 @@ pub struct GroupSums {
     pub count: u64,
     /// How many centres lie under the ground.
     pub below_ground: u64,
+    /// How many have no ground straight under or over them.
+    pub off_map: u64,
     pub mass: f64,
     pub kinetic_energy: f64,
     pub rotational_energy: f64,
     pub max_speed: f64,
+    /// The same without those that are falling below all that could stop them.
+    pub max_speed_in_reach: f64,
     pub center_of_mass: DVec3,
     pub mean_velocity: DVec3,
     pub mean_spin: DVec3,

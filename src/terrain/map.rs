@@ -38,6 +38,11 @@ impl Georeference {
 }
 
 impl MapPlace {
+    /// Where a point of the scene lies on the map.
+    pub fn locate(&self, point: DVec2) -> DVec2 {
+        DVec2::from(self.origin) + point / DVec2::from(self.metres_per_unit)
+    }
+
     /// Where a point of the map lies in the scene.
     pub fn to_scene(&self, point: DVec2) -> DVec2 {
         (point - DVec2::from(self.origin)) * DVec2::from(self.metres_per_unit)

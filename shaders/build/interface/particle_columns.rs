@@ -72,6 +72,11 @@ fn store() -> ColumnSet {
         .when("HAS_SOLID_MESHES")
         .uncleared(),
         column("near_triangles", "The early part of that list.").when("HAS_SOLID_MESHES").uncleared(),
+        column("journey", "What the maps and the barriers know of the particle.")
+            .holds("vec3", "start", "In metres from the origin of space.")
+            .holds("uint", "marks", "A bit for each barrier that it has met, and `HAS_STARTED`.")
+            .when("FOLLOWS_ROCKS"),
+        column("trail", "").holds("vec3", "end", "Where the maps last saw it.").when("FOLLOWS_ROCKS"),
         // A checkpoint lists the springs of the contacts that exist, apart from the particles' rows.
         column("boundary_sliding", "The first contact with a boundary: see `boundary_memory.glsl`.")
             .when("HAS_BOUNDARIES"),

@@ -83,6 +83,7 @@ fn switches() -> Vec<Item> {
                 Bool("HAS_SENSORS", "Some solid is a sensor or a sink."),
                 Bool("HAS_MOVING_SENSORS", ""),
                 Bool("HAS_EMITTERS", ""),
+                Bool("FOLLOWS_ROCKS", "The scene has a map or a barrier."),
                 Count("COLUMN_SLOTS", "The neighbours that fit in a particle's columns. The rest go to the pool."),
                 Count("LIST_RECORDS", "The records that hold their indices, four to each."),
                 Count("HISTORY_RECORDS", "The records in one contact's history: one for each spring."),
@@ -168,6 +169,7 @@ fn choices() -> Vec<Item> {
                 ("FINE_SPIN", ""),
                 ("CONTACTS", "With particles, the terrain, objects and walls."),
                 ("COUNTS", "The particles, those below the ground, and the two words of their hash."),
+                ("OFF_MAP", "The particles that have no ground under or over them, and three spare sums."),
             ],
         },
         Choice {
@@ -193,6 +195,8 @@ fn flags() -> Vec<Item> {
                 ("STEP_ENDS", "The next substep starts a step."),
                 ("CENSUS", "The contacts are only measured, between two steps."),
                 ("MEASURE_LOADS", "The loads on every object are wanted, and not only those that move one."),
+                ("MEASURE_GRIDS", "The grids take a snapshot in this substep."),
+                ("MEASURE_DEPOSITS", "This census also finds where on the maps the particles lie."),
             ],
         },
         Flags {

@@ -41,7 +41,7 @@ impl Island<'_> {
         self.finish_substep(self.longest_substep, self.treatment_until(self.time, 1.0), false);
         self.note_partings();
         self.ground_what_touches();
-        if self.world.has_sensors {
+        if self.world.keeps_legs {
             for (member, from) in self.members.iter_mut().zip(before) {
                 member.legs.push(Leg { start: self.setting.start, end: self.time, from, to: member.state.rigid });
             }

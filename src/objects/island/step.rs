@@ -106,7 +106,7 @@ impl Island<'_> {
         self.note_partings();
         self.stopwatch.lap(StepPart::Overlaps);
 
-        if self.world.has_sensors {
+        if self.world.keeps_legs {
             for (member, from) in self.members.iter_mut().zip(before) {
                 member.legs.push(Leg { start, end: self.time, from, to: member.state.rigid });
             }

@@ -21,10 +21,11 @@ use super::fixtures::Fixtures;
 use super::interface::{HALTED, LaunchSize, Shader};
 use super::kernels::Kernels;
 use super::loading::load;
+use super::measures::{Gathered, SubmittedLoads};
 use super::params::uniforms;
 use super::recordings::Recordings;
-use super::setup::Setup;
-use super::snapshot::Counters;
+use super::setup::{MAX_SUBSTEPS_PER_SUBMISSION, Setup};
+use super::snapshot::{Counters, FIRST_CLOCK};
 use super::storage::Storage;
 use super::structs::{Control, GroupCounts, Progress};
 use super::waypoints::Courses;
@@ -35,7 +36,6 @@ use crate::gpu::{Commands, Gpu, Pending, Stopwatch, to_vec};
 const MAX_IN_FLIGHT: usize = 3;
 /// About 20 ms on a modest GPU, which is far from any watchdog.
 const PARTICLE_SUBSTEPS_PER_SUBMISSION: u32 = 8_000_000;
-const MAX_SUBSTEPS_PER_SUBMISSION: u32 = 128;
 /// A profile's timestamps in one submission: two for each of a substep's dispatches, and room for the step's chores.
 const MAX_MARKS: u32 = 32 * MAX_SUBSTEPS_PER_SUBMISSION + 2048;
 /// Particles have moved past their neighbours in memory after about this many rebuilds.
@@ -55,6 +55,7 @@ pub struct Pipeline {
     pub groups: Vec<GroupCounts>,
     /// Empty unless particles can push a body.
     pub progress: Vec<Progress>,
+    pub gathered: Gathered,
     /// The seconds that each stage has taken, while profiling.
     pub profile: Option<BTreeMap<&'static str, f64>>,
     /// The warning about the first deep overlap, once there has been one.
@@ -82,6 +83,7 @@ struct Submission {
     control: Subbuffer<[Control]>,
     groups: Subbuffer<[GroupCounts]>,
     progress: Option<Subbuffer<[Progress]>>,
+    loads: Option<(SubmittedLoads, Subbuffer<[u32]>)>,
     timing: Option<Timing>,
 }
 
@@ -93,19 +95,21 @@ enum Outcome {
 }
 
 impl Pipeline {
-    /// Starts from a snapshot, as [`load`] takes it.
+    /// Starts from a snapshot after so many steps, as [`load`] takes it.
     pub fn new(
         gpu: &Gpu,
         setup: Setup,
         counters: Counters,
         batch_from: impl FnMut(&Setup, u32) -> Result<Batch>,
         capacity: usize,
+        steps: u64,
     ) -> Result<Self> {
         let fixtures = Fixtures::new(gpu, &setup)?;
         let (storage, control) = load(gpu, &setup, &fixtures, &counters, batch_from, capacity)?;
         let Counters { clock, groups, .. } = counters;
         let mut pipeline = Self {
             gpu: gpu.clone(),
+            gathered: Gathered::new(&setup.measures, steps),
             setup,
             fixtures,
             storage,
@@ -216,15 +220,26 @@ impl Pipeline {
         if chores.sorts {
             self.sort_at = self.control.rebuilds + REBUILDS_PER_SORT;
         }
-        self.submit(first_clock + u64::from(end), |dispatcher, setup, steps| {
+        let steps_before = self.steps[step].step;
+        let follows_sample = first == 0 && steps_before.is_multiple_of(self.setup.scene.report.every);
+        let submitted = SubmittedLoads {
+            starts_means: follows_sample.then_some(steps_before),
+            starts_run: self.clock == FIRST_CLOCK,
+        };
+        let slots = self.submit(first_clock + u64::from(end), |dispatcher, setup, steps| {
+            dispatches::open_measures(dispatcher, setup, &steps[step], end - first)?;
             for index in first..end {
                 dispatcher.clock = first_clock + u64::from(index);
                 dispatcher.elapsed = f64::from(index) * substep_length(&setup.scene);
                 // Only the first substep has chores.
                 dispatches::substep(dispatcher, setup, &steps[step], index, mem::take(&mut chores))?;
             }
-            Ok(())
-        })
+            let slots = dispatcher.fixtures.measured(setup.measures.slots(end - first));
+            slots.map(|slots| dispatcher.commands()?.read(&slots)).transpose()
+        })?;
+        let submission = self.in_flight.back_mut().expect("it has just been submitted");
+        submission.loads = slots.map(|slots| (submitted, slots));
+        Ok(())
     }
 
     fn submit<T>(
@@ -264,6 +279,7 @@ impl Pipeline {
             control,
             groups,
             progress,
+            loads: None,
             timing: dispatcher.timing,
         });
         self.clock = end_clock;
@@ -280,6 +296,9 @@ impl Pipeline {
         self.control = to_vec(&submission.control)?[0];
         self.groups = to_vec(&submission.groups)?;
         self.progress = submission.progress.as_ref().map_or(Ok(Vec::new()), to_vec)?;
+        if let Some((submitted, slots)) = &submission.loads {
+            self.gathered.add_loads(&self.setup.measures, *submitted, &to_vec(slots)?);
+        }
         if let (Some(profile), Some(timing)) = (&mut self.profile, submission.timing) {
             for (stage, seconds) in timing.finish()? {
                 *profile.entry(stage).or_default() += seconds;

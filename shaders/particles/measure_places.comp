@@ -1,0 +1,69 @@
+// After a census, notes where each particle lies: in the columns of the heaps, and on the maps.
+#version 450
+
+#include "particles/boundaries.glsl"
+#include "particles/measures.glsl"
+
+const float PI = 3.14159265;
+// In units of g r, the square of the speed of a fall through one radius. A faster particle is on its way to a heap.
+const float SETTLED_SPEED_SQUARED = 2.0;
+
+// A word that sorts as a float does. No height gives 0, which stands for none.
+uint sortable(float height) {
+    uint bits = floatBitsToUint(height == 0.0 ? 0.0 : height);
+    return height < 0.0 ? ~bits : bits | 0x80000000u;
+}
+
+// A heap's lattice wraps round, so the heap may lie anywhere. Each column has its top, and its bottom turned over.
+void add_to_heap(Lattice lattice, Place place, float radius) {
+    ivec2 counts = nearest_integer(lattice.counts.xy);
+    uvec2 whole_turns = uvec2(counts) * (uint(FARTHEST_CELL) / uvec2(counts) + 1u);
+    uvec2 cell = (uvec2(nearest_integer(floor(place_in(lattice, place).xy))) + whole_turns) % uvec2(counts);
+    uint at = lattice.sums + lattice.cell_words * (cell.x + uint(counts.x) * cell.y);
+    float height = swap_map_axes(offset_from(place, lattice.corner.coarse, lattice.corner.fine)).z;
+    atomicMax(measured[at], sortable(height + radius));
+    atomicMax(measured[at + 1u], ~sortable(height - radius));
+}
+
+void add_runout(uint i, Place place) {
+    Journey journey = load_journey(i);
+    vec3 way = (journey.marks & HAS_STARTED) != 0u ? (place.coarse + place.fine) - journey.start : vec3(0.0);
+    vec2 level = swap_map_axes(flush(way * load_scales().per_runout)).xy;
+    float square = level.x * level.x + level.y * level.y;
+    uint at = read_four_measured(LISTS_HEADER).w;
+    add_measured(at, vec3(1.0, root(square) * RUNOUT_UNITS, square * RUNOUT_UNITS));
+    atomicMax(measured[at + 6u], floatBitsToUint(square));
+}
+
+// Each cell has a count and a volume.
+void add_deposit(Lattice lattice, Place place, float radius) {
+    vec3 cell = floor(place_in(lattice, place));
+    if (!has_cell(lattice, cell)) return;
+    float size = radius * load_scales().per_length;
+    float volume = (PLANAR ? PI : 1.3333334 * PI * size) * size * size * SAMPLE_UNITS;
+    add_measured(lattice.further + 4u * index_of_cell(lattice, cell), vec3(1.0, volume, 0.0));
+}
+
+void main() {
+    uint i = thread_index();
+    if (i >= particle_count) return;
+    Particle particle = load_particle(i);
+    if (!can_move(particle)) return;
+    Place place = locate(i, particle.position);
+
+    vec3 velocity = load_census_motion(i).velocity;
+    float pull = length3(params.gravity);
+    bool has_settled = pull == 0.0 || dot3(velocity, velocity) <= SETTLED_SPEED_SQUARED * pull * particle.radius;
+    [[dont_unroll]] for (uint heap = 0u; heap < HEAPS; heap++) {
+        Lattice lattice = load_lattice_of_measure(GRIDS + BULKS + heap);
+        if (has_settled && read_measured(lattice.further + load_links(i).group) != 0u) add_to_heap(lattice, place, particle.radius);
+    }
+
+    vec4 plane;
+    if (MAPS == 0u || !ground_plane(on_map(place), plane)) return;
+    add_runout(i, place);
+    if (!has_flag(MEASURE_DEPOSITS)) return;
+    [[dont_unroll]] for (uint map = 0u; map < MAPS; map++) {
+        add_deposit(load_lattice_of_measure(GRIDS + BULKS + HEAPS + map), place, particle.radius);
+    }
+}
