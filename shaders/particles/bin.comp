@@ -72,6 +72,6 @@ void main() {
     vec3 through;
     ivec3 cell = cell_of(head.position, tile, level, through);
     // The order within a bucket depends on timing. Nothing that is computed depends on that order.
-    uint rank = atomicAdd(grid[bucket_of(cell, strides_at(level))], 1u);
+    uint rank = atomicAdd(grid[bucket_of(cell, strides_at(level), section_of_particle(i))], 1u);
     save_bin(i, Bin(rank, cell));
 }

@@ -8,6 +8,9 @@ void main() {
     if (i >= particle_count) return;
     Head head = load_head(i);
     if (is_removed(head.radius)) return;
+    if (GRID_SECTIONS > 1u && !sections_meet(section_of_group(load_links(i).group), section_of_group(emission.group))) {
+        return;
+    }
     float reach = head.radius + emission.clearance;
     Place place = locate(i, head.position);
     vec3 from_center = nearest_image(offset_from(place, emission.center, vec3(0.0)));

@@ -3,6 +3,9 @@
 // A row of cells along x falls in consecutive buckets, so a search reads it as one range of the sorted particles.
 // Folding makes empty space free, at the price of strangers in a bucket, which the search tells by their cell.
 //
+// Each independent group has a section of the table to itself, which its members do not search. However many of them
+// crowd into one cell, they then never look at each other, not even as strangers.
+//
 // The buffer holds each bucket's count, each bucket's start, and the partial sums that turn the one into the other.
 // The prefix sum gives each thread a run of buckets, and groups the runs into blocks.
 #ifndef GRID_GLSL
@@ -47,9 +50,19 @@ ivec3 cell_of(uvec3 position, ivec3 tile, uint level, out vec3 through) {
     return PLANAR ? ivec3(whole.xy >> 4, 0) : whole >> 4;
 }
 
-uint bucket_of(ivec3 cell, uvec3 strides) {
+uint section_of_particle(uint i) {
+    if (GRID_SECTIONS == 1u) return SHARED_SECTION;
+    return section_of_group(load_links(i).group);
+}
+
+// The bucket of a section that a number is folded into.
+uint folded(uint unfolded, uint section) {
+    return section * params.section_buckets + (unfolded & (params.section_buckets - 1u));
+}
+
+uint bucket_of(ivec3 cell, uvec3 strides, uint section) {
     uint unfolded = uint(cell.x) + uint(cell.y) * strides.x + uint(cell.z) * strides.y + strides.z;
-    return unfolded & (params.bucket_count - 1u);
+    return folded(unfolded, section);
 }
 
 // Where a bucket's particles start in the grid's order.

@@ -82,7 +82,9 @@ struct Params {
     float runaway_speed_squared;
     // Torques are summed as forces at this lever.
     float inverse_lever;
-    uvec2 unused;
+    // The buckets in each section of the grid's table.
+    uint section_buckets;
+    uint unused;
     // The contact between any two particles, unless materials are mixed.
     Pair particle_pair;
 };
@@ -92,6 +94,7 @@ struct Params {
 layout(binding = PARAMS_BINDING) uniform Uniforms {
     Params given_params;
     Level levels[MAX_LEVELS];
+    uvec4 sections[SECTION_RECORDS];
     // That of the submission's first substep.
     uint first_clock;
 };
@@ -128,6 +131,18 @@ Params params = given_params;
 PushConstants pushed = with_whole_clock(given_pushed);
 
 bool has_flag(uint flag) { return (pushed.flags & flag) != 0u; }
+
+// The section of the grid for all groups but the independent ones, each of which has its own.
+const uint SHARED_SECTION = 0u;
+
+uint section_of_group(uint group) {
+    if (GRID_SECTIONS == 1u) return SHARED_SECTION;
+    uvec4 sixteen = sections[group >> 4];
+    return (COMPONENT(sixteen, group >> 2) >> (8u * (group & 3u))) & 0xffu;
+}
+
+// Whether the particles of two sections meet.
+bool sections_meet(uint section, uint other) { return section == SHARED_SECTION || section != other; }
 
 TABLE(PAIRS_BINDING, Pair, pairs)
 

@@ -18,7 +18,7 @@ void main() {
     if (is_removed(head.radius)) return;
     uint level = level_of(head.radius);
     Bin bin = load_bin(i);
-    uint sorted = start_of(bucket_of(bin.cell, strides_at(level))) + bin.rank;
+    uint sorted = start_of(bucket_of(bin.cell, strides_at(level), section_of_particle(i))) + bin.rank;
     save_sorted_head(sorted, SortedHead(head.position, head.radius));
     save_sorted_cell(sorted, SortedCell(i | (level << INDEX_BITS), bin.cell));
 }

@@ -25,7 +25,11 @@ ListWriter list;
 uint touching_found;
 bool wary;
 bool was_cut = false;
-uint sorted_count = count_in_grid();
+
+// The section that is being searched, where its sorted particles end, and how many they are.
+uint section = SHARED_SECTION;
+uint section_end = count_in_grid();
+uint section_count = section_end;
 
 bool is_kept(uint neighbour) {
     bool found = false;
@@ -38,8 +42,8 @@ bool is_kept(uint neighbour) {
     return found;
 }
 
-// The sorted particle at a place that may have run past the end of the table.
-uint wrapped(uint at) { return at < sorted_count ? at : at - sorted_count; }
+// The sorted particle at a place that may have run past the end of the section.
+uint wrapped(uint at) { return at < section_end ? at : at - section_count; }
 
 // Bit 0 says that a sorted particle is within the skin, and bit BATCH that it touches.
 uint nearness(uint sorted) {
@@ -82,12 +86,12 @@ void search_batch(uint at, uint size, ivec3 first, int length, uint level) {
     }
 }
 
-// Searches `length` cells along x. Their buckets may wrap round the end of the table.
+// Searches `length` cells along x. Their buckets may wrap round the end of the section.
 void search_row(ivec3 first, int length, uint level, uvec3 strides) {
-    uint bucket = bucket_of(first, strides);
-    uint last_bucket = (bucket + uint(length) - 1u) & (params.bucket_count - 1u);
+    uint bucket = bucket_of(first, strides, section);
+    uint last_bucket = folded(bucket + uint(length) - 1u, section);
     uint at = start_of(bucket);
-    uint end = start_of(last_bucket + 1u) + (last_bucket < bucket ? sorted_count : 0u);
+    uint end = start_of(last_bucket + 1u) + (last_bucket < bucket ? section_count : 0u);
     if (at >= end) return;
     for (; at < end; at += BATCH) {
         search_batch(at, min(end - at, BATCH), first, length, level);
@@ -133,6 +137,21 @@ void search_level(ivec3 tile, uint level) {
     was_cut = was_cut || row.z < size.z;
 }
 
+void search_section(ivec3 tile) {
+    uint level = 0u;
+    for (; level < LEVELS; level++) search_level(tile, level);
+    was_cut = was_cut || level < LEVELS;
+}
+
+void search_sections_met_by(uint own_section, ivec3 tile) {
+    [[dont_unroll]] for (section = 0u; section < GRID_SECTIONS; section++) {
+        section_end = start_of((section + 1u) * params.section_buckets);
+        section_count = section_end - start_of(section * params.section_buckets);
+        if (section_count > 0u && sections_meet(own_section, section)) search_section(tile);
+    }
+    was_cut = was_cut || section < GRID_SECTIONS;
+}
+
 // Moves the particle to a block with an eighth to spare, unless the pool is full.
 bool take_larger_block(Links links) {
     uint slots = (list.count + list.count / 8u - COLUMN_SLOTS + 3u) & ~3u;
@@ -171,9 +190,8 @@ void main() {
     while (!done && !full) {
         list = ListWriter(last_kept, kept);
         touching_found = 0u;
-        uint level = 0u;
-        for (; level < LEVELS; level++) search_level(tile.index, level);
-        was_cut = was_cut || level < LEVELS;
+        if (GRID_SECTIONS == 1u) search_section(tile.index);
+        else search_sections_met_by(section_of_group(links.group), tile.index);
         done = wary || touching_found == kept;
         wary = wary || !done;
         if (done && list.count > room) {

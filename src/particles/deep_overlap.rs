@@ -157,7 +157,8 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     /// The deepest comes first.
     fn touches(&self, grain: &Grain) -> Vec<Touch> {
-        let others = self.grains.iter().filter(|other| other.id != grain.id);
+        let passes = |other: &Grain| other.group == grain.group && self.scene.groups[grain.group].independent;
+        let others = self.grains.iter().filter(|other| other.id != grain.id && !passes(other));
         let mut touches: Vec<Touch> = others.filter_map(|other| self.with_grain(grain, other)).collect();
         touches.extend(self.moment.solids.iter().filter_map(|solid| self.with_solid(grain, solid)));
         if let Some(terrain) = &self.scene.terrain {

@@ -74,6 +74,7 @@ impl Features {
             has_sensors: sensors().next().is_some(),
             has_moving_sensors: sensors().any(|object| !scene.is_fixed(object)),
             has_emitters: scene.groups.iter().any(|group| group.emitter().is_some()),
+            grid_sections: 1 + scene.groups.iter().filter(|group| group.independent).count() as u32,
             column_slots,
             list_records: column_slots / 4,
             history_records,

@@ -35,7 +35,7 @@ impl Layout {
     pub fn new(switches: SceneSwitches, particles: usize) -> Self {
         let capacity = (particles as u32).next_multiple_of(2 * WORKGROUP_SIZE) + COLUMN_STAGGER;
         let pool_start = ColumnSet::Store.width(&switches).saturating_mul(capacity);
-        let bucket_count = capacity.next_power_of_two().max(BLOCK_BUCKETS);
+        let bucket_count = capacity.next_power_of_two().max(BLOCK_BUCKETS * switches.grid_sections.next_power_of_two());
         // Each part of the grid is read four words at a time. The starts have one more, for the end of the last bucket.
         let bucket_starts = bucket_count;
         let run_sums = bucket_starts + bucket_count + 4;

@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use glam::{DVec3, IVec3, Vec3Swizzles};
 
 use super::features::substep_length;
+use super::interface::SECTION_RECORDS;
 use super::setup::Setup;
 use super::storage::Storage;
 use super::structs::{Pair, Params, Uniforms};
@@ -78,10 +79,21 @@ pub fn uniforms(setup: &Setup, storage: &Storage, first_clock: u64) -> Uniforms 
         part_size: storage.part_size,
         runaway_speed_squared: squared(RUNAWAY_TILE_SHARE * space.tile.min_element() / dt),
         inverse_lever: units.inverse_lever,
-        unused: [0; 2],
+        section_buckets: layout.bucket_count / features.switches.grid_sections.next_power_of_two(),
+        unused: 0,
         particle_pair: pair(&setup.current, first_material, first_material),
     };
-    Uniforms { given_params, levels: tuning.levels(space), first_clock: first_clock as u32 }
+    Uniforms { given_params, levels: tuning.levels(space), sections: sections(scene), first_clock: first_clock as u32 }
+}
+
+/// Each group's section of the grid, in a byte. The independent groups have those from 1 on.
+fn sections(scene: &Scene) -> [[u32; 4]; SECTION_RECORDS as usize] {
+    let mut records = [[0; 4]; SECTION_RECORDS as usize];
+    let independent = scene.groups.iter().enumerate().filter(|(_, group)| group.independent);
+    for ((group, _), section) in independent.zip(1u32..) {
+        records.as_flattened_mut()[group / 4] |= section << (8 * (group % 4));
+    }
+    records
 }
 
 /// Where in the world the origin of the terrain's frame lies.

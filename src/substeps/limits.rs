@@ -124,6 +124,13 @@ pub struct Limits {
     smallest_radius: f64,
 }
 
+impl Population<'_> {
+    /// How many of them can press on each other.
+    fn in_one_bed(&self) -> u64 {
+        if self.group.independent { self.count.min(1) } else { self.count }
+    }
+}
+
 impl Limit {
     const NONE: Self = Self { substep: f64::INFINITY, cause: String::new() };
 
@@ -159,7 +166,7 @@ impl Limits {
         };
         let populations = populations(scene, particles);
         let moving = || populations.iter().filter(|it| !it.group.fixed && it.count > 0);
-        let moving_count = moving().map(|it| it.count).fold(0, u64::saturating_add);
+        let moving_count = moving().map(Population::in_one_bed).fold(0, u64::saturating_add);
         let walls = wall_materials(scene);
         for &population in moving() {
             let duty = Duty {
@@ -170,9 +177,9 @@ impl Limits {
                 demands,
             };
             for other in &populations {
-                // It takes two particles for a group to meet itself.
+                // It takes two particles that can touch for a group to meet itself.
                 let needed = if other.group.name == population.group.name { 2 } else { 1 };
-                if other.count >= needed {
+                if other.in_one_bed() >= needed {
                     limits.add_contact(&duty, fastest_of(other.group, scene), scene);
                 }
             }
@@ -399,7 +406,7 @@ fn solids(scene: &PlacedScene) -> impl Iterator<Item = &Object> {
 
 pub fn wall_materials(scene: &PlacedScene) -> BTreeSet<MaterialId> {
     let walled = scene.domain.iter().any(|domain| domain.walls().next().is_some());
-    let ground = scene.terrain.as_ref().map(|terrain| terrain.material);
+    let ground = scene.terrain.iter().flat_map(|terrain| terrain.materials());
     solids(scene).map(|object| object.material).chain(ground).chain(walled.then_some(MaterialId::DEFAULT)).collect()
 }
 

@@ -50,6 +50,8 @@ pub struct Emitter {
     wrap: Wrap,
     solids_on_paths: Vec<SolidOnPath>,
     launch: Launch,
+    /// Whether its candidates may overlap each other.
+    is_independent: bool,
     /// How many places its region has at once.
     places: usize,
     throughput: Throughput,
@@ -107,6 +109,7 @@ impl Emitter {
             let Motion::Path(path) = &scene.bodies[object.body].motion else { return None };
             Some(SolidOnPath { shape: object.shape.clone(), body_from_shape: object.local, path: path.clone() })
         });
+        let is_independent = scene.groups[group].independent;
         let size = room.usable_bounds().size() - 2.0 * LOOSE_LAYER * largest;
         let throughput = Throughput::new(size.max(DVec3::splat(largest)), &scene.groups[group], settings, scene);
         Ok(Self {
@@ -116,7 +119,8 @@ impl Emitter {
             wrap: Wrap::of(scene.domain.as_ref()),
             solids_on_paths: solids_on_paths.collect(),
             launch: scene.groups[group].launch,
-            places: (places as usize).max(1),
+            is_independent,
+            places: if is_independent { usize::MAX } else { (places as usize).max(1) },
             throughput,
             turn: 0,
             turns: 1,
@@ -138,6 +142,12 @@ impl Emitter {
     pub(super) fn check_rate(&self) -> Checked<()> {
         let due = self.due_per_turn();
         let most = self.most_per_turn() as f64;
+        if due > most && self.is_independent {
+            return Err(Fault::new(format!(
+                "asks for {due:.1} particles at a time, but the limit is {most}. {}, or use a `fill`",
+                self.throughput.lower_to(self.steady_rate())
+            )));
+        }
         if due > most {
             return Err(Fault::new(format!(
                 "asks for {due:.1} particles at a time, but only about {most} fit in its region. {}, or enlarge the \
@@ -214,9 +224,9 @@ impl Emitter {
         wanted.min(2 * self.most_per_turn())
     }
 
-    /// New particles for the start of a step, in order of preference and with no ids yet. They overlap neither each
-    /// other nor any solid that is not dynamic. There are more than fall due in a step, since particles that are
-    /// already there block some. They depend on nothing but the scene and `step`.
+    /// New particles for the start of a step, in order of preference and with no ids yet. They overlap no solid
+    /// that is not dynamic, nor each other unless they are independent. There are more than fall due in a step, since
+    /// particles that are already there block some. They depend on nothing but the scene and `step`.
     pub fn candidates(&self, step: u64) -> ParticleColumns {
         let mut random = Random::new(self.seed, &format!("step {step} of {}", self.name));
         let mut candidates = ParticleColumns::default();
@@ -244,7 +254,7 @@ impl Emitter {
                 break;
             }
             let ball = Ball::obstacle(position, clearance);
-            if is_clear(position) && !grid.has_overlap(&ball, &places) {
+            if is_clear(position) && (self.is_independent || !grid.has_overlap(&ball, &places)) {
                 grid.insert(places.len(), &ball);
                 places.push(ball);
             }

@@ -3,6 +3,8 @@
 //! Particles are dropped at random places, largest first, wherever there is a gap. That stalls at about half of a
 //! bed's density, so the rest are dropped regardless and all are then pushed apart. No lattice is involved.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 
 use super::ball::Ball;
@@ -12,11 +14,11 @@ use super::large::SlabSize;
 use super::order::{Failure, Order};
 use super::progress::FEW;
 use super::wrap::Wrap;
-use super::{large, small};
+use super::{given, independent, large, small};
 use crate::geometry::Bounds;
 use crate::random::Random;
-use crate::scene::{Checked, Scene};
-use crate::state::Particle;
+use crate::scene::{Checked, Group, Scene, Source};
+use crate::state::GroupId;
 
 /// The counts at which the work is divided. The places depend on them, so only tests choose others.
 #[derive(Debug, Clone, Copy)]
@@ -36,20 +38,27 @@ pub struct Spheres {
     pub radii: Vec<f64>,
 }
 
-/// Places the particles of every fill, clear of the `given` ones. All fills are pushed apart together, so that groups
-/// can share a region.
-pub fn place(
-    fills: &[Fill],
-    given: impl Iterator<Item = Particle>,
-    scene: &Scene,
-    thresholds: Thresholds,
-) -> Checked<Vec<Spheres>> {
+/// Places the particles of every fill, clear of the given ones. Independent fills take the gaps that the others leave.
+pub fn place(fills: Vec<Fill>, scene: &Scene, thresholds: Thresholds) -> Checked<BTreeMap<GroupId, Spheres>> {
+    let (independent, ordinary): (Vec<Fill>, Vec<Fill>) =
+        fills.into_iter().partition(|fill| scene.groups[fill.group].independent);
+    let groups = ordinary.iter().map(|fill| fill.group);
+    let mut filled: BTreeMap<GroupId, Spheres> = groups.zip(place_together(&ordinary, scene, thresholds)?).collect();
+    for fill in &independent {
+        let obstacles = obstacles_near(std::slice::from_ref(fill), &filled, scene);
+        filled.insert(fill.group, independent::place(fill, &obstacles, scene)?);
+    }
+    Ok(filled)
+}
+
+/// The fills are pushed apart together, so that groups can share a region.
+fn place_together(fills: &[Fill], scene: &Scene, thresholds: Thresholds) -> Checked<Vec<Spheres>> {
     if fills.is_empty() {
         return Ok(Vec::new());
     }
     let wrap = Wrap::of(scene.domain.as_ref());
-    let bounds = fills.iter().fold(Bounds::EMPTY, |all, fill| all.union(fill.room.usable_bounds()));
-    let obstacles = obstacles_near(bounds, wrap, fills, given);
+    let bounds = bounds_of(fills);
+    let obstacles = obstacles_near(fills, &BTreeMap::new(), scene);
     let refuse = |index: usize| fills[index].refuse(fills[index].surely_possible(&fills[..index], &obstacles));
     if let Some(overfull) = fills.iter().position(|fill| fill.count > FEW && fill.count > fill.most_possible()) {
         return refuse(overfull);
@@ -85,12 +94,34 @@ pub fn place(
     Ok(filled)
 }
 
-/// The given particles that could be in the way of fills within `bounds`.
-fn obstacles_near(bounds: Bounds, wrap: Wrap, fills: &[Fill], given: impl Iterator<Item = Particle>) -> Vec<Ball> {
+fn bounds_of(fills: &[Fill]) -> Bounds {
+    fills.iter().fold(Bounds::EMPTY, |all, fill| all.union(fill.room.usable_bounds()))
+}
+
+/// The particles that could be in the way of some fills: those that are given, and those that are `filled` already.
+fn obstacles_near(fills: &[Fill], filled: &BTreeMap<GroupId, Spheres>, scene: &Scene) -> Vec<Ball> {
+    let wrap = Wrap::of(scene.domain.as_ref());
+    let bounds = bounds_of(fills);
     let largest = fills.iter().map(|fill| fill.sizes.largest()).fold(0.0, f64::max);
-    let near = given.filter(|particle| {
-        let gap = wrap.offset(bounds.center(), particle.position).abs() - 0.5 * bounds.size();
-        gap.max_element() < 2.0 * particle.radius + largest
-    });
-    near.map(|particle| Ball::obstacle(particle.position, particle.radius)).collect()
+    let is_near = |ball: &Ball| {
+        let gap = wrap.offset(bounds.center(), ball.position).abs() - 0.5 * bounds.size();
+        gap.max_element() < 2.0 * ball.radius + largest
+    };
+    let mut obstacles = Vec::new();
+    for (id, group) in scene.groups_with_ids() {
+        let near = balls_of(group, filled.get(&id), scene).filter(is_near);
+        if group.independent { obstacles.extend(independent::cover(near)) } else { obstacles.extend(near) }
+    }
+    obstacles
+}
+
+/// Those of a group's particles that have their places.
+fn balls_of(group: &Group, filled: Option<&Spheres>, scene: &Scene) -> impl Iterator<Item = Ball> {
+    let given = match &group.source {
+        Source::Given(given) => Some(given::of_group(group, given, scene)),
+        Source::Fill(_) | Source::Emit(_) => None,
+    };
+    let of_given = given.into_iter().flatten().map(|particle| (particle.position, particle.radius));
+    let of_fill = filled.into_iter().flat_map(|it| it.positions.iter().copied().zip(it.radii.iter().copied()));
+    of_given.chain(of_fill).map(|(position, radius)| Ball::obstacle(position, radius))
 }

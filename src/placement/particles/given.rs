@@ -4,16 +4,8 @@ use glam::DVec3;
 
 use super::draws::shuffled_radii;
 use crate::random::Random;
-use crate::scene::{Domain, GivenParticles, Group, Scene, Source};
+use crate::scene::{Domain, GivenParticles, Group, Scene};
 use crate::state::Particle;
-
-pub fn of_all_groups(scene: &Scene) -> impl Iterator<Item = Particle> {
-    let of_given_groups = scene.groups.iter().filter_map(|group| match &group.source {
-        Source::Given(given) => Some(of_group(group, given, scene)),
-        Source::Fill(_) | Source::Emit(_) => None,
-    });
-    of_given_groups.flatten()
-}
 
 pub fn of_group(group: &Group, given: &GivenParticles, scene: &Scene) -> impl Iterator<Item = Particle> {
     let mut random = Random::new(scene.seed, &format!("radii of {}", group.name));

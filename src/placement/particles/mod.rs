@@ -7,6 +7,7 @@ mod emitter;
 mod fill;
 mod given;
 mod grid;
+mod independent;
 mod large;
 mod order;
 mod placed;

@@ -71,8 +71,6 @@ impl PlacedParticles {
 fn place(scene: &PlacedScene, thresholds: Thresholds) -> Checked<PlacedParticles> {
     // The room of every group is checked before the slow work on any of them.
     let (fills, emitters) = measure_rooms(scene)?;
-    let mut filled = fill::place(&fills, given::of_all_groups(scene), scene, thresholds)?.into_iter();
-
     let warnings = fills.iter().filter_map(|fill| {
         let advice = fill.room.vessel_warning()?;
         Some(format!(
@@ -81,11 +79,12 @@ fn place(scene: &PlacedScene, thresholds: Thresholds) -> Checked<PlacedParticles
         ))
     });
     let mut placed = PlacedParticles { emitters, warnings: warnings.collect(), ..PlacedParticles::default() };
+    let mut filled = fill::place(fills, scene, thresholds)?;
     for (id, group) in scene.groups_with_ids() {
         match &group.source {
             Source::Given(given) => placed.push_group(id, given::of_group(group, given, scene)),
             Source::Fill(_) => {
-                let spheres = filled.next().expect("every fill has been placed");
+                let spheres = filled.remove(&id).expect("every fill has been placed");
                 let spheres = spheres.positions.into_iter().zip(spheres.radii);
                 placed
                     .push_group(id, spheres.map(|(position, radius)| draws::launched(group.launch, position, radius)));

@@ -15,6 +15,8 @@ pub struct Group {
     pub material: MaterialId,
     pub paint: Option<Color>,
     pub fixed: bool,
+    /// Whether its members pass through each other.
+    pub independent: bool,
     pub source: Source,
     pub launch: Launch,
     /// The smallest and the largest radius that the group can hold.

@@ -30,7 +30,7 @@ pub struct GroupSpec {
     count: Option<u64>,
     /// With `fill`, in place of `count`: the share of the region's free volume (area in 2D) that particles take.
     volume_fraction: Option<f64>,
-    /// A region to place particles in, at random and without overlap.
+    /// A region to place particles in, at random and without overlap unless they are `independent`.
     fill: Option<RegionSpec>,
     /// The centre of each particle, in m, taken as it is.
     positions: Option<Vec<Vector>>,
@@ -49,6 +49,10 @@ pub struct GroupSpec {
     /// Whether the particles are immovable. Default false.
     #[serde(default)]
     fixed: bool,
+    /// Lets the group's particles pass through each other, and start overlapping. They still meet other groups, objects
+    /// and the ground. Default false.
+    #[serde(default)]
+    independent: bool,
     /// Their colour in frames.
     paint: Option<Color>,
 }
@@ -88,7 +92,8 @@ impl GroupSpec {
             Source::Emit(emitter) => emitter.sizes.range(),
         };
         let name = self.name.clone();
-        Ok(Group { name, material, paint: self.paint, fixed: self.fixed, source, launch, radius_range })
+        let Self { paint, fixed, independent, .. } = *self;
+        Ok(Group { name, material, paint, fixed, independent, source, launch, radius_range })
     }
 
     fn check_keys(&self, launch: &Launch) -> Checked<()> {
