@@ -1,5 +1,6 @@
 //! Shapes, and where they are.
 
+mod area;
 mod bounds;
 mod disjoint_sets;
 mod frustum;
@@ -22,6 +23,7 @@ pub mod testing;
 mod tests;
 mod tree;
 
+pub use area::{Area, Polygon};
 pub use bounds::Bounds;
 pub use disjoint_sets::leader;
 pub use mass::inertia_of_point;

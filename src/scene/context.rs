@@ -11,7 +11,7 @@ use super::domain::Domain;
 use super::fault::{Checked, Fault, Within};
 use super::values::{Dimensions, Turn, Vector};
 use crate::material::{MaterialId, Materials};
-use crate::terrain::Heightmap;
+use crate::terrain::{Heightmap, MapPlace};
 
 /// What a section may need from those resolved before it.
 pub struct Context<'a> {
@@ -24,6 +24,8 @@ pub struct Context<'a> {
     pub domain: Option<&'a Domain>,
     pub materials: &'a Materials,
     pub terrain: Option<&'a Heightmap>,
+    /// Where the scene lies on the map, if the terrain is georeferenced.
+    pub map: Option<&'a MapPlace>,
     pub warnings: RefCell<IndexSet<String>>,
 }
 

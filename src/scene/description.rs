@@ -107,6 +107,7 @@ impl Scene {
             domain: self.domain.as_ref(),
             materials: &self.materials,
             terrain: self.terrain.as_ref().map(|terrain| &*terrain.heightmap),
+            map: self.terrain.as_ref().and_then(|terrain| terrain.map.as_ref()),
             warnings: Default::default(),
         }
     }

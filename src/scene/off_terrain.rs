@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use super::coordinates::meant_on_map;
 use super::objects::ObjectList;
 use super::particles::{Group, Source};
 use super::terrain::Terrain;
@@ -37,30 +38,16 @@ fn start_of(group: &Group) -> Bounds {
 
 fn misplacement(terrain: &Terrain, bounds: Bounds) -> Option<String> {
     let ground = &*terrain.heightmap;
-    let centre = bounds.center().truncate();
-    let distance = distance_beside(ground, bounds.min.truncate(), bounds.max.truncate());
-    if let Some(map) = &terrain.map {
-        let meant = map.to_scene(centre);
-        // Longitudes and latitudes are so small that they land on the terrain, near its corner.
-        let is_suspect = distance > 0.0 || (map.units == "degrees" && !ground.is_profile());
-        let is_map_far_away = (meant - centre).length() > bounds.size().length();
-        if is_suspect && is_map_far_away && distance_beside(ground, meant, meant) == 0.0 {
-            let DVec2 { x, y } = meant;
-            let place = if ground.is_profile() { format!("x = {x:.2}") } else { format!("x = {x:.2}, y = {y:.2}") };
-            return Some(format!(
-                "its position seems to be in the map's coordinates, but a scene's are metres from the terrain's \
-                 corner. That place on the map is at {place}"
-            ));
-        }
+    if let Some(DVec2 { x, y }) = terrain.map.as_ref().and_then(|map| meant_on_map(ground, map, bounds)) {
+        let place = if ground.is_profile() { format!("x = {x:.2}") } else { format!("x = {x:.2}, y = {y:.2}") };
+        return Some(format!(
+            "its position seems to be in the map's coordinates, but a scene's are metres from the terrain's corner. \
+             That place on the map is at {place}. Particles and copies can have \"coordinates\": \"map\""
+        ));
     }
+    let distance = ground.distance_beside(bounds);
     (distance > FAR * ground.size.max_element())
         .then(|| format!("it lies {distance:.0} m beside the terrain. `scree inspect` shows where the terrain is"))
-}
-
-/// From the terrain to a rectangle, seen from above.
-fn distance_beside(ground: &Heightmap, min: DVec2, max: DVec2) -> f64 {
-    let gap = (min - (ground.origin + ground.size)).max(ground.origin - max).max(DVec2::ZERO);
-    if ground.is_profile() { gap.x } else { gap.length() }
 }
 
 fn sideways_gravity(ground: &Heightmap, gravity: DVec3) -> Option<String> {

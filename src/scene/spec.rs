@@ -123,10 +123,12 @@ impl SceneSpec {
             domain: domain.as_ref(),
             materials: &materials,
             terrain: None,
+            map: None,
             warnings: Default::default(),
         };
         let terrain = self.terrain.as_ref().map(|terrain| terrain.resolve(&context)).transpose().within("terrain")?;
         context.terrain = terrain.as_ref().map(|terrain| &*terrain.heightmap);
+        context.map = terrain.as_ref().and_then(|terrain| terrain.map.as_ref());
         let (mut listed, scatters) = objects::resolve(&self.objects, &self.scatter, &context)?;
         let joints = joints::resolve(&self.joints, &mut listed, &scatters, &context).within("joints")?;
         let groups = particles::resolve(&self.particles, &context).within("particles")?;

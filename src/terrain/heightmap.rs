@@ -98,6 +98,23 @@ impl Heightmap {
         (low.into(), high.into())
     }
 
+    /// The same for the cells under a box. The lowest is above the highest if they are all holes.
+    pub fn height_range_under(&self, bounds: Bounds) -> (f64, f64) {
+        let last = DVec2::new((self.columns - 1) as f64, (self.rows - 1) as f64);
+        let in_cells = |corner: DVec3| ((corner.truncate() - self.origin) / self.spacing()).min(last);
+        let low = in_cells(bounds.min).floor().as_usizevec2();
+        let high = in_cells(bounds.max).ceil().as_usizevec2();
+        let heights = (low.y..=high.y).flat_map(|row| (low.x..=high.x).map(move |column| self.sample(column, row)));
+        heights.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), height| (low.min(height), high.max(height)))
+    }
+
+    /// From the terrain to a box, seen from above.
+    pub fn distance_beside(&self, bounds: Bounds) -> f64 {
+        let beyond = bounds.min.truncate() - (self.origin + self.size);
+        let gap = beyond.max(self.origin - bounds.max.truncate()).max(DVec2::ZERO);
+        if self.is_profile() { gap.x } else { gap.length() }
+    }
+
     /// How many samples are holes.
     pub fn holes(&self) -> usize {
         self.heights.iter().filter(|height| height.is_nan()).count()

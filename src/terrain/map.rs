@@ -42,4 +42,17 @@ impl MapPlace {
     pub fn to_scene(&self, point: DVec2) -> DVec2 {
         (point - DVec2::from(self.origin)) * DVec2::from(self.metres_per_unit)
     }
+
+    /// Where a point of the scene lies on the map.
+    pub fn to_map(&self, point: DVec2) -> DVec2 {
+        DVec2::from(self.origin) + point / DVec2::from(self.metres_per_unit)
+    }
+
+    /// The name of the map's coordinate system, if that of another file is surely not the same.
+    pub fn system_unlike(&self, other: Option<&str>) -> Option<&str> {
+        // A code may be followed by that of a vertical system, which has no bearing on places.
+        let code = |name: &str| name.strip_prefix("EPSG:")?.split('+').next()?.parse::<u32>().ok();
+        let own = self.crs.as_deref()?;
+        (code(own)? != code(other?)?).then_some(own)
+    }
 }

@@ -54,7 +54,7 @@ impl<'a> Fill<'a> {
     ) -> Checked<Self> {
         let FillSettings { region, sizes, amount } = settings;
         let solids = Solids::new(scene, region.bounds, |object| object.starts_present);
-        let room = Room::new(*region, solids, scene);
+        let room = Room::new(region.clone(), solids, scene);
         let count = match *amount {
             Amount::Count(count) => count,
             Amount::VolumeFraction(share) => {
@@ -102,7 +102,7 @@ impl<'a> Fill<'a> {
     /// Says that its particles do not fit, and that `possible` of them would.
     pub fn refuse<T>(&self, possible: usize) -> Checked<T> {
         if let Some(ground) = self.room.solids.buried_under() {
-            let mend = "Raise it, or give it `\"above_ground\": true`";
+            let mend = "Raise it, or give it `\"above_ground\": true` or `\"drape\": true`";
             let message = format!("lies under the terrain, which is at {ground:.2} m there. {mend}");
             return Err(Fault::at("fill", message)).within(self.group);
         }

@@ -95,7 +95,7 @@ impl Emitter {
     pub(super) fn new(group: GroupId, settings: &EmitterSettings, scene: &PlacedScene) -> Checked<Self> {
         let largest = settings.sizes.largest();
         let solids = Solids::new(scene, settings.region.bounds, |object| scene.is_fixed(object));
-        let room = Room::new(settings.region, solids, scene);
+        let room = Room::new(settings.region.clone(), solids, scene);
         if room.place(padded(largest), &mut Random::new(0, "room")).is_none() {
             let mend = room.vessel_advice().unwrap_or_else(|| "Move it".to_owned());
             return Err(Fault::at(
@@ -110,7 +110,7 @@ impl Emitter {
             Some(SolidOnPath { shape: object.shape.clone(), body_from_shape: object.local, path: path.clone() })
         });
         let is_independent = scene.groups[group].independent;
-        let size = room.usable_bounds().size() - 2.0 * LOOSE_LAYER * largest;
+        let size = settings.region.own_bounds().size() - 2.0 * LOOSE_LAYER * largest;
         let throughput = Throughput::new(size.max(DVec3::splat(largest)), &scene.groups[group], settings, scene);
         Ok(Self {
             group,

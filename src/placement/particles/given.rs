@@ -1,8 +1,9 @@
-//! Completing the particles of a list or a table: their missing radii, and their places in a periodic domain.
+//! Completing the particles of a list or a table: their missing radii, and their places on the ground and in a period.
 
 use glam::DVec3;
 
 use super::draws::shuffled_radii;
+use super::resting::clear_of_ground;
 use crate::random::Random;
 use crate::scene::{Domain, GivenParticles, Group, Scene};
 use crate::state::Particle;
@@ -17,6 +18,9 @@ pub fn of_group(group: &Group, given: &GivenParticles, scene: &Scene) -> impl It
     given.particles.rows().map(move |mut particle| {
         if particle.radius == GivenParticles::NO_RADIUS {
             particle.radius = missing_radii.next().expect("a group with missing radii has sizes");
+        }
+        if let Some(terrain) = scene.terrain.as_ref().filter(|_| given.clears_ground) {
+            particle.position = clear_of_ground(&terrain.heightmap, particle.position, particle.radius);
         }
         if let Some(domain) = &scene.domain {
             particle.position = wrapped(particle.position, domain);

@@ -13,6 +13,7 @@ mod order;
 mod placed;
 mod progress;
 mod push;
+mod resting;
 mod room;
 mod small;
 mod solids;

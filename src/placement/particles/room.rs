@@ -1,11 +1,15 @@
 //! The part of a region that particles may take: inside the domain, and clear of solids.
 
+use std::sync::Arc;
+
 use glam::{BVec3, DVec3};
 
+use super::resting::resting_height;
 use super::solids::{Holder, Solids};
 use crate::geometry::Bounds;
 use crate::random::Random;
 use crate::scene::{Dimensions, Outline, Region, Scene, padded};
+use crate::terrain::Heightmap;
 
 /// A room in which this many random places are all blocked has none.
 const MAX_TRIES: u32 = 20_000;
@@ -33,6 +37,8 @@ pub struct Room {
     region: Region,
     /// The axes along which the bounds hold particles in: not z in 2D, nor one that it spans between periodic sides.
     closed: BVec3,
+    /// The ground that a draped region counts its heights from, and the index of the upward axis.
+    draped_on: Option<(Arc<Heightmap>, usize)>,
     pub solids: Solids,
     pub dimensions: Dimensions,
 }
@@ -46,7 +52,8 @@ impl Room {
                 closed.set(axis, false);
             }
         }
-        Self { region, closed, solids, dimensions: scene.dimensions }
+        let draped_on = scene.terrain.as_ref().zip(region.drape).map(|(it, drape)| (it.heightmap.clone(), drape.axis));
+        Self { region, closed, draped_on, solids, dimensions: scene.dimensions }
     }
 
     /// Those of the region, cut to the domain.
@@ -54,22 +61,45 @@ impl Room {
         self.region.bounds_in_domain
     }
 
-    /// Where the centre of a sphere may be, as far as the bounds go.
+    /// Where the centre of a sphere may be, as far as the bounds go. The heights are the region's own.
     fn centers(&self, radius: f64) -> Bounds {
-        let bounds = self.usable_bounds();
+        self.centers_in(self.region.own_bounds(), radius)
+    }
+
+    fn centers_in(&self, bounds: Bounds, radius: f64) -> Bounds {
         let inset = DVec3::select(self.closed, DVec3::splat(radius).min(0.5 * bounds.size()), DVec3::ZERO);
         Bounds { min: bounds.min + inset, max: bounds.max - inset }
     }
 
     /// Moves a sphere to the nearest place inside the region and the domain.
     pub fn confine(&self, point: DVec3, radius: f64) -> DVec3 {
-        let point = self.region.pull_inside(point, radius);
-        let centers = self.centers(radius);
+        let Some((map, axis)) = &self.draped_on else { return self.confine_by_own_heights(point, radius) };
+        let point = self.clamped(point, self.centers_in(self.usable_bounds(), radius));
+        let Some(ground) = map.height_under(point) else { return point };
+        let over_ground = point - ground * map.up();
+        let held = self.confine_by_own_heights(over_ground, radius);
+        if held == over_ground {
+            return point;
+        }
+        let mut moved = held + map.height_under(held).unwrap_or(ground) * map.up();
+        // On a slope, a sphere that rests on the ground may stick out of a thin region.
+        moved[*axis] = moved[*axis].max(resting_height(map, moved, radius).unwrap_or(f64::NEG_INFINITY));
+        moved
+    }
+
+    fn confine_by_own_heights(&self, point: DVec3, radius: f64) -> DVec3 {
+        self.clamped(self.region.pull_inside(point, radius), self.centers(radius))
+    }
+
+    fn clamped(&self, point: DVec3, centers: Bounds) -> DVec3 {
         DVec3::select(self.closed, point.max(centers.min).min(centers.max), point)
     }
 
-    /// Whether a side of the region or of the domain is within `reach` of a point.
+    /// Whether a side of the region or of the domain may be within `reach` of a point.
     pub fn is_near_side(&self, point: DVec3, reach: f64) -> bool {
+        if self.draped_on.is_some() || self.region.area.is_some() {
+            return true;
+        }
         let bounds = self.usable_bounds();
         let gaps = (point - bounds.min).min(bounds.max - point);
         (gaps.cmplt(DVec3::splat(reach)) & self.closed).any() || self.region.pull_inside(point, reach) != point
@@ -83,16 +113,39 @@ impl Room {
     /// The same, whatever solids are there.
     fn try_place_in_region(&self, radius: f64, random: &mut Random) -> Option<DVec3> {
         let centers = self.centers(radius);
-        let drawn = centers.min + centers.size() * DVec3::new(random.unit(), random.unit(), random.unit());
-        let point = self.confine(drawn, radius);
-        let is_inside = self.region.outline == Outline::Box || point.distance(drawn) <= OUTLINE_TOLERANCE * radius;
-        is_inside.then_some(point)
+        let shares = DVec3::new(random.unit(), random.unit(), random.unit());
+        let drawn = centers.min + centers.size() * shares;
+        let (point, is_inside) = match &self.region.area {
+            Some(area) => {
+                let point = area.covered_point(random.unit(), shares.truncate()).extend(drawn.z);
+                (point, area.contains(point.truncate()) && self.clamped(point, centers) == point)
+            }
+            None => {
+                let point = self.confine_by_own_heights(drawn, radius);
+                (point, self.region.outline == Outline::Box || point.distance(drawn) <= OUTLINE_TOLERANCE * radius)
+            }
+        };
+        is_inside.then(|| self.in_world(point, centers, radius))?
+    }
+
+    /// Where a point among the region's own `centers` lies, unless it has no ground to go by or leaves the domain.
+    ///
+    /// A slope takes more of a draped region's height than level ground does. The rest is shared out evenly, so that
+    /// steep places get as many particles as any other.
+    fn in_world(&self, mut point: DVec3, centers: Bounds, radius: f64) -> Option<DVec3> {
+        let Some((map, axis)) = &self.draped_on else { return Some(point) };
+        let ground = map.height_under(point)?;
+        let (low, high) = (centers.min[*axis], centers.max[*axis]);
+        let share = if high > low { (point[*axis] - low) / (high - low) } else { 0.0 };
+        let bottom = resting_height(map, point, radius)?.max(ground + low);
+        point[*axis] = bottom + share * (ground + high - bottom).max(0.0);
+        (self.clamped(point, self.centers_in(self.usable_bounds(), radius)) == point).then_some(point)
     }
 
     /// A place for a sphere, chosen evenly among all that there are, unless there are next to none.
     pub fn place(&self, radius: f64, random: &mut Random) -> Option<DVec3> {
         // The radius is padded. One padding on the room's half width makes up for that, and a second for rounding.
-        let half_widths = padded(padded(0.5)) * self.usable_bounds().size();
+        let half_widths = padded(padded(0.5)) * self.region.own_bounds().size();
         let too_thin = half_widths.cmplt(DVec3::splat(radius)) & self.closed;
         if too_thin.any() {
             return None;
@@ -122,7 +175,10 @@ impl Room {
 
     /// The volume (area in 2D) that lies further than `margin` from every side and solid.
     pub fn free_volume(&self, margin: f64) -> f64 {
-        let size = self.centers(margin).size();
+        let mut size = self.centers(margin).size();
+        if let Some(area) = &self.region.area {
+            size = DVec3::new(area.covered_size(), 1.0, size.z);
+        }
         let whole: f64 = (0..self.dimensions.count()).map(|axis| size[axis]).product();
         let mut random = Random::new(0, "free volume");
         let free = (0..VOLUME_SAMPLES).filter(|_| self.try_place(margin, &mut random).is_some()).count();

@@ -25,6 +25,8 @@ pub struct GivenParticles {
     pub particles: ParticleColumns,
     /// The missing radii are drawn from these, which are there if any is missing.
     pub sizes: Option<Sizes>,
+    /// Whether a particle that would cut the ground is raised until it rests on it.
+    pub clears_ground: bool,
 }
 
 /// A group's index, or in a checkpoint, its name.
@@ -92,24 +94,27 @@ pub fn list(positions: &[Vector], context: &Context) -> Checked<ParticleColumns>
     positions.iter().enumerate().map(|(index, position)| particle_at(position).within(index)).collect()
 }
 
-/// At least one particle from a table or a checkpoint.
+/// At least one particle from a table or a checkpoint. A table may do without z unless it `needs_heights`.
 pub fn read(
     file: &str,
     choice: Option<&GroupChoice>,
+    needs_heights: bool,
     context: &Context,
     allowance: &Allowance,
     warnings: &mut Vec<String>,
 ) -> Checked<ParticleColumns> {
     let path = context.folder.join(file);
     let is_checkpoint = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scree"));
+    let mut table =
+        |group| read_table(&path, Limits::new(allowance.left(), group), needs_heights, context.dimensions, warnings);
     let contents = match choice {
         _ if is_checkpoint => read_checkpoint(&path, context.dimensions),
         Some(GroupChoice::Name(name)) => {
             let message = format!("{file} has no group called \"{name}\". A table's groups go by index");
             return Err(Fault::at("file_group", message));
         }
-        Some(&GroupChoice::Index(group)) => read_table(&path, Some(group), allowance, context.dimensions, warnings),
-        None => read_table(&path, None, allowance, context.dimensions, warnings),
+        Some(&GroupChoice::Index(group)) => table(Some(group)),
+        None => table(None),
     };
     let contents = contents.map_err(|problem| Fault::at("file", problem))?;
     match choice {
@@ -166,14 +171,15 @@ fn read_checkpoint(path: &Path, dimensions: Dimensions) -> Result<FileContents, 
 
 fn read_table(
     path: &Path,
-    group: Option<u32>,
-    allowance: &Allowance,
+    limits: Limits,
+    needs_heights: bool,
     dimensions: Dimensions,
     warnings: &mut Vec<String>,
 ) -> Result<FileContents, String> {
-    let table = read_particle_table(path, Limits::new(allowance.left(), group))?;
-    if dimensions == Dimensions::Three && !table.has_z {
-        return Err(format!("{} has no z column. Add one, or set `dimensions` to 2", path.display()));
+    let table = read_particle_table(path, limits)?;
+    if dimensions == Dimensions::Three && needs_heights && !table.has_z {
+        let mend = "Add one, set `dimensions` to 2, or lay the particles on the terrain with \"above_ground\": true";
+        return Err(format!("{} has no z column. {mend}", path.display()));
     }
     warnings.extend(table.warnings);
     let mut contents = FileContents::default();

@@ -1,10 +1,12 @@
 //! The `particles` section: groups, and where their particles come from.
 
 mod allowance;
+mod drape;
 mod emitter;
 mod given;
 mod group;
 mod region;
+mod releases;
 mod sizes;
 mod spec;
 

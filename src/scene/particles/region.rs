@@ -1,18 +1,23 @@
-//! The box, sphere or cylinder that a fill or an emitter puts particles in.
+//! The box, sphere, cylinder or polygon that a fill or an emitter puts particles in.
+
+use std::sync::Arc;
 
 use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::drape::Drape;
 use super::sizes::padded;
-use crate::geometry::Bounds;
+use crate::geometry::{Area, Bounds};
 use crate::scene::context::Context;
-use crate::scene::fault::{Checked, Fault, Within, not_negative, positive};
+use crate::scene::coordinates::{Coordinates, Frame};
+use crate::scene::fault::{Checked, Fault, Within, not_negative, only_for, positive};
+use crate::scene::polygon::{PolygonSpec, Polygons};
 use crate::scene::values::{Dimensions, Vector};
 
-/// A box (`min`, `max`), a sphere (`center`, `radius`) or a cylinder (`center`, `height`, and `radius` or
-/// `radius_bottom` and `radius_top`). Particles lie wholly inside it; where it is too thin for that, they lie along its
-/// middle.
+/// A box (`min`, `max`), a sphere (`center`, `radius`), a cylinder (`center`, `height`, and `radius` or
+/// `radius_bottom` and `radius_top`) or a `polygon` with `heights`. Particles lie wholly inside it; where it is too thin
+/// for that, they lie along its middle.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RegionSpec {
@@ -35,6 +40,15 @@ pub struct RegionSpec {
     /// Lifts the region by the height of the terrain under its middle. Default false.
     #[serde(default)]
     above_ground: bool,
+    /// An area in x and y that holds the particles' centres.
+    polygon: Option<PolygonSpec>,
+    /// The bottom and the top of a `polygon` in 3D, in m. With `drape`, the default is to lie on the ground.
+    heights: Option<[f64; 2]>,
+    /// Counts its heights from the terrain under each particle. Default false.
+    #[serde(default)]
+    drape: bool,
+    /// What the x and y of `min`, `max`, `center` and `polygon` are. Default "scene".
+    coordinates: Option<Coordinates>,
 }
 
 /// An axis of the world.
@@ -46,13 +60,16 @@ enum AxisSpec {
     Z,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Region {
-    /// In 2D it has no extent in z.
+    /// In the world. In 2D it has no extent in z.
     pub bounds: Bounds,
     /// The part of `bounds` that lies in the domain. It has a volume, or an area in 2D.
     pub bounds_in_domain: Bounds,
     pub outline: Outline,
+    /// If there is one, the x and y of every centre lie in it.
+    pub area: Option<Arc<Area>>,
+    pub drape: Option<Drape>,
 }
 
 /// What else limits a region within its bounds, about their centre.
@@ -81,7 +98,16 @@ impl RegionSpec {
     pub fn resolve(&self, context: &Context, largest: f64) -> Checked<Region> {
         let dimensions = context.dimensions;
         let least = padded(largest);
-        let (mut center, form) = self.center_and_form(dimensions, least)?;
+        only_for([
+            ("heights", self.heights.is_some(), self.polygon.is_some(), "a `polygon`. Remove it"),
+            ("above_ground", self.above_ground, !self.drape, "a region without `drape`. Keep one of the two"),
+        ])?;
+        let frame = Frame::new(self.coordinates, context)?;
+        let polygons = self.polygon.as_ref().map(|spec| spec.resolve(&frame, context)).transpose().within("polygon")?;
+        let (mut center, form) = match &polygons {
+            Some(polygons) => self.prism(polygons, dimensions, least)?,
+            None => self.center_and_form(&frame, dimensions, least)?,
+        };
         if self.above_ground {
             let ground = context.terrain.and_then(|map| map.height_under(center)).ok_or_else(|| {
                 Fault::at("above_ground", "needs terrain under the region's middle. Move it, or remove this key")
@@ -92,18 +118,61 @@ impl RegionSpec {
         if dimensions == Dimensions::Two {
             half_size.z = 0.0;
         }
-        let bounds = Bounds::around(center, half_size);
+        let own_bounds = Bounds::around(center, half_size);
+        let draped = self.drape.then(|| Drape::of(own_bounds, least, context)).transpose().within("drape")?;
+        let (drape, bounds) = draped.map_or((None, own_bounds), |(drape, bounds)| (Some(drape), bounds));
         let bounds_in_domain = context.domain.map_or(bounds, |domain| bounds.intersection(domain.bounds));
         if (0..dimensions.count()).any(|axis| bounds_in_domain.size()[axis] <= 0.0) {
             return Err(Fault::new(
                 "lies outside the domain, so no particle would fit. Move it, or enlarge the domain",
             ));
         }
-        Ok(Region { bounds, bounds_in_domain, outline: form.outline })
+        // The heights of a draped region in 2D are not those of the world.
+        let limits = drape.map_or(bounds_in_domain, |drape| drape.flattened(bounds_in_domain));
+        let area = polygons.map(|polygons| polygons.area_within(limits)).transpose().within("polygon")?;
+        Ok(Region { bounds, bounds_in_domain, outline: form.outline, area, drape })
+    }
+
+    /// The box of a region with a polygon, which leaves room for a particle on the polygon's edge.
+    fn prism(&self, polygons: &Polygons, dimensions: Dimensions, least: f64) -> Checked<(DVec3, Form)> {
+        let lengths = [self.radius, self.radius_bottom, self.radius_top, self.height];
+        let points = [&self.min, &self.max, &self.center];
+        if lengths.iter().any(Option::is_some) || points.iter().any(|point| point.is_some()) || self.axis.is_some() {
+            let message =
+                "cannot go with the keys of a box, a sphere or a cylinder. `heights` gives its bottom and top";
+            return Err(Fault::at("polygon", message));
+        }
+        let [bottom, top] = match (self.heights, dimensions) {
+            (Some(_), Dimensions::Two) => {
+                return Err(Fault::at("heights", "is not for a 2D scene, whose `polygon` is upright. Remove it"));
+            }
+            (Some([bottom, top]), _) if top < bottom => {
+                return Err(Fault::at("heights", "must give the lower height first"));
+            }
+            (None, Dimensions::Three) if !self.drape => {
+                return Err(Fault::new("has a `polygon`, which needs `heights` such as [0, 2], or \"drape\": true"));
+            }
+            (heights, _) => heights.unwrap_or_default(),
+        };
+        let half_size = (0.5 * polygons.bounds.size() + least).with_z(0.5 * (top - bottom));
+        Ok((polygons.bounds.center().with_z(bottom.midpoint(top)), Form { half_size, outline: Outline::Box }))
+    }
+
+    /// Takes the corners or the centre that the region gives to the scene's coordinates.
+    fn in_scene<const N: usize>(&self, points: [DVec3; N], frame: &Frame) -> Checked<[DVec3; N]> {
+        // Without the ground to go by, a region may lie wherever it likes.
+        if self.drape || self.coordinates.is_some() {
+            frame.check(Bounds::of_points(points))?;
+        }
+        Ok(points.map(|point| frame.to_scene(point)))
     }
 
     /// No radius of the form is below `least`.
-    fn center_and_form(&self, dimensions: Dimensions, least: f64) -> Checked<(DVec3, Form)> {
+    fn center_and_form(&self, frame: &Frame, dimensions: Dimensions, least: f64) -> Checked<(DVec3, Form)> {
+        let center_at = |center: &Vector| {
+            let [center] = self.in_scene([center.resolve(dimensions).within("center")?], frame)?;
+            Ok(center)
+        };
         let is_tapered = self.radius_bottom.is_some() || self.radius_top.is_some();
         let is_cylinder = is_tapered || self.height.is_some() || self.axis.is_some();
         match self {
@@ -113,20 +182,21 @@ impl RegionSpec {
                 if max.cmplt(min).any() {
                     return Err(Fault::at("max", "must not be below `min` along any axis"));
                 }
+                let [min, max] = self.in_scene([min, max], frame)?;
                 Ok((0.5 * (min + max), Form { half_size: 0.5 * (max - min), outline: Outline::Box }))
             }
             Self { min: None, max: None, center: Some(center), radius: Some(radius), .. } if !is_cylinder => {
                 let radius = not_negative("radius", *radius)?.max(least);
                 let form = Form { half_size: DVec3::splat(radius), outline: Outline::Sphere { radius } };
-                Ok((center.resolve(dimensions).within("center")?, form))
+                Ok((center_at(center)?, form))
             }
             Self { min: None, max: None, center: Some(center), .. } if is_cylinder => {
                 let form = self.cylinder(dimensions, least)?;
-                Ok((center.resolve(dimensions).within("center")?, form))
+                Ok((center_at(center)?, form))
             }
             _ => Err(Fault::new(
-                "must be a box (`min`, `max`), a sphere (`center`, `radius`) or a cylinder (`center`, `radius`, \
-                 `height`)",
+                "must be a box (`min`, `max`), a sphere (`center`, `radius`), a cylinder (`center`, `radius`, \
+                 `height`) or a `polygon`",
             )),
         }
     }
@@ -155,9 +225,18 @@ impl RegionSpec {
 }
 
 impl Region {
-    /// Moves a centre inward until its sphere is within the outline. It leaves one that is there exactly as it is.
+    /// The part that lies in the domain, with heights from the ground if the region is draped.
+    pub fn own_bounds(&self) -> Bounds {
+        self.drape.map_or(self.bounds_in_domain, |drape| drape.flattened(self.bounds_in_domain))
+    }
+
+    /// Moves a centre inward until its sphere is within the outline, or it is in the area. It leaves one that is there
+    /// exactly as it is. If the region is draped, heights count from the ground.
     pub fn pull_inside(&self, point: DVec3, margin: f64) -> DVec3 {
-        let mut outward = point - self.bounds.center();
+        if let Some(area) = &self.area {
+            return area.pull_inside(point.truncate()).extend(point.z);
+        }
+        let mut outward = point - self.drape.map_or(self.bounds.center(), |drape| drape.center);
         let limit = match self.outline {
             Outline::Box => return point,
             Outline::Sphere { radius } => radius - margin,

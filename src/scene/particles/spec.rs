@@ -9,10 +9,12 @@ use super::emitter::EmitSpec;
 use super::given::{self, GivenParticles, GroupChoice};
 use super::group::{Amount, FillSettings, Group, Launch, Source};
 use super::region::RegionSpec;
+use super::releases::bring_into_scene;
 use super::sizes::{RadiusSpec, Sizes};
 use crate::material::Materials;
 use crate::scene::context::Context;
-use crate::scene::fault::{Checked, Fault, Within, between, not_negative, only_for};
+use crate::scene::coordinates::{Coordinates, Frame};
+use crate::scene::fault::{Checked, Fault, Within, between, not_negative, only_for, positive};
 use crate::scene::values::{Color, Turn, Vector};
 
 /// A group of particles. It needs exactly one of `fill`, `positions`, `file` and `emit`. A scene holds at most 255
@@ -32,12 +34,20 @@ pub struct GroupSpec {
     volume_fraction: Option<f64>,
     /// A region to place particles in, at random and without overlap unless they are `independent`.
     fill: Option<RegionSpec>,
-    /// The centre of each particle, in m, taken as it is.
+    /// The centre of each particle, in m, whatever it overlaps there.
     positions: Option<Vec<Vector>>,
     /// A CSV table of particles, such as `--export csv` writes, or a .scree checkpoint, relative to the scene file.
     file: Option<String>,
     /// With `file`: takes only the particles of this group of the file. Default: all of them.
     file_group: Option<GroupChoice>,
+    /// With `positions` or `file`: makes each height one above the terrain there. A particle that would cut the ground
+    /// rests on it, as all do if a table has no z. Default false.
+    #[serde(default)]
+    above_ground: bool,
+    /// With `positions` or `file`: what their x and y are. Default "scene".
+    coordinates: Option<Coordinates>,
+    /// With `positions` or `file`: how many `independent` particles start at each place. Default 1.
+    repeat: Option<u32>,
     /// Adds particles during the run.
     emit: Option<EmitSpec>,
     /// The starting velocity, in m/s. It replaces the velocities in a file. Default 0.
@@ -98,6 +108,7 @@ impl GroupSpec {
 
     fn check_keys(&self, launch: &Launch) -> Checked<()> {
         const MOVING: &str = "particles that are not `fixed`. Remove it";
+        const GIVEN: &str = "`positions` and `file`. Move it into the region";
         let fills = self.fill.is_some();
         let emits = self.emit.is_some();
         let reads = self.file.is_some();
@@ -110,6 +121,15 @@ impl GroupSpec {
             ("count", self.count.is_some(), fills || emits, "`fill` and `emit`. Remove it"),
             ("volume_fraction", self.volume_fraction.is_some(), fills, "`fill`. Remove it"),
             ("file_group", self.file_group.is_some(), reads, "`file`. Remove it"),
+            ("above_ground", self.above_ground, reads || lists, GIVEN),
+            ("coordinates", self.coordinates.is_some(), reads || lists, GIVEN),
+            ("repeat", self.repeat.is_some(), reads || lists, "`positions` and `file`. Use `count`"),
+            (
+                "repeat",
+                self.repeat.is_some(),
+                self.independent,
+                "particles that may overlap. Add \"independent\": true",
+            ),
             ("emit", emits, moves, MOVING),
             ("velocity", launch.velocity != DVec3::ZERO, moves, MOVING),
             ("velocity_spread", launch.spread != 0.0, moves, MOVING),
@@ -140,16 +160,25 @@ impl GroupSpec {
         let mut warnings = Vec::new();
         let key = if self.file.is_some() { "file" } else { "positions" };
         let mut particles = match &self.file {
-            Some(file) => given::read(file, self.file_group.as_ref(), context, allowance, &mut warnings)?,
+            Some(file) => {
+                given::read(file, self.file_group.as_ref(), !self.above_ground, context, allowance, &mut warnings)?
+            }
             None => given::list(self.positions.as_deref().unwrap_or_default(), context).within(key)?,
         };
+        let frame = Frame::new(self.coordinates, context)?;
+        bring_into_scene(&mut particles.position, &frame, self.above_ground, context).within(key)?;
+        let repeat = positive("repeat", self.repeat.unwrap_or(1).into())? as usize;
+        allowance.take(particles.len() as u64 * repeat as u64).within(if repeat > 1 { "repeat" } else { key })?;
+        if repeat > 1 {
+            particles = particles.rows().flat_map(|particle| std::iter::repeat_n(particle, repeat)).collect();
+        }
         if self.velocity.is_some() || self.fixed {
             particles.velocity.fill(launch.velocity);
         }
         if self.spin.is_some() || self.fixed {
             particles.spin.fill(launch.spin);
         }
-        let given = GivenParticles { key, particles, sizes };
+        let given = GivenParticles { key, particles, sizes, clears_ground: self.above_ground };
         match (given.count_without_radius(), &given.sizes) {
             (0, Some(_)) => warnings.push("`radius` is not used, since the file gives every radius".to_owned()),
             (count @ 1.., None) => {
@@ -157,7 +186,6 @@ impl GroupSpec {
             }
             _ => {}
         }
-        allowance.take(given.particles.len() as u64).within(key)?;
         if let Some(domain) = context.domain {
             warnings.extend(given.check_against(domain, self.fixed).within(key)?);
         }
