@@ -13,7 +13,7 @@ impl ValueEnum for ExportFormat {
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
         let (name, help) = match self {
-            Self::Csv => ("csv", "Particles at each sample, and tables of the samples and the events"),
+            Self::Csv => ("csv", "Particles at each sample, and tables of the objects, the samples and the events"),
             Self::Vtk => ("vtk", "Time series of particles and objects, and the terrain, for ParaView"),
             Self::Npy => ("npy", "Particles at each sample, as NumPy record arrays"),
             Self::Contacts => ("contacts", "Every contact of a particle at each sample, as CSV"),

@@ -2,11 +2,13 @@
 
 pub mod measures;
 mod npy;
+mod objects;
 mod tables;
 mod vtk;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
@@ -15,6 +17,7 @@ use crate::files;
 use crate::formats::vtk::write_index;
 use crate::placement::PlacedScene;
 use crate::state::{Event, ParticleContact, State};
+use objects::Snapshot;
 pub use tables::{flatten, write_records};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +48,7 @@ pub const FOLDERS: [&str; 3] = [PARTICLES_CSV.folder, CONTACTS_CSV.folder, "vtk"
 
 const SAMPLES_CSV: &str = "samples.csv";
 const EVENTS_CSV: &str = "events.csv";
+const OBJECTS_CSV: &str = "objects.csv";
 const TERRAIN_VTK: &str = "vtk/terrain.vtp";
 
 impl FileSeries {
@@ -81,7 +85,7 @@ pub struct ExportFile {
 /// The files in an output folder that are named as exports, whoever wrote them.
 pub fn files_in(out: &Path) -> Vec<ExportFile> {
     let whole_run = |name: &str, format| ExportFile { path: out.join(name), step: None, format };
-    let mut found = Vec::from([SAMPLES_CSV, EVENTS_CSV].map(|name| whole_run(name, ExportFormat::Csv)));
+    let mut found = Vec::from([SAMPLES_CSV, EVENTS_CSV, OBJECTS_CSV].map(|name| whole_run(name, ExportFormat::Csv)));
     let for_paraview = [TERRAIN_VTK, &PARTICLES_VTK.index(), &OBJECTS_VTK.index()];
     found.extend(for_paraview.map(|name| whole_run(name, ExportFormat::Vtk)));
     found.retain(|file| files::is_taken(&file.path));
@@ -98,11 +102,13 @@ pub fn files_in(out: &Path) -> Vec<ExportFile> {
 pub struct Exporter {
     out: PathBuf,
     formats: Vec<ExportFormat>,
+    /// The objects at the last step, if that is no sample. Clones share it.
+    last_objects: Arc<OnceLock<Snapshot>>,
 }
 
 impl Exporter {
     pub fn new(out: &Path, formats: &[ExportFormat]) -> Self {
-        Self { out: out.to_owned(), formats: formats.to_vec() }
+        Self { out: out.to_owned(), formats: formats.to_vec(), last_objects: Arc::default() }
     }
 
     /// Whether [`Self::sample`] uses its contacts, which take time to find.
@@ -114,6 +120,9 @@ impl Exporter {
     pub fn sample(&self, scene: &PlacedScene, state: &State, contacts: &[ParticleContact]) -> Result<()> {
         if self.formats.contains(&ExportFormat::Csv) {
             self.write(&PARTICLES_CSV.file(state.step), |file| tables::write_particles(file, &state.particles))?;
+            if !state.step.is_multiple_of(scene.report.every) {
+                self.last_objects.get_or_init(|| Snapshot::of_state(state));
+            }
         }
         if self.formats.contains(&ExportFormat::Npy) {
             self.write(&PARTICLES_NPY.file(state.step), |file| npy::write_particles(file, &state.particles))?;
@@ -139,9 +148,14 @@ impl Exporter {
         events: &[Event],
     ) -> Result<()> {
         if self.formats.contains(&ExportFormat::Csv) {
-            let records = samples.map(|sample| flatten("", &sample));
+            let records = samples.clone().map(|sample| flatten("", &sample));
             self.write(SAMPLES_CSV, |file| write_records(file, records))?;
             self.write(EVENTS_CSV, |file| tables::write_events(file, events))?;
+            if !scene.objects.is_empty() {
+                let sampled = samples.map(|sample| Snapshot::of_sample(scene, &sample));
+                let snapshots = sampled.chain(self.last_objects.get().cloned());
+                self.write(OBJECTS_CSV, |file| objects::write(file, scene, snapshots))?;
+            }
         }
         if !self.formats.contains(&ExportFormat::Vtk) {
             return Ok(());

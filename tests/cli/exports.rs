@@ -1,5 +1,7 @@
 //! Exports, as NumPy and VTK read them.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use crate::python;
@@ -114,4 +116,69 @@ fn contacts_give_hertz_forces_and_name_their_partner() {
     assert_near(&contacts["nx"], &[1.0, 1.0, 0.0], 1e-5);
     let hertz = 4.0 / 3.0 * 1e7 / (2.0 * 0.91) * 0.05f64.sqrt() * 0.002f64.powf(1.5);
     assert_near(&contacts["fx"][0], &[-hertz], 0.002 * hertz);
+}
+
+fn object_rows(lab: &Lab) -> Vec<BTreeMap<String, String>> {
+    csv::Reader::from_path(lab.path("out/objects.csv")).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+fn cells(row: &BTreeMap<String, String>, columns: &str) -> Value {
+    columns.split(',').map(|column| row[column].parse::<f64>().unwrap()).collect()
+}
+
+#[test]
+fn the_table_of_objects_follows_a_thrown_rock_over_its_map_and_through_a_resume() {
+    let lab = Lab::new();
+    lab.write("slope.asc", "ncols 2\nnrows 2\nxllcenter 7000\nyllcenter 9000\ncellsize 20\n0 10\n0 10\n");
+    let ball = json!({"type": "sphere", "radius": 0.5});
+    let scene = json!({
+        "dt": 0.01, "steps": 25, "gravity": [0, 0, -10], "report": {"every": 10}, "terrain": {"file": "slope.asc"},
+        "objects": [
+            {"name": ODD_NAME, "shape": {"type": "box", "size": [1, 2, 3]}, "position": [2, 5, 20],
+             "rotation": [90, 0, 0], "motion": "dynamic", "mass": 12, "velocity": [4, 0, 0], "spin": [0, 0, 2]},
+            {"name": "buoy", "shape": ball, "position": [-5, 0, 0], "vanish_at": 0.05},
+        ],
+    });
+    lab.run(&scene, &["--export", "csv", "--checkpoint-every", "7"]);
+    let rows = object_rows(&lab);
+    let (buoy, rock): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row["name"] == "buoy");
+    assert_eq!(buoy.len(), 1);
+    assert_eq!(["motion", "mass", "energy", "height"].map(|column| buoy[0][column].as_str()), ["fixed", "", "", ""]);
+    assert_eq!(Vec::from_iter(rock.iter().map(|row| &row["step"])), ["0", "10", "20", "25"]);
+    for row in rock {
+        assert_eq!([&row["name"], &row["motion"]], [&format!("'{ODD_NAME}"), "dynamic"]);
+        let time: f64 = row["time"].parse().unwrap();
+        let (x, z, speed) = (2.0 + 4.0 * time, 20.0 - 5.0 * time * time, f64::hypot(4.0, 10.0 * time));
+        assert_near(&cells(row, "x,y,z,vx,vy,vz,speed"), &[x, 5.0, z, 4.0, 0.0, -10.0 * time, speed], 1e-6);
+        assert_near(&cells(row, "height,map_x,map_y"), &[z - x / 2.0, 7000.0 + x, 9005.0], 1e-6);
+        // It spins about its own y, where its inertia is m (1² + 3²) / 12.
+        let kinetic = 6.0 * speed * speed;
+        let energies = cells(row, "wz,mass,kinetic_energy,rotational_energy,energy");
+        assert_near(&energies, &[2.0, 12.0, kinetic, 20.0, kinetic + 20.0], 1e-6);
+        let (sin, cos) = time.sin_cos();
+        assert_near(&cells(row, "qx,qy,qz,qw"), &[cos, sin, sin, cos].map(|part| part * 0.5f64.sqrt()), 1e-4);
+    }
+
+    let whole = lab.text("out/objects.csv");
+    for out in ["elsewhere", "out"] {
+        let resume = ["--export", "csv", "--resume", "out/checkpoints/000014.scree"];
+        lab.call(&[&["run", "scene.json", "--no-frames", "--out", out], &resume[..]].concat()).exits(0);
+        assert_eq!(lab.text(&format!("{out}/objects.csv")), whole);
+    }
+}
+
+#[test]
+fn a_body_of_two_objects_has_its_energy_in_one_row() {
+    let lab = Lab::new();
+    let square = json!({"type": "rect", "size": [1, 1]});
+    let dumbbell = json!({"name": "left", "shape": square, "motion": "dynamic", "mass": 6, "spin": 2,
+                          "children": [{"name": "right", "shape": square, "position": [2, 0]}]});
+    lab.run(&json!({"dimensions": 2, "steps": 1, "gravity": [0, 0], "objects": [dumbbell]}), &["--export", "csv"]);
+    let rows = object_rows(&lab);
+    assert_eq!(rows.len(), 4);
+    for pair in rows.chunks(2) {
+        // The centre of mass is 1 m from the first square, which starts at rest. The inertia there is m (1 / 6 + 1).
+        assert_near(&cells(&pair[0], "z,wz,mass,kinetic_energy,rotational_energy"), &[0.0, 2.0, 6.0, 12.0, 14.0], 1e-6);
+        assert_eq!([&pair[1]["parent"], &pair[1]["mass"], &pair[1]["energy"]], ["left", "", ""]);
+    }
 }

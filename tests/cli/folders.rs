@@ -14,12 +14,13 @@ const EVERY_OUTPUT: [&str; 4] = ["--export", "csv,vtk,npy,contacts", "--checkpoi
 const BARE_FOLDER: [&str; 3] = ["index.html", "report.json", "run.json"];
 
 /// One file of each kind that a run of [`yard`] writes with [`EVERY_OUTPUT`].
-const EVERY_KIND: [&str; 19] = [
+const EVERY_KIND: [&str; 20] = [
     "report.json",
     "run.json",
     "index.html",
     "samples.csv",
     "events.csv",
+    "objects.csv",
     "particles/000002.csv",
     "particles/000002.npy",
     "contacts/000002.csv",
@@ -50,9 +51,10 @@ fn run(lab: &Lab, more: &[&str]) -> Done {
     lab.call(&[&["run", "scene.json", "--out", "out"], more].concat())
 }
 
-/// Makes a folder such as the first release left, which kept no list of its files.
+/// Makes a folder such as the first release left, which kept no list of its files and wrote no table of objects.
 fn drop_the_list(lab: &Lab, folder: &str) {
     fs::remove_file(lab.path(folder).join(".scree-files")).unwrap();
+    let _ = fs::remove_file(lab.path(folder).join("objects.csv"));
 }
 
 #[test]
