@@ -13,7 +13,7 @@ use crate::gpu::Needs;
 use crate::report::words::count;
 use crate::run::interrupt;
 use crate::scene::Draft;
-use crate::sweep::{self, ColumnChoice, MemberStatus, Parameter, Shard, Sweep, Turn};
+use crate::sweep::{self, ColumnChoice, MemberStatus, Parameter, Shard, Sweep, Tables, Turn};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,6 +21,8 @@ Examples:
       --value particles.sand.center_of_mass
   scree sweep hopper.json --vary objects.hopper.shape.radius_bottom=0.1,0.12,0.14 \\
       --rate sensors.exit.passed_mass@0.5..1
+  scree sweep drum.json --vary materials.sand.friction=0.1..0.5:0.1 --seeds 1..5 \\
+      --mean particles.sand.kinetic_energy@2..
   mpirun -n 4 scree sweep hill.json --seeds 1..100
   scree sweep hill.json --seeds 1..100 --shard 2/4
   scree sweep hill.json --seeds 1..100 --merge";
@@ -31,10 +33,10 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     scene: SceneArgs,
-    /// Run with each of these values, or of a range of whole numbers such as 1..5. May be repeated
+    /// Run with each of these values, or of a range such as 1..5 or 0.1..0.5:0.1. May be repeated
     #[arg(long, value_name = "PATH=A,B,…", value_parser = Parameter::parse, group = "varied")]
     vary: Vec<Parameter>,
-    /// Run with each of these seeds; a range includes both ends
+    /// Run with each of these seeds, and give means and deviations over them; a range includes both ends
     #[arg(long, value_name = "A..B,…", value_parser = Parameter::seeds, group = "varied")]
     seeds: Option<Parameter>,
     /// Step through the --vary lists together, rather than trying every combination
@@ -49,6 +51,9 @@ pub struct Args {
     /// Put this reported value's change per second between two times in the table. May be repeated
     #[arg(long = "rate", value_name = "PATH@FROM..UNTIL", value_parser = ColumnChoice::rate)]
     rates: Vec<ColumnChoice>,
+    /// Put this reported value's mean between two times in the table. May be repeated
+    #[arg(long = "mean", value_name = "PATH@FROM..UNTIL", value_parser = ColumnChoice::mean)]
+    means: Vec<ColumnChoice>,
     /// The output folder [default: out/<scene name>-sweep]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -73,7 +78,8 @@ pub struct Args {
 
 pub fn execute(args: Args) -> Result<ExitCode> {
     let sweep = plan(&args)?;
-    let choices = [&args.values[..], &args.rates].concat();
+    let choices = [&args.values[..], &args.rates, &args.means].concat();
+    sweep.check_choices(&choices)?;
     if args.merge {
         return Ok(exit_status(summarise(&sweep, &choices)?));
     }
@@ -162,22 +168,28 @@ fn run_share(sweep: &Sweep, shard: Shard, args: &Args) -> Result<Option<MemberSt
     Ok(Some(worst))
 }
 
-/// Writes the table, prints it if its columns were chosen, and gives the worst status.
+/// Writes the tables, prints them if their columns were chosen, and gives the worst status.
 fn summarise(sweep: &Sweep, choices: &[ColumnChoice]) -> Result<MemberStatus> {
-    let (table, statuses) = sweep.summarise(choices)?;
+    let Tables { members, over_seeds, statuses } = sweep.summarise(choices)?;
     let with = |wanted| statuses.iter().filter(|&&status| status == wanted).count();
     let ok = with(MemberStatus::Ok);
     let missing = with(MemberStatus::Missing);
+    let beside = over_seeds.as_ref().map(|table| format!(", and the means over seeds are in {}", table.path.display()));
     let ending = format!(
-        "{}: {ok} ok, {} failed, {missing} missing. The table is in {}",
+        "{}: {ok} ok, {} failed, {missing} missing. The table is in {}{}",
         count(statuses.len() as u64, "member"),
         statuses.len() - ok - missing,
-        sweep.summary_file().display()
+        members.path.display(),
+        beside.unwrap_or_default()
     );
     if choices.is_empty() {
         terminal::print(ending)?;
     } else {
-        terminal::print(table)?;
+        terminal::print(members.text)?;
+        // Scripts read stdout as one table.
+        if let Some(table) = over_seeds {
+            terminal::note(format_args!("\nOver seeds:\n{}", table.text));
+        }
         terminal::note(ending);
     }
     Ok(statuses.into_iter().max().unwrap_or(MemberStatus::Ok))

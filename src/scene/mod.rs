@@ -28,6 +28,7 @@ mod quantity;
 mod render;
 mod render_camera;
 mod report;
+mod reported;
 mod rest;
 mod roster;
 mod shape;

@@ -2,15 +2,10 @@
 
 use std::fmt;
 
-use indexmap::IndexMap;
-use serde_json::{Value, json};
-
-use crate::export::flatten;
-use crate::report::{Report, StateFigures};
-use crate::scene::advise;
-use crate::state::EventKind;
-
-pub type SummaryRow = IndexMap<String, Value>;
+use super::when::{SummaryRow, When, Window, own_paths};
+use crate::report::Report;
+use crate::scene::{Scene, advise};
+use crate::text::is_at_or_below;
 
 /// The reported values at or below a path.
 #[derive(Debug, Clone, PartialEq)]
@@ -19,15 +14,11 @@ pub struct ColumnChoice {
     when: When,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum When {
-    End,
-    At(f64),
-    /// The values' change per second from one time to the other.
-    Rate {
-        from: f64,
-        until: f64,
-    },
+/// Why a run of a scene cannot answer a choice.
+#[derive(Debug, Clone)]
+pub enum Lack {
+    Path(String),
+    Time(String),
 }
 
 impl ColumnChoice {
@@ -35,86 +26,74 @@ impl ColumnChoice {
 
     /// `PATH` or `PATH@SECONDS`.
     pub fn value(text: &str) -> Result<Self, &'static str> {
-        let timed = text.rsplit_once('@').and_then(|(path, time)| Some((path, When::At(time.parse().ok()?))));
-        let (path, when) = timed.unwrap_or((text, When::End));
+        let (path, when) = match text.rsplit_once('@') {
+            Some((path, time)) if let Ok(time) = time.parse() => (path, When::At(time)),
+            Some((_, window)) if Window::parse(window).is_some() => {
+                return Err("it takes one time. For a window, use --mean or --rate");
+            }
+            // The @ is part of a name.
+            _ => (text, When::End),
+        };
         Self::new(path, when).ok_or("write it as PATH or PATH@SECONDS, such as particles.sand.count@1.5")
     }
 
     /// `PATH@FROM..UNTIL`.
     pub fn rate(text: &str) -> Result<Self, &'static str> {
-        const ADVICE: &str =
-            "write it as PATH@FROM..UNTIL, the earlier time first, such as sensors.exit.passed_mass@0.5..1";
-        let (path, window) = text.rsplit_once('@').ok_or(ADVICE)?;
-        let (from, until) = window.split_once("..").ok_or(ADVICE)?;
-        match (from.parse(), until.parse()) {
-            (Ok(from), Ok(until)) if from < until => Self::new(path, When::Rate { from, until }).ok_or(ADVICE),
-            _ => Err(ADVICE),
-        }
+        Self::over_window(text, When::Rate)
+            .ok_or("write it as PATH@FROM..UNTIL, the earlier time first, such as sensors.exit.passed_mass@0.5..1")
+    }
+
+    /// `PATH@FROM..UNTIL`.
+    pub fn mean(text: &str) -> Result<Self, &'static str> {
+        Self::over_window(text, When::Mean)
+            .ok_or("write it as PATH@FROM..UNTIL, the earlier time first, such as particles.sand.kinetic_energy@0.5..1")
+    }
+
+    fn over_window(text: &str, when: fn(Window) -> When) -> Option<Self> {
+        let (path, window) = text.rsplit_once('@')?;
+        Self::new(path, when(Window::parse(window)?))
     }
 
     fn new(path: &str, when: When) -> Option<Self> {
         (!path.is_empty()).then(|| Self { path: path.strip_prefix("final.").unwrap_or(path).to_owned(), when })
     }
 
+    /// What a scene shows, before it runs, that its report will lack.
+    pub(super) fn lack_in(&self, scene: &Scene) -> Option<Lack> {
+        let path = scene.check_reported(&self.path, &own_paths()).map_err(Lack::Path);
+        path.and_then(|()| self.when.check(scene).map_err(Lack::Time)).err()
+    }
+
     /// The chosen columns, with their values in one report.
     pub(super) fn cells(&self, report: &Report) -> SummaryRow {
-        let is_chosen = |path: &str| {
-            self.path.is_empty()
-                || path.strip_prefix(&self.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        let is_chosen = |path: &str| self.path.is_empty() || is_at_or_below(path, &self.path);
+        let prefix = match self.when {
+            When::End | When::At(_) => "",
+            When::Rate(_) => "rate.",
+            When::Mean(_) => "mean.",
         };
-        let prefix = if matches!(self.when, When::Rate { .. }) { "rate." } else { "" };
-        let chosen = self.when.values(report).into_iter().flatten().filter(|(path, _)| is_chosen(path));
+        let chosen = self.when.values(report, is_chosen).unwrap_or_default().into_iter();
         chosen.map(|(path, value)| (format!("{prefix}{path}{}", self.when), value)).collect()
     }
 
     /// Says why a report has none of the chosen values, and what to do.
     pub(super) fn complaint(&self, report: &Report) -> String {
-        let why = match self.when.values(report) {
+        let why = match self.when.values(report, |_| true) {
             Ok(values) => format!("no member reports it. {}", advise(&self.path, values.keys().map(String::as_str))),
-            Err(time) => format!("no member has a sample at {time} s. Samples lie `report.every` steps apart"),
+            Err(lacked) => format!("no member has {lacked}. One ends at step {}", report.end.step),
         };
-        let flag = if matches!(self.when, When::Rate { .. }) { "--rate" } else { "--value" };
-        format!("{flag} {}{}: {why}", self.path, self.when)
+        format!("{self}: {why}")
     }
 }
 
-impl When {
-    /// Every value of a report at this time. An error holds a time at which the report has no sample.
-    fn values(self, report: &Report) -> Result<SummaryRow, f64> {
-        let at = |time: f64| {
-            let mut states = [report.end.clone()].into_iter().chain(report.samples.iter());
-            states.find(|figures| (figures.time - time).abs() <= report.heading.dt / 2.0).ok_or(time)
-        };
-        let [first, last] = match self {
-            Self::End => return Ok(values_of(&report.end, report)),
-            Self::At(time) => return Ok(values_of(&at(time)?, report)),
-            Self::Rate { from, until } => [at(from)?, at(until)?],
-        };
-        let before = values_of(&first, report);
-        let rates = values_of(&last, report).into_iter().filter_map(|(path, after)| {
-            let rate = (after.as_f64()? - before.get(&path)?.as_f64()?) / (last.time - first.time);
-            Some((path, rate.into()))
-        });
-        Ok(rates.collect())
-    }
-}
-
-impl fmt::Display for When {
+/// As it was given on the command line.
+impl fmt::Display for ColumnChoice {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::End => Ok(()),
-            Self::At(time) => write!(formatter, "@{time}"),
-            Self::Rate { from, until } => write!(formatter, "@{from}..{until}"),
-        }
+        let flag = match self.when {
+            When::End | When::At(_) => "--value",
+            When::Rate(_) => "--rate",
+            When::Mean(_) => "--mean",
+        };
+        write!(formatter, "{flag} {}{}", self.path, self.when)
     }
-}
-
-/// A sample's values, and the numbers of events up to it.
-fn values_of(figures: &StateFigures, report: &Report) -> SummaryRow {
-    let mut values = flatten("", &json!(figures));
-    for kind in [EventKind::Begin, EventKind::End, EventKind::Enter, EventKind::Exit, EventKind::Collect] {
-        let count = report.events.iter().filter(|event| event.kind == kind && event.step <= figures.step).count();
-        values.insert(format!("events.{kind:?}").to_lowercase(), count.into());
-    }
-    values
 }

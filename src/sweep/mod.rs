@@ -4,13 +4,17 @@
 //! its present inputs, and the table is made from those folders alone, so any process can make it.
 
 mod choice;
+mod over_seeds;
 mod plan;
+mod preflight;
+mod range;
 mod record;
 mod shard;
 mod summary;
 mod table_file;
 #[cfg(test)]
 mod tests;
+mod when;
 
 use std::fs;
 use std::path::PathBuf;
@@ -34,6 +38,7 @@ use crate::simulation::SOLVER_REVISION;
 use crate::{files, json};
 use summary::Summary;
 use table_file::TableFile;
+use when::SummaryRow;
 
 const RECORD: &str = "member.json";
 
@@ -57,10 +62,26 @@ pub enum Turn {
     InUse,
 }
 
+/// What a sweep has written of its members' results.
+pub struct Tables {
+    pub members: Table,
+    /// Only if some members differ in nothing but their seed.
+    pub over_seeds: Option<Table>,
+    pub statuses: Vec<MemberStatus>,
+}
+
+pub struct Table {
+    pub path: PathBuf,
+    pub text: String,
+}
+
 impl Sweep {
     /// Refuses a folder in which the sweep would replace a file of the user's.
     pub fn check_folder(&self) -> Result<()> {
-        TableFile::of(&self.out).check()?;
+        TableFile::of_members(&self.out).check()?;
+        if over_seeds::has_repeats(&self.members) {
+            TableFile::over_seeds(&self.out).check()?;
+        }
         self.members.iter().try_for_each(|member| self.check_record(member))
     }
 
@@ -84,6 +105,17 @@ impl Sweep {
         }
     }
 
+    /// Refuses a column that no member's report will have.
+    pub fn check_choices(&self, choices: &[ColumnChoice]) -> Result<()> {
+        preflight::check(choices, &self.members, |member| self.scene_of(member).ok()).map_err(Error::Input)
+    }
+
+    fn scene_of(&self, member: &Member) -> Result<Scene> {
+        let scene = self.draft_of(member)?.resolve()?;
+        let steps = self.steps.unwrap_or(scene.steps);
+        Ok(scene.with_steps(steps))
+    }
+
     fn draft_of(&self, member: &Member) -> Result<Draft> {
         self.draft.clone().with(&member.settings())
     }
@@ -101,10 +133,6 @@ impl Sweep {
 
     fn file(&self, member: &Member, name: &str) -> PathBuf {
         self.out.join(&member.name).join(name)
-    }
-
-    pub fn summary_file(&self) -> PathBuf {
-        TableFile::of(&self.out).path
     }
 
     /// How a member last ended, unless its inputs have changed since.
@@ -134,18 +162,15 @@ impl Sweep {
         if let Some(record) = self.finished(member) {
             return Ok(Turn::Ended(record));
         }
-        // The record and the table must not outlive the results that they describe. If the record cannot be removed,
+        // The record and the tables must not outlive the results that they describe. If the record cannot be removed,
         // writing it will fail and say why.
-        TableFile::of(&self.out).remove()?;
+        TableFile::of_members(&self.out).remove()?;
+        TableFile::over_seeds(&self.out).remove_if_ours()?;
         self.check_record(member)?;
         let _ = fs::remove_file(self.file(member, RECORD));
         let stamp = self.stamp(member);
         let options = Options { frames: self.frames, exports: self.exports.clone(), ..Options::report_only(out) };
-        let scene = self.draft_of(member).and_then(Draft::resolve);
-        let scene = scene.and_then(|scene| {
-            let steps = self.steps.unwrap_or(scene.steps);
-            run::prepare(gpu, scene.with_steps(steps)).map(Arc::new)
-        });
+        let scene = self.scene_of(member).and_then(|scene| run::prepare(gpu, scene)).map(Arc::new);
         let outcome = scene.and_then(|scene| run::run_with_lock(&lock, gpu, &scene, &options, &mut watch(&scene)));
         let (status, message) = match outcome {
             Ok(outcome) if outcome.was_interrupted() => return Ok(Turn::Interrupted),
@@ -165,8 +190,8 @@ impl Sweep {
         Ok(Turn::Ended(record))
     }
 
-    /// Writes the table, and gives its text and each member's status.
-    pub fn summarise(&self, choices: &[ColumnChoice]) -> Result<(String, Vec<MemberStatus>)> {
+    /// Writes the tables.
+    pub fn summarise(&self, choices: &[ColumnChoice]) -> Result<Tables> {
         let mut summary = Summary::new(choices);
         let mut statuses = Vec::new();
         for member in &self.members {
@@ -176,10 +201,22 @@ impl Sweep {
             summary.add(member, record.as_ref(), report);
             statuses.push(status);
         }
-        let rows = summary.finish().map_err(Error::Input)?;
-        let mut table = Vec::new();
-        write_records(&mut table, rows.iter().cloned()).expect("memory takes any write");
-        TableFile::of(&self.out).write(&table)?;
-        Ok((String::from_utf8_lossy(&table).into_owned(), statuses))
+        let [of_members, of_combinations] = summary.finish().map_err(Error::Input)?;
+        let members = Table::write(TableFile::of_members(&self.out), &of_members)?;
+        let file = TableFile::over_seeds(&self.out);
+        let over_seeds = match over_seeds::has_repeats(&self.members) {
+            true => Some(Table::write(file, &of_combinations)?),
+            false => file.remove_if_ours().map(|()| None)?,
+        };
+        Ok(Tables { members, over_seeds, statuses })
+    }
+}
+
+impl Table {
+    fn write(file: TableFile, rows: &[SummaryRow]) -> Result<Self> {
+        let mut bytes = Vec::new();
+        write_records(&mut bytes, rows.iter().cloned()).expect("memory takes any write");
+        file.write(&bytes)?;
+        Ok(Self { path: file.path, text: String::from_utf8_lossy(&bytes).into_owned() })
     }
 }

@@ -5,8 +5,11 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::range;
 use crate::scene::parse_value;
 
+/// The path that `--seeds` varies.
+pub const SEED: &str = "seed";
 pub const MAX_MEMBERS: usize = 100_000;
 /// A member's name is at most this many characters that spell out its values, and then a hash of this many bits.
 const MAX_READABLE_CHARS: usize = 80;
@@ -37,7 +40,7 @@ impl Parameter {
 
     /// A list of seeds.
     pub fn seeds(list: &str) -> Result<Self, String> {
-        let parameter = Self::of("seed", list)?;
+        let parameter = Self::of(SEED, list)?;
         match parameter.values.iter().find(|seed| !seed.is_u64()) {
             Some(seed) => Err(format!("{seed} is no seed. Write whole numbers and ranges, such as 1..20")),
             None => Ok(parameter),
@@ -47,14 +50,10 @@ impl Parameter {
     fn of(path: &str, list: &str) -> Result<Self, String> {
         let mut values = Vec::new();
         for item in split_list(list) {
-            match whole_range(item) {
-                _ if item.is_empty() => return Err("a value is empty. Put one comma between values".to_owned()),
-                Some((first, last)) if first > last => return Err(format!("{item} must give its lower end first")),
-                Some((first, last)) => values.extend((first..=last).take(MAX_MEMBERS + 1).map(Value::from)),
-                None if item.split_once("..").is_some_and(|(first, _)| first.parse::<f64>().is_ok()) => {
-                    return Err(format!("{item} is no range of whole numbers. List the values, with commas"));
-                }
-                None => values.push(parse_value(item)?),
+            match item {
+                "" => return Err("a value is empty. Put one comma between values".to_owned()),
+                _ if range::is_range(item) => values.extend(range::values(item)?.take(MAX_MEMBERS + 1)),
+                _ => values.push(parse_value(item)?),
             }
             if values.len() > MAX_MEMBERS {
                 return Err(too_many());
@@ -66,11 +65,6 @@ impl Parameter {
 
 fn too_many() -> String {
     format!("the sweep has more members than the limit of {MAX_MEMBERS}. Split it")
-}
-
-fn whole_range(item: &str) -> Option<(i64, i64)> {
-    let (first, last) = item.split_once("..")?;
-    Some((first.parse().ok()?, last.parse().ok()?))
 }
 
 /// Splits at the commas that lie outside brackets and quotes.

@@ -1,4 +1,4 @@
-//! The file that holds a sweep's table, which any of the sweep's processes may replace at any time.
+//! A file that holds one of a sweep's tables, which any of the sweep's processes may replace at any time.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,14 +6,21 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::files::{self, Ledger};
 
+const OF_MEMBERS: &str = "summary.csv";
+const OVER_SEEDS: &str = "seeds.csv";
+
 pub struct TableFile<'a> {
     out: &'a Path,
     pub path: PathBuf,
 }
 
 impl<'a> TableFile<'a> {
-    pub fn of(out: &'a Path) -> Self {
-        Self { out, path: out.join("summary.csv") }
+    pub fn of_members(out: &'a Path) -> Self {
+        Self { out, path: out.join(OF_MEMBERS) }
+    }
+
+    pub fn over_seeds(out: &'a Path) -> Self {
+        Self { out, path: out.join(OVER_SEEDS) }
     }
 
     /// Refuses a file of the user's, or a table that the user has changed.
@@ -31,6 +38,14 @@ impl<'a> TableFile<'a> {
         Ok(())
     }
 
+    /// For a table that this sweep does not write: an earlier one goes, and a file of the user's stays.
+    pub fn remove_if_ours(&self) -> Result<()> {
+        if files::may_replace(self.out, &self.path)? {
+            let _ = fs::remove_file(&self.path);
+        }
+        Ok(())
+    }
+
     pub fn write(&self, table: &[u8]) -> Result<()> {
         self.check()?;
         if self.is_unlisted_table()? {
@@ -42,6 +57,6 @@ impl<'a> TableFile<'a> {
     /// The first release kept no list of its files, so its table is known by its header.
     fn is_unlisted_table(&self) -> Result<bool> {
         let has_header = files::start_of(&self.path).is_some_and(|start| start.starts_with("member,set."));
-        Ok(has_header && !Ledger::read(self.out)?.lists(&self.path))
+        Ok(self.path.ends_with(OF_MEMBERS) && has_header && !Ledger::read(self.out)?.lists(&self.path))
     }
 }

@@ -19,6 +19,22 @@ fn lists_hold_ranges_words_and_json() {
 }
 
 #[test]
+fn a_range_with_a_step_gives_the_values_that_would_be_typed() {
+    let pairs = [
+        ("0.1..0.7:0.1", "0.1,0.2,0.3,0.4,0.5,0.6,0.7"),
+        ("-0.3..0.3:0.15", "-0.3,-0.15,0,0.15,0.3"),
+        ("0.5..2.2:0.5", "0.5,1,1.5,2"),
+        ("1e6..3e6:1e6,1e-9..2e-9:5e-10", "1000000,2e6,3e6,1e-9,1.5e-9,2e-9"),
+        ("0..20:10", "0,10,20"),
+        ("9007199254740993..9007199254740994", "9007199254740993,9007199254740994"),
+    ];
+    for (range, list) in pairs {
+        let members = |values: &str| plan(&[&format!("a={values}")], false, None).unwrap();
+        assert_eq!(members(range), members(list));
+    }
+}
+
+#[test]
 fn members_are_every_combination_or_go_together() {
     let crossed = plan(&["a=1,2", "b=3,4"], false, None).unwrap();
     assert_eq!(settings(&crossed), ["a=1 b=3", "a=1 b=4", "a=2 b=3", "a=2 b=4"]);
@@ -39,6 +55,12 @@ fn a_wrong_plan_is_refused() {
     assert_refused(plan(&["seed=1"], false, Some("2")), &["varied twice"]);
     assert_refused(plan(&["a=1,1.0"], false, None), &["a=1 comes up twice"]);
     assert_refused(plan(&["a=0.1..0.5"], false, None), &["whole numbers"]);
+    assert_refused(plan(&["a=0..1:0"], false, None), &["step above 0"]);
+    assert_refused(plan(&["a=0.5..0.1:0.1"], false, None), &["lower end first"]);
+    assert_refused(plan(&["a=0..inf:1"], false, None), &["FIRST..LAST:STEP"]);
+    assert_refused(plan(&["a=0...5:0.1"], false, None), &["FIRST..LAST:STEP"]);
+    assert_refused(plan(&["a=0..1:1e-9"], false, None), &["limit"]);
+    assert_refused(plan(&["a=0..1e300:1e-300"], false, None), &["too far apart"]);
     assert_refused(plan(&[], false, Some("0.5")), &["no seed"]);
     assert_refused(plan(&[], false, Some("0..9000000000000000000")), &["limit"]);
     assert_refused(plan(&["a=1..1000"], false, Some("1..1000")), &["limit"]);
@@ -46,7 +68,7 @@ fn a_wrong_plan_is_refused() {
 
 #[test]
 fn damaged_lists_never_panic() {
-    feed(br#"a.0=1..3,[1,2],"x""#, 1000, |bytes| {
+    feed(br#"a.0=1..3,0.1..3e-1:0.1,[1,2],"x""#, 1000, |bytes| {
         assert!(plan(&[&String::from_utf8_lossy(&bytes)], false, None).ok().is_none_or(|members| !members.is_empty()));
     });
 }

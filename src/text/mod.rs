@@ -4,10 +4,12 @@
 pub mod damage;
 mod excerpt;
 mod numbers;
+mod paths;
 mod read;
 #[cfg(test)]
 mod tests;
 
 pub use excerpt::excerpt;
 pub use numbers::Numbers;
+pub use paths::is_at_or_below;
 pub use read::{MAX_TEXT_BYTES, MIB, from_bytes, open, read_bytes, read_text, read_text_up_to, unreadable};

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::{Done, Lab, assert_near};
+use crate::support::{Done, Lab, assert_holds, assert_near};
 
 /// A ball falls for half a second.
 fn lab() -> Lab {
@@ -27,7 +27,15 @@ fn words(args: &str) -> Vec<&str> {
 }
 
 fn column(lab: &Lab, out: &str, name: &str) -> Vec<String> {
-    let mut table = csv::Reader::from_path(lab.path(out).join("summary.csv")).unwrap();
+    cells(lab, &format!("{out}/summary.csv"), name)
+}
+
+fn numbers_in(lab: &Lab, file: &str, name: &str) -> Value {
+    cells(lab, file, name).iter().map(|cell| cell.parse::<f64>().unwrap()).collect()
+}
+
+fn cells(lab: &Lab, file: &str, name: &str) -> Vec<String> {
+    let mut table = csv::Reader::from_path(lab.path(file)).unwrap();
     table.deserialize().map(|row: csv::Result<BTreeMap<String, String>>| row.unwrap()[name].clone()).collect()
 }
 
@@ -111,4 +119,90 @@ fn a_warning_names_its_member() {
     sweep(&lab, "--vary objects.ball.position.2=9,-3")
         .exits(0)
         .complains(&["warning: [2/2] objects.ball.position.2=-3: "]);
+}
+
+#[test]
+fn the_mean_of_a_falling_speed_is_that_in_the_middle_of_its_window() {
+    let lab = lab();
+    let speed = "objects.ball.velocity.2";
+    // The last interval, from 0.4 s to the end at 0.5 s, is half as long as the others.
+    sweep(&lab, &format!("--vary gravity.2=-0.3..-0.1:0.1 --out s --mean {speed}@0..0.4 --mean {speed}@0.2.."))
+        .exits(0);
+    assert_eq!(column(&lab, "s", "set.gravity.2"), ["-0.3", "-0.2", "-0.1"]);
+    assert!(column(&lab, "s", "member")[1].starts_with("gravity--0.2_"));
+    for (window, middle) in [("0..0.4", 0.2), ("0.2..", 0.35)] {
+        let means = numbers_in(&lab, "s/summary.csv", &format!("mean.{speed}@{window}"));
+        assert_near(&means, &[-0.3, -0.2, -0.1].map(|gravity| gravity * middle), 1e-9);
+    }
+}
+
+#[test]
+fn seeds_give_a_mean_and_a_deviation_however_the_work_is_shared() {
+    let lab = lab();
+    let hills = json!({"noise": {"wavelength": 3}, "size": [9, 9], "samples": [10, 10], "height_range": [0, 2]});
+    let post = json!({"name": "post", "shape": {"type": "sphere", "radius": 1}, "position": [4, 4, 1],
+                      "above_ground": true});
+    lab.scene("drop.json", &json!({"steps": 0, "terrain": hills, "objects": [post]}));
+    let height = "objects.post.position.2";
+    let plan = format!("--vary objects.post.shape.radius=1,-1 --seeds 1..3 --value {height} --value step --out");
+    let done = sweep(&lab, &format!("{plan} whole")).exits(2);
+    assert_holds(&done.stderr, &[&lab.text("whole/seeds.csv")]);
+
+    let heights: Vec<f64> = column(&lab, "whole", height)[..3].iter().map(|cell| cell.parse().unwrap()).collect();
+    let mean = heights.iter().sum::<f64>() / 3.0;
+    let deviation = (heights.iter().map(|height| (height - mean).powi(2)).sum::<f64>() / 2.0).sqrt();
+    assert!(deviation > 0.01, "{heights:?}");
+    let over_seeds = |name: &str| cells(&lab, "whole/seeds.csv", name);
+    assert_eq!([over_seeds("set.objects.post.shape.radius"), over_seeds("seeds")], [["1", "-1"], ["3", "0"]]);
+    assert_eq!(over_seeds("step.deviation"), ["0.0", ""]);
+    for (figure, wanted) in [("mean", mean), ("deviation", deviation)] {
+        assert_near(&json!(over_seeds(&format!("{height}.{figure}"))[0].parse::<f64>().unwrap()), &[wanted], 1e-12);
+    }
+
+    for more in ["--shard 2/2", "--shard 1/2", "--merge"] {
+        sweep(&lab, &format!("{plan} shards {more}")).exits(2);
+    }
+    assert_eq!(lab.text("shards/seeds.csv"), lab.text("whole/seeds.csv"));
+
+    // An earlier table must not outlive its sweep, but a file of the user's does.
+    sweep(&lab, "--seeds 1 --merge --out shards").exits(1);
+    assert!(!lab.path("shards/seeds.csv").exists());
+    lab.write("whole/seeds.csv", "mine");
+    sweep(&lab, &format!("{plan} whole")).exits(2).complains(&["whole/seeds.csv", "--out"]);
+    sweep(&lab, "--seeds 1 --merge --out whole").exits(1);
+    assert_eq!(lab.text("whole/seeds.csv"), "mine");
+}
+
+#[test]
+fn a_slip_in_a_column_is_refused_before_any_member_runs() {
+    let lab = lab();
+    let slips = [
+        ("--value object.bal.velocty.2", "Did you mean \"objects.ball.velocity.2\"?"),
+        ("--value ball.spin", "Did you mean \"objects.ball.spin\"?"),
+        ("--value objects.crate", "Use one of: objects.ball"),
+        ("--value objects.ball.7", "objects.ball.position"),
+        ("--value objects.ball.position.3", "indices 0 to 2"),
+        ("--value objects.ball.rotation", "no such value"),
+        ("--value time.0", "Remove the index"),
+        ("--rate events.colect@0..0.2", "Did you mean \"events.collect\"?"),
+        ("--value time@0.3", "at 0.2 s and 0.4 s"),
+        ("--mean time@0.2..0.6", "ends at 0.5 s"),
+        ("--mean time@0.5..", "starts and ends at 0.5 s"),
+        ("--value time@0.4 --steps 30", "ends at 0.3 s"),
+        ("--value time@0..0.2", "--mean"),
+    ];
+    for (slip, mend) in slips {
+        sweep(&lab, &format!("--seeds 1..2 {slip}")).exits(2).complains(&[mend]);
+    }
+    assert!(!lab.path("out").exists());
+}
+
+#[test]
+fn a_column_needs_only_one_member_that_has_it() {
+    let lab = lab();
+    let columns = "--value objects.rock.mass --value time@0.3 --value hash --value events --value objects";
+    sweep(&lab, &format!("--zip --vary objects.0.name=ball,rock --vary report.every=20,10 --out s {columns}")).exits(0);
+    for name in ["objects.rock.mass", "time@0.3"] {
+        assert_eq!(Vec::from_iter(column(&lab, "s", name).iter().map(String::is_empty)), [true, false], "{name}");
+    }
 }
