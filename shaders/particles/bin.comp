@@ -67,6 +67,7 @@ void main() {
     if (any(lessThan(tile, lowest_tile)) || any(greaterThan(tile, highest_tile))) widen_occupied_tiles(tile);
 
     save_anchor(i, keep_touching(i, head, anchor));
+    if (GRID_SECTIONS > 1u && has_flag(ONLY_ANCHORS)) return;
 
     uint level = level_of(head.radius);
     vec3 through;

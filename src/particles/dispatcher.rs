@@ -110,8 +110,9 @@ impl Dispatcher<'_> {
     }
 
     /// Sets some words of the measures' buffer to zero.
-    pub fn clear_measured(&mut self, words: Range<u64>) -> Result<()> {
-        self.fixtures.measured(words).map_or(Ok(()), |words| self.commands()?.fill(&words, 0))
+    pub fn clear_measured(&mut self, pieces: impl IntoIterator<Item = Range<u64>>) -> Result<()> {
+        let fixtures = self.fixtures;
+        pieces.into_iter().try_for_each(|words| self.commands()?.fill(&fixtures.measured(words), 0))
     }
 
     /// Whether the near list needs a refresh for these objects, which the caller then records.

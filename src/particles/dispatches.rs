@@ -121,19 +121,28 @@ pub fn substep(
 }
 
 /// Readies the measures for a submission of so many substeps.
-pub fn open_measures(dispatcher: &mut Dispatcher, setup: &Setup, input: &StepInput, substeps: u32) -> Result<()> {
+pub fn open_measures(
+    dispatcher: &mut Dispatcher,
+    setup: &Setup,
+    input: &StepInput,
+    substeps: u32,
+    starts_means: bool,
+) -> Result<()> {
     let scene = &setup.scene;
     let flags: Vec<u32> =
         scene.measures.iter().map(|measure| measure.is_open_after(input.step, scene.dt).into()).collect();
     dispatcher.write(&dispatcher.fixtures.measures.clone().slice(u64::from(OPEN_FLAGS)..), &flags)?;
+    dispatcher.clear_measured(setup.measures.since_sample().filter(|_| starts_means))?;
     dispatcher.clear_measured(setup.measures.slots(substeps))
 }
 
 fn takes_snapshot(setup: &Setup, input: &StepInput, index: u32) -> bool {
     let scene = &setup.scene;
-    let is_open_grid =
-        |measure: &Measure| matches!(measure.kind, MeasureKind::Grid(_)) && measure.is_open_after(input.step, scene.dt);
-    scene.measures.iter().any(is_open_grid) && GridSnapshots::new(setup.substeps()).is_due(input.step, index)
+    let takes_some = |measure: &Measure| {
+        matches!(measure.kind, MeasureKind::Grid(_) | MeasureKind::Bulk(_))
+            && measure.is_open_after(input.step, scene.dt)
+    };
+    scene.measures.iter().any(takes_some) && GridSnapshots::new(setup.substeps()).is_due(input.step, index)
 }
 
 /// Measures the contacts at the start of a step.
@@ -150,9 +159,7 @@ pub fn census(
     rebuild_if_due(dispatcher, setup, flag_if(retunes, flag::FORCE_REBUILD) | flag_if(refreshes, flag::REFRESH_NEAR))?;
 
     dispatcher.write(&dispatcher.fixtures.group_samples, &empty_group_samples(setup))?;
-    if !setup.scene.measures.is_empty() {
-        dispatcher.clear_measured(setup.measures.census.clone())?;
-    }
+    dispatcher.clear_measured(setup.measures.of_census())?;
     let constants = PushConstants {
         // Half a kick brings the velocities level with the positions. Before the first substep they are level.
         kick: if dispatcher.clock == FIRST_CLOCK { 0.0 } else { 0.5 },
@@ -172,7 +179,7 @@ pub fn census(
 
 /// Finds where on the maps the particles lie, after a census.
 pub fn find_deposits(dispatcher: &mut Dispatcher, setup: &Setup) -> Result<()> {
-    dispatcher.clear_measured(setup.measures.deposits.clone())?;
+    dispatcher.clear_measured(setup.measures.deposits())?;
     dispatcher.run_with_flags(Shader::MeasurePlaces, LaunchSize::Particles, flag::MEASURE_DEPOSITS)
 }
 
@@ -248,8 +255,13 @@ fn emit(dispatcher: &mut Dispatcher, input: &StepInput) -> Result<()> {
 
 /// The device makes these dispatches empty unless a particle has moved far enough, or the flags ask for them.
 fn rebuild_if_due(dispatcher: &mut Dispatcher, setup: &Setup, flags: u32) -> Result<()> {
-    build_grid(dispatcher, flags)?;
-    dispatcher.run(Shader::Search, LaunchSize::RebuildParticles)?;
+    if setup.scene.has_lone_particles() {
+        dispatcher.run_with_flags(Shader::Schedule, Threads::AtLeast(1), flags)?;
+        dispatcher.run_with_flags(Shader::Bin, LaunchSize::RebuildParticles, flag::ONLY_ANCHORS)?;
+    } else {
+        build_grid(dispatcher, flags)?;
+        dispatcher.run(Shader::Search, LaunchSize::RebuildParticles)?;
+    }
     if setup.features.switches.has_boundaries || setup.features.senses {
         dispatcher.run(Shader::Near, LaunchSize::RefreshParticles)?;
     }

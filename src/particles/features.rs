@@ -93,6 +93,12 @@ impl Features {
             is_coupled: met().any(|object| object.role == Role::Solid && is_dynamic(object.body)),
         }
     }
+
+    /// For a scene without a domain.
+    pub fn open_floor(&mut self, dimensions: Dimensions) {
+        self.open_sides = 1 << (2 * (dimensions.count() - 1));
+        self.senses = true;
+    }
 }
 
 /// A bit for each side of the domain that is of this kind.

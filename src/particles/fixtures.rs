@@ -133,19 +133,20 @@ impl Fixtures {
         self.bindings().iter().map(Binding::bytes).sum::<u64>() - self.measures.size()
     }
 
-    /// Some words of the measures' buffer, unless there is none of them.
-    pub fn measured(&self, words: Range<u64>) -> Option<Subbuffer<[u32]>> {
-        (!words.is_empty()).then(|| self.measures.clone().slice(words))
+    /// Some words of the measures' buffer.
+    pub fn measured(&self, words: Range<u64>) -> Subbuffer<[u32]> {
+        self.measures.clone().slice(words)
     }
 }
 
 fn upload_measures(gpu: &Gpu, plan: &MeasurePlan) -> Result<Subbuffer<[u32]>> {
-    let buffer = gpu.buffer(plan.words())?;
+    let buffer = gpu.buffer(plan.words.end as usize)?;
     if !plan.sites.is_empty() {
         let mut commands = Commands::begin(gpu)?;
         commands.fill(&buffer, 0)?;
-        commands.write(&buffer, &plan.head)?;
-        commands.write(&buffer.clone().slice(plan.arrivals.end..), &plan.tables)?;
+        for (address, table) in &plan.words.tables {
+            commands.write(&buffer.clone().slice(*address..), table)?;
+        }
         commands.finish()?;
     }
     Ok(buffer)

@@ -25,24 +25,24 @@ impl Pipeline {
     pub fn save_measures(&mut self, steps: u64) -> Result<Vec<u8>> {
         self.settle()?;
         self.take_arrivals(steps)?;
-        let lasting = self.fixtures.measured(self.setup.measures.lasting.clone());
-        let sums = lasting.map_or(Ok(Vec::new()), |sums| self.gpu.download(&sums))?;
+        let lasting = self.setup.measures.lasting().map(|sums| self.gpu.download(&self.fixtures.measured(sums)));
+        let sums: Vec<Vec<u32>> = lasting.collect::<Result<_>>()?;
         postcard::to_stdvec(&(&self.gathered, sums))
             .map_err(|error| Error::Run(format!("cannot store the measures: {error}")))
     }
 
     /// Returns whether the bytes suit the scene.
     pub fn resume_measures(&mut self, bytes: &[u8]) -> Result<bool> {
-        let Ok((gathered, sums)) = postcard::from_bytes::<(Gathered, Vec<u32>)>(bytes) else { return Ok(false) };
-        let lasting = self.setup.measures.lasting.clone();
+        let Ok((gathered, sums)) = postcard::from_bytes::<(Gathered, Vec<Vec<u32>>)>(bytes) else { return Ok(false) };
+        let lasting: Vec<_> = self.setup.measures.lasting().map(|sums| self.fixtures.measured(sums)).collect();
         let is_known = |arrival: &Arrival| matches!(arrival.rock, Rock::Particle { group, .. } if (group as usize) < self.setup.scene.groups.len());
-        let suits = sums.len() as u64 == lasting.end - lasting.start
+        let suits = sums.iter().map(|own| own.len() as u64).eq(lasting.iter().map(|buffer| buffer.len()))
             && (gathered.loads.len(), gathered.arrivals.len())
                 == (self.gathered.loads.len(), self.gathered.arrivals.len())
             && gathered.arrivals.iter().flatten().all(is_known);
         if suits {
             self.gathered = gathered;
-            self.fixtures.measured(lasting).map_or(Ok(()), |buffer| self.gpu.write(&buffer, &sums))?;
+            lasting.iter().zip(&sums).try_for_each(|(buffer, own)| self.gpu.write(buffer, own))?;
         }
         Ok(suits)
     }
@@ -61,8 +61,10 @@ impl Pipeline {
                 "more than {room} particles have reached the barriers between two samples. Lower `report.every`"
             )));
         }
-        let Some(list) = self.fixtures.measured(plan.arrivals.start..end) else { return Ok(()) };
-        let words = self.gpu.download(&list)?;
+        if end == plan.arrivals.start {
+            return Ok(());
+        }
+        let words = self.gpu.download(&self.fixtures.measured(plan.arrivals.start..end))?;
         self.gpu.write(&counter, &[0])?;
         let substeps = u64::from(self.setup.substeps());
         let with_substep = |record| (steps * substeps - (self.clock - self.whole_clock(record_clock(record))), record);

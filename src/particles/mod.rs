@@ -48,6 +48,6 @@ mod warnings;
 mod waypoints;
 
 pub use bodies::ObjectKinematics;
-pub use measures::Measured;
+pub use measures::{Means, Measured};
 pub use room::check_room_for;
 pub use solver::{Particles, estimate_device_bytes};

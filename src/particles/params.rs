@@ -29,7 +29,8 @@ pub fn uniforms(setup: &Setup, storage: &Storage, first_clock: u64) -> Uniforms 
     let layout = &storage.layout;
     let Setup { scene, space, features, tuning, units, .. } = setup;
     let dt = substep_length(scene);
-    let domain = scene.domain.as_ref().map_or(Bounds::around(DVec3::ZERO, DVec3::ZERO), |domain| domain.bounds);
+    let drain = setup.drain.unwrap_or(0.0) * scene.dimensions.up();
+    let domain = scene.domain.as_ref().map_or(Bounds::around(drain, DVec3::ZERO), |domain| domain.bounds);
     let low = space.place(domain.min);
     let high = space.place(domain.max);
     let map = space.place(map_origin(setup));

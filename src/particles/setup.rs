@@ -32,6 +32,9 @@ pub struct Setup {
     pub units: Units,
     /// Beyond this, an f32 is too coarse for the smallest particles to come to rest.
     pub far_distance: f64,
+    /// The height at which independent rocks that have left the terrain are removed, as by an open side. They would
+    /// otherwise soon outrun the substep.
+    pub drain: Option<f64>,
     pub met: MetObjects,
     pub measures: MeasurePlan,
     pub terrain_images: Option<Images>,
@@ -62,9 +65,16 @@ impl Setup {
             far_distance,
             max_submitted_substeps: MAX_SUBSTEPS_PER_SUBMISSION,
         };
+        let mut features = Features::of(scene, build);
+        let drain =
+            scene.abyss.filter(|_| scene.domain.is_none() && scene.groups.iter().any(|group| group.independent));
+        if drain.is_some() {
+            features.open_floor(scene.dimensions);
+        }
         Ok(Some(Self {
             measures: MeasurePlan::new(&population)?,
-            features: Features::of(scene, build),
+            features,
+            drain,
             units,
             far_distance,
             tuning: Tuning::new(scene, level_radii, count),

@@ -11,7 +11,7 @@ use super::features::Features;
 use super::fields::fields_swerve;
 use super::layout::Layout;
 use super::links::light_bodies;
-use super::measures::Measured;
+use super::measures::{Means, Measured};
 use super::params::pairs;
 use super::pipeline::Pipeline;
 use super::readback::{read_contacts, read_particles, read_sample, read_tallies, show};
@@ -170,9 +170,9 @@ impl Particles {
     }
 
     /// The particles' share of each measure. It must follow [`Self::read`].
-    pub fn measured(&mut self) -> Result<Vec<Measured<'_>>> {
+    pub fn measured(&mut self, means: Means) -> Result<Vec<Measured<'_>>> {
         let reading = self.pipeline.reading(self.steps)?;
-        (0..reading.scene.measures.len()).map(|index| reading.measured(index)).collect()
+        (0..reading.scene.measures.len()).map(|index| reading.measured(index, means)).collect()
     }
 
     /// The particles' share of one measure's findings.

@@ -24,6 +24,8 @@ const REBUILD_COST: f64 = 16.0;
 const THINNEST_SKIN: f64 = 0.05;
 const WIDEST_SKIN_IN_2D: f64 = 0.8;
 const WIDEST_SKIN_IN_3D: f64 = 0.45;
+/// Particles that cannot meet have no lists. Their skin only decides which of them count as near a boundary.
+const WIDEST_SKIN_ALONE: f64 = 2.0;
 /// A change costs a rebuild, so the skin stays until it is off by this factor.
 const SKIN_TOLERANCE: f64 = 1.2;
 /// Particles that start at rest are taken to move at this share of the scene's expected speed.
@@ -82,7 +84,11 @@ pub fn level_radii(scene: &PreparedScene) -> Vec<f64> {
 impl Tuning {
     pub fn new(scene: &PreparedScene, level_radii: Vec<f64>, count: usize) -> Self {
         let smallest = level_radii[level_radii.len() - 1];
-        let widest_in_radii = if scene.dimensions == Dimensions::Two { WIDEST_SKIN_IN_2D } else { WIDEST_SKIN_IN_3D };
+        let widest_in_radii = match scene.dimensions {
+            _ if scene.has_lone_particles() => WIDEST_SKIN_ALONE,
+            Dimensions::Two => WIDEST_SKIN_IN_2D,
+            Dimensions::Three => WIDEST_SKIN_IN_3D,
+        };
         let widest_skin = widest_in_radii * smallest;
         let mut tuning = Self {
             level_radii,

@@ -89,6 +89,11 @@ impl Scene {
         self.listed.objects.iter().any(|object| object.surface_velocity != DVec3::ZERO)
     }
 
+    /// Whether no particle can meet another.
+    pub fn has_lone_particles(&self) -> bool {
+        matches!(&self.groups[..], [group] if group.independent)
+    }
+
     /// Whether a measure follows single particles and objects on their ways.
     pub fn follows_rocks(&self) -> bool {
         self.measures.iter().any(Measure::follows_rocks)

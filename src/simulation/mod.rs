@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::measures::ObjectRocks;
 use crate::objects::Objects;
-use crate::particles::{ObjectKinematics, Particles};
+use crate::particles::{Means, ObjectKinematics, Particles};
 use crate::placement::PlacedScene;
 use crate::prepare::PreparedScene;
 use crate::scene::Quantity;
@@ -100,7 +100,9 @@ impl Simulation {
     fn make_due_changes(&mut self) -> Result<()> {
         let state = match self.step > 0 && self.changes.watched().next().is_some() {
             // Asking for the particles' figures makes the host wait for the device.
-            true if self.changes.watched().any(Quantity::comes_from_particles) => Some(self.state(Detail::Sums)?),
+            true if self.changes.watched().any(Quantity::comes_from_particles) => {
+                Some(self.state_with(Detail::Sums, Means::Latest)?)
+            }
             true => Some(self.state_of_objects()),
             false => None,
         };
@@ -123,12 +125,17 @@ impl Simulation {
 
     /// Reads the state back from the device. Doing so never changes the result.
     pub fn state(&mut self, detail: Detail) -> Result<State> {
+        self.state_with(detail, Means::SinceSample)
+    }
+
+    fn state_with(&mut self, detail: Detail, means: Means) -> Result<State> {
         let mut state = self.state_of_objects();
         let kinematics = self.kinematics();
         if let Some(particles) = &mut self.particles {
             particles.read(kinematics, &mut state, detail)?;
         }
-        let mut of_particles = self.particles.as_mut().map_or(Ok(Vec::new()), Particles::measured)?.into_iter();
+        let mut of_particles =
+            self.particles.as_mut().map_or(Ok(Vec::new()), |particles| particles.measured(means))?.into_iter();
         let figures = |index| measuring::figures_of(&self.scene, index, of_particles.next(), &self.rocks, &state);
         state.measures = (0..self.scene.measures.len()).map(figures).collect();
         Ok(state)

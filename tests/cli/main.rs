@@ -25,6 +25,7 @@ mod light_laws;
 mod machines;
 mod machines_in_grains;
 mod manual;
+mod measures;
 mod mechanics;
 mod objects;
 // They make symbolic links, and ask whether Chromium runs as root.

@@ -12,7 +12,7 @@ pub fn measures() -> Interface {
         name: "MeasureSwitches",
         doc: "The measures that a scene has. No other result depends on them.",
         members: vec![
-            Count("GRIDS", "The lattices of these four kinds follow each other in this order."),
+            Count("GRIDS", "The lattices of these four kinds lie in this order. Each bulk measure has a grid too."),
             Count("BULKS", ""),
             Count("HEAPS", ""),
             Count("MAPS", ""),

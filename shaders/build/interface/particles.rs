@@ -191,6 +191,7 @@ fn flags() -> Vec<Item> {
             bits: vec![
                 ("FORCE_REBUILD", "The neighbour lists are rebuilt, whether or not a particle has asked for that."),
                 ("REFRESH_NEAR", "The objects have changed, so the near list is made again."),
+                ("ONLY_ANCHORS", "No particle can meet another, so the rebuild makes no grid."),
                 ("JUST_SORTED", "A sort has dropped the removed particles, so the count has changed."),
                 ("CHECK_FOLLOWS", "The neighbour lists are checked before the next substep."),
                 ("STEP_ENDS", "The next substep starts a step."),

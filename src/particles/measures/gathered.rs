@@ -14,11 +14,19 @@ const LOAD_SUMS: usize = 7;
 pub struct Gathered {
     /// The steps that had been taken when the sums began.
     pub since: u64,
-    /// The same for the loads' means.
+    /// The same for the means since the last sample.
     pub means_since: u64,
     pub loads: Vec<LoadTotals>,
     /// For each barrier, in order of time and then of id.
     pub arrivals: Vec<Vec<Arrival>>,
+}
+
+/// The time that a load's force and a bulk's stress are means over.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Means {
+    SinceSample,
+    /// The last step for a load, and the present moment for a stress. Nothing then depends on when samples are taken.
+    Latest,
 }
 
 /// In the device's counts, summed over halves of substeps.
@@ -27,14 +35,17 @@ pub struct LoadTotals {
     pub all: [i128; LOAD_SUMS],
     /// What `all` was when the means began.
     pub before_means: [i128; LOAD_SUMS],
+    /// What it was when the last step began.
+    pub before_step: [i128; LOAD_SUMS],
     pub peak_force: f64,
 }
 
 /// The substeps whose slots a submission brings back.
 #[derive(Debug, Clone, Copy)]
 pub struct SubmittedLoads {
-    /// Some if they start a step that follows a sample: the steps before it.
-    pub starts_means: Option<u64>,
+    /// They start a step that follows a sample.
+    pub starts_means: bool,
+    pub starts_step: bool,
     /// Leapfrog starts with half a kick.
     pub starts_run: bool,
 }
@@ -48,9 +59,11 @@ impl Gathered {
 
     /// The slots of a substep that did not run are zero, so a submission that halted counts like any other.
     pub fn add_loads(&mut self, plan: &MeasurePlan, submitted: SubmittedLoads, slots: &[u32]) {
-        if let Some(steps) = submitted.starts_means {
-            self.means_since = steps;
+        if submitted.starts_means {
             self.loads.iter_mut().for_each(|load| load.before_means = load.all);
+        }
+        if submitted.starts_step {
+            self.loads.iter_mut().for_each(|load| load.before_step = load.all);
         }
         let stripe_words = LOAD_WORDS as usize * self.loads.len();
         for (substep, stripes) in slots.chunks(stripe_words * plan.stripes as usize).enumerate() {

@@ -1,14 +1,17 @@
 //! What each wall, the terrain and each solid is to the loads, the surfaces and the barriers.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::facet_lookup::FacetLookup;
+use super::words::Words;
 use crate::geometry::{Bounds, Shape};
 use crate::measures::facets_of;
 use crate::particles::interface::{FIRST_SOLID_SOURCE, GAUGE_WORDS, GaugeCode, TERRAIN_SOURCE};
 use crate::particles::met_objects::MetObjects;
+use crate::particles::space::{FixedPoint, Space};
 use crate::prepare::PreparedScene;
 use crate::scene::{Checked, Dimensions, Role, Target};
 use crate::solids::datum_of;
@@ -23,10 +26,7 @@ type Gauge = [u32; GAUGE_WORDS as usize];
 pub struct SurfacePart {
     pub object: Option<ObjectId>,
     pub facets: Arc<[Facet]>,
-    source: usize,
-    datum: DVec3,
-    lookup: FacetLookup,
-    has_inside: bool,
+    pub sums: Range<u64>,
 }
 
 pub struct Gauges<'a> {
@@ -36,28 +36,12 @@ pub struct Gauges<'a> {
     origin: DVec3,
     /// For each source, its gauges and a bit for each barrier that it is part of.
     by_source: Vec<(Vec<Gauge>, u32)>,
-    /// The tables so far, which start at this address.
-    words: Vec<u32>,
-    start: u32,
 }
 
 impl<'a> Gauges<'a> {
-    pub fn new(scene: &'a PreparedScene, met: &'a MetObjects, origin: DVec3) -> Self {
+    pub fn new(scene: &'a PreparedScene, met: &'a MetObjects, space: &Space) -> Self {
         let by_source = vec![(Vec::new(), 0); FIRST_SOLID_SOURCE as usize + met.solids.len()];
-        Self { scene, met, origin, by_source, words: Vec::new(), start: 0 }
-    }
-
-    /// It must be called before anything is put into the tables.
-    pub fn start_at(&mut self, address: u32) {
-        self.start = address;
-    }
-
-    /// Puts words into the tables at a multiple of four, and returns their address.
-    pub fn append(&mut self, words: impl IntoIterator<Item = u32>) -> u32 {
-        let address = self.end();
-        self.words.extend(words);
-        self.words.resize(self.words.len().next_multiple_of(4), 0);
-        address
+        Self { scene, met, origin: space.point(FixedPoint::default()), by_source }
     }
 
     pub fn add_load(&mut self, measure: u32, load: u32, target: &Target) {
@@ -84,7 +68,14 @@ impl<'a> Gauges<'a> {
     }
 
     /// `cell` is the scene's longest edge of a facet.
-    pub fn surface_parts(&self, target: &Target, cell: Option<f64>, far_distance: f64) -> Checked<Vec<SurfacePart>> {
+    pub fn add_surface(
+        &mut self,
+        words: &mut Words,
+        measure: u32,
+        target: &Target,
+        cell: Option<f64>,
+        far_distance: f64,
+    ) -> Checked<Vec<SurfacePart>> {
         let scene = self.scene;
         let radius = scene.groups.iter().map(|group| group.radius_range.1).fold(0.0, f64::max);
         let cut = |shape: &Shape| facets_of(shape, cell, 2.0 * FACET_DIAMETERS * radius, scene.dimensions);
@@ -106,37 +97,32 @@ impl<'a> Gauges<'a> {
                 }
                 None => (self.wall_facets(target, source, cut)?, self.origin, 0.0, false),
             };
-            let lookup = FacetLookup::new(&facets, datum, sag);
+            if facets.is_empty() {
+                continue;
+            }
+            let FacetLookup { voxels_per_metre, planes, starts, listed } = FacetLookup::new(&facets, datum, sag);
+            let sums = words.take(4 * facets.len() as u64);
+            let planes = words.put(planes.as_flattened().as_flattened().iter().map(|number| number.to_bits()));
+            let lists = words.put(listed);
+            let buckets = words.put(starts.iter().map(|start| lists.wrapping_add(*start)));
             // A wall's levers are measured from the origin already.
-            let datum = if object.is_some() { datum } else { DVec3::ZERO };
-            parts.push(SurfacePart { object, facets: facets.into(), source, datum, lookup, has_inside });
+            let frame = floats(if object.is_some() { datum } else { DVec3::ZERO }, voxels_per_metre);
+            let head = [GaugeCode::Surface.code(), measure, sums.start as u32, 0];
+            let lookup = [buckets, planes, starts.len() as u32 - 2, has_inside.into()];
+            self.by_source[source].0.push(bytemuck::cast([head, frame, lookup]));
+            parts.push(SurfacePart { object, facets: facets.into(), sums });
         }
-        parts.retain(|part| !part.facets.is_empty());
         Ok(parts)
     }
 
-    pub fn add_surface(&mut self, measure: u32, sums: u32, part: &SurfacePart) {
-        let FacetLookup { voxels_per_metre, planes, starts, listed } = &part.lookup;
-        let facets = self.append(planes.as_flattened().as_flattened().iter().map(|number| number.to_bits()));
-        let lists = self.append(listed.iter().copied());
-        let buckets = self.append(starts.iter().map(|start| lists + start));
-        let lookup = [buckets, facets, starts.len() as u32 - 2, part.has_inside.into()];
-        let head = [GaugeCode::Surface.code(), measure, sums, 0];
-        self.by_source[part.source].0.push(bytemuck::cast([head, floats(part.datum, *voxels_per_metre), lookup]));
-    }
-
-    /// The address of the sources' entries, and all the tables.
-    pub fn finish(mut self) -> (u32, Vec<u32>) {
+    /// Returns the address of the sources' entries.
+    pub fn finish(self, words: &mut Words) -> u32 {
         let mut entries = Vec::new();
-        for (gauges, barriers) in std::mem::take(&mut self.by_source) {
-            let first = self.append(gauges.into_flattened());
-            entries.extend([first, self.end(), barriers, 0]);
+        for (gauges, barriers) in self.by_source {
+            let first = words.put(gauges.into_flattened());
+            entries.extend([first, words.end as u32, barriers, 0]);
         }
-        (self.append(entries), self.words)
-    }
-
-    fn end(&self) -> u32 {
-        self.start.wrapping_add(self.words.len() as u32)
+        words.put(entries)
     }
 
     fn source_of(&self, object: ObjectId) -> Option<usize> {

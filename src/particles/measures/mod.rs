@@ -9,8 +9,9 @@ mod lattice;
 mod plan;
 mod reading;
 mod snapshots;
+mod words;
 
-pub use gathered::{Gathered, SubmittedLoads};
+pub use gathered::{Gathered, Means, SubmittedLoads};
 pub use plan::{MeasurePlan, Population, Site};
 pub use reading::{Measured, Reading};
 pub use snapshots::GridSnapshots;

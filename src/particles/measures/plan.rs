@@ -1,22 +1,18 @@
 //! Where everything lies in the measures' buffer. Addresses count words.
-//!
-//! In order: the headers and the lattices; the deposits; the sums that last through the run; those of a census; the
-//! loads' slots; the arrivals; and the tables.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::gauges::Gauges;
+use super::gauges::{Gauges, SurfacePart};
 use super::lattice::Lattice;
+use super::words::Words;
 use crate::error::Result;
 use crate::particles::interface::{
     ARRIVAL_WORDS, CELL_SUMS, LATTICE_WORDS, LATTICES_START, LOAD_WORDS, MeasureSwitches, OPEN_FLAGS,
 };
 use crate::particles::met_objects::MetObjects;
-use crate::particles::space::{FixedPoint, Space};
+use crate::particles::space::Space;
 use crate::prepare::PreparedScene;
-use crate::scene::{Fault, MAX_BARRIERS, MAX_MEASURES, MeasureKind, Within};
-use crate::state::{Facet, ObjectId};
+use crate::scene::{Checked, Fault, MAX_BARRIERS, MAX_MEASURES, MeasureKind, Within};
 
 /// 2 GiB, which lavapipe can still bind.
 const MAX_WORDS: u64 = 1 << 29;
@@ -25,7 +21,7 @@ const PARTICLES_PER_STRIPE: usize = 16_384;
 const MAX_STRIPES: usize = 32;
 /// The list is emptied at each sample. It has room for every particle at every barrier, within these.
 const ARRIVAL_ROOM: [usize; 2] = [16_384, 2_000_000];
-/// Where the slowest speed that matters is concerned, a scene is taken to move by at least this many radii in a substep.
+/// The sums' scales take a scene to move by at least this many radii in a substep.
 const MIN_TYPICAL_TRAVEL: f64 = 1e-3;
 const POWER_PER_SPEED: f64 = 16.0;
 /// The sums of the run-outs: a count, two wide sums, and the greatest square.
@@ -38,18 +34,12 @@ pub struct MeasurePlan {
     pub scales: Scales,
     /// One for each of the scene's measures.
     pub sites: Vec<Site>,
-    pub lasting: Range<u64>,
-    pub census: Range<u64>,
-    pub deposits: Range<u64>,
-    /// They lie at the start of the census's sums.
     pub runouts: Range<u64>,
+    pub arrivals: Range<u64>,
     pub loads: u64,
     pub stripes: u64,
     slots: u64,
-    pub arrivals: Range<u64>,
-    /// The words at the start of the buffer, and those after the arrivals.
-    pub head: Vec<u32>,
-    pub tables: Vec<u32>,
+    pub words: Words,
 }
 
 /// The shaders' `Scales`.
@@ -65,19 +55,21 @@ pub struct Scales {
 pub enum Site {
     /// By its number among the loads.
     Load(usize),
-    /// A bulk measure, a grid or a heap.
-    Cells(Lattice, Range<u64>),
-    /// The whole map's peaks and then its cells; and its deposits.
-    Map(Range<u64>, Range<u64>),
-    Surface(Vec<SurfaceSite>),
+    /// Its cells in a census, and the same summed over the snapshots since the last sample.
+    Bulk {
+        now: Range<u64>,
+        recent: Range<u64>,
+    },
+    Grid(Range<u64>),
+    Heap(Lattice, Range<u64>),
+    /// The sums start with the whole map's peaks.
+    Map {
+        sums: Range<u64>,
+        deposits: Range<u64>,
+    },
+    Surface(Vec<SurfacePart>),
     /// By its bit in a particle's marks.
     Barrier(u32),
-}
-
-pub struct SurfaceSite {
-    pub object: Option<ObjectId>,
-    pub facets: Arc<[Facet]>,
-    pub sums: Range<u64>,
 }
 
 /// What the plan has to know of the particles.
@@ -92,127 +84,90 @@ pub struct Population<'a> {
     pub max_submitted_substeps: u32,
 }
 
-/// Hands out the words of the buffer in order.
-struct Cursor(u64);
+struct Planner<'a> {
+    population: &'a Population<'a>,
+    words: Words,
+    gauges: Gauges<'a>,
+    /// The lattices of the grids, the bulk measures, the heaps and the maps.
+    lattices: [Vec<[u32; LATTICE_WORDS as usize]>; 4],
+    loads: usize,
+    barriers: u32,
+}
 
-impl Cursor {
-    fn take(&mut self, words: u64) -> Range<u64> {
-        let start = self.0;
-        self.0 += words.next_multiple_of(4);
-        start..start + words
+impl Planner<'_> {
+    fn site_of(&mut self, measure: u32, kind: &MeasureKind) -> Checked<Site> {
+        let Population { scene, space, count, far_distance, .. } = *self.population;
+        let [grids, bulks, heaps, maps] = &mut self.lattices;
+        let words = &mut self.words;
+        let cells = |words: &mut Words, list: &mut Vec<_>, lattice: Lattice, cell_words: u32, further: u64| {
+            let sums = words.take(u64::from(cell_words) * lattice.count());
+            list.push(lattice.pack([measure, sums.start as u32, cell_words, further as u32], space));
+            sums
+        };
+        Ok(match kind {
+            MeasureKind::Grid(grid) => Site::Grid(cells(words, grids, Lattice::of_cells(grid), 2 * CELL_SUMS, 0)),
+            MeasureKind::Bulk(bulk) => Site::Bulk {
+                now: cells(words, bulks, Lattice::of_cells(bulk), 2 * CELL_SUMS + 4 * scene.groups.len() as u32, 0),
+                recent: cells(words, grids, Lattice::of_cells(bulk), 2 * CELL_SUMS, 0),
+            },
+            MeasureKind::Heap(groups) => {
+                let lattice = Lattice::of_heap(scene, space, groups, count);
+                let chosen = words.put(scene.groups_with_ids().map(|(group, _)| groups.contains(&group).into()));
+                Site::Heap(lattice, cells(words, heaps, lattice, 2, chosen.into()))
+            }
+            MeasureKind::Map(grid, _) => {
+                let deposits = words.take(4 * grid.count() as u64);
+                let peaks = words.take(4);
+                Site::Map {
+                    sums: peaks.start..cells(words, maps, Lattice::of_map(grid), 4, deposits.start).end,
+                    deposits,
+                }
+            }
+            MeasureKind::Surface(target, cell) => {
+                Site::Surface(self.gauges.add_surface(words, measure, target, *cell, far_distance)?)
+            }
+            MeasureKind::Load(target) => {
+                self.gauges.add_load(measure, self.loads as u32, target);
+                self.loads += 1;
+                Site::Load(self.loads - 1)
+            }
+            MeasureKind::Barrier(target) => {
+                self.gauges.add_barrier(self.barriers, target);
+                self.barriers += 1;
+                Site::Barrier(self.barriers - 1)
+            }
+        })
     }
 }
 
 impl MeasurePlan {
     pub fn new(population: &Population) -> Result<Self> {
-        let Population { scene, space, met, count, .. } = *population;
-        let kinds = || scene.measures.iter().map(|measure| &measure.kind);
-        let count_of = |is: fn(&MeasureKind) -> bool| kinds().filter(|kind| is(kind)).count();
-        let loads = count_of(|kind| matches!(kind, MeasureKind::Load(_)));
-        let barriers = count_of(|kind| matches!(kind, MeasureKind::Barrier(_)));
-        let switches = MeasureSwitches {
-            grids: count_of(|kind| matches!(kind, MeasureKind::Grid(_))) as u32,
-            bulks: count_of(|kind| matches!(kind, MeasureKind::Bulk(_))) as u32,
-            heaps: count_of(|kind| matches!(kind, MeasureKind::Heap(_))) as u32,
-            maps: count_of(|kind| matches!(kind, MeasureKind::Map(..))) as u32,
-            has_loads: loads > 0,
-            has_surfaces: kinds().any(|kind| matches!(kind, MeasureKind::Surface(..))),
-            has_barriers: barriers > 0,
+        let Population { scene, space, met, count, max_submitted_substeps, .. } = *population;
+        let gauges = Gauges::new(scene, met, space);
+        let mut planner = Planner {
+            population,
+            words: Words::default(),
+            gauges,
+            lattices: Default::default(),
+            loads: 0,
+            barriers: 0,
         };
-        let mut gauges = Gauges::new(scene, met, space.point(FixedPoint::default()));
-        let mut surfaces = Vec::new();
-        for (index, kind) in kinds().enumerate() {
-            let MeasureKind::Surface(target, cell) = kind else { continue };
-            let parts = gauges.surface_parts(target, *cell, population.far_distance).within(index).within("measures");
-            surfaces.push((index, parts.map_err(|fault| scene.explain(&fault))?));
-        }
+        // No measure has more than two lattices.
+        planner.words.take(u64::from(LATTICES_START) + 2 * u64::from(LATTICE_WORDS) * scene.measures.len() as u64);
+        let sites =
+            scene.measures.iter().zip(0..).map(|(measure, index)| planner.site_of(index, &measure.kind).within(index));
+        let sites: Vec<Site> =
+            sites.collect::<Checked<_>>().within("measures").map_err(|fault| scene.explain(&fault))?;
+        let Planner { mut words, gauges, lattices, loads, barriers, .. } = planner;
 
-        // Each kind's sums are laid out in turn, which is also the order of the lattices.
-        let lattices = switches.grids + switches.bulks + switches.heaps + switches.maps;
-        let mut cursor = Cursor((LATTICES_START + LATTICE_WORDS * lattices).into());
-        let mut sites: Vec<Option<Site>> = kinds().map(|_| None).collect();
-        let mut place =
-            |cursor: &mut Cursor, site_of: &mut dyn FnMut(&mut Cursor, usize, &MeasureKind) -> Option<Site>| {
-                let start = cursor.0;
-                for (index, kind) in kinds().enumerate() {
-                    sites[index] = site_of(cursor, index, kind).or(sites[index].take());
-                }
-                start..cursor.0
-            };
-        let cell_words = |groups: usize| 2 * (u64::from(CELL_SUMS) + 2 * groups as u64);
-        let cells = |cursor: &mut Cursor, lattice: Lattice, words: u64| {
-            Site::Cells(lattice, cursor.take(words * lattice.count()))
-        };
-        let map_words: u64 =
-            kinds().map(|kind| if let MeasureKind::Map(grid, _) = kind { 4 * grid.count() as u64 } else { 0 }).sum();
-        let deposits = cursor.take(map_words);
-        let mut next_deposits = Cursor(deposits.start);
-        let lasting = place(&mut cursor, &mut |cursor, index, kind| match kind {
-            MeasureKind::Grid(grid) => Some(cells(cursor, Lattice::of_cells(grid), cell_words(0))),
-            MeasureKind::Map(grid, _) => {
-                let words = 4 * grid.count() as u64;
-                Some(Site::Map(cursor.take(4 + words), next_deposits.take(words)))
-            }
-            MeasureKind::Surface(..) => {
-                let parts = surfaces.iter().filter(|(own, _)| *own == index).flat_map(|(_, parts)| parts);
-                let site = |part: &super::gauges::SurfacePart| SurfaceSite {
-                    object: part.object,
-                    facets: part.facets.clone(),
-                    sums: cursor.take(4 * part.facets.len() as u64),
-                };
-                Some(Site::Surface(parts.map(site).collect()))
-            }
-            _ => None,
-        });
-        let runouts = cursor.take(RUNOUT_WORDS);
-        let (mut next_load, mut next_barrier) = (0.., 0..);
-        let of_census = place(&mut cursor, &mut |cursor, _, kind| match kind {
-            MeasureKind::Bulk(bulk) => Some(cells(cursor, Lattice::of_cells(bulk), cell_words(scene.groups.len()))),
-            MeasureKind::Heap(groups) => Some(cells(cursor, Lattice::of_heap(scene, space, groups, count), 2)),
-            MeasureKind::Load(_) => next_load.next().map(Site::Load),
-            MeasureKind::Barrier(_) => next_barrier.next().map(Site::Barrier),
-            _ => None,
-        });
-        let sites: Vec<Site> = sites.into_iter().flatten().collect();
+        let (loads, runouts) = (loads as u64, words.take(RUNOUT_WORDS));
         let stripes = (count / PARTICLES_PER_STRIPE).next_power_of_two().min(MAX_STRIPES) as u64;
-        let slots =
-            cursor.take(u64::from(LOAD_WORDS * population.max_submitted_substeps) * stripes * loads as u64).start;
+        let slots = words.take(u64::from(LOAD_WORDS * max_submitted_substeps) * stripes * loads).start;
         let arrival_room =
-            if barriers > 0 { (count * barriers).clamp(ARRIVAL_ROOM[0], ARRIVAL_ROOM[1]) as u64 } else { 0 };
-        let arrivals = cursor.take(u64::from(ARRIVAL_WORDS) * arrival_room);
-
-        gauges.start_at(cursor.0 as u32);
-        let mut ordered: Vec<(u32, [u32; LATTICE_WORDS as usize])> = Vec::new();
-        for ((kind, site), index) in kinds().zip(&sites).zip(0..) {
-            match (kind, site) {
-                (MeasureKind::Load(target), &Site::Load(load)) => gauges.add_load(index, load as u32, target),
-                (MeasureKind::Barrier(target), &Site::Barrier(barrier)) => gauges.add_barrier(barrier, target),
-                (MeasureKind::Map(grid, _), Site::Map(sums, deposits)) => {
-                    let head = [index, sums.start as u32 + 4, 4, deposits.start as u32];
-                    ordered.push((3, Lattice::of_map(grid).pack(head, space)));
-                }
-                (_, Site::Cells(lattice, sums)) => {
-                    let (rank, further) = match kind {
-                        MeasureKind::Heap(groups) => {
-                            (2, gauges.append(scene.groups_with_ids().map(|(group, _)| groups.contains(&group).into())))
-                        }
-                        _ => (matches!(kind, MeasureKind::Bulk(_)).into(), 0),
-                    };
-                    let words = (sums.end - sums.start) / lattice.count();
-                    ordered.push((rank, lattice.pack([index, sums.start as u32, words as u32, further], space)));
-                }
-                (_, Site::Surface(part_sites)) => {
-                    let parts = surfaces.iter().filter(|(own, _)| *own == index as usize).flat_map(|(_, parts)| parts);
-                    parts
-                        .zip(part_sites)
-                        .for_each(|(part, site)| gauges.add_surface(index, site.sums.start as u32, part));
-                }
-                _ => unreachable!("each site was made for its measure's kind"),
-            }
-        }
-        ordered.sort_by_key(|&(rank, _)| rank);
-        let (sources, tables) = gauges.finish();
-        if cursor.0 + tables.len() as u64 > MAX_WORDS {
+            if barriers > 0 { (count * barriers as usize).clamp(ARRIVAL_ROOM[0], ARRIVAL_ROOM[1]) } else { 0 };
+        let arrivals = words.take(u64::from(ARRIVAL_WORDS) * arrival_room as u64);
+        let sources = gauges.finish(&mut words);
+        if words.end > MAX_WORDS {
             let message = format!("need more than {} MiB on the device. Give them fewer cells", (4 * MAX_WORDS) >> 20);
             return Err(scene.explain(&Fault::at("measures", message)));
         }
@@ -223,38 +178,62 @@ impl MeasurePlan {
         head.extend([slots as u32, loads as u32, stripes as u32, sources]);
         head.extend([0, arrivals.start as u32, arrival_room as u32, runouts.start as u32]);
         head.resize(LATTICES_START as usize, 1);
-        head.extend(ordered.into_iter().flat_map(|(_, words)| words));
-        let (census, loads) = (runouts.start..of_census.end, loads as u64);
-        Ok(Self {
-            switches,
-            scales,
-            sites,
-            lasting,
-            census,
-            deposits,
-            runouts,
-            loads,
-            stripes,
-            slots,
-            arrivals,
-            head,
-            tables,
+        head.extend(lattices.iter().flatten().flatten());
+        words.tables.push((0, head));
+        let [grids, bulks, heaps, maps] = lattices.map(|list| list.len() as u32);
+        let has_surfaces = sites.iter().any(|site| matches!(site, Site::Surface(_)));
+        let switches = MeasureSwitches {
+            grids,
+            bulks,
+            heaps,
+            maps,
+            has_loads: loads > 0,
+            has_surfaces,
+            has_barriers: barriers > 0,
+        };
+        Ok(Self { switches, scales, sites, runouts, arrivals, loads, stripes, slots, words })
+    }
+
+    /// The sums that go from one step to the next, and so through a checkpoint.
+    pub fn lasting(&self) -> impl Iterator<Item = Range<u64>> {
+        self.sites.iter().flat_map(|site| match site {
+            Site::Bulk { recent: sums, .. } | Site::Grid(sums) | Site::Map { sums, .. } => vec![sums.clone()],
+            Site::Surface(parts) => parts.iter().map(|part| part.sums.clone()).collect(),
+            Site::Load(_) | Site::Heap(..) | Site::Barrier(_) => Vec::new(),
         })
     }
 
-    pub fn words(&self) -> usize {
-        self.arrivals.end as usize + self.tables.len()
+    /// Those that start afresh after each sample.
+    pub fn since_sample(&self) -> impl Iterator<Item = Range<u64>> {
+        self.sites
+            .iter()
+            .filter_map(|site| if let Site::Bulk { recent, .. } = site { Some(recent.clone()) } else { None })
     }
 
-    /// The loads' slots for the first so many substeps of a submission.
-    pub fn slots(&self, substeps: u32) -> Range<u64> {
-        self.slots..self.slots + u64::from(LOAD_WORDS * substeps) * self.stripes * self.loads
+    /// Those that start afresh in each census.
+    pub fn of_census(&self) -> impl Iterator<Item = Range<u64>> {
+        self.sites.iter().filter_map(|site| match site {
+            Site::Bulk { now: sums, .. } | Site::Heap(_, sums) => Some(sums.clone()),
+            Site::Map { .. } => Some(self.runouts.clone()),
+            _ => None,
+        })
+    }
+
+    pub fn deposits(&self) -> impl Iterator<Item = Range<u64>> {
+        self.sites
+            .iter()
+            .filter_map(|site| if let Site::Map { deposits, .. } = site { Some(deposits.clone()) } else { None })
+    }
+
+    /// The loads' slots for the first so many substeps of a submission, if there are any loads.
+    pub fn slots(&self, substeps: u32) -> Option<Range<u64>> {
+        (self.loads > 0).then(|| self.slots..self.slots + u64::from(LOAD_WORDS * substeps) * self.stripes * self.loads)
     }
 
     /// Whether some measure has to see each contact with a boundary.
     pub fn reads_boundaries(&self) -> bool {
-        let MeasureSwitches { grids, bulks, has_loads, has_surfaces, has_barriers, .. } = self.switches;
-        grids + bulks > 0 || has_loads || has_surfaces || has_barriers
+        let MeasureSwitches { grids, has_loads, has_surfaces, has_barriers, .. } = self.switches;
+        grids > 0 || has_loads || has_surfaces || has_barriers
     }
 }
 

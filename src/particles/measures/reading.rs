@@ -5,9 +5,10 @@ use std::ops::Range;
 use glam::{DMat3, DVec3, Vec3, Vec3Swizzles};
 use vulkano::buffer::Subbuffer;
 
-use super::gathered::{Gathered, LoadTotals, three_of, wide};
+use super::gathered::{Gathered, LoadTotals, Means, three_of, wide};
+use super::gauges::SurfacePart;
 use super::lattice::Lattice;
-use super::plan::{MeasurePlan, Site, SurfaceSite};
+use super::plan::{MeasurePlan, Site};
 use super::snapshots::GridSnapshots;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
@@ -19,7 +20,7 @@ use crate::particles::interface::{
 use crate::particles::tallies::Units;
 use crate::prepare::PreparedScene;
 use crate::scene::{Cells, MapGrid, Measure, MeasureKind};
-use crate::state::{Arrival, Figure, Figures, Findings, Peaks, Rasters, WornPart};
+use crate::state::{Arrival, Figure, Figures, Findings, GroupId, Peaks, Rasters, WornPart};
 
 /// A sum that has grown this large may soon wrap.
 const MAX_SUM: u64 = 1 << 62;
@@ -43,15 +44,20 @@ pub struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub fn measured(&self, index: usize) -> Result<Measured<'a>> {
+    pub fn measured(&self, index: usize, means: Means) -> Result<Measured<'a>> {
         let measure = &self.scene.measures[index];
         Ok(Measured::Whole(match (&measure.kind, &self.plan.sites[index]) {
-            (_, &Site::Load(load)) => self.load_figures(measure, &self.gathered.loads[load]),
-            (MeasureKind::Bulk(cells), Site::Cells(_, sums)) => self.bulk_figures(cells, &self.read(sums)?),
-            (MeasureKind::Heap(_), Site::Cells(lattice, sums)) => columns_of(lattice, &self.read(sums)?).figures(),
-            (_, Site::Cells(..)) => vec![("snapshots", Figure::Count(self.snapshots_of(measure)))],
+            (_, &Site::Load(load)) => self.load_figures(measure, &self.gathered.loads[load], means),
+            (MeasureKind::Bulk(cells), Site::Bulk { now, recent }) => {
+                let virial = (means == Means::SinceSample).then(|| self.recent_virial(measure, recent)).transpose()?;
+                self.bulk_figures(cells, &self.read(now)?, virial.unwrap_or((DMat3::ZERO, 0)))
+            }
+            (_, Site::Heap(lattice, sums)) => columns_of(lattice, &self.read(sums)?).figures(),
+            (_, Site::Grid(_) | Site::Bulk { .. }) => {
+                vec![("snapshots", Figure::Count(self.snapshots_of(measure, self.gathered.since)))]
+            }
             (_, Site::Surface(parts)) => surface_figures(&self.worn_parts(measure, parts)?),
-            (_, Site::Map(sums, _)) => return self.map_summary(sums).map(Measured::Map),
+            (_, Site::Map { sums, .. }) => return self.map_summary(sums).map(Measured::Map),
             (_, &Site::Barrier(barrier)) => return Ok(Measured::Barrier(&self.gathered.arrivals[barrier as usize])),
         }))
     }
@@ -60,13 +66,13 @@ impl<'a> Reading<'a> {
     pub fn findings(&self, index: usize) -> Result<Findings> {
         let measure = &self.scene.measures[index];
         Ok(match (&measure.kind, &self.plan.sites[index]) {
-            (MeasureKind::Grid(cells), Site::Cells(_, sums)) => {
+            (MeasureKind::Grid(cells), Site::Grid(sums)) => {
                 let words = self.read_sums(measure, sums)?;
-                let volume = cells.cell_volume() * self.snapshots_of(measure) as f64;
+                let volume = cells.cell_volume() * self.snapshots_of(measure, self.gathered.since) as f64;
                 let means = |cell: &[u32]| self.cell_sums(cell).means(volume, self.scene.dimensions);
                 Findings::Grid(words.chunks(2 * CELL_SUMS as usize).map(means).collect())
             }
-            (MeasureKind::Map(grid, _), Site::Map(sums, deposits)) => {
+            (MeasureKind::Map(grid, _), Site::Map { sums, deposits }) => {
                 Findings::Map(self.rasters(grid, sums, deposits)?)
             }
             (_, Site::Surface(parts)) => Findings::Surface(self.worn_parts(measure, parts)?),
@@ -96,8 +102,8 @@ impl<'a> Reading<'a> {
         measure.open_among(since..self.steps, self.scene.dt)
     }
 
-    fn snapshots_of(&self, measure: &Measure) -> u64 {
-        GridSnapshots::new(self.scene.stepping.substeps).count_in(self.open_steps(measure, self.gathered.since))
+    fn snapshots_of(&self, measure: &Measure, since: u64) -> u64 {
+        GridSnapshots::new(self.scene.stepping.substeps).count_in(self.open_steps(measure, since))
     }
 
     /// Turns a sum over substeps into a mean over those in which the measure has been open. It is 0 if there is none.
@@ -111,10 +117,14 @@ impl<'a> Reading<'a> {
         self.scene.dt / f64::from(self.scene.stepping.substeps)
     }
 
-    fn load_figures(&self, measure: &Measure, totals: &LoadTotals) -> Figures {
+    fn load_figures(&self, measure: &Measure, totals: &LoadTotals, means: Means) -> Figures {
+        let (before, since) = match means {
+            Means::SinceSample => (totals.before_means, self.gathered.means_since),
+            Means::Latest => (totals.before_step, self.steps.saturating_sub(1)),
+        };
         let per_newton = f64::from(self.units.per_newton);
-        let recent: Vec<i128> = totals.all.iter().zip(totals.before_means).map(|(all, before)| all - before).collect();
-        let to_mean = 0.5 * self.per_open_substep(measure, self.gathered.means_since) / per_newton;
+        let recent: Vec<i128> = totals.all.iter().zip(before).map(|(all, before)| all - before).collect();
+        let to_mean = 0.5 * self.per_open_substep(measure, since) / per_newton;
         let to_impulse = 0.5 * self.substep() / per_newton;
         vec![
             ("force", Figure::Vector(three_of(&recent, 0) * to_mean)),
@@ -155,24 +165,34 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn bulk_figures(&self, cells: &Cells, words: &[u32]) -> Figures {
+    /// Summed over the snapshots since the last sample, with their number.
+    fn recent_virial(&self, measure: &Measure, sums: &Range<u64>) -> Result<(DMat3, u64)> {
+        let words = self.read_sums(measure, sums)?;
+        let virial = words.chunks(2 * CELL_SUMS as usize).map(|cell| self.cell_sums(cell).virial).sum();
+        Ok((virial, self.snapshots_of(measure, self.gathered.means_since)))
+    }
+
+    /// A bed rings like a bell, so the contacts' share of the stress is a mean over the present and some earlier moments.
+    fn bulk_figures(&self, cells: &Cells, words: &[u32], (earlier, moments): (DMat3, u64)) -> Figures {
         let by_cell = || words.chunks(words.len() / cells.count());
         let moving = self.scene.groups_with_ids().filter(|(_, group)| !group.fixed);
-        let of_group = |(group, _): (crate::state::GroupId, _)| {
+        let of_group = |(group, _): (GroupId, _)| {
             let sums =
                 |place: usize| by_cell().map(move |cell| wide(cell, CELL_SUMS as usize + 2 * group.index() + place));
             let mass = sums(1).map(i128::from).sum::<i128>() as f64 / f64::from(self.units.per_kilogram);
             (group, sums(0).map(i64::cast_unsigned).collect(), mass)
         };
         let groups: Vec<_> = moving.map(of_group).collect();
-        bulk_figures(cells, by_cell().map(|cell| self.cell_sums(cell)).sum(), &groups, self.scene.dimensions)
+        let now: CellSums = by_cell().map(|cell| self.cell_sums(cell)).sum();
+        let whole = CellSums { virial: (now.virial + earlier) / (moments + 1) as f64, ..now };
+        bulk_figures(cells, whole, &groups, self.scene.dimensions)
     }
 
-    fn worn_parts(&self, measure: &Measure, parts: &[SurfaceSite]) -> Result<Vec<WornPart>> {
+    fn worn_parts(&self, measure: &Measure, parts: &[SurfacePart]) -> Result<Vec<WornPart>> {
         let per_newton = f64::from(self.units.per_newton) * f64::from(WEAR_SHARE);
         let to_mean = self.per_open_substep(measure, self.gathered.since) / per_newton;
         let to_joules = self.substep() / (per_newton * f64::from(self.plan.scales.power));
-        let worn_part = |SurfaceSite { object, facets, sums }: &SurfaceSite| {
+        let worn_part = |SurfacePart { object, facets, sums }: &SurfacePart| {
             let words = self.read_sums(measure, sums)?;
             let pressures =
                 words.chunks(4).zip(facets.iter()).map(|(sums, facet)| wide(sums, 0) as f64 * to_mean / facet.area);

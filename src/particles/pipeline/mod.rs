@@ -221,20 +221,20 @@ impl Pipeline {
             self.sort_at = self.control.rebuilds + REBUILDS_PER_SORT;
         }
         let steps_before = self.steps[step].step;
-        let follows_sample = first == 0 && steps_before.is_multiple_of(self.setup.scene.report.every);
-        let submitted = SubmittedLoads {
-            starts_means: follows_sample.then_some(steps_before),
-            starts_run: self.clock == FIRST_CLOCK,
-        };
+        let starts_means = first == 0 && steps_before.is_multiple_of(self.setup.scene.report.every);
+        if starts_means {
+            self.gathered.means_since = steps_before;
+        }
+        let submitted = SubmittedLoads { starts_means, starts_step: first == 0, starts_run: self.clock == FIRST_CLOCK };
         let slots = self.submit(first_clock + u64::from(end), |dispatcher, setup, steps| {
-            dispatches::open_measures(dispatcher, setup, &steps[step], end - first)?;
+            dispatches::open_measures(dispatcher, setup, &steps[step], end - first, starts_means)?;
             for index in first..end {
                 dispatcher.clock = first_clock + u64::from(index);
                 dispatcher.elapsed = f64::from(index) * substep_length(&setup.scene);
                 // Only the first substep has chores.
                 dispatches::substep(dispatcher, setup, &steps[step], index, mem::take(&mut chores))?;
             }
-            let slots = dispatcher.fixtures.measured(setup.measures.slots(end - first));
+            let slots = setup.measures.slots(end - first).map(|slots| dispatcher.fixtures.measured(slots));
             slots.map(|slots| dispatcher.commands()?.read(&slots)).transpose()
         })?;
         let submission = self.in_flight.back_mut().expect("it has just been submitted");

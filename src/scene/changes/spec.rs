@@ -62,13 +62,6 @@ impl ConditionSpec {
                 "is reported only in 2D. Use the object's `quaternion`, or a hinge's `position`",
             ));
         }
-        let is_mean =
-            |name: &str| [".force", ".torque"].iter().any(|key| quantity.path == format!("measures.{name}{key}"));
-        if roster.measures.iter().any(|measure| is_mean(&measure.name)) {
-            let message = "is a mean since the last sample, and `report.every` must not steer a run. Use the measure's \
-                           `peak_force` or `impulse`, or an object's `particle_force`";
-            return Err(Fault::at("of", message));
-        }
         let (min, max) = range(self.min, self.max)?;
         Ok(Trigger::Value { quantity, min, max })
     }
