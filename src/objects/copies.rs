@@ -62,21 +62,40 @@ impl Objects {
         copy.center.distance(self.run.bodies.states[copy.body].rigid.center) < copy.clearance
     }
 
+    /// Warns once if the joints of a set that has followed its copies had come so far open there that closing them has
+    /// moved a body into the particles.
+    pub(super) fn watch_for_give(&mut self, followed: &[&MovedSet], pushes: &BTreeMap<BodyId, Push>) {
+        let joined = followed.iter().filter(|set| !set.joints.is_empty()).flat_map(|set| &set.copies);
+        let mut pushed = joined.filter(|copy| !self.has_warned_of_lag && pushes.contains_key(&copy.body));
+        let Some(copy) = pushed.find(|copy| self.lag_of(copy) > MAX_LAG_SHARE * self.light.particle_radius) else {
+            return;
+        };
+        self.warnings.push(format!(
+            "at step {}, the joints of \"{}\" gave way under particles far heavier than it, so those may have gained \
+             energy. Make it heavier, or make pieces that are fixed together the children of one object",
+            self.run.step,
+            self.world.name(Party::Object(self.world.scene.bodies[copy.body].root)),
+        ));
+        self.has_warned_of_lag = true;
+    }
+
+    /// How far a body has ended the step from its copy.
+    fn lag_of(&self, copy: &BodyCopy) -> f64 {
+        let center = self.run.bodies.states[copy.body].rigid.center;
+        let image = self.world.periods.map(|periods| periods.image_nearest(center, copy.center));
+        copy.center.distance(center + self.world.image_shift(image.unwrap_or_default()))
+    }
+
     /// Warns once if a light or a joined body that could not follow its copy has ended the step far from it.
     pub(super) fn watch_for_lag(&mut self, lagging: &[&MovedSet], pushes: &BTreeMap<BodyId, Push>) {
         let (world, light) = (&self.world, &self.light);
         if self.has_warned_of_lag || world.scene.dt < FEWEST_SUBSTEPS * light.substep {
             return;
         }
-        let lag_of = |copy: &BodyCopy| {
-            let center = self.run.bodies.states[copy.body].rigid.center;
-            let image = world.periods.map(|periods| periods.image_nearest(center, copy.center));
-            copy.center.distance(center + world.image_shift(image.unwrap_or_default()))
-        };
         let is_light = |body: BodyId| light.bodies.binary_search(&body).is_ok();
         let lags = |copy: &&BodyCopy| {
             let has_to_follow = is_light(copy.body) || world.scene.bodies[copy.body].is_joined;
-            has_to_follow && pushes.contains_key(&copy.body) && lag_of(copy) > MAX_LAG_SHARE * light.particle_radius
+            has_to_follow && pushes.contains_key(&copy.body) && self.lag_of(copy) > MAX_LAG_SHARE * light.particle_radius
         };
         let Some((set, copy)) = lagging.iter().find_map(|set| Some((set, set.copies.iter().find(lags)?))) else {
             return;

@@ -52,6 +52,7 @@ impl Objects {
         self.feel(&by_body);
         let legs = self.move_dynamic_bodies(&paths, &by_body, &followed, head_start, [start, end])?;
         self.watch_for_lag(&lagging, &by_body);
+        self.watch_for_give(&followed, &by_body);
         if self.world.scene.follows_rocks() {
             self.stretches =
                 legs.iter().flat_map(|(&body, legs)| legs.iter().map(move |leg| leg.stretch_of(body))).collect();
