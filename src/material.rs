@@ -9,7 +9,7 @@ const MIN_RESTITUTION: f64 = 1e-3;
 
 /// One of a scene's [`Materials`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct MaterialId(u32);
+pub struct MaterialId(u8);
 
 impl MaterialId {
     /// The material of whatever names none.
@@ -19,7 +19,7 @@ impl MaterialId {
 /// The number by which the device knows a material: its place in [`Materials::ids`].
 impl From<MaterialId> for u32 {
     fn from(id: MaterialId) -> Self {
-        id.0
+        id.0.into()
     }
 }
 
@@ -30,6 +30,16 @@ pub struct Material {
     pub youngs_modulus: f64,
     pub poisson_ratio: f64,
     pub surface: Surface,
+    pub roughness: Roughness,
+}
+
+/// How ground of a material is tilted here and there, on a scale that its heights do not show.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Roughness {
+    /// The standard deviation of the tilt along any one direction, in radians. It is 0 for smooth ground.
+    pub angle: f64,
+    /// Places that are farther apart than about this have unrelated tilts.
+    pub length: f64,
 }
 
 /// The contact parameters that belong to a pair of materials rather than to one.
@@ -71,6 +81,7 @@ impl Default for Material {
             youngs_modulus: 1e7,
             poisson_ratio: 0.3,
             surface: Surface { friction: 0.5, restitution: 0.3, rolling_friction: 0.0, cohesion: 0.0 },
+            roughness: Roughness { angle: 0.0, length: 1.0 },
         }
     }
 }
@@ -90,7 +101,7 @@ impl Index<MaterialId> for Materials {
     type Output = Material;
 
     fn index(&self, id: MaterialId) -> &Material {
-        &self.list[id.0 as usize]
+        &self.list[usize::from(id.0)]
     }
 }
 
@@ -106,7 +117,7 @@ impl Materials {
     }
 
     pub fn ids(&self) -> impl ExactSizeIterator<Item = MaterialId> + Clone + use<> {
-        (0..self.list.len() as u32).map(MaterialId)
+        (0..self.list.len() as u8).map(MaterialId)
     }
 
     pub fn find(&self, name: &str) -> Option<MaterialId> {
@@ -149,6 +160,22 @@ impl Surface {
             rolling_friction: self.rolling_friction.max(other.rolling_friction),
             cohesion: self.cohesion.min(other.cohesion),
         }
+    }
+
+    /// That of a contact which lies on several surfaces at once; none without any.
+    pub fn mean_of(surfaces: impl Iterator<Item = Self> + Clone) -> Option<Self> {
+        let first = surfaces.clone().next()?;
+        let count = surfaces.clone().count() as f64;
+        // Summing the differences leaves a value that all of them share exactly as it is.
+        let mean = |value: fn(Self) -> f64| {
+            value(first) + surfaces.clone().map(|surface| value(surface) - value(first)).sum::<f64>() / count
+        };
+        Some(Self {
+            friction: mean(|surface| surface.friction),
+            restitution: mean(|surface| surface.restitution),
+            rolling_friction: mean(|surface| surface.rolling_friction),
+            cohesion: mean(|surface| surface.cohesion),
+        })
     }
 
     /// The share of critical damping that makes a linear spring rebound with this restitution.

@@ -25,7 +25,15 @@ struct Ground {
     ivec2 last_cell;
     float lowest;
     float highest;
-    vec2 unused;
+    // The records behind the heights at which the tables of the ground's cover start.
+    uint first_roughness;
+    uint first_types;
+    // The grid of ground types: its south-west corner, the cells in a metre, and its columns and rows.
+    vec2 types_corner;
+    vec2 types_per_metre;
+    ivec2 type_counts;
+    uint roughness_seed;
+    uint unused;
 };
 
 layout(binding = GROUND_BINDING) uniform Map { Ground given_ground; };

@@ -34,6 +34,12 @@ Solid solid_of(uint source) {
     return Solid(vec4(0.0, 0.0, 0.0, ROLE_SOLID), vec4(0.0, 0.0, 0.0, material), NO_ROTATION, vec4(0.0), vec4(0.0));
 }
 
+// The same solid in another material.
+Solid made_of(Solid solid, uint material) {
+    solid.fine.w = float(int(material));
+    return solid;
+}
+
 // From the point that a solid's shape is measured from to a place, in the world's axes.
 //
 // A mesh may lie far from its solid's origin, and a solid far from its body's. Such distances are taken off the coarse

@@ -5,6 +5,7 @@
 #include "particles/boundary_search.glsl"
 #include "particles/load_sharing.glsl"
 #include "particles/recoil.glsl"
+#include "particles/roughness.glsl"
 #include "particles/this_particle.glsl"
 
 // A contact with a boundary, once it has been added to `forces`.
@@ -29,7 +30,11 @@ void press(vec4 touch, uint owner, float share, bool is_through_sheet, Place pla
     vec3 normal = in_plane(touch.xyz);
     float overlap = particle.radius - touch.w;
     float arm = lever_arm(particle.radius, overlap);
-    vec3 lever = offset_from_solid(seen_by_image(place, load_lattice(source), image_of(owner)), solid) - normal * arm;
+    Place seen = seen_by_image(place, load_lattice(source), image_of(owner));
+    vec3 lever = offset_from_solid(seen, solid) - normal * arm;
+    if (HAS_GROUND_TYPES && source == TERRAIN_SOURCE) {
+        solid = made_of(solid, ground_material_at(spot_on_map(seen, normal * -touch.w)));
+    }
     Contact contact;
     contact.normal = normal;
     contact.overlap = overlap;
@@ -107,6 +112,7 @@ void meet_near_boundaries() {
     if (HAS_TERRAIN || HAS_SOLIDS) {
         Place place = start_meeting();
         find_boundary_touches(near_sources(i, load_links(i).near_flags & ~params.open_sides), place, particle.radius);
+        if (HAS_ROUGHNESS) meet_roughness(place);
         share_load();
         press_touches(place);
         if (search_was_cut) halt(SEARCH_CUT, pushed.clock);

@@ -84,7 +84,8 @@ struct Params {
     float inverse_lever;
     // The buckets in each section of the grid's table.
     uint section_buckets;
-    uint unused;
+    // Times a radius, it is the square of the speed below which a particle feels less of the ground's roughness.
+    float creep_acceleration;
     // The contact between any two particles, unless materials are mixed.
     Pair particle_pair;
 };

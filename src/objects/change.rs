@@ -19,8 +19,7 @@ impl Objects {
                 .is_some_and(|it| old.scene.objects[it].surface_velocity != scene.objects[it].surface_velocity)
         };
         let is_changed = |manifold: &&Manifold| {
-            old.surface(manifold.parties) != world.surface(manifold.parties)
-                || manifold.parties.into_iter().any(has_new_surface)
+            manifold.surface(&old) != manifold.surface(world) || manifold.parties.into_iter().any(has_new_surface)
         };
         let touching = bodies.all_manifolds().filter(is_changed).flat_map(|manifold| manifold.parties);
         let mut disturbed: Vec<ObjectId> = touching.filter_map(Party::object).collect();
@@ -37,6 +36,7 @@ impl Objects {
         }
         for manifold in &mut bodies.manifolds {
             manifold.law = Manifold::new(world, manifold.key, manifold.slots).law;
+            manifold.take_ground_types(world);
         }
     }
 }

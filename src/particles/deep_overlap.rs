@@ -164,7 +164,7 @@ impl<'a> Search<'a> {
         if let Some(terrain) = &self.scene.terrain {
             let radius = grain.sphere.radius;
             let overlap = radius - ground_offset(&terrain.heightmap, grain.position, radius).length();
-            touches.push(Touch::of_wall("the terrain".to_owned(), terrain.material, overlap));
+            touches.push(Touch::of_wall("the terrain".to_owned(), terrain.material_at(grain.position), overlap));
         }
         for (outward, corner) in self.scene.domain.iter().flat_map(|domain| domain.walls()) {
             let overlap = grain.sphere.radius - (corner - grain.position).dot(outward);

@@ -63,6 +63,8 @@ impl Features {
             periodic: side_bits(scene, Side::Periodic) != 0,
             has_boundaries: walls != 0 || has_terrain || has_solids,
             has_terrain,
+            has_ground_types: scene.terrain.as_ref().is_some_and(|terrain| terrain.cover.types.is_some()),
+            has_roughness: scene.terrain.as_ref().is_some_and(|terrain| terrain.cover.bumps.is_some()),
             has_solids,
             has_solid_meshes: met().any(|object| object.role == Role::Solid && is_mesh(&object.shape)),
             has_fields: !scene.fields.is_empty(),

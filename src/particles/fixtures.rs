@@ -59,11 +59,11 @@ impl Fixtures {
         let shapes: Vec<Shape> =
             met.solids.iter().map(|&object| met_shape(&scene.objects[object], features.switches.planar)).collect();
         let max_offers = scene.particles.emitters.iter().map(|emitter| emitter.most_candidates()).max();
-        let heightmap = scene.terrain.as_ref().map(|terrain| &*terrain.heightmap);
+        let ground = scene.terrain.as_ref().map(|terrain| (&*terrain.heightmap, &*terrain.cover));
         let has_mobilities = features.switches.has_light_bodies || features.switches.has_belts;
         let mobility_records = if has_mobilities { MOBILITY_RECORDS as usize * solids } else { 0 };
         let ground_region = setup.terrain_images.map(|images| images.original_bounds());
-        let mut device_only = DeviceGround::new(gpu, heightmap, ground_region)?.bindings;
+        let mut device_only = DeviceGround::covered(gpu, ground, ground_region)?.bindings;
         device_only.extend([
             Binding::buffer(shared::SOLIDS_BINDING, &gpu.buffer::<Solid>(solids)?),
             Binding::buffer(shared::MOBILITIES_BINDING, &gpu.buffer::<Record>(mobility_records)?),

@@ -13,6 +13,7 @@ use crate::geometry::Bounds;
 use crate::material::{ContactModel, MaterialId};
 use crate::scene::Scene;
 use crate::solids::DeviceGround;
+use crate::terrain::CREEP_SHARE;
 
 /// A particle asks for a rebuild just before it has used up its half of the skin.
 const REBUILD_SKIN_SHARE: f64 = 0.499;
@@ -80,7 +81,7 @@ pub fn uniforms(setup: &Setup, storage: &Storage, first_clock: u64) -> Uniforms 
         runaway_speed_squared: squared(RUNAWAY_TILE_SHARE * space.tile.min_element() / dt),
         inverse_lever: units.inverse_lever,
         section_buckets: layout.bucket_count / features.switches.grid_sections.next_power_of_two(),
-        unused: 0,
+        creep_acceleration: (CREEP_SHARE * CREEP_SHARE * setup.current.gravity.length()) as f32,
         particle_pair: pair(&setup.current, first_material, first_material),
     };
     Uniforms { given_params, levels: tuning.levels(space), sections: sections(scene), first_clock: first_clock as u32 }

@@ -6,10 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::fault::{Checked, Fault, Within, between, not_negative, positive};
-use crate::material::{ContactLaw, ContactModel, Material, MaterialId, Materials, Surface};
+use crate::material::{ContactLaw, ContactModel, Material, MaterialId, Materials, Roughness, Surface};
 
 /// The device holds a table of every pair.
 const MAX_MATERIALS: usize = 64;
+
+/// In degrees. With more, the steepest tilts would overhang.
+const MAX_ROUGHNESS: f64 = 30.0;
 
 /// Materials by name, 64 at most. `default` serves whatever names no material, walls and terrain included, and fills
 /// the gaps in the others.
@@ -35,6 +38,11 @@ struct MaterialSpec {
     rolling_friction: Option<f64>,
     /// The pull between touching particles, in Pa over the contact's area. Default 0.
     cohesion: Option<f64>,
+    /// For the terrain only: the standard deviation of a seeded tilt of its surface at each contact, in degrees from 0
+    /// to 30. Default 0.
+    roughness: Option<f64>,
+    /// The distance over which that tilt changes, in m. Default 1.
+    roughness_length: Option<f64>,
 }
 
 /// The force law between particles and whatever they touch.
@@ -89,6 +97,17 @@ pub fn resolve(materials: &MaterialsSpec, contact: &ContactSpec) -> Checked<(Mat
 }
 
 impl MaterialsSpec {
+    /// Warns of each `roughness` that no `ground` has, since it does nothing for an object or a particle.
+    pub fn idle_roughness(&self, materials: &Materials, ground: &[MaterialId]) -> Vec<String> {
+        let is_ground = |name: &str| ground.iter().any(|&id| materials[id].name == name);
+        // The default material hands its roughness on to the others.
+        let is_used =
+            |name: &str| is_ground(name) || (name == materials[MaterialId::DEFAULT].name && !ground.is_empty());
+        let idle = self.0.iter().filter(|(name, spec)| spec.roughness > Some(0.0) && !is_used(name));
+        idle.map(|(name, _)| format!("the `roughness` of \"{name}\" has no effect, since no terrain is made of it"))
+            .collect()
+    }
+
     fn resolve(&self) -> Checked<Vec<Material>> {
         let mut default = Material::default();
         if let Some(spec) = self.0.get(&default.name) {
@@ -113,6 +132,15 @@ impl MaterialSpec {
             youngs_modulus: positive("youngs_modulus", self.youngs_modulus.unwrap_or(base.youngs_modulus))?,
             poisson_ratio: between("poisson_ratio", self.poisson_ratio.unwrap_or(base.poisson_ratio), 0.0, 0.5)?,
             surface: surface([self.friction, self.restitution, self.rolling_friction, self.cohesion], base.surface)?,
+            roughness: self.roughness(base.roughness)?,
+        })
+    }
+
+    fn roughness(&self, base: Roughness) -> Checked<Roughness> {
+        let degrees = self.roughness.map(|degrees| between("roughness", degrees, 0.0, MAX_ROUGHNESS)).transpose()?;
+        Ok(Roughness {
+            angle: degrees.map_or(base.angle, f64::to_radians),
+            length: positive("roughness_length", self.roughness_length.unwrap_or(base.length))?,
         })
     }
 }

@@ -154,6 +154,8 @@ impl SceneSpec {
         let setting_warnings = idle_settings::warnings(draft, &materials, used_materials);
         let terrain_warnings =
             terrain.iter().flat_map(|terrain| off_terrain::warnings(terrain, gravity, &listed, &groups));
+        let ground: Vec<_> = terrain.iter().flat_map(|terrain| terrain.materials()).collect();
+        let terrain_warnings = terrain_warnings.chain(self.materials.idle_roughness(&materials, &ground));
         let file_warnings = context.warnings.into_inner().into_iter().chain(terrain_warnings).collect();
         Ok(Scene {
             name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),

@@ -1,5 +1,7 @@
-//! The heightmap, the samples that it is made from, and its place on a map.
+//! The heightmap, the samples that it is made from, what covers it, and its place on a map.
 
+mod bumps;
+mod cover;
 mod ellipsoid;
 mod heightmap;
 mod map;
@@ -10,6 +12,8 @@ mod resample;
 mod system;
 mod units;
 
+pub use bumps::{Bumps, CREEP_SHARE, MAX_BUMPS_ACROSS};
+pub use cover::{Cover, GroundTypes};
 pub use ellipsoid::Ellipsoid;
 pub use heightmap::Heightmap;
 pub use map::{Georeference, MapPlace};

@@ -72,6 +72,8 @@ fn switches() -> Vec<Item> {
                 Bool("PERIODIC", ""),
                 Bool("HAS_BOUNDARIES", "Particles can touch something other than each other."),
                 Bool("HAS_TERRAIN", ""),
+                Bool("HAS_GROUND_TYPES", "The terrain's material differs from place to place."),
+                Bool("HAS_ROUGHNESS", "Some of the terrain is rough."),
                 Bool("HAS_SOLIDS", ""),
                 Bool("HAS_SOLID_MESHES", "Some solid that stops particles is a mesh or a hull."),
                 Bool("HAS_FIELDS", ""),

@@ -10,7 +10,8 @@ pub fn solids() -> Interface {
         Binding("MESH_NODES", "The bounding-volume trees of all the meshes."),
         Binding("MESH_TRIANGLES", ""),
         Binding("GROUND", "The heightmap's size and spacing."),
-        Binding("HEIGHTS", ""),
+        Binding("HEIGHTS", "The heights, and behind them the roughness of each material and the types of ground."),
+        Uint("GROUND_TYPE_BITS", 6, "The bits in which a cell of ground names its material. Four cells share a word."),
         Uint("INDEX_ZERO", 0x4000_0000, "The bits of the float that stands for the index 0 in a table."),
         Float("HOLE", -1e18, "The height of a hole in the terrain, since drivers need not keep NaN."),
         Choice {

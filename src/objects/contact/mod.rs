@@ -5,6 +5,7 @@
 
 mod belt;
 mod broad;
+mod ground;
 mod manifold;
 mod narrow;
 mod outline;

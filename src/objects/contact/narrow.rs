@@ -80,6 +80,7 @@ fn find_points(world: &World, manifold: &mut Manifold, movers: [&Mover; 2], marg
         normal: found.normal,
         gap: found.gap,
     }));
+    manifold.take_ground_types(world);
     manifold.distance = search.distance;
     manifold.drift = if is_slow { 0.0 } else { f64::INFINITY };
     let host_outline = host.object().map_or(Outline::Faceted, |host| Outline::of(&world.shapes[host], host_pose));

@@ -93,11 +93,13 @@ impl Island<'_> {
         moment: f64,
     ) {
         self.gather(cluster, flights, adjacency, first, moment);
-        let speed = self.pose_problem(cluster);
         for patch in cluster.patches.iter().filter(|patch| patch.strikes) {
             let states = patch.bodies.map(|body| &cluster.waypoints[body].state);
-            self.note_blow(patch.manifold, &cluster.points[patch.points.clone()], states, moment);
+            let points = &mut cluster.points[patch.points.clone()];
+            self.note_blow(patch.manifold, points, states, moment);
+            self.tilt_for_blow(&self.manifolds[patch.manifold], points, states);
         }
+        let speed = self.pose_problem(cluster);
 
         let problem = &mut cluster.problem;
         rebound(

@@ -22,6 +22,7 @@ mod length;
 mod overlaps;
 mod refresh;
 mod rest;
+mod roughness;
 mod rows;
 mod step;
 mod threads;

@@ -104,6 +104,7 @@ impl Island<'_> {
         self.note_arrivals();
         self.finish_substep(duration, treatment, true);
         self.note_partings();
+        self.steer_over_rough_ground(duration);
         self.stopwatch.lap(StepPart::Overlaps);
 
         if self.world.has_sensors {

@@ -2,6 +2,7 @@
 
 mod crop;
 mod doubts;
+mod ground;
 mod noise;
 mod samples;
 mod scale;
@@ -11,22 +12,30 @@ mod tests;
 
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DQuat, DVec2, DVec3};
 
 use super::context::Context;
 use super::fault::{Checked, Fault, Within, positive};
 use super::values::{Color, Dimensions, MAX_REACH};
 use crate::material::MaterialId;
-use crate::terrain::{Definition, Heightmap, MAX_HEIGHTMAP_SAMPLES, MapPlace};
+use crate::terrain::{Bumps, Cover, Definition, Heightmap, MAX_BUMPS_ACROSS, MAX_HEIGHTMAP_SAMPLES, MapPlace};
+use ground::Site;
+use spec::FirstRow;
 pub use spec::TerrainSpec;
 
 /// The narrowest cell, in m.
 const MIN_SPACING: f64 = 1e-9;
 
+/// The device holds the cover behind the heights: four cells of `ground` in the room of one height, and a short table.
+const CELLS_PER_SAMPLE: usize = 4;
+const MAX_COVERED_SAMPLES: usize = MAX_HEIGHTMAP_SAMPLES - 1024;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Terrain {
     pub heightmap: Arc<Heightmap>,
+    /// That of the ground wherever `cover` has no other.
     pub material: MaterialId,
+    pub cover: Arc<Cover>,
     pub paint: Option<Color>,
     /// Where the scene lies on the map, if the terrain's file is georeferenced.
     pub map: Option<MapPlace>,
@@ -37,7 +46,55 @@ pub struct Terrain {
 impl Terrain {
     /// Those of all its ground.
     pub fn materials(&self) -> impl Iterator<Item = MaterialId> {
-        std::iter::once(self.material)
+        let types = self.cover.types.as_ref();
+        types
+            .into_iter()
+            .flat_map(|types| types.materials.iter().copied())
+            .chain(types.is_none().then_some(self.material))
+    }
+
+    /// That of the ground at a point of the world.
+    pub fn material_at(&self, point: DVec3) -> MaterialId {
+        self.cover.types.as_ref().map_or(self.material, |types| types.material_at(self.place_of(point)))
+    }
+
+    /// The turn by which roughness tilts the ground at a point, where it has this normal. None where it is smooth.
+    pub fn tilt_at(&self, point: DVec3, normal: DVec3) -> Option<DQuat> {
+        let bumps = self.cover.bumps.as_ref()?;
+        bumps.tilt(self.material_at(point), self.place_of(point), normal, self.heightmap.is_profile())
+    }
+
+    fn place_of(&self, point: DVec3) -> DVec2 {
+        let place = point.truncate() - self.heightmap.origin;
+        if self.heightmap.is_profile() { place.with_y(0.0) } else { place }
+    }
+
+    /// None if all of its materials are smooth.
+    fn bumps(&self, context: &Context) -> Checked<Option<Bumps>> {
+        let rough = self.materials().map(|id| &context.materials[id]).filter(|it| it.roughness.angle > 0.0);
+        let Some(finest) = rough.min_by(|a, b| a.roughness.length.total_cmp(&b.roughness.length)) else {
+            return Ok(None);
+        };
+        let least = self.heightmap.size.max_element() / MAX_BUMPS_ACROSS;
+        if finest.roughness.length < least {
+            let name = &finest.name;
+            return Err(Fault::new(format!(
+                "is too large for the `roughness_length` of \"{name}\". Raise that to {least} m"
+            )));
+        }
+        Ok(Some(Bumps::new(context.seed, context.materials)))
+    }
+
+    fn check_room_for_cover(&self) -> Checked<()> {
+        let samples = self.heightmap.columns * self.heightmap.rows.max(2);
+        let cells = self.cover.types.as_ref().map_or(0, |types| types.cells.len());
+        if *self.cover != Cover::default() && samples + cells / CELLS_PER_SAMPLE > MAX_COVERED_SAMPLES {
+            return Err(Fault::new(format!(
+                "has {samples} samples and {cells} cells of `ground`. With `ground` or roughness, the samples and a \
+                 quarter of the cells may come to {MAX_COVERED_SAMPLES}. Use `crop` or `downsample`, or coarser ground"
+            )));
+        }
+        Ok(())
     }
 }
 
@@ -55,9 +112,25 @@ impl TerrainSpec {
         self.check_counts(crop.thinned_counts(stride), context.dimensions)?;
         self.warn_of_doubts(&raster, grid.distortion(&crop), context);
         let coordinate_system = raster.georeference.as_ref().map(|place| place.system.definition.clone());
-        let (heightmap, map) = grid.resample(raster, crop, stride, origin);
+        let source_rows = raster.rows;
+        let (heightmap, map) = grid.resample(raster, crop.clone(), stride, origin);
         self.check_heightmap(&heightmap)?;
-        Ok(Terrain { heightmap: Arc::new(heightmap), material, paint: self.paint, map, coordinate_system })
+        let site = Site {
+            heightmap: &heightmap,
+            map: map.as_ref(),
+            origin,
+            whole_extent: grid.whole_extent(&crop, stride, &heightmap),
+            profile_row: (*crop.rows.end(), source_rows),
+            south_first: self.first_row == Some(FirstRow::South),
+            material,
+        };
+        let types = self.ground.as_ref().map(|ground| ground.resolve(&site, context)).transpose().within("ground")?;
+        let cover = Arc::new(Cover { types, bumps: None });
+        let heightmap = Arc::new(heightmap);
+        let mut terrain = Terrain { heightmap, material, cover, paint: self.paint, map, coordinate_system };
+        Arc::make_mut(&mut terrain.cover).bumps = terrain.bumps(context)?;
+        terrain.check_room_for_cover()?;
+        Ok(terrain)
     }
 
     fn size(&self, dimensions: Dimensions) -> Checked<Option<DVec2>> {

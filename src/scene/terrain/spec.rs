@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::crop::CropSpec;
+use super::ground::GroundSpec;
 use super::noise::NoiseSpec;
 use crate::formats::raster::{ByteOrder, Encoding, SampleType};
 use crate::scene::values::{Color, Planar};
@@ -51,8 +52,9 @@ pub struct TerrainSpec {
     pub(super) downsample: Option<u32>,
     /// Multiplies every height. Default 1.
     pub(super) exaggerate: Option<f64>,
-    /// A name from `materials`. Default "default".
+    /// A name from `materials`, for wherever `ground` gives none. Default "default".
     pub(super) material: Option<String>,
+    pub(super) ground: Option<GroundSpec>,
     /// Its colour. Default: shaded by height and slope.
     pub(super) paint: Option<Color>,
 }

@@ -1,0 +1,105 @@
+//! The seeded tilt of rough ground. `shaders/particles/roughness.glsl` has the same field for particles.
+//!
+//! Each point of a square lattice has a random vector, and the tilt at a place is a smooth blend of the four around it.
+//! It has to be smooth, or rocks that start side by side would meet the same tilts all the way down.
+
+use glam::{DQuat, DVec2, DVec3, IVec2, UVec3};
+
+use crate::material::{MaterialId, Materials};
+use crate::random::Random;
+
+/// The farthest that a place may lie from the lattice's origin, in its spacings. An f32 still resolves them there.
+pub const MAX_BUMPS_ACROSS: f64 = 1e6;
+
+/// A rock that is slower than this share of √(g r) feels less and less of the tilt, so that it can come to rest.
+pub const CREEP_SHARE: f64 = 0.1;
+
+/// Each component of a lattice point's vector is one of this many even steps.
+const STEPS: u32 = 1024;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Bumps {
+    pub seed: u32,
+    /// One for each material.
+    pub scales: Vec<BumpScale>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct BumpScale {
+    /// The tangent of half the roughness angle.
+    pub half_tangent: f64,
+    pub per_metre: f64,
+}
+
+impl Bumps {
+    pub fn new(scene_seed: u64, materials: &Materials) -> Self {
+        let scales = materials.iter().map(|material| BumpScale {
+            half_tangent: libm::tan(0.5 * material.roughness.angle),
+            per_metre: material.roughness.length.recip(),
+        });
+        Self { seed: Random::new(scene_seed, "roughness").index(u32::MAX as usize) as u32, scales: scales.collect() }
+    }
+
+    /// The turn that takes ground with this normal to its tilted self, or none if it is smooth. That of a profile stays
+    /// in the plane.
+    pub fn tilt(&self, material: MaterialId, place: DVec2, normal: DVec3, is_profile: bool) -> Option<DQuat> {
+        let scale = self.scales[u32::from(material) as usize];
+        if scale.half_tangent == 0.0 {
+            return None;
+        }
+        let lean = self.lean_at(place * scale.per_metre) * scale.half_tangent;
+        let axis = normal.cross(if is_profile { lean.with_z(0.0) } else { lean });
+        Some(DQuat::from_vec4(axis.extend(1.0)).normalize())
+    }
+
+    /// At every place, each component has a mean of 0 and a variance of 1.
+    fn lean_at(&self, place: DVec2) -> DVec3 {
+        let cell = place.floor();
+        let through = place - cell;
+        let far = through * through * (3.0 - 2.0 * through);
+        let near = 1.0 - far;
+        let at = |east: i32, north: i32| self.lattice_vector(cell.as_ivec2().wrapping_add(IVec2::new(east, north)));
+        let blend = (at(0, 0) * near.x + at(1, 0) * far.x) * near.y + (at(0, 1) * near.x + at(1, 1) * far.x) * far.y;
+        blend / (near * near + far * far).element_product().sqrt()
+    }
+
+    fn lattice_vector(&self, point: IVec2) -> DVec3 {
+        let mut bits = point
+            .as_uvec2()
+            .wrapping_mul([0x9e37_79b1, 0x85eb_ca77].into())
+            .to_array()
+            .into_iter()
+            .fold(self.seed, u32::wrapping_add);
+        // This is Chris Wellons's mixing function "lowbias32".
+        bits = (bits ^ bits >> 16).wrapping_mul(0x7feb_352d);
+        bits = (bits ^ bits >> 15).wrapping_mul(0x846c_a68b);
+        bits ^= bits >> 16;
+        let steps = UVec3::new(bits, bits / STEPS, bits / (STEPS * STEPS)) % STEPS;
+        // An even spread over a width of √12 has a variance of 1.
+        (steps.as_dvec3() - 0.5 * f64::from(STEPS - 1)) * (12f64.sqrt() / f64::from(STEPS))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::material::{Material, Roughness};
+
+    #[test]
+    fn the_tilt_has_the_given_deviation_on_any_slope_and_is_forgotten_within_two_lengths() {
+        let roughness = Roughness { angle: 0.1, length: 0.5 };
+        let materials = Materials::new(vec![Material { roughness, ..Material::default() }]);
+        for seed in 0..4 {
+            let (bumps, mut random) = (Bumps::new(seed, &materials), Random::new(seed, "places"));
+            let normal = DVec3::new(random.between(-3.0, 3.0), random.between(-3.0, 3.0), 1.0).normalize();
+            let along = normal.any_orthonormal_vector();
+            let tilt =
+                |place| (bumps.tilt(MaterialId::DEFAULT, place, normal, false).unwrap() * normal).dot(along).asin();
+            let places: Vec<DVec2> = (0..20_000).map(|_| 900.0 * DVec2::new(random.unit(), random.unit())).collect();
+            let mean = |term: &dyn Fn(DVec2) -> f64| places.iter().map(|&place| term(place)).sum::<f64>() / 20_000.0;
+            let correlation = |gap: f64| mean(&|place| tilt(place) * tilt(place + gap * DVec2::X)) / 0.01;
+            assert!(mean(&tilt).abs() < 0.003);
+            assert!((correlation(0.0) - 1.0).abs() < 0.04 && correlation(0.02) > 0.95 && correlation(1.0).abs() < 0.03);
+        }
+    }
+}
