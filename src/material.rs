@@ -81,7 +81,7 @@ impl Default for Material {
             youngs_modulus: 1e7,
             poisson_ratio: 0.3,
             surface: Surface { friction: 0.5, restitution: 0.3, rolling_friction: 0.0, cohesion: 0.0 },
-            roughness: Roughness { angle: 0.0, length: 1.0 },
+            roughness: Roughness { angle: 0.0, length: 0.5 },
         }
     }
 }

@@ -3,7 +3,7 @@
 // A spring that pushed along a tilted normal would drive a resting particle on for ever. So the contact stays as it is,
 // and the particle's motion is turned instead: against the tilt as it lands, and back again as it leaves. That is the
 // bounce off a tilted plane, and a turn changes no energy. In between, the tilt lets the particle's weight steer it and
-// slow it down, but never speed it up.
+// slow it down, but never speed it up, and a fast particle takes off from the bumps.
 #ifndef ROUGHNESS_GLSL
 #define ROUGHNESS_GLSL
 
@@ -15,8 +15,24 @@ const float MIDDLE_STEP = 511.5;
 const float LATTICE_STEP = 0.0033829117;
 // A particle that feels less than this share of the tilt is left alone.
 const float MIN_FELT = 1e-6;
+// A particle takes off under this many times its weight, which is too little to matter in an impact.
+const float LIFT = 2.0;
 // A solid sphere's inertia, over m r².
 const float SPHERE_INERTIA = 0.4;
+
+// The roughness of one material.
+struct BumpScale {
+    // The tangent of half its angle.
+    float half_tangent;
+    float per_metre;
+    // That of a crest, for each unit of the slope before it.
+    float curvature;
+};
+
+BumpScale bump_scale_at(vec2 spot) {
+    vec4 record = RECORD_1(heights, ground.first_roughness + ground_material_at(spot));
+    return BumpScale(record.x, record.y, record.z);
+}
 
 vec3 lattice_vector(ivec2 point) {
     uint bits = uint(point.x) * 0x9e3779b1u + uint(point.y) * 0x85ebca77u + ground.roughness_seed;
@@ -38,10 +54,9 @@ vec3 lean_at(vec2 place) {
     return (south * near.y + north * far.y) * inverse_root(variances.x * variances.y);
 }
 
-// The turn that takes ground with this normal to its tilted self. Its vector part is 0 where the ground is smooth.
-vec4 tilt_at(vec2 spot, vec3 normal) {
-    vec4 scale = RECORD_1(heights, ground.first_roughness + ground_material_at(spot));
-    vec3 axis = flush(vector_cross(normal, lean_at(spot * scale.y) * scale.x));
+// The turn that takes ground with this normal to its tilted self.
+vec4 tilt_at(vec2 spot, vec3 normal, BumpScale scale) {
+    vec3 axis = flush(vector_cross(normal, lean_at(spot * scale.per_metre) * scale.half_tangent));
     return vec4(axis, 1.0) * inverse_root(1.0 + dot3(axis, axis));
 }
 
@@ -65,21 +80,28 @@ uint nearest_ground_slot() {
 // That of the last substep's foremost contact with the terrain, to within a few degrees.
 vec3 remembered_ground_normal() {
     bvec4 were = were_with(TERRAIN_SOURCE);
-    vec3 normal = in_plane(normal_of(were.x ? before[0].key : were.y ? before[1].key : were.z ? before[2].key : before[3].key));
+    uint key = were.x ? before[0].key : were.y ? before[1].key : were.z ? before[2].key : before[3].key;
+    vec3 normal = in_plane(normal_of(key));
     return normal * inverse_root(vector_dot(normal, normal));
 }
 
-// The particle's velocity after its weight has acted for a substep on ground with a tilted normal.
-vec3 steered_velocity(vec3 normal, vec3 tilted) {
+// The particle's velocity after a substep of rolling or sliding over ground with a tilted normal.
+vec3 steered_velocity(vec3 normal, vec3 tilted, BumpScale scale) {
     vec3 along = flush(particle.velocity - normal * vector_dot(particle.velocity, normal));
     float squared = vector_dot(along, along);
     float felt = squared * reciprocal(max(squared + params.creep_acceleration * particle.radius, TINY));
-    float weight = max(-vector_dot(params.gravity, normal), 0.0);
     if (felt < MIN_FELT) return particle.velocity;
-    vec3 steered = along + (tilted - normal * vector_dot(tilted, normal)) * (weight * params.dt * felt);
-    float steered_squared = vector_dot(steered, steered);
-    if (steered_squared > squared) steered *= root(squared) * inverse_root(steered_squared);
-    return particle.velocity + (steered - along);
+    float weight = max(-vector_dot(params.gravity, normal), 0.0);
+    vec3 push = (tilted - normal * vector_dot(tilted, normal)) * (weight * felt);
+
+    // One that is too fast to follow the crest ahead is lifted off, and leaving then turns it up the tilted plane.
+    float climbing_speed = -vector_dot(along, tilted);
+    if (climbing_speed * root(squared) * scale.curvature > weight) push += normal * (LIFT * weight);
+
+    vec3 steered = particle.velocity + push * params.dt;
+    float old_squared = vector_dot(particle.velocity, particle.velocity);
+    float new_squared = vector_dot(steered, steered);
+    return new_squared > old_squared ? steered * (root(old_squared) * inverse_root(new_squared)) : steered;
 }
 
 // Gives the particle this motion for its contacts, and adds the force and the torque that bring it about.
@@ -106,18 +128,21 @@ void meet_roughness(Place place) {
     KeptTouch kept = kept_in(touches ? slot : 0u);
     vec3 normal = touches ? in_plane(kept.touch.xyz) : remembered_ground_normal();
     Place seen = seen_by_image(place, load_lattice(TERRAIN_SOURCE), touches ? image_of(kept.owner) : vec3(0.0));
-    vec4 tilt = tilt_at(spot_on_map(seen, normal * -(touches ? kept.touch.w : particle.radius)), normal);
-    if (tilt.xyz == vec3(0.0)) return;
+    vec2 spot = spot_on_map(seen, normal * -(touches ? kept.touch.w : particle.radius));
+    BumpScale scale = bump_scale_at(spot);
+    if (scale.half_tangent == 0.0) return;
+    vec4 tilt = tilt_at(spot, normal, scale);
 
     bool stays = touches && touched;
     // Landing undoes the tilt, and leaving applies it.
     float sense = touched ? 1.0 : -1.0;
     vec4 turn = vec4(tilt.xyz * sense, tilt.w);
     vec3 turned = in_plane(rotate(turn, stays ? normal : particle.velocity));
-    vec3 velocity = stays ? steered_velocity(normal, turned) : turned;
+    vec3 velocity = stays ? steered_velocity(normal, turned, scale) : turned;
     vec3 spin = stays || PLANAR ? particle.spin : rotate(turn, particle.spin);
     // A tilted plane that the particle would not land on, or would leave into the ground, is passed over.
-    bool keeps_its_sense = min(sense * vector_dot(particle.velocity, normal), sense * vector_dot(velocity, normal)) > 0.0;
+    vec2 normal_speeds = vec2(vector_dot(particle.velocity, normal), vector_dot(velocity, normal));
+    bool keeps_its_sense = all(greaterThan(normal_speeds * sense, vec2(0.0)));
     if (stays || keeps_its_sense) change_motion(flush(velocity), flush(spin));
 }
 

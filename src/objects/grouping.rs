@@ -17,7 +17,6 @@ use super::island::{Island, Member, Setting};
 use super::profile::{StepPart, Stopwatch};
 use super::world::World;
 use crate::geometry::{Bounds, leader};
-use crate::query::ObjectTree;
 use crate::state::{BodyId, ObjectId, Party, Push};
 
 /// A large island does not take its step again for a body that has left its box by less than this share of its
@@ -153,7 +152,7 @@ impl<'a> Grouping<'a, '_> {
                 return;
             };
             next += 1;
-            for sleeper in self.bodies.sleepers.near(world, bounds) {
+            for sleeper in self.bodies.sleepers.near(world, object, bounds) {
                 let parties = [object, sleeper].map(Party::Object);
                 if world.pushes(parties) && world.can_meet(parties) {
                     self.bodies.wake(world, present, sleeper);
@@ -176,7 +175,7 @@ impl<'a> Grouping<'a, '_> {
         }
         let (in_heap, others): (Vec<_>, Vec<_>) =
             self.boxes.iter().partition(|&&(object, _)| leader_of(Party::Object(object)) == heap);
-        let tree = ObjectTree::new(others.iter().copied());
+        let tree = world.tree_of(others.iter().copied());
         let mut pairs = Vec::new();
         pairs_among(world, &others, &tree, &mut pairs);
         pairs.retain(|pair| leader_of(pair.parties[0]) != leader_of(pair.parties[1]));
@@ -205,7 +204,7 @@ impl<'a> Grouping<'a, '_> {
         self.enrol_and_wake(known);
         // Those that have woken come with manifolds.
         self.bodies.manifolds[manifolds..].iter().for_each(|manifold| _ = join(world, self.leaders, manifold.parties));
-        let tree = ObjectTree::new(self.boxes[known..].iter().copied());
+        let tree = world.tree_of(self.boxes[known..].iter().copied());
         let mut pairs = Vec::new();
         self.boxes.iter().for_each(|&solid| pairs_with(world, solid, &tree, &mut pairs));
         let joins = pairs.iter().filter(|pair| join(world, self.leaders, pair.parties)).count();

@@ -3,7 +3,6 @@
 use super::contact::Mover;
 use super::run::Objects;
 use crate::geometry::Bounds;
-use crate::query::ObjectTree;
 use crate::state::{ObjectId, Party};
 
 impl Objects {
@@ -73,18 +72,18 @@ impl Objects {
         };
         for &(object, bounds) in &boxes {
             for sleeper in
-                bodies.sleepers.near(world, bounds).into_iter().filter(|&sleeper| could_meet(object, sleeper))
+                bodies.sleepers.near(world, object, bounds).into_iter().filter(|&sleeper| could_meet(object, sleeper))
             {
                 bodies.wake(world, present, sleeper);
             }
         }
-        let tree = ObjectTree::new(boxes.into_iter());
+        let tree = world.tree_of(boxes.into_iter());
         for &body in &bodies.awake {
             let state = &mut bodies.states[body];
             let mover = Mover::of_dynamic(world, body, state);
             for &object in &world.traits[body].objects {
                 world.for_images(mover.bounds(world, object, dt).1, tree.bounds(), |_, bounds| {
-                    if tree.overlapping(bounds).any(|other| could_meet(object, other)) {
+                    if tree.overlapping(bounds, world.crowd_of(object)).any(|other| could_meet(object, other)) {
                         state.disturb();
                     }
                 });

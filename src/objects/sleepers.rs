@@ -46,7 +46,7 @@ impl Sleepers {
     pub fn reindex(&mut self, world: &World, states: &[DynamicState]) {
         self.index = Index::default();
         self.islands.values().for_each(|island| self.index.add(world, &island.bodies, states));
-        self.update_trees();
+        self.update_trees(world);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -59,17 +59,17 @@ impl Sleepers {
         self.islands.insert(island.bodies[0], island);
     }
 
-    pub fn update_trees(&mut self) {
+    pub fn update_trees(&mut self, world: &World) {
         let index = &mut self.index;
         if index.indexed == index.newcomers.len() {
             return;
         }
         if index.newcomers.len().pow(2) > REBUILD_RATIO * index.places.len() {
-            index.settled = ObjectTree::new(index.places.iter().map(|(&object, &(bounds, _))| (object, bounds)));
+            index.settled = world.tree_of(index.places.iter().map(|(&object, &(bounds, _))| (object, bounds)));
             index.newcomers.clear();
         }
         let still_asleep = index.newcomers.iter().filter_map(|object| Some((*object, index.places.get(object)?.0)));
-        index.recent = ObjectTree::new(still_asleep);
+        index.recent = world.tree_of(still_asleep);
         index.indexed = index.newcomers.len();
     }
 
@@ -82,15 +82,17 @@ impl Sleepers {
         Some(island)
     }
 
-    /// The sleeping objects whose boxes overlap a region or its periodic images, in order.
-    pub fn near(&self, world: &World, region: Bounds) -> Vec<ObjectId> {
+    /// The sleeping objects whose boxes overlap a region or its periodic images, in order. Those of the `asker`'s crowd
+    /// are left out.
+    pub fn near(&self, world: &World, asker: ObjectId, region: Bounds) -> Vec<ObjectId> {
         let Index { places, settled, recent, .. } = &self.index;
         let mut found = Vec::new();
         if !self.is_empty() {
             world.for_images(region, settled.bounds().union(recent.bounds()), |_, region| {
                 let is_there =
                     |object: &ObjectId| places.get(object).is_some_and(|(bounds, _)| bounds.overlaps(region));
-                found.extend(settled.overlapping(region).chain(recent.overlapping(region)).filter(is_there));
+                let overlapping = [settled, recent].map(|tree| tree.overlapping(region, world.crowd_of(asker)));
+                found.extend(overlapping.into_iter().flatten().filter(is_there));
             });
         }
         found.sort_unstable();

@@ -74,7 +74,7 @@ impl Objects {
             }
         }
         for travel in paths.moving.iter().filter(|travel| world.is_solid(Party::Object(travel.object))) {
-            for sleeper in run.bodies.sleepers.near(world, travel.bounds) {
+            for sleeper in run.bodies.sleepers.near(world, travel.object, travel.bounds) {
                 let parties = [sleeper, travel.object].map(Party::Object);
                 let is_within_reach = || {
                     let body_of = |object: ObjectId| world.scene.objects[object].body;
@@ -139,7 +139,7 @@ impl Objects {
             let moved = island.members.into_iter().filter(|member| !member.legs.is_empty());
             legs.extend(moved.map(|member| (member.body, member.legs)));
         }
-        run.bodies.sleepers.update_trees();
+        run.bodies.sleepers.update_trees(world);
         Ok(legs)
     }
 

@@ -10,6 +10,7 @@ use super::periods::Periods;
 use crate::geometry::{Bounds, Pose};
 use crate::placement::PlacedScene;
 use crate::query::{Images, ObjectTree};
+use crate::scene::Crowd;
 use crate::state::ObjectId;
 
 #[derive(Default)]
@@ -43,27 +44,30 @@ impl Unwrapped {
                 (object, Bounds { min: bounds.min + shift, max: bounds.max + shift })
             };
             let spread = images.values().map(|images| images.spread).fold(DVec3::ZERO, DVec3::max);
-            Homes { periods, tree: ObjectTree::new(placed.iter().map(at_home)), images, spread }
+            Homes { periods, tree: ObjectTree::new(&scene.objects, placed.iter().map(at_home)), images, spread }
         });
-        Self { tree: ObjectTree::new(placed.iter().map(|&(object, _, bounds)| (object, bounds))), homes }
+        Self {
+            tree: ObjectTree::new(&scene.objects, placed.iter().map(|&(object, _, bounds)| (object, bounds))),
+            homes,
+        }
     }
 
-    /// Those that overlap a box where they stand.
-    pub fn overlapping(&self, bounds: Bounds) -> impl Iterator<Item = ObjectId> {
-        self.tree.overlapping(bounds)
+    /// Those that overlap a box where they stand, but for the members of the asker's `own` crowd.
+    pub fn overlapping(&self, bounds: Bounds, own: Option<Crowd>) -> impl Iterator<Item = ObjectId> {
+        self.tree.overlapping(bounds, own)
     }
 
     /// Calls `visit` with each object that some image of a box overlaps, and with that image.
     pub fn for_images_near(&self, bounds: Bounds, mut visit: impl FnMut(ObjectId, IVec3)) {
         let Some(Homes { periods, tree, images, spread }) = &self.homes else {
-            return self.overlapping(bounds).for_each(|object| visit(object, IVec3::ZERO));
+            return self.overlapping(bounds, None).for_each(|object| visit(object, IVec3::ZERO));
         };
         let (counted, occupied) = (periods.cell_grown(*spread), tree.bounds());
         let region = Bounds { min: counted.min.max(occupied.min), max: counted.max.min(occupied.max) };
         for image in periods.images_reaching(bounds, region) {
             let shift = periods.shift(image);
             let shifted = Bounds { min: bounds.min + shift, max: bounds.max + shift };
-            for object in tree.overlapping(shifted) {
+            for object in tree.overlapping(shifted, None) {
                 let Images { home, spread, .. } = images[&object];
                 if periods.reaches(shifted, periods.cell_grown(spread)) {
                     visit(object, image - home.as_ivec3());

@@ -13,8 +13,8 @@ use super::unwrapped::Unwrapped;
 use crate::geometry::{Bounds, Pose, Separation, Shape};
 use crate::material::{MaterialId, Surface};
 use crate::placement::PlacedScene;
-use crate::query::{self, Images};
-use crate::scene::{Dimensions, Domain, Filters, Motion, Path, Role};
+use crate::query::{self, Images, ObjectTree};
+use crate::scene::{Crowd, Dimensions, Domain, Filters, Motion, Path, Role};
 use crate::state::{BodyId, ObjectId, Party};
 
 /// The share of `dt` by which a path is looked at before or after a key, to get the motion on that side.
@@ -99,6 +99,14 @@ impl World {
             Party::Terrain => &self.scenery_filters[0],
             Party::Domain => &self.scenery_filters[1],
         }
+    }
+
+    pub fn crowd_of(&self, object: ObjectId) -> Option<Crowd> {
+        self.object_traits[object].is_choosy.then(|| self.scene.objects[object].filters.crowd)?
+    }
+
+    pub fn tree_of(&self, boxes: impl Iterator<Item = (ObjectId, Bounds)>) -> ObjectTree {
+        ObjectTree::new(&self.scene.objects, boxes)
     }
 
     pub fn name(&self, party: Party) -> &str {

@@ -3,10 +3,11 @@
 use rayon::prelude::*;
 
 use super::distance::{between, to_domain};
+use super::object_tree::ObjectTree;
 use super::terrain::to_terrain;
 use super::vertex_test::{Probe, Target, VertexTest};
 use crate::error::Result;
-use crate::geometry::{Bounds, Separation, build_tree, overlapping};
+use crate::geometry::{Bounds, Separation};
 use crate::gpu::Gpu;
 use crate::scene::{Object, Role, Scene};
 use crate::state::ObjectId;
@@ -17,18 +18,18 @@ pub struct NearPair {
     pub separation: Separation,
 }
 
-/// The pairs that are at most `within` apart.
+/// The pairs that are at most `within` apart, but for those within a crowd of independent objects.
 pub fn near_pairs(scene: &Scene, objects: &[Object], within: f64) -> Vec<NearPair> {
     // A hair wider, so that rounding cannot part the boxes of things that just touch.
     let widened = |bounds: Bounds| bounds.grown(1e-8 * bounds.min.abs().max(bounds.max.abs()).max_element());
     let boxes: Vec<Bounds> = objects.iter().map(|object| widened(object.shape.bounds(object.start))).collect();
-    let tree = build_tree(&boxes);
+    let tree = ObjectTree::new(objects, ObjectId::all(objects.len()).zip(boxes.iter().copied()));
     // As in events: a sensor comes first, and otherwise the first by name.
     let rank = |index: ObjectId| (objects[index].role == Role::Solid, &objects[index].name);
     let pairs_of = |a: ObjectId| {
         let (shape, pose) = (&objects[a].shape, objects[a].start);
-        let others = overlapping(&tree, boxes[a].grown(within))
-            .map(ObjectId::new)
+        let others = tree
+            .overlapping(boxes[a].grown(within), objects[a].filters.crowd)
             .filter(|&b| objects[b].starts_present && rank(a) < rank(b));
         let to_others = others.map(|b| {
             let other = &objects[b];

@@ -41,7 +41,7 @@ struct MaterialSpec {
     /// For the terrain only: the standard deviation of a seeded tilt of its surface at each contact, in degrees from 0
     /// to 30. Default 0.
     roughness: Option<f64>,
-    /// The distance over which that tilt changes, in m. Default 1.
+    /// The distance over which that tilt changes, in m. Default 0.5.
     roughness_length: Option<f64>,
 }
 

@@ -50,7 +50,7 @@ pub use fields::{Field, FieldKind};
 pub use joints::{Joint, JointKind, assembly_leaders};
 pub use load::SCHEMA;
 pub use objects::{
-    Body, Detection, DrawnKind, Filters, Lifetime, Motion, Object, ObjectList, Role, Scatter, ScatterShapes,
+    Body, Crowd, Detection, DrawnKind, Filters, Lifetime, Motion, Object, ObjectList, Role, Scatter, ScatterShapes,
 };
 pub use particles::{
     Allowance, Amount, EmitterSettings, FillSettings, GivenParticles, Group, Launch, MAX_PARTICLES, Outline, Region,

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::geometry::Bounds;
 use crate::gpu::{Binding, Gpu};
 use crate::material::MaterialId;
-use crate::terrain::{Cover, Heightmap};
+use crate::terrain::{CREST_CURVATURE, Cover, Heightmap};
 
 /// A cell that reaches into a region by no more than this share of its size lies beside the region.
 const CELL_ROUNDING: f64 = 1e-6;
@@ -35,7 +35,9 @@ impl DeviceGround {
         let mut table: Vec<f32> = samples.take((map.columns * rows).next_multiple_of(4)).collect();
         let first_roughness = table.len() as u32 / 4;
         let scales = bumps.iter().flat_map(|bumps| &bumps.scales);
-        table.extend(scales.flat_map(|scale| [scale.half_tangent as f32, scale.per_metre as f32, 0.0, 0.0]));
+        table.extend(scales.flat_map(|scale| {
+            [scale.half_tangent as f32, scale.per_metre as f32, (CREST_CURVATURE * scale.per_metre) as f32, 0.0]
+        }));
         let first_types = table.len() as u32 / 4;
         table.extend(types.iter().flat_map(|types| types.cells.chunks(4)).map(word_of_types));
         table.resize(table.len().next_multiple_of(4), 0.0);

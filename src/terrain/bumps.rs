@@ -3,7 +3,7 @@
 //! Each point of a square lattice has a random vector, and the tilt at a place is a smooth blend of the four around it.
 //! It has to be smooth, or rocks that start side by side would meet the same tilts all the way down.
 
-use glam::{DQuat, DVec2, DVec3, IVec2, UVec3};
+use glam::{DQuat, DVec2, DVec3, IVec2, UVec2, UVec3};
 
 use crate::material::{MaterialId, Materials};
 use crate::random::Random;
@@ -13,6 +13,10 @@ pub const MAX_BUMPS_ACROSS: f64 = 1e6;
 
 /// A rock that is slower than this share of √(g r) feels less and less of the tilt, so that it can come to rest.
 pub const CREEP_SHARE: f64 = 0.1;
+
+/// The crest of a bump is taken to have a curvature of this times its slope, over the roughness length. A rock that is
+/// too fast to follow that takes off.
+pub const CREST_CURVATURE: f64 = 3.0;
 
 /// Each component of a lattice point's vector is one of this many even steps.
 const STEPS: u32 = 1024;
@@ -28,6 +32,7 @@ pub struct Bumps {
 pub struct BumpScale {
     /// The tangent of half the roughness angle.
     pub half_tangent: f64,
+    /// One over the roughness length.
     pub per_metre: f64,
 }
 
@@ -64,13 +69,9 @@ impl Bumps {
     }
 
     fn lattice_vector(&self, point: IVec2) -> DVec3 {
-        let mut bits = point
-            .as_uvec2()
-            .wrapping_mul([0x9e37_79b1, 0x85eb_ca77].into())
-            .to_array()
-            .into_iter()
-            .fold(self.seed, u32::wrapping_add);
-        // This is Chris Wellons's mixing function "lowbias32".
+        let spread = point.as_uvec2().wrapping_mul(UVec2::new(0x9e37_79b1, 0x85eb_ca77));
+        let mut bits = spread.x.wrapping_add(spread.y).wrapping_add(self.seed);
+        // After these steps, every bit depends on all of the others.
         bits = (bits ^ bits >> 16).wrapping_mul(0x7feb_352d);
         bits = (bits ^ bits >> 15).wrapping_mul(0x846c_a68b);
         bits ^= bits >> 16;

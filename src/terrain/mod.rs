@@ -12,7 +12,7 @@ mod resample;
 mod system;
 mod units;
 
-pub use bumps::{Bumps, CREEP_SHARE, MAX_BUMPS_ACROSS};
+pub use bumps::{Bumps, CREEP_SHARE, CREST_CURVATURE, MAX_BUMPS_ACROSS};
 pub use cover::{Cover, GroundTypes};
 pub use ellipsoid::Ellipsoid;
 pub use heightmap::Heightmap;

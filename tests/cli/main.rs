@@ -39,6 +39,7 @@ mod reference;
 mod regression;
 mod released;
 mod reports;
+mod rockfall;
 mod runs;
 mod samples;
 mod shaking;

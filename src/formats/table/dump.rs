@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec3};
 
 use super::header::Header;
+use super::names::Subject;
 use super::row::Row;
 use crate::text::excerpt;
 
@@ -49,7 +50,7 @@ impl<'a> Frame<'a> {
 
     /// An error starts with the line.
     pub fn header(&self) -> Result<Header<'a>, String> {
-        Header::read(&self.names, b' ', self.line, self.body)
+        Header::read(&self.names, b' ', self.line, self.body, Subject::Particle)
     }
 
     /// Turns shares of the box into positions. An error starts with the line.

@@ -1,7 +1,7 @@
 //! Finding the row that names a table's columns.
 
 use super::cells::{SEPARATORS, for_each_row};
-use super::names::{POSITION, QUANTITIES, meanings, read_unit, split_unit};
+use super::names::{POSITION, QUANTITIES, ROTATION, Subject, meanings, read_unit, split_unit};
 use crate::text::excerpt;
 
 pub const MAX_TITLE_LINES: usize = 100;
@@ -41,7 +41,7 @@ impl Column {
 
 impl<'a> Header<'a> {
     /// The last row above the numbers that names both x and y, as a title may too. An error starts with the line.
-    pub fn find(text: &'a str) -> Result<Self, String> {
+    pub fn find(text: &'a str, subject: Subject) -> Result<Self, String> {
         let mut body = text;
         let mut found = None;
         for (row, line) in text.split_inclusive('\n').zip(1..=MAX_TITLE_LINES) {
@@ -53,24 +53,25 @@ impl<'a> Header<'a> {
             }
         }
         if let Some((cells, separator, line, body)) = found {
-            return Self::read(&cells, separator, line, body);
+            return Self::read(&cells, separator, line, body, subject);
         }
         let (first, line) =
             text.lines().zip(1..).find(|(row, _)| !row.trim().is_empty()).ok_or("line 1: the file is empty")?;
         Err(format!(
             "line {line}: no row names the columns x and y; the table starts with \"{}\". \
-             Put a header such as x,y,z,radius above the numbers",
-            excerpt(first)
+             Put a header such as {} above the numbers",
+            excerpt(first),
+            if subject == Subject::Particle { "x,y,z,radius" } else { "x,y,z" }
         ))
     }
 
     /// From the cells of the header's row. An error starts with the line.
-    pub fn read(cells: &[String], separator: u8, line: usize, body: &'a str) -> Result<Self, String> {
+    pub fn read(cells: &[String], separator: u8, line: usize, body: &'a str, subject: Subject) -> Result<Self, String> {
         let width = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         let mut header = Self { separator, line, body, width, columns: Vec::new(), ignored: Vec::new() };
         for (cell, (name, meaning)) in cells.iter().zip(meanings(cells)).enumerate() {
             let (word, unit) = split_unit(name);
-            let Some((quantity, multiple)) = meaning else {
+            let Some((quantity, multiple)) = meaning.filter(|&(quantity, _)| subject.has(quantity)) else {
                 if !["", "id"].contains(&word.as_str()) {
                     header.ignored.push(excerpt(name));
                 }
@@ -83,7 +84,8 @@ impl<'a> Header<'a> {
             }
             let unit = read_unit(quantity, &unit).ok_or_else(|| {
                 let name = excerpt(name);
-                format!("line {line}: the unit of the column \"{name}\" is not known. Use m, cm or mm, m/s and rad/s")
+                let units = if quantity < ROTATION { "m, cm or mm, m/s and rad/s" } else { "deg or rad for angles" };
+                format!("line {line}: the unit of the column \"{name}\" is not known. Use {units}")
             })?;
             header.columns.push(Column { cell, name: excerpt(name), quantity, multiple, unit });
         }

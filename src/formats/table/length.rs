@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::dump::{ATOMS, Frame};
 use super::header::{Header, MAX_TITLE_LINES};
-use super::names::GROUP;
+use super::names::{GROUP, Subject};
 use crate::text::{self, MAX_TEXT_BYTES};
 
 /// A table is held in memory as it is read, so this stays far below what a scene may fill.
@@ -123,7 +123,8 @@ struct GroupColumn {
 impl GroupColumn {
     /// None unless the line is a header that has one.
     fn named_in(line: &str) -> Option<Self> {
-        let header = Frame::last_in(line).map_or_else(|| Header::find(line), |frame| frame.header()).ok()?;
+        let header =
+            Frame::last_in(line).map_or_else(|| Header::find(line, Subject::Particle), |frame| frame.header()).ok()?;
         let column = header.columns.iter().find(|column| column.quantity == GROUP)?;
         Some(Self { separator: header.separator, cell: column.cell })
     }

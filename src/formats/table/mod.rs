@@ -1,4 +1,4 @@
-//! Particle tables: CSV and its relatives, as people and programs save them.
+//! Tables of particles and of objects' places: CSV and its relatives, as people and programs save them.
 
 mod cells;
 mod dump;
@@ -19,16 +19,18 @@ use cells::for_each_row;
 use dump::Frame;
 use header::Header;
 pub use length::Limits;
-use names::{POSITION, QUANTITIES};
-pub use row::Row;
+use names::{POSITION, Subject};
 use row::read_row;
+pub use row::{Attitude, Row};
 use totals::Totals;
 pub use write::{inert, row_writer};
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct ParticleTable {
+pub struct Table {
     /// In the file's order. There is at least one.
     pub rows: Vec<Row>,
+    /// One for each row of a table of objects, and none for particles.
+    pub attitudes: Vec<Attitude>,
     /// Without a z column, every z is 0.
     pub has_z: bool,
     /// About columns, rows and frames that were left out or are in doubt.
@@ -36,7 +38,16 @@ pub struct ParticleTable {
 }
 
 /// Reads every row of a table that is within the limits. An error names the file and the line.
-pub fn read_particle_table(path: &Path, limits: Limits) -> Result<ParticleTable, String> {
+pub fn read_particle_table(path: &Path, limits: Limits) -> Result<Table, String> {
+    read(path, limits, Subject::Particle)
+}
+
+/// The same for the places of an object's copies.
+pub fn read_object_table(path: &Path, max_rows: usize) -> Result<Table, String> {
+    read(path, Limits { rows: max_rows, particles: usize::MAX, group: None }, Subject::Object)
+}
+
+fn read(path: &Path, limits: Limits, subject: Subject) -> Result<Table, String> {
     let name = path.display();
     length::refuse_if_long(path, limits)?;
     let text = {
@@ -44,39 +55,47 @@ pub fn read_particle_table(path: &Path, limits: Limits) -> Result<ParticleTable,
         refuse_archive(&bytes).map_err(|why| format!("{name} {why}"))?;
         text::from_bytes(&bytes)
     };
-    let mut table = parse(&text, limits.rows).map_err(|why| format!("{name}, {why}"))?;
+    let mut table = parse(&text, limits.rows, subject).map_err(|why| format!("{name}, {why}"))?;
     for warning in &mut table.warnings {
         *warning = format!("{name}, {warning}");
     }
     Ok(table)
 }
 
-fn parse(text: &str, max_rows: usize) -> Result<ParticleTable, String> {
-    let frame = Frame::last_in(text);
-    let header = frame.as_ref().map_or_else(|| Header::find(text), Frame::header)?;
+fn parse(text: &str, max_rows: usize, subject: Subject) -> Result<Table, String> {
+    let frame = Frame::last_in(text).filter(|_| subject == Subject::Particle);
+    let header = frame.as_ref().map_or_else(|| Header::find(text, subject), Frame::header)?;
     let numbers = if header.separator == b';' { Numbers::with_decimal_commas() } else { Numbers::default() };
-    let (mut rows, totals) = numbers.settle(|numbers| read_rows(header.clone(), numbers, max_rows))?;
+    let (mut rows, mut attitudes, totals) =
+        numbers.settle(|numbers| read_rows(header.clone(), numbers, max_rows, subject))?;
     if rows.is_empty() {
-        return Err(format!("line {}: no particle follows the header. Add a row for each", header.line));
+        return Err(format!("line {}: no {} follows the header. Add a row for each", header.line, subject.noun()));
     }
     let has_z = header.has(POSITION + 2);
     let mut warnings = Vec::new();
     if !header.ignored.is_empty() {
         let ignored = header.ignored.join("\", \"");
-        let known = QUANTITIES.join(", ");
+        let known = subject.columns().join(", ");
         warnings
             .push(format!("line {}: ignoring \"{ignored}\". The columns that Scree reads are {known}", header.line));
     }
-    warnings.extend(totals.finish(&mut rows));
+    warnings.extend(totals.finish(&mut rows, subject.noun()));
+    attitudes.truncate(rows.len());
     if let Some(frame) = frame {
         frame.unscale(&mut rows, has_z)?;
         warnings.extend(frame.warnings(rows.len()));
     }
-    Ok(ParticleTable { rows, has_z, warnings })
+    Ok(Table { rows, attitudes, has_z, warnings })
 }
 
-fn read_rows(mut header: Header, numbers: &mut Numbers, max_rows: usize) -> Result<(Vec<Row>, Totals), String> {
+fn read_rows(
+    mut header: Header,
+    numbers: &mut Numbers,
+    max_rows: usize,
+    subject: Subject,
+) -> Result<(Vec<Row>, Vec<Attitude>, Totals), String> {
     let mut rows = Vec::new();
+    let mut attitudes = Vec::new();
     let mut totals = Totals::default();
     let mut may_be_units = true;
     for_each_row(header.body, header.separator, header.line + 1, |cells, line| {
@@ -91,8 +110,10 @@ fn read_rows(mut header: Header, numbers: &mut Numbers, max_rows: usize) -> Resu
         if rows.len() == max_rows {
             return Err(length::too_long(max_rows));
         }
-        rows.push(read_row(&header, cells, line, numbers)?);
+        let (row, attitude) = read_row(&header, cells, line, numbers)?;
+        rows.push(row);
+        attitudes.extend((subject == Subject::Object).then_some(attitude));
         Ok(())
     })?;
-    Ok((rows, totals))
+    Ok((rows, attitudes, totals))
 }

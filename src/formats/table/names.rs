@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 /// The quantities that a column can hold, by Scree's own names for them.
-pub const QUANTITIES: [&str; 11] = ["x", "y", "z", "radius", "vx", "vy", "vz", "wx", "wy", "wz", "group"];
+pub const QUANTITIES: [&str; 18] =
+    ["x", "y", "z", "radius", "vx", "vy", "vz", "wx", "wy", "wz", "group", "rx", "ry", "rz", "qx", "qy", "qz", "qw"];
 
 // Indices into `QUANTITIES`. That of a vector is the index of its x.
 pub const POSITION: usize = 0;
@@ -11,14 +12,50 @@ pub const RADIUS: usize = 3;
 pub const VELOCITY: usize = 4;
 pub const SPIN: usize = 7;
 pub const GROUP: usize = 10;
+pub const ROTATION: usize = 11;
+pub const QUATERNION: usize = 14;
+
+/// What the rows of a table stand for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Subject {
+    Particle,
+    Object,
+}
+
+impl Subject {
+    pub fn has(self, quantity: usize) -> bool {
+        match self {
+            Self::Particle => quantity < ROTATION,
+            Self::Object => ![RADIUS, GROUP].contains(&quantity),
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Particle => "particle",
+            Self::Object => "copy",
+        }
+    }
+
+    /// The names of its quantities.
+    pub fn columns(self) -> Vec<&'static str> {
+        (0..QUANTITIES.len()).filter(|&quantity| self.has(quantity)).map(|quantity| QUANTITIES[quantity]).collect()
+    }
+}
 
 /// "Pos X (mm)" gives "posx" and "mm".
 pub fn split_unit(name: &str) -> (String, String) {
     let name = name.to_lowercase();
-    let suffixed = || name.rsplit_once(['_', ' ']).filter(|(_, unit)| length_units_in_metre(unit).is_some());
+    let suffixed = || name.rsplit_once(['_', ' ']).filter(|(word, unit)| is_unit_after(word, unit));
     let (word, unit) = name.split_once(['(', '[', '/']).or_else(suffixed).unwrap_or((&name, ""));
     let word = word.chars().filter(|c| c.is_alphanumeric()).collect();
     (word, unit.trim_end_matches([')', ']']).trim().to_owned())
+}
+
+/// Whether the last part of a name such as "x_mm" or "rz_deg" is a unit.
+fn is_unit_after(word: &str, part: &str) -> bool {
+    let is_angle = || QUANTITIES[ROTATION..QUATERNION].contains(&word) && units_in_si(ROTATION, part).is_some();
+    length_units_in_metre(part).is_some() || is_angle()
 }
 
 /// A quantity, and how many times as large a column is.
@@ -34,6 +71,9 @@ pub fn meanings(names: &[String]) -> Vec<Option<Meaning>> {
         "radius" | "r" | "radii" | "rad" => Some((RADIUS, 1.0)),
         "diameter" => Some((RADIUS, 2.0)),
         "group" => Some((GROUP, 1.0)),
+        "qw" | "quatw" | "quaternionw" => Some((QUATERNION + 3, 1.0)),
+        // Programs differ in where a numbered quaternion has its w.
+        word if word.starts_with('q') && word.ends_with(|c: char| c.is_ascii_digit()) => None,
         word => {
             let (stem, axis) = numbered_axis(word, &names[index], &header).or_else(|| lettered_axis(word))?;
             Some((vector_called(stem)? + axis, 1.0))
@@ -53,6 +93,8 @@ fn vector_called(stem: &str) -> Option<usize> {
         "" | "pos" | "position" | "points" => Some(POSITION),
         "v" | "vel" | "velocity" => Some(VELOCITY),
         "w" | "omega" | "spin" | "angularvelocity" => Some(SPIN),
+        "r" | "rot" | "rotation" => Some(ROTATION),
+        "q" | "quat" | "quaternion" => Some(QUATERNION),
         _ => None,
     }
 }
@@ -83,9 +125,12 @@ pub fn read_unit(quantity: usize, text: &str) -> Option<Option<f64>> {
 
 fn units_in_si(quantity: usize, unit: &str) -> Option<f64> {
     match (quantity, unit) {
+        (GROUP, _) => None,
         (SPIN..GROUP, "rad/s" | "1/s") => Some(1.0),
         (SPIN..GROUP, "deg/s" | "°/s") => Some(1f64.to_degrees()),
         (SPIN..GROUP, "rpm") => Some(60.0 / std::f64::consts::TAU),
+        (ROTATION..QUATERNION, "deg" | "degrees" | "°") => Some(1.0),
+        (ROTATION..QUATERNION, "rad" | "radians") => Some(1f64.to_radians()),
         (VELOCITY..SPIN, _) => length_units_in_metre(unit.strip_suffix("/s")?),
         (POSITION..VELOCITY, _) => length_units_in_metre(unit),
         _ => None,

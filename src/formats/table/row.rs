@@ -1,9 +1,9 @@
-//! From a row's cells to a particle.
+//! From a row's cells to a particle, or to a copy of an object.
 
 use glam::DVec3;
 
 use super::header::Header;
-use super::names::{GROUP, POSITION, RADIUS, SPIN, VELOCITY};
+use super::names::{GROUP, POSITION, QUANTITIES, QUATERNION, RADIUS, ROTATION, SPIN, VELOCITY};
 use crate::text::{Numbers, excerpt};
 
 /// One particle, in SI units. What the table lacks or leaves blank is none, or 0 if it is only part of a vector.
@@ -19,7 +19,21 @@ pub struct Row {
     pub group: Option<u32>,
 }
 
-pub fn read_row(header: &Header, cells: &[&str], line: usize, numbers: &mut Numbers) -> Result<Row, String> {
+/// How a row turns an object. It is apart from the row, since millions of particles have no use for it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Attitude {
+    /// In degrees.
+    pub angles: Option<DVec3>,
+    /// x, y, z and w.
+    pub quaternion: Option<[f64; 4]>,
+}
+
+pub fn read_row(
+    header: &Header,
+    cells: &[&str],
+    line: usize,
+    numbers: &mut Numbers,
+) -> Result<(Row, Attitude), String> {
     if cells.iter().skip(header.width).any(|cell| !cell.is_empty()) {
         let advice = match header.separator {
             b',' => "If its numbers have decimal commas, separate the cells with semicolons",
@@ -27,7 +41,7 @@ pub fn read_row(header: &Header, cells: &[&str], line: usize, numbers: &mut Numb
         };
         return Err(format!("the row has {} cells, but the header has {}. {advice}", cells.len(), header.width));
     }
-    let mut values = [None; GROUP];
+    let mut values = [None; QUANTITIES.len()];
     let mut group = None;
     for column in &header.columns {
         let name = &column.name;
@@ -54,7 +68,13 @@ pub fn read_row(header: &Header, cells: &[&str], line: usize, numbers: &mut Numb
         parts.iter().any(Option::is_some).then(|| DVec3::from(parts.map(|part| part.unwrap_or(0.0))))
     };
     let position = vector(POSITION).unwrap_or_default();
-    Ok(Row { line, position, radius: values[RADIUS], velocity: vector(VELOCITY), spin: vector(SPIN), group })
+    let row = Row { line, position, radius: values[RADIUS], velocity: vector(VELOCITY), spin: vector(SPIN), group };
+    let quaternion = match values[QUATERNION..] {
+        [Some(x), Some(y), Some(z), Some(w)] => Some([x, y, z, w]),
+        [None, None, None, None] => None,
+        _ => return Err("a quaternion needs all of qx, qy, qz and qw. Fill in the rest".to_owned()),
+    };
+    Ok((row, Attitude { angles: vector(ROTATION), quaternion }))
 }
 
 fn as_index(value: f64) -> Option<u32> {

@@ -67,7 +67,7 @@ impl Totals {
     }
 
     /// Removes the last row if its numbers and its label both show it to be a total, and gives the warnings.
-    pub fn finish(mut self, rows: &mut Vec<Row>) -> Vec<String> {
+    pub fn finish(mut self, rows: &mut Vec<Row>, noun: &str) -> Vec<String> {
         let mut warnings = Vec::new();
         if let [above @ .., last] = &rows[..] {
             let line = last.line;
@@ -83,7 +83,7 @@ impl Totals {
                 _ => (is_sum && is_telling).then(|| "is the sum of those above it".to_owned()),
             };
             warnings.extend(doubt.map(|doubt| {
-                format!("line {line}: the last row {doubt}, but is read as a particle. If it is a total, remove it")
+                format!("line {line}: the last row {doubt}, but is read as a {noun}. If it is a total, remove it")
             }));
         }
         if let Some((line, label)) = self.skipped.first() {

@@ -66,7 +66,9 @@ pub fn pairs_among(world: &World, boxes: &[(ObjectId, Bounds)], tree: &ObjectTre
     for &(object, bounds) in boxes {
         world.for_images(bounds, tree.bounds(), |image, bounds| {
             if image != IVec3::ZERO {
-                tree.overlapping(bounds).filter(|&other| other < object).for_each(|other| add(other, object, image));
+                tree.overlapping(bounds, world.crowd_of(object))
+                    .filter(|&other| other < object)
+                    .for_each(|other| add(other, object, image));
             }
         });
     }
@@ -76,7 +78,10 @@ pub fn pairs_among(world: &World, boxes: &[(ObjectId, Bounds)], tree: &ObjectTre
 pub fn pairs_with(world: &World, (object, bounds): (ObjectId, Bounds), tree: &ObjectTree, pairs: &mut Vec<PairKey>) {
     let own = Party::Object(object);
     world.for_images(bounds, tree.bounds(), |image, bounds| {
-        let others = tree.overlapping(bounds).map(Party::Object).filter(|&other| world.can_meet([own, other]));
+        let others = tree
+            .overlapping(bounds, world.crowd_of(object))
+            .map(Party::Object)
+            .filter(|&other| world.can_meet([own, other]));
         pairs.extend(others.map(|other| PairKey::new(other, own, image)));
     });
 }

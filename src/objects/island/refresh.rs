@@ -9,7 +9,6 @@ use crate::objects::contact::{Manifold, Mover, PairKey, examine, pairs_among, pa
 use crate::objects::profile::StepPart;
 use crate::objects::rigid::Displacement;
 use crate::objects::world::World;
-use crate::query::ObjectTree;
 use crate::state::ObjectId;
 
 impl Island<'_> {
@@ -62,7 +61,7 @@ impl Island<'_> {
     fn overlapping_pairs(&self, boxes: &[(ObjectId, Bounds)]) -> Vec<PairKey> {
         let mut keys = Vec::new();
         if self.members.len() > 1 {
-            pairs_among(self.world, boxes, &ObjectTree::new(boxes.iter().copied()), &mut keys);
+            pairs_among(self.world, boxes, &self.world.tree_of(boxes.iter().copied()), &mut keys);
         }
         for &solid in boxes {
             pairs_with_unmoved(self.world, solid, self.setting.kinematic, self.setting.present, &mut keys);

@@ -1,9 +1,11 @@
 //! What rough ground does to the bodies that strike it, and to those that roll or slide over it.
 
+use glam::DVec3;
+
 use super::data::Island;
-use crate::objects::contact::{Geometry, Manifold};
+use crate::objects::contact::{Geometry, Manifold, Point};
 use crate::objects::rigid::RigidState;
-use crate::terrain::CREEP_SHARE;
+use crate::terrain::{CREEP_SHARE, CREST_CURVATURE};
 
 impl Island<'_> {
     /// Tilts the points of a blow on rough ground. One that would not strike the tilted ground stays as it is, since it
@@ -18,39 +20,55 @@ impl Island<'_> {
         }
     }
 
-    /// Lets the weight of each body that bears on rough ground steer it and slow it down, but never speed it up.
-    ///
-    /// A contact that pushed along the tilted normal would drive a resting body on for ever.
+    /// Lets the tilt act on each body that bears on rough ground, and is free to go any way.
     pub(super) fn steer_over_rough_ground(&mut self, duration: f64) {
-        let world = self.world;
-        if world.scene.terrain.as_ref().is_none_or(|terrain| terrain.cover.bumps.is_none()) {
-            return;
-        }
+        let (world, scene) = (self.world, &self.world.scene);
+        let Some(terrain) = scene.terrain.as_ref().filter(|terrain| terrain.cover.bumps.is_some()) else { return };
         let mut is_steered = vec![false; self.members.len()];
         for manifold in self.manifolds.iter().filter(|manifold| manifold.ground(world).is_some()) {
             let loaded = manifold.points.iter().filter(|point| point.is_loaded());
-            let Some(point) = loaded.max_by(|a, b| a.force.length_squared().total_cmp(&b.force.length_squared()))
-            else {
-                continue;
-            };
-            let Some(tilted) = manifold.tilted_normal(world, &point.geometry) else { continue };
+            let heaviest = loaded.max_by(|a, b| a.force.length_squared().total_cmp(&b.force.length_squared()));
+            let Some(Point { geometry, .. }) = heaviest else { continue };
+            let Some(tilted) = manifold.tilted_normal(world, geometry) else { continue };
             let member = &mut self.members[manifold.slots[1]];
-            let body = &world.scene.bodies[member.body];
-            let is_held =
-                body.is_joined || (0..world.scene.dimensions.count()).any(|axis| !body.axes.moves().test(axis));
+            let body = &scene.bodies[member.body];
+            let is_held = body.is_joined || (0..scene.dimensions.count()).any(|axis| !body.axes.moves().test(axis));
             if is_held || std::mem::replace(&mut is_steered[manifold.slots[1]], true) {
                 continue;
             }
-            let (normal, gravity) = (point.geometry.normal, world.scene.gravity);
-            let weight = -gravity.dot(normal);
+            let length = scene.materials[terrain.material_at(geometry.points[0])].roughness.length;
+            let bump = Bump { normal: geometry.normal, tilted, length };
             let velocity = &mut member.state.rigid.velocity;
-            let along = velocity.reject_from_normalized(normal);
-            if weight > 0.0 {
-                let creep_squared = CREEP_SHARE * CREEP_SHARE * gravity.length() * body.reach;
-                let felt = along.length_squared() / (along.length_squared() + creep_squared);
-                let steered = along + tilted.reject_from_normalized(normal) * (weight * duration * felt);
-                *velocity += steered.clamp_length_max(along.length()) - along;
-            }
+            *velocity = bump.steer(*velocity, scene.gravity, body.reach, duration);
         }
+    }
+}
+
+/// The rough ground under a body.
+struct Bump {
+    normal: DVec3,
+    tilted: DVec3,
+    length: f64,
+}
+
+impl Bump {
+    /// A body's velocity after a time in which its weight has steered it and slowed it down, or after it has taken off.
+    ///
+    /// It never gains speed. A contact that simply pushed along the tilted normal would drive it on for ever.
+    fn steer(&self, velocity: DVec3, gravity: DVec3, radius: f64, duration: f64) -> DVec3 {
+        let weight = -gravity.dot(self.normal);
+        if weight <= 0.0 {
+            return velocity;
+        }
+        let along = velocity.reject_from_normalized(self.normal);
+        let climbing_speed = -along.dot(self.tilted);
+        let is_too_fast_for_crest = climbing_speed * along.length() * CREST_CURVATURE > weight * self.length;
+        if is_too_fast_for_crest && velocity.dot(self.tilted) < 0.0 {
+            return velocity.reject_from_normalized(self.tilted).normalize_or_zero() * velocity.length();
+        }
+        let creep_squared = CREEP_SHARE * CREEP_SHARE * gravity.length() * radius;
+        let felt = along.length_squared() / (along.length_squared() + creep_squared);
+        let steered = along + self.tilted.reject_from_normalized(self.normal) * (weight * duration * felt);
+        velocity + (steered.clamp_length_max(along.length()) - along)
     }
 }

@@ -117,7 +117,7 @@ impl<'a> Linker<'a> {
         Self {
             objects,
             paths: Paths::new(world, &run.present, world.scene.time_at(run.step), world.scene.time_at(run.step + 1)),
-            dynamic: ObjectTree::new(dynamic.flat_map(|(body, _)| objects.solids_in_range(body))),
+            dynamic: world.tree_of(dynamic.flat_map(|(body, _)| objects.solids_in_range(body))),
             members: BTreeMap::new(),
             sets: BTreeMap::new(),
             seen: BTreeSet::new(),

@@ -11,7 +11,6 @@ use crate::objects::log::{Change, Log, Touch, sorted};
 use crate::objects::paths::Paths;
 use crate::objects::rigid::RigidState;
 use crate::objects::world::World;
-use crate::query::ObjectTree;
 use crate::query::vertex_test::VertexTest;
 use crate::scene::Detection;
 use crate::state::{BodyId, ObjectId, Party};
@@ -87,7 +86,7 @@ impl<'a> Passages<'a> {
         for (&body, legs) in self.legs {
             askers.extend(world.traits[body].objects.iter().map(|&object| (object, swept(object, legs))));
         }
-        let awake = ObjectTree::new(askers.iter().copied());
+        let awake = world.tree_of(askers.iter().copied());
         askers.extend(self.paths.moving.iter().map(|travel| (travel.object, travel.bounds)));
         askers.extend(
             arrived
@@ -98,21 +97,22 @@ impl<'a> Passages<'a> {
         let mut pairs: Vec<[Party; 2]> = if arrived.is_empty() { Vec::new() } else { log.open_pairs().collect() };
         for (object, bounds) in askers {
             let own = Party::Object(object);
+            let crowd = world.crowd_of(object);
             let mut add = |other: Party| pairs.extend((!world.pushes([own, other])).then(|| sorted([own, other])));
             let is_fixed = world.scene.is_fixed(&world.scene.objects[object]);
             for unwrapped in [Some(&self.paths.tree), (!is_fixed).then_some(&world.fixed)].into_iter().flatten() {
                 match world.dynamic_body_of(own) {
                     Some(_) => unwrapped.for_images_near(bounds, |other, _| add(Party::Object(other))),
-                    None => unwrapped.overlapping(bounds).map(Party::Object).for_each(&mut add),
+                    None => unwrapped.overlapping(bounds, crowd).map(Party::Object).for_each(&mut add),
                 }
             }
             if !is_fixed {
                 world.scenery_near(bounds).for_each(&mut add);
             }
             world.for_images(bounds, awake.bounds(), |_, bounds| {
-                awake.overlapping(bounds).map(Party::Object).for_each(&mut add)
+                awake.overlapping(bounds, crowd).map(Party::Object).for_each(&mut add)
             });
-            self.bodies.sleepers.near(world, bounds).into_iter().map(Party::Object).for_each(&mut add);
+            self.bodies.sleepers.near(world, object, bounds).into_iter().map(Party::Object).for_each(&mut add);
         }
         pairs.sort_unstable();
         pairs.dedup();

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec2, DVec3};
 
 use super::shapes::{self, direction};
 use super::site::Site;
@@ -19,7 +19,7 @@ const VALUES: [f64; 2] = [0.75, 0.95];
 
 /// Adds every member to `list`, clear of what is there already.
 pub fn place(scatter: &Scatter, scene: &Scene, list: &mut ObjectList) -> Checked<()> {
-    let mut site = Site::new(scene, &list.objects, shapes::widest(&scatter.shapes));
+    let mut site = Site::new(scene, &list.objects, shapes::widest(&scatter.shapes), scatter.is_independent());
     let mut random = Random::new(scene.seed, &format!("scatter {}", scatter.name));
     // Paints have their own stream, so that a new palette moves nothing.
     let mut paints = Random::new(scene.seed, &format!("scatter paints {}", scatter.name));
@@ -52,11 +52,20 @@ fn try_place(
     site: &mut Site,
     random: &mut Random,
 ) -> Option<Pose> {
-    let region = scatter.region;
-    let position = DVec3::from([0, 1, 2].map(|axis| random.between(region.min[axis], region.max[axis])));
+    let position = any_position(scatter, random)?;
     let rotation = any_rotation(random, dimensions, scatter.tumbled);
     let [lowest, highest] = scatter.heights;
     site.take(shape, Pose { position, rotation }, random.between(lowest, highest))
+}
+
+/// None if the draw has missed the scatter's area.
+fn any_position(scatter: &Scatter, random: &mut Random) -> Option<DVec3> {
+    let Some(area) = &scatter.area else {
+        let region = scatter.region;
+        return Some([0, 1, 2].map(|axis| random.between(region.min[axis], region.max[axis])).into());
+    };
+    let point = area.covered_point(random.unit(), DVec2::new(random.unit(), random.unit()));
+    area.contains(point).then(|| point.extend(0.0))
 }
 
 fn any_rotation(random: &mut Random, dimensions: Dimensions, tumbled: bool) -> DQuat {

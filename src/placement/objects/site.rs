@@ -22,15 +22,17 @@ pub struct Site<'a> {
     /// What has been placed, by the cell that holds its position.
     cells: BTreeMap<Cell, Vec<usize>>,
     cell_size: f64,
+    /// Whether the shapes that are placed may overlap each other.
+    is_independent: bool,
 }
 
 impl<'a> Site<'a> {
     /// No shape that is placed may be wider than `widest`. Sensors are no obstacle.
-    pub fn new(scene: &'a Scene, objects: &[Object], widest: f64) -> Self {
+    pub fn new(scene: &'a Scene, objects: &[Object], widest: f64, is_independent: bool) -> Self {
         let obstacles = objects.iter().filter(|object| matches!(object.role, Role::Solid | Role::Collectable));
         let taken: Vec<(Shape, Pose)> = obstacles.map(|object| (object.shape.clone(), object.start)).collect();
         let boxes: Vec<Bounds> = taken.iter().map(|(shape, pose)| shape.bounds(*pose)).collect();
-        Self { scene, taken, earlier: build_tree(&boxes), cells: BTreeMap::new(), cell_size: widest }
+        Self { scene, taken, earlier: build_tree(&boxes), cells: BTreeMap::new(), cell_size: widest, is_independent }
     }
 
     /// Raises or lowers a shape until it is `height` clear of the ground, and keeps that place if it is free.
@@ -39,8 +41,10 @@ impl<'a> Site<'a> {
         if self.is_blocked(shape, pose) || self.crosses_a_wall(shape.bounds(pose)) {
             return None;
         }
-        self.cells.entry(self.cell_of(pose.position)).or_default().push(self.taken.len());
-        self.taken.push((shape.clone(), pose));
+        if !self.is_independent {
+            self.cells.entry(self.cell_of(pose.position)).or_default().push(self.taken.len());
+            self.taken.push((shape.clone(), pose));
+        }
         Some(pose)
     }
 

@@ -14,9 +14,15 @@ pub fn amend(specs: &[ObjectSpec], list: &mut ObjectList, context: &Context) -> 
 /// The list has each object before its children. `next` is the place of the first of `specs`, and moves past them.
 fn amend_from(next: &mut usize, specs: &[ObjectSpec], list: &mut ObjectList, context: &Context) -> Checked<()> {
     for (index, spec) in specs.iter().enumerate() {
-        amend_one(ObjectId::new(*next), spec, list, context).within(index)?;
-        *next += 1;
-        amend_from(next, &spec.children, list, context).within("children").within(index)?;
+        loop {
+            amend_one(ObjectId::new(*next), spec, list, context).within(index)?;
+            *next += 1;
+            amend_from(next, &spec.children, list, context).within("children").within(index)?;
+            let has_next_copy = spec.copies.is_some() && list.objects.get(*next).is_some_and(|it| it.copy > Some(1));
+            if !has_next_copy {
+                break;
+            }
+        }
     }
     Ok(())
 }

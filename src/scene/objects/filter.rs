@@ -7,11 +7,16 @@ use crate::scene::fault::{Checked, Fault};
 /// Names and tags. None stands for the default.
 pub(super) type Words = Option<Arc<[String]>>;
 
+/// The members of one independent scatter, or the independent copies of one object. They pass through each other.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Crowd(pub(super) usize);
+
 /// An object's filters. They choose other things by their labels.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Filters {
     /// What it answers to: its name and tags, and those of everything above it in the tree.
     pub labels: Vec<String>,
+    pub crowd: Option<Crowd>,
     pub(super) collides_with: Words,
     pub(super) ignores: Words,
     pub(super) collected_by: Words,
@@ -25,6 +30,11 @@ impl Filters {
     /// The filters of the terrain or the domain, which let everything through.
     pub fn of_scenery(name: &str) -> Self {
         Self { labels: vec![name.to_owned()], ..Self::default() }
+    }
+
+    /// What the members of a crowd, if there is one, have in place of a parent's filters.
+    pub(super) fn of_crowd(crowd: Option<Crowd>) -> Self {
+        Self { crowd, ..Self::default() }
     }
 
     pub(super) fn check_tag(tag: &str) -> Checked<()> {
@@ -44,12 +54,13 @@ impl Filters {
         let accepts = |one: &Self, other: &Self| {
             other.is_among(&one.collides_with).unwrap_or(true) && !other.is_among(&one.ignores).unwrap_or(false)
         };
-        accepts(self, other) && accepts(other, self)
+        let is_same_crowd = self.crowd.is_some() && self.crowd == other.crowd;
+        !is_same_crowd && accepts(self, other) && accepts(other, self)
     }
 
     /// Whether there may be anything that it does not meet.
     pub fn is_choosy(&self) -> bool {
-        self.collides_with.is_some() || self.ignores.is_some()
+        self.collides_with.is_some() || self.ignores.is_some() || self.crowd.is_some()
     }
 
     /// Whether the events of the two are reported. Both must agree.

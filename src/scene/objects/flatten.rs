@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 
 use super::body::{Body, Motion};
-use super::filter::Filters;
+use super::filter::{Crowd, Filters};
 use super::list::ObjectList;
 use super::object::{Lifetime, Object, Role};
 use super::spec::ObjectSpec;
@@ -25,11 +25,29 @@ pub struct ListBuilder<'a> {
     /// Of the objects in `list`, and of those that are to be scattered.
     names: BTreeSet<String>,
     list: ObjectList,
+    crowds: usize,
+    /// The shapes of the copy that was added last, from the last to the first. The next copy shares them.
+    copied_shapes: Vec<Shape>,
+}
+
+/// What an object that is one of some `copies` has from them.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Origin {
+    /// Its number, from 1.
+    pub copy: Option<usize>,
+    pub crowd: Option<Crowd>,
 }
 
 impl<'a> ListBuilder<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
-        Self { context, meshes: LoadedMeshes::default(), names: BTreeSet::new(), list: ObjectList::default() }
+        Self {
+            context,
+            meshes: LoadedMeshes::default(),
+            names: BTreeSet::new(),
+            list: ObjectList::default(),
+            crowds: 0,
+            copied_shapes: Vec::new(),
+        }
     }
 
     pub fn finish(self) -> ObjectList {
@@ -59,14 +77,30 @@ impl<'a> ListBuilder<'a> {
         Err(Fault::at("name", fault))
     }
 
-    pub fn add_root(&mut self, spec: &ObjectSpec) -> Checked<()> {
-        self.add(spec, None, 0)
+    pub fn new_crowd(&mut self) -> Crowd {
+        self.crowds += 1;
+        Crowd(self.crowds)
+    }
+
+    pub fn add_root(&mut self, spec: &ObjectSpec, origin: Origin) -> Checked<()> {
+        let first = self.list.objects.len();
+        if origin.copy <= Some(1) {
+            self.copied_shapes.clear();
+        }
+        self.add(spec, origin, None, 0)?;
+        if origin.copy.is_some() {
+            self.copied_shapes = self.list.objects[first..].iter().rev().map(|object| object.shape.clone()).collect();
+        }
+        Ok(())
     }
 
     /// Adds an object and all below it.
-    fn add(&mut self, spec: &ObjectSpec, parent: Option<ObjectId>, depth: usize) -> Checked<()> {
+    fn add(&mut self, spec: &ObjectSpec, origin: Origin, parent: Option<ObjectId>, depth: usize) -> Checked<()> {
         let no_shape = || Fault::new("has no `shape`. Add one, such as {\"type\": \"sphere\", \"radius\": 1}");
-        let shape = self.shape(spec.shape.as_ref().ok_or_else(no_shape)?)?;
+        let shape = match self.copied_shapes.pop() {
+            Some(shape) => shape,
+            None => self.shape(spec.shape.as_ref().ok_or_else(no_shape)?)?,
+        };
         self.check_limits(depth)?;
         self.claim_name(&spec.name)?;
         let index = ObjectId::new(self.list.objects.len());
@@ -90,6 +124,7 @@ impl<'a> ListBuilder<'a> {
             paint: spec.paint.or(above.and_then(|parent| parent.paint)),
             role,
             parent,
+            copy: origin.copy,
             body,
             local,
             start: self.list.bodies[body].start * local,
@@ -97,10 +132,10 @@ impl<'a> ListBuilder<'a> {
             lifetime,
             meets_particles: spec.meets_particles.unwrap_or(above.is_none_or(|parent| parent.meets_particles)),
             detection: spec.detection(role)?,
-            filters: spec.filters(above.map_or(&Filters::default(), |parent| &parent.filters))?,
+            filters: spec.filters(above.map_or(&Filters::of_crowd(origin.crowd), |parent| &parent.filters))?,
         });
         for (number, child) in spec.children.iter().enumerate() {
-            self.add(child, Some(index), depth + 1).within(number).within("children")?;
+            self.add(child, origin, Some(index), depth + 1).within(number).within("children")?;
         }
         if is_root {
             self.complete_body(body, spec)?;

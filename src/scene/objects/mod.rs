@@ -3,6 +3,7 @@
 mod amend;
 mod axes;
 mod body;
+mod copies;
 mod filter;
 mod flatten;
 mod list;
@@ -11,11 +12,13 @@ mod object;
 mod scatter;
 mod scatter_spec;
 mod spec;
+#[cfg(test)]
+mod tests;
 mod words;
 
 pub use amend::amend;
 pub use body::{Body, Motion};
-pub use filter::Filters;
+pub use filter::{Crowd, Filters};
 pub use list::ObjectList;
 pub use object::{Detection, Lifetime, Object, Role};
 pub use scatter::{DrawnKind, Scatter, ScatterShapes};
@@ -24,7 +27,7 @@ pub use spec::ObjectSpec;
 
 use super::context::Context;
 use super::fault::{Checked, Within};
-use flatten::ListBuilder;
+use flatten::{ListBuilder, Origin};
 use words::KnownWords;
 
 pub fn resolve(
@@ -34,7 +37,11 @@ pub fn resolve(
 ) -> Checked<(ObjectList, Vec<Scatter>)> {
     let mut builder = ListBuilder::new(context);
     for (index, spec) in object_specs.iter().enumerate() {
-        builder.add_root(spec).within(index).within("objects")?;
+        let added = match &spec.copies {
+            Some(copies) => copies.add(spec, &mut builder, context),
+            None => builder.add_root(spec, Origin::default()),
+        };
+        added.within(index).within("objects")?;
     }
     let mut scatters = Vec::new();
     for (index, spec) in scatter_specs.iter().enumerate() {

@@ -20,6 +20,8 @@ pub struct Object {
     pub role: Role,
     /// The object that it is a child of.
     pub parent: Option<ObjectId>,
+    /// Which of the `copies` of an object it is part of, from 1.
+    pub copy: Option<usize>,
     /// The body that carries it.
     pub body: BodyId,
     /// Its place in that body's frame.

@@ -1,7 +1,8 @@
 //! Objects that are to be placed at random.
 
-use glam::DVec3;
+use std::sync::Arc;
 
+use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +11,7 @@ use super::body::{Body, StartingMotion};
 use super::filter::Filters;
 use super::list::ObjectList;
 use super::object::{Detection, Lifetime, Object, Role};
-use crate::geometry::{Bounds, Pose, Shape};
+use crate::geometry::{Area, Bounds, Pose, Shape};
 use crate::material::{MaterialId, Materials};
 use crate::scene::fault::Checked;
 use crate::scene::values::Color;
@@ -25,6 +26,8 @@ pub struct Scatter {
     pub shapes: ScatterShapes,
     /// Where positions are drawn. It has no height.
     pub region: Bounds,
+    /// If there is one, they are drawn in the part of `region` that it takes.
+    pub area: Option<Arc<Area>>,
     /// The lowest and the highest gap between a member and the ground.
     pub heights: [f64; 2],
     pub tumbled: bool,
@@ -72,6 +75,11 @@ impl Scatter {
         self.motion != StartingMotion::Fixed
     }
 
+    /// Whether its members pass through each other.
+    pub fn is_independent(&self) -> bool {
+        self.members[0].crowd.is_some()
+    }
+
     /// Adds the member with this number to a list, as a body of its own.
     pub fn add_member(
         &self,
@@ -93,6 +101,7 @@ impl Scatter {
             paint,
             role: self.role,
             parent: None,
+            copy: None,
             body: BodyId::new(list.bodies.len()),
             local,
             start: body.start * local,

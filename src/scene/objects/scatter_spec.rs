@@ -1,5 +1,7 @@
 //! A scatter as the scene file has it.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,9 +12,11 @@ use super::flatten::ListBuilder;
 use super::list::ObjectList;
 use super::scatter::{DrawnKind, Scatter, ScatterShapes};
 use super::spec::{MotionSpec, ObjectSpec};
-use crate::geometry::{Bounds, Pose};
+use crate::geometry::{Area, Bounds, Pose};
 use crate::scene::context::Context;
+use crate::scene::coordinates::{Coordinates, Frame};
 use crate::scene::fault::{Checked, Fault, Within, between};
+use crate::scene::polygon::PolygonSpec;
 use crate::scene::shape::ShapeSpec;
 use crate::scene::values::{Color, Dimensions, Planar, Vector};
 
@@ -22,7 +26,7 @@ const MAX_LENGTH: f64 = 1e6;
 
 const DEFAULT_SIZE: [f64; 2] = [0.5, 1.0];
 
-/// Many objects, placed at random on or above the ground without overlap.
+/// Many objects, placed at random on or above the ground, without overlap unless they are `independent`.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ScatterSpec {
@@ -40,6 +44,13 @@ pub struct ScatterSpec {
     min: Option<Planar>,
     /// The highest x and y of the region, in m; in 2D, one number. Default that of the terrain, within the domain.
     max: Option<Planar>,
+    /// In place of `min` and `max`: an area that holds their positions. Not in 2D.
+    polygon: Option<PolygonSpec>,
+    /// What the x and y of `min`, `max` and `polygon` are. Default "scene".
+    coordinates: Option<Coordinates>,
+    /// Lets them pass through each other, and start overlapping. Default false.
+    #[serde(default)]
+    independent: bool,
     /// The range of the gap between a shape and the ground, in m. Default [0, 0]: they touch it.
     height: Option<[f64; 2]>,
     /// Turns them every way. Default false: they stand upright, facing at random.
@@ -93,13 +104,14 @@ impl ScatterSpec {
         }
         let shapes = self.shapes(builder, context.dimensions)?;
         let heights = range(self.height.unwrap_or([0.0; 2]), 0.0).within("height")?;
-        let region = self.region(context)?;
+        let (region, area) = self.region(context)?;
         let template = self.template();
         template.check_motion_keys(false)?;
         let scatter = Scatter {
             name: self.name.clone(),
             shapes,
             region,
+            area,
             heights,
             tumbled: self.tumbled,
             palette: self.palette.clone(),
@@ -126,11 +138,12 @@ impl ScatterSpec {
     /// Names the members, and gives the filters of each.
     fn members(&self, builder: &mut ListBuilder) -> Checked<Vec<Filters>> {
         let mut spec = self.template();
+        let shared = Filters::of_crowd(self.independent.then(|| builder.new_crowd()));
         let mut members = Vec::with_capacity(self.count);
         for number in 1..=self.count {
             spec.name = format!("{}-{number}", self.name);
             builder.claim_name(&spec.name)?;
-            members.push(spec.filters(&Filters::default())?);
+            members.push(spec.filters(&shared)?);
         }
         Ok(members)
     }
@@ -160,21 +173,46 @@ impl ScatterSpec {
     }
 
     /// Where positions are drawn. It has no height.
-    fn region(&self, context: &Context) -> Checked<Bounds> {
+    fn region(&self, context: &Context) -> Checked<(Bounds, Option<Arc<Area>>)> {
+        let frame = Frame::new(self.coordinates, context)?;
         let of_terrain = context.terrain.map(|map| map.bounds());
         let of_domain = context.domain.map(|domain| domain.bounds);
         let usual = of_terrain.into_iter().chain(of_domain).reduce(Bounds::intersection);
-        let region = Bounds {
-            min: corner("min", self.min.as_ref(), usual.map(|usual| usual.min), context.dimensions)?,
-            max: corner("max", self.max.as_ref(), usual.map(|usual| usual.max), context.dimensions)?,
-        };
+        if let Some(polygon) = &self.polygon {
+            if context.dimensions == Dimensions::Two || self.min.is_some() || self.max.is_some() {
+                return Err(Fault::at(
+                    "polygon",
+                    "is for a 3D scene, in place of `min` and `max`. Keep one of the two",
+                ));
+            }
+            let polygons = polygon.resolve(&frame, context).within("polygon")?;
+            let area = polygons.area_within(usual.unwrap_or(polygons.bounds)).within("polygon")?;
+            return Ok((polygons.bounds, Some(area)));
+        }
+        let mut corners = [
+            corner("min", self.min.as_ref(), usual.map(|usual| usual.min), context.dimensions)?,
+            corner("max", self.max.as_ref(), usual.map(|usual| usual.max), context.dimensions)?,
+        ];
+        // An undeclared region that seems to be on the map would find no ground, and so no room.
+        if self.min.is_some() && self.max.is_some() && (self.coordinates.is_some() || misses(corners, context)) {
+            frame.check(Bounds::of_points(corners))?;
+        }
+        for (corner, _) in corners.iter_mut().zip([&self.min, &self.max]).filter(|(_, given)| given.is_some()) {
+            *corner = frame.to_scene(*corner);
+        }
+        let region = Bounds { min: corners[0], max: corners[1] };
         if region.is_empty() {
             return Err(Fault::new(
                 "has an empty region. `max` must be above `min`, and the terrain within the domain",
             ));
         }
-        Ok(region)
+        Ok((region, None))
     }
+}
+
+/// Whether the box between two corners lies beside the terrain.
+fn misses(corners: [DVec3; 2], context: &Context) -> bool {
+    context.terrain.is_some_and(|map| map.distance_beside(Bounds::of_points(corners)) > 0.0)
 }
 
 /// One corner of the region, at height 0: the given one, or else the usual one.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::axes::AxesSpec;
 use super::body::StartingMotion;
+use super::copies::CopiesSpec;
 use super::filter::{Filters, Words};
 use super::object::{Detection, Lifetime, Role};
 use crate::geometry::MAX_SAMPLE_LEVEL;
@@ -95,6 +96,7 @@ pub struct ObjectSpec {
     pub(super) appear_at: Option<f64>,
     /// When it and its children vanish, in s. Default never.
     pub(super) vanish_at: Option<f64>,
+    pub(super) copies: Option<CopiesSpec>,
     /// Objects that are placed in its frame and move with it. Default none.
     #[serde(default)]
     pub(super) children: Vec<ObjectSpec>,
@@ -193,6 +195,7 @@ impl ObjectSpec {
         let words = |own: &Option<Vec<String>>, inherited: &Words| own.as_deref().map(Arc::from).or(inherited.clone());
         Ok(Filters {
             labels: [&self.name].into_iter().chain(&self.tags).chain(&parent.labels).cloned().collect(),
+            crowd: parent.crowd,
             collides_with: words(&self.collides_with, &parent.collides_with),
             ignores: words(&self.ignores, &parent.ignores),
             collected_by: words(&self.collected_by, &None),
@@ -239,6 +242,10 @@ impl ObjectSpec {
             ("oscillate", "is not for dynamic objects. Remove `motion`, or join this one to an object that oscillates")
         } else if !on_path && self.looped {
             ("loop", "needs a `path` to repeat")
+        } else if is_child && self.copies.is_some() {
+            ("copies", "is not for children. Put it on the outermost object, whose children are copied with it")
+        } else if on_path && self.copies.is_some() {
+            ("copies", "cannot go with a `path`, which would put them all in one place. Keep one of the two")
         } else if is_child && self.above_ground {
             ("above_ground", "is not for children, which are placed in their parent's frame")
         } else {

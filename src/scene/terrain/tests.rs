@@ -176,3 +176,66 @@ fn a_sidecar_with_nothing_to_read_gets_a_warning() {
     let scene = crate::scene::testing::load_in(folder.path(), json!({"terrain": {"file": "dem.asc"}})).unwrap();
     assert!(scene.file_warnings[0].contains("a .prj"));
 }
+
+/// The names of the materials at some places, and the warnings.
+fn ground_at(
+    terrain: Value,
+    soil: (&str, &[u8]),
+    classes: Value,
+    places: &[[f64; 2]],
+) -> Result<(String, String), String> {
+    let folder = tempfile::tempdir().unwrap();
+    let dem = format!("ncols 5\nnrows 3\n{SURVEY}\n{}", "0 0 0 0 0\n".repeat(3));
+    std::fs::write(folder.path().join("dem.asc"), dem).unwrap();
+    std::fs::write(folder.path().join(soil.0), soil.1).unwrap();
+    let dimensions = if terrain["crop"]["rows"].is_array() { 2 } else { 3 };
+    let mut scene = json!({"dimensions": dimensions, "materials": {"a": {}, "b": {}, "c": {}}, "terrain": terrain});
+    scene["terrain"]["ground"] = json!({"file": soil.0, "classes": classes});
+    let scene = load_in(folder.path(), scene)?;
+    let terrain = scene.terrain.as_ref().unwrap();
+    let name = |&[x, y]: &[f64; 2]| scene.materials[terrain.material_at(DVec3::new(x, y, 0.0))].name.as_str();
+    Ok((places.iter().map(name).collect::<Vec<_>>().join(" "), scene.file_warnings.join("\n")))
+}
+
+#[test]
+fn ground_lies_where_its_own_georeference_says_and_tells_what_it_leaves_open() {
+    // The terrain runs from [2600001.125, 1200001] for 8 by 4 m. This starts 1 m east of that, and 1 m south.
+    let soil = b"ncols 3\nnrows 2\nxllcorner 2600002.125\nyllcorner 1200000\ncellsize 3\n1 2 7\n3 -9999 1\n";
+    let soil = ("soil.asc", &soil[..]);
+    let places = [[0.9, 3.0], [1.1, 3.0], [3.9, 2.1], [4.1, 2.1], [3.9, 1.9], [4.1, 1.9], [7.5, 0.0], [8.0, 4.0]];
+    let classes = json!({"1": "a", "2": "b", "3": "c"});
+    let (names, warnings) = ground_at(json!({"file": "dem.asc"}), soil, classes.clone(), &places).unwrap();
+    assert_eq!(names, "default a a b c default a default");
+    assert!(
+        warnings.contains("does not cover") && warnings.contains("2 cells") && warnings.contains("\"no_data\", \"7\"")
+    );
+
+    let all = json!({"1": "a", "2": "b", "3": "c", "7": "c", "no_data": "b"});
+    let cropped = json!({"file": "dem.asc", "crop": {"columns": [1, 4]}, "origin": [-50, 0]});
+    let found = ground_at(cropped, soil, all.clone(), &[[-48.1, 1.9], [-47.9, 1.9], [-44.0, 4.0]]).unwrap();
+    assert_eq!(found, ("c b c".to_owned(), String::new()));
+    let profile = |row: u32| json!({"file": "dem.asc", "crop": {"rows": [row, row]}, "origin": [0, 40]});
+    let along = |row| ground_at(profile(row), soil, all.clone(), &[[2.0, 40.0], [5.0, 40.0], [7.5, 40.0]]).unwrap().0;
+    assert_eq!([along(0), along(2)], ["a b c", "c b a"]);
+
+    let unplaced = json!({"heights": [[0, 0], [0, 0]], "size": [8, 4]});
+    assert_refused(ground_at(unplaced, soil, classes, &[]), &["ground.file", "misses the terrain"]);
+    let refused = |classes, words| assert_refused(ground_at(json!({"file": "dem.asc"}), soil, classes, &[]), words);
+    refused(json!({"9": "a"}), &["ground.classes", "none of those", "\"1\", \"2\""]);
+    refused(json!({"1.5": "a"}), &["whole number"]);
+    refused(json!({"1": "talus"}), &["ground.classes.1", "\"talus\""]);
+}
+
+#[test]
+fn ground_without_a_georeference_spans_the_terrain_as_it_is_before_a_crop() {
+    let mut png = std::io::Cursor::new(Vec::new());
+    image::GrayImage::from_raw(2, 2, vec![1, 2, 3, 1]).unwrap().write_to(&mut png, image::ImageFormat::Png).unwrap();
+    let classes = json!({"1": "a", "2": "b", "3": "c"});
+    let at = |terrain, places: &[[f64; 2]]| {
+        ground_at(terrain, ("soil.png", png.get_ref()), classes.clone(), places).unwrap()
+    };
+    let whole = at(json!({"file": "dem.asc"}), &[[0.0, 4.0], [3.9, 2.1], [4.1, 2.1], [3.9, 1.9], [8.0, 0.0]]);
+    assert_eq!(whole, ("a a b c a".to_owned(), String::new()));
+    assert_eq!(at(json!({"file": "dem.asc", "crop": {"columns": [1, 4]}}), &[[1.9, 3.0], [2.1, 3.0]]).0, "a b");
+    assert_eq!(at(json!({"file": "dem.asc", "crop": {"rows": [2, 2]}}), &[[3.9, 0.0], [4.1, 0.0]]).0, "c a");
+}

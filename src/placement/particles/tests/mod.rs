@@ -2,6 +2,7 @@ mod emitters;
 mod fills;
 mod given;
 mod large;
+mod releases;
 
 use glam::DVec3;
 
