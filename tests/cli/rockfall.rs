@@ -60,6 +60,11 @@ fn run(lab: &Lab, scene: &Value) -> Value {
     lab.run_with_frames(scene, &["--no-frames", "--export", "csv"])
 }
 
+/// For each kilogram, without spin.
+fn energy([position, velocity]: [DVec3; 2]) -> f64 {
+    G * position.z + 0.5 * velocity.length_squared()
+}
+
 fn deviation(values: impl Iterator<Item = f64> + Clone) -> f64 {
     let count = values.clone().count() as f64;
     let mean = values.clone().sum::<f64>() / count;
@@ -119,7 +124,7 @@ fn hillside(lab: &Lab, roughness: f64, seed: u64) -> Value {
 }
 
 #[test]
-fn rough_ground_spreads_rocks_out_adds_no_energy_and_lets_them_rest() {
+fn rough_ground_spreads_rocks_out_and_lets_them_rest() {
     let lab = Lab::new();
     for (roughness, seed) in [(0.0, 0), (12.0, 1), (12.0, 2)] {
         let report = run(&lab, &hillside(&lab, roughness, seed));
@@ -128,18 +133,27 @@ fn rough_ground_spreads_rocks_out_adds_no_energy_and_lets_them_rest() {
             let spread = deviation(rocks.iter().map(|[position, _]| position.y));
             assert!(if roughness > 0.0 { spread > 0.3 } else { spread < 0.01 }, "seed {seed}: {spread} m");
         }
-        // These are for each kilogram. A grain's leaves out the little that its contact holds.
         let energies = report["samples"].as_array().unwrap().iter().map(|sample| {
-            let (grains, ball) = (&sample["particles"]["grain"], &sample["objects"]["ball-1"]);
-            let of_grains = numbers(&grains["kinetic_energy"])[0] / numbers(&grains["mass"])[0];
-            let of_ball =
-                0.5 * vector(&ball["velocity"]).length_squared() + 0.05 * vector(&ball["spin"]).length_squared();
-            [of_grains + G * vector(&grains["center_of_mass"]).z, of_ball + G * vector(&ball["position"]).z]
+            let [position, velocity, spin] =
+                ["position", "velocity", "spin"].map(|key| vector(&sample["objects"]["ball-1"][key]));
+            energy([position, velocity]) + 0.2 * (RADIUS * spin).length_squared()
         });
-        let energies: Vec<[f64; 2]> = energies.collect();
-        for pair in energies.windows(2) {
-            assert!(pair[1][0] < pair[0][0] + 0.05 && pair[1][1] < pair[0][1] + 1e-3, "seed {seed}: {pair:?}");
-        }
+        assert!(energies.is_sorted_by(|earlier, later| *later < earlier + 1e-6), "seed {seed} gains energy");
+    }
+}
+
+#[test]
+fn rough_ground_adds_no_energy_even_if_it_takes_none_away() {
+    let lab = Lab::new();
+    let places: Vec<[f64; 3]> = (0..100).map(|k| [45.0 + f64::from(k % 10), 45.0 + f64::from(k / 10), 2.0]).collect();
+    for (seed, roughness) in [(1, 8), (2, 25)] {
+        let mut scene = scene(&lab, json!({"friction": 0, "roughness": roughness}), json!({}), &places);
+        (scene["steps"], scene["seed"]) = (json!(200), json!(seed));
+        let [grains, balls] =
+            rocks(&lab, &run(&lab, &scene)).map(|rocks| rocks.into_iter().map(energy).fold(0.0, f64::max));
+        // On smooth ground too, the substeps leave a grain's bounces out by about a thousandth.
+        assert!((0.9..1.003).contains(&(grains / (2.0 * G))), "seed {seed}: {grains} J/kg");
+        assert!((0.9..1.0 + 1e-9).contains(&(balls / (2.0 * G))), "seed {seed}: {balls} J/kg");
     }
 }
 
@@ -170,6 +184,22 @@ fn independent_grains_pass_through_each_other_and_strike_another_group() {
     assert_near(&end["other"]["mean_velocity"], &[4.0, 0.0, 0.0], 0.02);
     let mass = numbers(&end["other"]["mass"])[0];
     assert_near(&end["grain"]["kinetic_energy"], &[20_000.0 * 8.0 * mass], mass);
+}
+
+#[test]
+fn the_contacts_of_a_mixed_crowd_are_those_that_brute_force_finds() {
+    let lab = Lab::new();
+    // The multiples of irrational numbers, less their whole parts, fill a cube evenly.
+    let place = |k: u32| 10.0 + 9.0 * (f64::from(k) * DVec3::new(2.0, 3.0, 5.0).map(f64::sqrt)).fract();
+    let [independent, ordinary] = [0..1500, 1500..1900].map(|numbers| numbers.map(place).collect::<Vec<DVec3>>());
+    let mut scene = scene(&lab, json!({}), json!({}), &independent.iter().map(DVec3::to_array).collect::<Vec<_>>());
+    (scene["particles"][1]["positions"], scene["objects"], scene["steps"]) = (json!(ordinary), json!([]), json!(0));
+    let partners_of = |(index, own): (usize, &DVec3)| {
+        independent.iter().chain(&ordinary[..index]).filter(|other| own.distance(**other) < 2.0 * RADIUS).count()
+    };
+    let pairs: usize = ordinary.iter().enumerate().map(partners_of).sum();
+    assert!(pairs > 1000);
+    assert_eq!(lab.run_with_frames(&scene, &["--no-frames"])["final"]["contacts"]["particle_particle"], pairs);
 }
 
 #[test]
