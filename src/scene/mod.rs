@@ -53,7 +53,7 @@ pub use joints::{Joint, JointKind, assembly_leaders};
 pub use load::SCHEMA;
 pub use measures::{Cells, MAX_BARRIERS, MAX_MEASURES, MapFormat, MapGrid, Measure, MeasureKind, Target};
 pub use objects::{
-    Body, Detection, DrawnKind, Filters, Lifetime, Motion, Object, ObjectList, Role, Scatter, ScatterShapes,
+    Body, Crowd, Detection, DrawnKind, Filters, Lifetime, Motion, Object, ObjectList, Role, Scatter, ScatterShapes,
 };
 pub use particles::{
     Allowance, Amount, EmitterSettings, FillSettings, GivenParticles, Group, Launch, MAX_PARTICLES, Outline, Region,

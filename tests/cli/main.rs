@@ -40,6 +40,7 @@ mod reference;
 mod regression;
 mod released;
 mod reports;
+mod rockfall;
 mod runs;
 mod samples;
 mod shaking;
