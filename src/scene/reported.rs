@@ -14,6 +14,7 @@ impl Scene {
     /// paths of single values that the caller adds to a sample.
     pub fn check_reported(&self, path: &str, others: &[String]) -> Result<(), String> {
         let roster = Roster::new(&self.listed, &self.scatters, &self.joints, &self.groups);
+        let roster = Roster { measures: &self.measures, ..roster };
         let mut known: Vec<String> = quantity::paths(&roster).filter(|path| self.has_a_use_for(path)).collect();
         if self.terrain.is_some() {
             known.extend(roster.objects.iter().map(|object| format!("objects.{}.below_ground", object.name())));
@@ -24,11 +25,12 @@ impl Scene {
             return Ok(());
         }
         let (name, indices) = path.split_at(without_indices(path).len());
-        if !known.iter().any(|known| known == name) {
+        // A known path may end in an index itself, as a row of a stress does.
+        let Some(indexed) = known.iter().find(|known| known.len() >= name.len() && is_at_or_below(path, known)) else {
             return Err(format!("the scene reports no such value. {}", advice(path, name, indices, &known)));
-        }
-        if !quantity::paths(&roster).any(|known| known == name) {
-            return Err(format!("{name} is a single value. Remove the index"));
+        };
+        if !quantity::paths(&roster).any(|known| known == *indexed) {
+            return Err(format!("{indexed} is a single value. Remove the index"));
         }
         Quantity::parse(path, &roster, self.dimensions).map(drop).map_err(|fault| fault.message)
     }
@@ -37,7 +39,7 @@ impl Scene {
     fn has_a_use_for(&self, path: &str) -> bool {
         match (path.split('.').next(), path.rsplit('.').next()) {
             (Some("objects"), Some("rotation")) => self.dimensions == Dimensions::Two,
-            (Some("particles"), Some("below_ground")) => self.terrain.is_some(),
+            (Some("particles"), Some("below_ground" | "off_map")) => self.terrain.is_some(),
             _ => true,
         }
     }

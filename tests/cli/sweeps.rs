@@ -206,3 +206,18 @@ fn a_column_needs_only_one_member_that_has_it() {
         assert_eq!(Vec::from_iter(column(&lab, "s", name).iter().map(String::is_empty)), [true, false], "{name}");
     }
 }
+
+#[test]
+fn the_figures_of_measures_are_known_before_a_run() {
+    let lab = Lab::new();
+    let grain = json!({"name": "sand", "radius": 0.1, "positions": [[0, 0, 0]]});
+    let core = json!({"name": "core", "type": "bulk", "region": {"min": [-1, -1, -1], "max": [1, 1, 1]}});
+    lab.scene("drop.json", &json!({"particles": [grain], "measures": [core]}));
+    let try_out = |path: &str| sweep(&lab, &format!("--seeds 1 --dry-run --value measures.{path}"));
+    for path in ["core", "core.stress", "core.stress.2", "core.stress.2.2", "core.count.sand"] {
+        try_out(path).exits(0);
+    }
+    try_out("cor.stres.2.2").exits(2).complains(&["\"measures.core.stress.2.2\"?"]);
+    try_out("core.stress.3").exits(2).complains(&["measures.core.stress.2"]);
+    try_out("core.stress.2.3").exits(2).complains(&["indices 0 to 2"]);
+}

@@ -1,9 +1,12 @@
-//! Terrain files that GDAL wrote.
+//! Terrain files that GDAL wrote, and maps of results that it reads.
 
+use std::process::Command;
+
+use glam::{DVec2, DVec3};
 use serde_json::{Value, json};
 
 use crate::python;
-use crate::support::{Lab, assert_holds, assert_near, numbers};
+use crate::support::{Done, Lab, assert_holds, assert_near, numbers};
 
 fn inspect(lab: &Lab, scene: &Value) -> Value {
     lab.scene("scene.json", scene);
@@ -72,4 +75,74 @@ fn a_terrain_of_4097_samples_a_side_loads() {
     let spec = json!({"file": "large.r16", "size": [4096, 4096], "height_range": [0, 65_535]});
     let terrain = &inspect(&lab, &json!({"terrain": spec}))["terrain"];
     assert_near(&json!([terrain["columns"], terrain["rows"], terrain["max_height"]]), &[4097.0, 4097.0, 4096.0], 0.0);
+}
+
+/// Runs one of GDAL's programs in the lab's folder, and gives what it prints.
+fn gdal(lab: &Lab, line: &str) -> String {
+    let mut words = line.split(' ');
+    let output = Command::new(words.next().unwrap()).args(words).current_dir(lab.path("")).output();
+    Done::of(output.expect("GDAL is missing: scripts/test installs it")).exits(0).stdout
+}
+
+/// The centre and the value of each of a raster's cells as GDAL reads them, row by row from the north.
+fn cells_in(lab: &Lab, file: &str) -> Vec<DVec3> {
+    let cell = |line: &str| DVec3::from_slice(&Vec::from_iter(line.split(' ').map(|word| word.parse().unwrap())));
+    gdal(lab, &format!("gdal_translate -q -of XYZ {file} /vsistdout/")).lines().map(cell).collect()
+}
+
+/// A raster's horizontal system in PROJ's words, but for the shift of its datum, which GDAL adds only to some files.
+fn system_of(lab: &Lab, file: &str) -> Vec<String> {
+    let text = gdal(lab, &format!("gdalsrsinfo -o proj4 {file}"));
+    let counts = |word: &&str| !["+towgs84", "+geoid", "+vunits"].iter().any(|start| word.starts_with(start));
+    // Releases of EPSG's register differ in their last digits.
+    let rounded = |part: &str| part.parse::<f64>().map_or(part.to_owned(), |number| format!("{number:.8e}"));
+    text.split_whitespace().filter(counts).flat_map(|word| word.split('=')).map(rounded).collect()
+}
+
+#[test]
+fn gdal_finds_a_map_of_results_on_its_terrain() {
+    let lab = Lab::new();
+    lab.write("flat.asc", format!("ncols 7\nnrows 6\nxllcorner 0\nyllcorner 0\ncellsize 1\n{}", "0 ".repeat(42)));
+    let sources = [
+        ("utm.tif", "EPSG:32632+5773 -a_ullr 500000 5200060 500070 5200000"),
+        ("points.tif", "EPSG:2056 -a_ullr 2600000 1200060 2600070 1200000 -mo AREA_OR_POINT=Point"),
+        ("feet.asc", "EPSG:2227 -a_ullr 6000000 2000060 6000070 2000000"),
+        ("degrees.tif", "EPSG:4326 -a_ullr 7 46.006 7.007 46"),
+    ];
+    for (file, place) in sources {
+        gdal(&lab, &format!("gdal_translate -q -a_srs {place} flat.asc {file}"));
+        let samples = cells_in(&lab, file);
+        let sample = |column: usize, row: usize| samples[row * 7 + column].truncate();
+        let crop = json!({"columns": [1, 6], "rows": [0, 3]});
+        let origin = DVec2::new(-30.0, 12.0);
+        let terrain = json!({"file": file, "height_units": "m", "crop": crop, "origin": origin});
+        let spacing = inspect(&lab, &json!({"terrain": terrain}))["terrain"]["cell_size"].clone();
+        let spacing = DVec2::from_slice(&numbers(&spacing));
+
+        // The rock lies halfway between two samples of the file.
+        let on_map = sample(3, 1).midpoint(sample(4, 0));
+        let in_scene = (origin + 2.5 * spacing).extend(1.0);
+        let rock = json!({"name": "rock", "shape": {"type": "sphere", "radius": 1}, "position": in_scene,
+                          "motion": "dynamic"});
+        let maps = ["tif", "asc"].map(|format| json!({"name": format, "type": "map", "format": format}));
+        lab.run(&json!({"steps": 1, "terrain": terrain, "objects": [rock], "measures": maps}), &[]);
+
+        // A cell is a square of ground, as long as the terrain's are from south to north.
+        let step = (sample(1, 0) - sample(0, 1)) * spacing.y / spacing;
+        let system = system_of(&lab, file);
+        for map in ["out/measures/tif/deposit.tif", "out/measures/asc/deposit.asc"] {
+            let cells = cells_in(&lab, map);
+            let centres = cells.iter().map(|cell| (cell.truncate() - sample(1, 3)) / step);
+            let first = centres.clone().reduce(DVec2::min).unwrap();
+            let last = centres.reduce(DVec2::max).unwrap();
+            let wanted_last = (DVec2::new(5.0, 3.0) * spacing / spacing.y - 1e-6).ceil() - 0.5;
+            assert!(first.abs_diff_eq(DVec2::splat(0.5), 1e-6), "{map} on {file} starts at {first}");
+            assert!(last.abs_diff_eq(wanted_last, 1e-6), "{map} on {file} ends at {last}");
+            for cell in cells {
+                let holds_rock = (cell.truncate() - on_map).abs().cmplt(step / 2.0).all();
+                assert_eq!(cell.z.max(0.0), f64::from(holds_rock), "{map} on {file}, at {cell}");
+            }
+            assert_eq!(system_of(&lab, map), system, "{map} on {file}");
+        }
+    }
 }
