@@ -95,7 +95,9 @@ impl Objects {
         let is_light = |body: BodyId| light.bodies.binary_search(&body).is_ok();
         let lags = |copy: &&BodyCopy| {
             let has_to_follow = is_light(copy.body) || world.scene.bodies[copy.body].is_joined;
-            has_to_follow && pushes.contains_key(&copy.body) && self.lag_of(copy) > MAX_LAG_SHARE * light.particle_radius
+            has_to_follow
+                && pushes.contains_key(&copy.body)
+                && self.lag_of(copy) > MAX_LAG_SHARE * light.particle_radius
         };
         let Some((set, copy)) = lagging.iter().find_map(|set| Some((set, set.copies.iter().find(lags)?))) else {
             return;

@@ -77,7 +77,7 @@ impl Setup {
             drain,
             units,
             far_distance,
-            tuning: Tuning::new(scene, level_radii, count),
+            tuning: Tuning::new(scene, level_radii, count, build),
             terrain_images: scene.terrain.as_ref().map(|terrain| Images::of_terrain(scene, &terrain.heightmap)),
             scene: scene.clone(),
             current: scene.placed.clone(),

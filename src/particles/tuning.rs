@@ -8,6 +8,7 @@ use super::features::substep_length;
 use super::interface::MAX_LEVELS;
 use super::space::Space;
 use super::structs::Level;
+use crate::gpu::ShaderBuild;
 use crate::prepare::PreparedScene;
 use crate::scene::Dimensions;
 
@@ -33,7 +34,8 @@ const FIRST_SPEED_SHARE: f64 = 0.05;
 
 pub const MAX_CHECK_INTERVAL: u32 = 64;
 /// A check's empty dispatches cost about as much as a rebuild of this many particles.
-const CHECK_COST: f64 = 200.0;
+const CHECK_COST_IN_SOFTWARE: f64 = 200.0;
+const CHECK_COST_ON_A_GPU: f64 = 13_000.0;
 const MIN_CHECK_SHARE: f64 = 1.0 / 12.0;
 const MAX_CHECK_SHARE: f64 = 0.25;
 
@@ -82,7 +84,11 @@ pub fn level_radii(scene: &PreparedScene) -> Vec<f64> {
 }
 
 impl Tuning {
-    pub fn new(scene: &PreparedScene, level_radii: Vec<f64>, count: usize) -> Self {
+    pub fn new(scene: &PreparedScene, level_radii: Vec<f64>, count: usize, build: ShaderBuild) -> Self {
+        let check_cost = match build {
+            ShaderBuild::Software => CHECK_COST_IN_SOFTWARE,
+            ShaderBuild::Gpu => CHECK_COST_ON_A_GPU,
+        };
         let smallest = level_radii[level_radii.len() - 1];
         let widest_in_radii = match scene.dimensions {
             _ if scene.has_lone_particles() => WIDEST_SKIN_ALONE,
@@ -98,7 +104,7 @@ impl Tuning {
             check_interval: 1,
             max_check_interval: MAX_CHECK_INTERVAL,
             lookahead_share: 1.0,
-            check_share: (CHECK_COST / count.max(1) as f64).sqrt().clamp(MIN_CHECK_SHARE, MAX_CHECK_SHARE),
+            check_share: (check_cost / count.max(1) as f64).sqrt().clamp(MIN_CHECK_SHARE, MAX_CHECK_SHARE),
             measured_from: None,
         };
         let velocities = scene.particles.columns.velocity.iter();

@@ -116,6 +116,20 @@ fn a_grain_rebounds_from_a_light_body_as_its_joint_allows() {
     }
 }
 
+fn a_light_chain_that_gives_way_under_a_grain_is_warned_of() {
+    let mut lanes = Lanes::default();
+    for link in 0..4 {
+        let (name, z) = (format!("link-{link}"), -0.2 * f64::from(link));
+        lanes.objects.push(dynamic(&name, sphere(BALL_RADIUS), &[0.0, 0.0, z], json!({"mass": 0.005})));
+        let above = (link > 0).then(|| format!("link-{}", link - 1));
+        lanes.joints.push(joint("fixed", &name, json!({"b": above, "anchor": [0.0, 0.0, z + 0.1]})));
+    }
+    lanes.grains("grain", &[[-0.14, 0.02, -0.37]], [3.0, 0.0, 0.0]);
+    let lab = Lab::new();
+    lab.scene("scene.json", &lanes.scene(json!({"steps": 6, "gravity": [0, 0, 0]})));
+    lab.call(&["run", "scene.json", "--no-frames"]).exits(0).complains(&["gave way", "children of one object"]);
+}
+
 fn grains_bear_what_motors_springs_and_torques_put_on_them(dt: f64) {
     let mut lanes = Lanes::default();
     let plate =
@@ -204,6 +218,7 @@ fn belts_and_tables_move_grains_and_changes_reach_them() {
 fn machines_work_among_grains() {
     a_grain_that_strikes_joined_balls_keeps_momentum(0.04);
     a_grain_rebounds_from_a_light_body_as_its_joint_allows();
+    a_light_chain_that_gives_way_under_a_grain_is_warned_of();
     for dt in [0.004, 0.04] {
         grains_bear_what_motors_springs_and_torques_put_on_them(dt);
     }
