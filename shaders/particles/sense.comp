@@ -70,10 +70,12 @@ bool has_past(uint id) {
 void main() {
     if (thread_index() >= near_particle_count()) return;
     uint i = read_near_list(thread_index());
+    Links links = load_links(i);
+    // Most particles are listed only for a wall or the terrain.
+    if ((links.near_flags & ~(params.walls | TERRAIN_BIT)) == 0u) return;
     Particle particle = load_particle(i);
     if (is_removed(particle.radius)) return;
     Place place = locate(i, particle.position);
-    Links links = load_links(i);
     bool leaves = (sides_within(place, 0.0) & params.open_sides) != 0u;
 
     // Positions are whole numbers, so this undoes the last substep exactly.
