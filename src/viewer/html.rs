@@ -13,6 +13,7 @@ const RUN_SCRIPT: &str = concat!(
     include_str!("page/timeline.js"),
     include_str!("page/table.js"),
     include_str!("page/plots.js"),
+    include_str!("page/measures.js"),
     include_str!("page/run.js"),
 );
 const LIST_SCRIPT: &str = concat!(include_str!("page/common.js"), include_str!("page/list.js"));

@@ -2,6 +2,7 @@
 
 mod curve;
 mod html;
+mod measure_plots;
 mod page_data;
 #[cfg(feature = "cli")]
 mod server;
@@ -17,7 +18,7 @@ pub use server::Server;
 
 use crate::error::Result;
 use crate::report::Report;
-use crate::{files, render};
+use crate::{export, files, render};
 
 /// A failed check.
 #[derive(Debug, Clone, Serialize)]
@@ -46,13 +47,29 @@ struct PageData<'a> {
     /// The number and the step of each frame.
     frames: Vec<[u64; 2]>,
     cameras: Vec<String>,
+    /// Those of each of the run's measures, relative to the page.
+    measure_files: Vec<Vec<String>>,
     failure: Option<Failure<'a>>,
 }
 
-/// Writes the page of the run in `folder`, whose frames must be there by now. A `failure` puts a baseline beside it.
+/// Writes the page of the run in `folder`, whose other files must be there by now. A `failure` puts a baseline beside it.
 pub fn write_page(folder: &Path, report: &Report, failure: Option<Failure>) -> Result<()> {
     let frames: Vec<[u64; 2]> = render::frames_in(folder).iter().map(|frame| [frame.number, frame.step]).collect();
     let cameras = frames.first().map_or(Vec::new(), |&[number, _]| render::other_cameras_in(folder, number));
-    let page = html::run_page(&PageData { run: RunData::of(report), frames, cameras, failure });
+    let run = RunData::of(report);
+    let measure_files = run.measures.names().map(|name| files_of_measure(folder, name)).collect();
+    let page = html::run_page(&PageData { run, frames, cameras, measure_files, failure });
     files::write_output(folder, &folder.join(PAGE), |file| file.write_all(page.as_bytes()))
+}
+
+/// Those that bear its name, and those in the folder of that name.
+fn files_of_measure(folder: &Path, name: &str) -> Vec<String> {
+    let measures = folder.join(export::measures::FOLDER);
+    let named = files::list(&measures).into_iter().filter(|path| path.file_stem().is_some_and(|stem| stem == name));
+    let relative = |path: &Path| {
+        let parts: Option<Vec<&str>> = path.strip_prefix(folder).ok()?.iter().map(|part| part.to_str()).collect();
+        parts.filter(|parts| !parts.iter().any(|part| part.starts_with('.'))).map(|parts| parts.join("/"))
+    };
+    let found = named.chain(files::list(&measures.join(name))).filter(|path| path.is_file());
+    found.filter_map(|path| relative(&path)).collect()
 }

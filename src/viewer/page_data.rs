@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::curve::Curve;
+use super::measure_plots::MeasurePlots;
 use crate::report::{Components, EventRecord, Heading, Report, Stopped};
 use crate::state::EventKind;
 
@@ -34,6 +35,7 @@ pub struct RunData<'a> {
     objects: usize,
     events: Vec<EventRow<'a>>,
     plots: Plots,
+    pub(super) measures: MeasurePlots,
 }
 
 impl<'a> RunData<'a> {
@@ -51,10 +53,14 @@ impl<'a> RunData<'a> {
         end: &Value,
     ) -> Self {
         let mut plots = Plots::new();
-        for sample in samples.filter(|sample| sample["step"] != end["step"]) {
-            add_sample(&mut plots, &sample, sample_count);
-        }
-        add_sample(&mut plots, end, sample_count);
+        let mut measures = MeasurePlots::default();
+        let mut add = |sample: &Value| {
+            let Some(time) = sample["time"].as_f64() else { return };
+            add_sample(&mut plots, sample, time, sample_count);
+            measures.add_sample(sample, time, sample_count);
+        };
+        samples.filter(|sample| sample["step"] != end["step"]).for_each(|sample| add(&sample));
+        add(end);
         let row = |event: &'a EventRecord| {
             (event.step, event.time, event.kind, &event.a[..], &event.b[..], event.speed, event.depth, event.point)
         };
@@ -68,6 +74,7 @@ impl<'a> RunData<'a> {
             objects: members(end, "objects").count(),
             events: events.iter().map(row).collect(),
             plots,
+            measures,
         }
     }
 }
@@ -80,8 +87,7 @@ fn of_groups<'a>(sample: &'a Value, key: &'a str) -> impl Iterator<Item = f64> {
     members(sample, "particles").filter_map(move |(_, group)| group[key].as_f64())
 }
 
-fn add_sample(plots: &mut Plots, sample: &Value, sample_count: usize) {
-    let Some(time) = sample["time"].as_f64() else { return };
+fn add_sample(plots: &mut Plots, sample: &Value, time: f64, sample_count: usize) {
     let mut add = |plot, name: &str, value: Option<f64>| {
         if let Some(value) = value {
             let curves = plots.entry(plot).or_default();

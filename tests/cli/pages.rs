@@ -90,6 +90,50 @@ fn a_failed_check_without_frames_shows_both_runs_and_what_changed() {
     assert_holds(found["first"].as_str().unwrap(), &["no longer", MARKUP]);
 }
 
+#[test]
+fn the_page_plots_each_measure_with_its_units_and_links_to_its_files() {
+    let lab = Lab::new();
+    let grain = |name: &str, x: f64, speed: f64| json!({"name": name, "radius": 0.1, "positions": [[x, 0.5], [x, 0.8]], "velocity": [speed, 0]});
+    // Mixing is defined only while both groups are in the box, which the second one passes through.
+    let scene = json!({
+        "dimensions": 2, "dt": 0.01, "steps": 100, "gravity": [0, 0], "report": {"every": 10},
+        "domain": {"min": [-2, 0], "max": [2, 1]},
+        "particles": [grain("still", 1.5, 0.0), grain(MARKUP, 1.2, -4.0)],
+        "measures": [
+            {"name": "wall", "type": "load", "of": "domain.x.low"},
+            {"name": "2", "type": "bulk", "min": [0, 0], "max": [2, 1], "cells": [2, 1]},
+            {"name": "wall-wear", "type": "surface", "of": "domain.x.low"},
+        ],
+    });
+    let report = lab.run_with_frames(&scene, &["--no-frames"]);
+    let found = browse(
+        &lab,
+        "out",
+        "const figure = (title) => [...document.querySelectorAll('.measure .card')].find((card) => card.firstChild.textContent === title);
+         const keyAt = (step, title) => {
+             $('#scrubber').value = step;
+             $('#scrubber').dispatchEvent(new Event('input'));
+             return [...figure(title).querySelectorAll('.key > span')].map((entry) => entry.textContent);
+         };
+         const canvas = figure('Impulse, N s').querySelector('canvas');
+         const lowerRight = canvas.getContext('2d').getImageData(canvas.width - 40, canvas.height / 2, 40, canvas.height / 2).data;
+         return {names: texts('.measure h2'), titles: texts('.measure h3'), leaked: Boolean($('#leak')),
+                 links: [...document.querySelectorAll('.measure')].map((card) => [...card.querySelectorAll('a')].map((a) => a.getAttribute('href'))),
+                 mixing: [10, 100].map((step) => keyAt(step, 'Mixing')[0]), counts: keyAt(10, 'Count'), impulse: keyAt(100, 'Impulse, N s'),
+                 dips: lowerRight.some((blue, at) => at % 4 === 2 && blue - lowerRight[at - 2] > 100)};",
+    );
+    assert_eq!(found["names"], json!(["wall", "2", "wall-wear"]));
+    let titles = ["Mean force, N", "Work on the particles, J", "Stress, N/m", "Wear of the worst facet, J/m\""];
+    assert_holds(&found["titles"].to_string(), &titles);
+    assert_eq!(found["links"], json!([[], [], ["./measures/wall-wear.vtp"]]));
+    assert_eq!(found["mixing"], json!(["Lacey's index 0", "Lacey's index –"]));
+    assert_eq!((&found["counts"], &found["leaked"]), (&json!(["still 2", format!("{MARKUP} 2")]), &json!(false)));
+    let impulse = report["final"]["measures"]["wall"]["impulse"][0].as_f64().unwrap();
+    let shown: f64 = found["impulse"][0].as_str().unwrap().trim_start_matches("x ").parse().unwrap();
+    assert!(impulse < 0.0 && (shown / impulse - 1.0).abs() < 1e-3, "{shown}, not {impulse}");
+    assert_eq!(found["dips"], true, "a negative curve is drawn below its axis");
+}
+
 struct Served {
     child: Child,
     address: String,

@@ -28,11 +28,13 @@ function short(value, digits = 3) {
   return size !== 0 && (size < 1e-3 || size >= 1e6) ? rounded.toExponential() : String(rounded);
 }
 
-// Round values from 0 to `high`, about `count` of them.
-function ticks(high, count) {
-  const power = 10 ** Math.floor(Math.log10(high / count));
-  const step = power * [1, 2, 5, 10].find((digit) => digit * power >= high / count);
-  return Array.from({ length: Math.floor(high / step + 1e-9) + 1 }, (_, index) => index * step);
+// Round values from `low` to `high`, about `count` of them.
+function ticks(low, high, count) {
+  const least = (high - low) / count;
+  const power = 10 ** Math.floor(Math.log10(least));
+  const step = power * [1, 2, 5, 10].find((digit) => digit * power >= least);
+  const first = Math.ceil(low / step - 1e-9);
+  return Array.from({ length: Math.floor(high / step + 1e-9) + 1 - first }, (_, index) => (first + index) * step);
 }
 
 // The index of the first item for which `holds` is true, in a list where it stays true from there on.
@@ -86,7 +88,7 @@ function chart(clock, { height, left, paint, pick = (time) => time / clock.dt })
       Object.assign(pen, { textAlign, fillStyle: style.getPropertyValue("--faint") }).fillText(words, x, y);
     };
     const rule = (y) => Object.assign(pen, { fillStyle: style.getPropertyValue("--rule") }).fillRect(left, y, span(), 1);
-    for (const time of ticks(clock.duration, Math.max(span() / 70, 1))) {
+    for (const time of ticks(0, clock.duration, Math.max(span() / 70, 1))) {
       text(`${short(time, 6)} s`, xOf(time), height - 8, time > 0.96 * clock.duration ? "right" : "center");
     }
     paint({ pen, xOf, text, rule, bottom: height - 18 });

@@ -30,11 +30,14 @@ function plots(clock, runs) {
 
 function plot(clock, title, names, curves) {
   const colorOf = (name) => CURVE_COLORS[names.indexOf(name) % CURVE_COLORS.length];
-  const high = 1.05 * curves.flatMap(({ points }) => points).reduce((most, [, value]) => Math.max(most, value), 0);
+  // The axis always holds 0. A value is null where a sample lacks the figure.
+  const values = curves.flatMap(({ points }) => points.map(([, value]) => value ?? 0));
+  const low = 1.05 * values.reduce((least, value) => Math.min(least, value), 0);
+  const high = 1.05 * values.reduce((most, value) => Math.max(most, value), 0) || (low < 0 ? 0 : 1);
 
   function paint({ pen, xOf, text, rule, bottom }) {
-    const yOf = (value) => bottom - ((bottom - 6) * value) / high;
-    for (const value of ticks(high, 4)) {
+    const yOf = (value) => bottom - ((bottom - 6) * (value - low)) / (high - low);
+    for (const value of ticks(low, high, 4)) {
       rule(Math.round(yOf(value)));
       text(short(value), 44, yOf(value), "right");
     }
@@ -42,7 +45,13 @@ function plot(clock, title, names, curves) {
       Object.assign(pen, { strokeStyle: colorOf(name), lineWidth: 1.6, lineJoin: "round" });
       pen.setLineDash(run.isBaseline ? [4, 4] : []);
       pen.beginPath();
-      points.forEach(([time, value]) => pen.lineTo(xOf(time), yOf(value)));
+      points.forEach(([time, value], index) => {
+        if (value === null) return;
+        const [x, y] = [xOf(time), yOf(value)];
+        // A piece starts with a short dash, so that a lone point between two gaps shows.
+        if ((points[index - 1]?.[1] ?? null) === null) pen.moveTo(x - 1, y);
+        pen.lineTo(x, y);
+      });
       pen.stroke();
     }
   }
@@ -51,8 +60,8 @@ function plot(clock, title, names, curves) {
   const hasBaseline = curves.some(({ run }) => run.isBaseline);
   clock.listeners.push(() => {
     const entries = curves.filter(({ run }) => !run.isBaseline).map(({ name, points }) => {
-      const reached = Math.max(firstWhere(points, ([time]) => time > (clock.step + 0.5) * clock.dt) - 1, 0);
-      return element("span", {}, swatch(colorOf(name)), `${name} ${short(points[reached][1], 4)}`);
+      const reached = firstWhere(points, ([time]) => time > (clock.step + 0.5) * clock.dt) - 1;
+      return element("span", {}, swatch(colorOf(name)), `${name} ${short(points[reached]?.[1], 4) || "–"}`);
     });
     key.replaceChildren(...entries, hasBaseline ? "dashed: baseline" : "");
   });

@@ -49,6 +49,7 @@ function main() {
   const tables = runs.map((each) => eventTable(clock, each, runs.length > 1));
   byId("timeline").append(lanes);
   byId("plots").append(...plots(clock, runs));
+  byId("events").before(...measureCards(clock, run, data.measure_files));
   byId("tables").append(...tables);
 
   function search() {
