@@ -3,6 +3,9 @@
 #include "lens.glsl"
 #include "surface.glsl"
 #include "occluder.glsl"
+#ifdef DRAPED
+#include "drape.glsl"
+#endif
 
 // Along one side of a pixel.
 layout(constant_id = 0) const int SAMPLES = 2;
@@ -65,6 +68,9 @@ vec3 light(ivec2 texel, ivec2 within, float open) {
     uvec2 surface = FETCH(surfaces, texel).xy;
     vec3 paint = linear_color(surface.x);
     if (FLAT) return paint;
+#ifdef DRAPED
+    paint = draped(paint, surface, texel, sky.up.xyz);
+#endif
     vec3 normal = normal_of(surface);
     uint finish = finish_of(surface.x);
     float sun = max(dot(normal, lens.sun.xyz), 0.0) * (SHADED ? sunlit(texel, within, normal) : 1.0);

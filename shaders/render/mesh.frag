@@ -15,6 +15,8 @@ layout(location = 0) out uvec4 surface;
 
 // How much darker a line is than its surface.
 const float LINE_DARKNESS = 0.085;
+// As src/render/ids.rs has it.
+const int TERRAIN_ID = -2;
 
 void main() {
     vec2 per_pixel = max(fwidth(vertex_ruling) * lens.samples, 1e-6);
@@ -26,4 +28,5 @@ void main() {
     uint tint = pack_thirds(color) | uint(vertex_tint.a * 3.0 + 0.5) << 30;
     vec3 normal = normalize(gl_FrontFacing ? view_normal : -view_normal);
     surface = pack_surface(tint, normal, vertex_id, view_position.z);
+    surface.y |= vertex_id == TERRAIN_ID ? ground_mark(max(line.x, line.y)) : 0u;
 }

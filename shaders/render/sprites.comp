@@ -6,6 +6,9 @@
 
 layout(local_size_x_id = 0) in;
 
+// As many as there can be slices.
+const int MAX_CLEARINGS = 8;
+
 layout(set = 0, binding = 0) uniform Placing {
     // The anchor is a point in the middle of the picture, so offsets from it are precise wherever they can be seen.
     mat4 view_from_anchor;
@@ -14,6 +17,10 @@ layout(set = 0, binding = 0) uniform Placing {
     vec4 anchor_fine;
     // A plane, measured from the anchor. A particle whose centre lies on its positive side is hidden.
     vec4 cut;
+    // The corners of boxes, measured from the anchor. A particle that reaches into one is hidden.
+    vec4 clearing_lows[MAX_CLEARINGS];
+    vec4 clearing_highs[MAX_CLEARINGS];
+    uint clearing_count;
     float near;
     // 1, or 0 for an orthographic view.
     float perspective;
@@ -50,6 +57,14 @@ bool is_cut_away(vec3 offset, float radius) {
     return dot(terms, vec4(1)) > CUT_ROUNDING * (radius + dot(abs(terms), vec4(1)));
 }
 
+bool is_cleared_away(vec3 offset, float radius) {
+    for (uint box = 0u; box < placing.clearing_count; box++) {
+        bool is_past_low = all(greaterThan(offset + radius, placing.clearing_lows[box].xyz));
+        if (is_past_low && all(lessThan(offset - radius, placing.clearing_highs[box].xyz))) return true;
+    }
+    return false;
+}
+
 void main() {
     uint index = gl_GlobalInvocationID.x;
     if (index >= chunk.count) return;
@@ -66,7 +81,8 @@ void main() {
 
     // A sprite without a radius covers no sample.
     Sprite sprite = Sprite(0.0, 0.0, 1.0, 0.0, 0u, 0);
-    if (radius > 0.0 && center.z - drawn_radius > placing.near && !is_cut_away(offset, radius)) {
+    bool is_hidden = is_cut_away(offset, radius) || is_cleared_away(offset, radius);
+    if (radius > 0.0 && center.z - drawn_radius > placing.near && !is_hidden) {
         uvec4 look = look_column[chunk.starts.z + index];
         uint tint = particle_tint(id, look.x, radius, uintBitsToFloat(look.y), uintBitsToFloat(look.z));
         sprite = Sprite(center.x, center.y, center.z, drawn_radius, tint, int(id));

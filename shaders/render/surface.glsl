@@ -23,6 +23,16 @@ uvec4 pack_surface(uint tint, vec3 normal, int id, float z) {
     return uvec4(tint, pack_thirds(0.5 * normal + 0.5), uint(id), floatBitsToUint(z));
 }
 
+// The two bits above a normal mark the terrain, for a map to be laid on it. They are 0 on anything else, and go from 1
+// to 3 with the strength of the line that crosses the sample.
+uint ground_mark(float line) {
+    return uint(1.5 + 2.0 * line) << 30;
+}
+
+uint ground_mark_of(uvec2 surface) {
+    return surface.y >> 30;
+}
+
 vec3 normal_of(uvec2 surface) {
     return 2.0 * unpack_thirds(surface.y) - 1.0;
 }

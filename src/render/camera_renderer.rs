@@ -1,5 +1,6 @@
 //! One camera's pictures over a run.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -11,15 +12,16 @@ use super::forecast::Forecast;
 use super::glass;
 use super::moment::Moment;
 use super::paints::Paints;
-use super::scenery::{DomainScenery, ObjectInstance, ObjectScenery, TerrainScenery, TriangleBatch};
+use super::scenery::{DomainScenery, ObjectInstance, ObjectScenery, Skin, TerrainScenery, TriangleBatch};
+use super::shown::ShownMeasures;
 use super::sprites::FrameSprites;
 use super::tint::Finish;
 use super::view::View;
 use crate::error::{Error, Result};
+use crate::geometry::Bounds;
 use crate::gpu::Gpu;
-use crate::placement::PlacedScene;
 use crate::prepare::PreparedScene;
-use crate::scene::{Dimensions, Quality};
+use crate::scene::{Dimensions, MeasureKind, Quality, Scene, Target};
 use crate::state::{ObjectId, State};
 
 /// No particle is drawn with a smaller radius than this, in pixels, or it would flicker in and out of sight.
@@ -33,6 +35,8 @@ const FINE_SHADOW_TEXELS: f64 = 8.0;
 const SHADOW_TEXELS: f64 = 2.5;
 const MIN_SHADOW_MAP_TEXELS: f64 = 65_536.0;
 const MAX_SHADOW_MAP_TEXELS: f64 = 3e7;
+
+type Skins<'a> = BTreeMap<ObjectId, Skin<'a>>;
 
 /// What all the cameras of a run share.
 pub struct RenderAssets {
@@ -55,6 +59,8 @@ pub struct CameraRenderer {
     settings: CanvasSettings,
     /// One entry for each of the scene's objects.
     opacities: Vec<f64>,
+    /// One for each object as well: whether it is part of the scenery, since neither its place nor its colours change.
+    is_steady: Vec<bool>,
     canvas: Option<Canvas>,
     data_canvas: Option<DataCanvas>,
     scenery: Option<Scenery>,
@@ -81,14 +87,16 @@ impl CameraRenderer {
         let view = camera.first_view();
         let samples = samples_per_side(&assets.gpu, view.size, quality)?;
         let opacities = glass::opacities(&assets.scene, forecast, &view, camera.given.cut.is_some());
+        let is_flat = assets.scene.dimensions == Dimensions::Two;
         let settings = CanvasSettings {
             size: view.size,
             samples,
             background: assets.paints.background.packed(Finish::Background),
-            is_flat: assets.scene.dimensions == Dimensions::Two,
+            is_flat,
             is_fine: quality == Quality::High,
             has_cut: camera.given.cut.is_some(),
             has_glass: opacities.iter().any(|&opacity| is_translucent(opacity)),
+            is_draped: !is_flat && shown_kinds(&assets.scene).any(|kind| matches!(kind, MeasureKind::Map(..))),
             keeps_scenery: camera.is_still(),
         };
         Ok(Self {
@@ -96,6 +104,7 @@ impl CameraRenderer {
             quality,
             settings,
             opacities,
+            is_steady: steady_objects(&assets.scene),
             canvas: None,
             data_canvas: None,
             scenery: None,
@@ -104,24 +113,35 @@ impl CameraRenderer {
         })
     }
 
-    pub fn picture(&mut self, assets: &mut RenderAssets, moment: Moment) -> Result<RgbImage> {
+    pub fn picture(&mut self, assets: &mut RenderAssets, moment: Moment, shown: &ShownMeasures) -> Result<RgbImage> {
         let state = moment.state;
         let optics = self.optics(assets, state);
         let Optics { view, sun, .. } = optics;
         let is_shaded = self.quality != Quality::Draft && !self.settings.is_flat;
         let samples = self.settings.samples;
         let Scenery { ground, fixed, lines, .. } = self.scenery(assets, state, &view)?;
-        let moving = self.triangles(assets, state, &view, &self.moving_objects(&assets.scene, state))?;
+        let moving = self.triangles(assets, state, &view, &self.moving_objects(state), &shown.skins)?;
 
         // Glass is blended, so it is drawn from far to near.
         let mut panes = self.present(state, |_, opacity| is_translucent(opacity));
         let distance = |object: &ObjectId| view.to_view(state.objects[*object].pose.position).z;
         panes.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
-        let glass = self.triangles(assets, state, &view, &panes)?;
+        let pane_skins = self.opened_skins(&assets.scene, state, &view, &panes, &shown.skins);
+        let glass = self.triangles(assets, state, &view, &panes, &pane_skins)?;
         panes.retain(|&object| is_shaded && self.opacities[object] >= SHADING_OPACITY);
-        let dark_glass = self.triangles(assets, state, &view, &panes)?;
+        let dark_glass = self.triangles(assets, state, &view, &panes, &Skins::new())?;
 
-        let particles = self.sprites(assets, moment, &optics);
+        // These colours cast no shadow, since they lie on what casts none.
+        let mut colors = TriangleBatch::new(assets.origin);
+        shown.add_to(&mut colors, &assets.scene, &view);
+        for &pane in pane_skins.keys() {
+            self.instance(assets, state, pane, &pane_skins).add_colors(&mut colors, &view, assets.scene.dimensions);
+        }
+        let colors = Triangles::upload(&assets.gpu, &colors)?;
+        let drape = shown.drape.as_ref().filter(|_| self.settings.is_draped);
+
+        let clearings = shown.clearings(&view);
+        let particles = self.sprites(assets, moment, &optics, &clearings);
         let least_radius = MIN_RADIUS * f64::from(samples);
         let [sprites, casters] =
             particles.seen_and_lit(&view.subdivided(samples), least_radius, is_shaded.then_some(&sun))?;
@@ -130,7 +150,7 @@ impl CameraRenderer {
             lens: optics.lens(&view, samples),
             scenery: &[&ground, &fixed, &lines],
             scenery_changed: std::mem::take(&mut self.canvas_is_stale),
-            moving: &[&moving],
+            moving: &[&moving, &colors],
             sprites: &sprites,
         };
         let lit = DrawList {
@@ -144,7 +164,7 @@ impl CameraRenderer {
             Some(canvas) => canvas,
             none => none.insert(Canvas::new(&assets.gpu, &self.settings, is_shaded.then_some(sun.size))?),
         };
-        canvas.draw(&seen, &glass, &lit, optics.sky())
+        canvas.draw(&seen, &glass, &lit, optics.sky(), drape.map(|drape| drape.ground_colors(&view)).as_ref())
     }
 
     /// The id and the depth of what is opaque at the centre of each pixel, with particles at their true size.
@@ -153,8 +173,8 @@ impl CameraRenderer {
         let optics = self.optics(assets, state);
         let view = optics.view;
         let Scenery { ground, fixed, .. } = self.scenery(assets, state, &view)?;
-        let moving = self.triangles(assets, state, &view, &self.moving_objects(&assets.scene, state))?;
-        let [sprites, _] = self.sprites(assets, moment, &optics).seen_and_lit(&view, 0.0, None)?;
+        let moving = self.triangles(assets, state, &view, &self.moving_objects(state), &Skins::new())?;
+        let [sprites, _] = self.sprites(assets, moment, &optics, &[]).seen_and_lit(&view, 0.0, None)?;
         let seen = DrawList {
             lens: optics.lens(&view, 1),
             scenery: &[&ground, &fixed],
@@ -177,11 +197,18 @@ impl CameraRenderer {
         Optics { view, sun, cut: self.camera.given.cut, origin: assets.origin }
     }
 
-    fn sprites<'a>(&self, assets: &'a RenderAssets, moment: Moment<'a>, optics: &'a Optics) -> FrameSprites<'a> {
+    fn sprites<'a>(
+        &self,
+        assets: &'a RenderAssets,
+        moment: Moment<'a>,
+        optics: &'a Optics,
+        clearings: &'a [Bounds],
+    ) -> FrameSprites<'a> {
         FrameSprites {
             particles: assets.sprite_maker.as_ref().zip(moment.particles),
             build: assets.gpu.shader_build,
             optics,
+            clearings,
             anchor: self.camera.focus(moment.state).center,
             is_flat: self.settings.is_flat,
         }
@@ -194,8 +221,42 @@ impl CameraRenderer {
             .collect()
     }
 
-    fn moving_objects(&self, scene: &PlacedScene, state: &State) -> Vec<ObjectId> {
-        self.present(state, |object, opacity| opacity == 1.0 && !scene.is_fixed(&scene.objects[object]))
+    fn moving_objects(&self, state: &State) -> Vec<ObjectId> {
+        self.present(state, |object, opacity| opacity == 1.0 && !self.is_steady[object])
+    }
+
+    /// The skins of those of the `panes` that have one, as they are drawn on glass.
+    fn opened_skins<'a>(
+        &self,
+        scene: &PreparedScene,
+        state: &State,
+        view: &View,
+        panes: &[ObjectId],
+        skins: &Skins<'a>,
+    ) -> Skins<'a> {
+        let opened = |&pane: &ObjectId| {
+            let skin = skins.get(&pane)?;
+            let opened = || skin.opened(&scene.objects[pane].shape, state.objects[pane].pose, view);
+            Some((pane, if self.settings.is_flat { skin.clone() } else { opened() }))
+        };
+        panes.iter().filter_map(opened).collect()
+    }
+
+    fn instance<'a>(
+        &self,
+        assets: &RenderAssets,
+        state: &State,
+        object: ObjectId,
+        skins: &'a Skins,
+    ) -> ObjectInstance<'a> {
+        ObjectInstance {
+            object,
+            pose: state.objects[object].pose,
+            tint: assets.paints.objects[object],
+            opacity: self.opacities[object],
+            pixel: self.camera.pixel_size(),
+            skin: skins.get(&object),
+        }
     }
 
     fn triangles(
@@ -204,25 +265,22 @@ impl CameraRenderer {
         state: &State,
         view: &View,
         objects: &[ObjectId],
+        skins: &Skins,
     ) -> Result<Triangles> {
         let mut batch = TriangleBatch::new(assets.origin);
         for &object in objects {
-            let instance = ObjectInstance {
-                object,
-                pose: state.objects[object].pose,
-                tint: assets.paints.objects[object],
-                opacity: self.opacities[object],
-                pixel: self.camera.pixel_size(),
-            };
+            let instance = self.instance(assets, state, object, skins);
             assets.objects.add(&mut batch, &assets.scene, instance, view, self.camera.given.cut);
+            if !is_translucent(instance.opacity) {
+                instance.add_colors(&mut batch, view, assets.scene.dimensions);
+            }
         }
         Triangles::upload(&assets.gpu, &batch)
     }
 
     /// The ground, the fixed objects and the lines, made anew only if they would differ.
     fn scenery(&mut self, assets: &mut RenderAssets, state: &State, view: &View) -> Result<Scenery> {
-        let scene = &assets.scene;
-        let objects = self.present(state, |object, opacity| opacity == 1.0 && scene.is_fixed(&scene.objects[object]));
+        let objects = self.present(state, |object, opacity| opacity == 1.0 && self.is_steady[object]);
         let focus = self.camera.focus(state).center;
         let ground = match &self.scenery {
             Some(old) if self.camera.is_still() && old.objects == objects => return Ok(old.clone()),
@@ -233,7 +291,7 @@ impl CameraRenderer {
                 self.ground(assets, state, view)?
             }
         };
-        let fixed = self.triangles(assets, state, view, &objects)?;
+        let fixed = self.triangles(assets, state, view, &objects, &Skins::new())?;
         let mut edges = TriangleBatch::new(assets.origin);
         assets.domain.add_edges(&mut edges, &assets.scene, view);
         let lines = Triangles::upload(&assets.gpu, &edges)?;
@@ -251,6 +309,21 @@ impl CameraRenderer {
         }
         Triangles::upload(&assets.gpu, &batch)
     }
+}
+
+fn shown_kinds(scene: &Scene) -> impl Iterator<Item = &MeasureKind> {
+    scene.render.show.iter().map(|shown| &scene.measures[shown.measure].kind)
+}
+
+/// For each object, whether it is fixed and shows no measure.
+fn steady_objects(scene: &PreparedScene) -> Vec<bool> {
+    let mut is_steady: Vec<bool> = scene.objects.iter().map(|object| scene.is_fixed(object)).collect();
+    for kind in shown_kinds(scene) {
+        if let MeasureKind::Surface(Target::Objects(family), _) = kind {
+            family.iter().for_each(|&object| is_steady[object] = false);
+        }
+    }
+    is_steady
 }
 
 fn is_translucent(opacity: f64) -> bool {

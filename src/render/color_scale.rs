@@ -2,11 +2,12 @@
 //! means the same in every frame.
 
 use super::forecast::Forecast;
+use super::legend::{Legend, three_figures};
 use crate::geometry::Bounds;
 use crate::prepare::PreparedScene;
 use crate::scene::{Color, ColorBy, ColorMap};
 
-const SHADES: usize = 256;
+pub const SHADES: usize = 256;
 const LAYERS: usize = 8;
 /// The scale of speeds ends at this share of the forecast's top speed, which few particles reach.
 const TOP_SPEED_SHARE: f64 = 0.8;
@@ -14,7 +15,7 @@ const TOP_SPEED_SHARE: f64 = 0.8;
 const CHAIN_FACTOR: f64 = 3.0;
 
 pub struct ColorScale {
-    pub title: &'static str,
+    title: &'static str,
     low: f64,
     high: f64,
     /// Whether shares go by the square root, which tells slow or light particles apart.
@@ -63,8 +64,7 @@ impl ColorScale {
         let [low, high] = settings.color_range.unwrap_or([low, high]);
         let is_rooted = settings.color_range.is_none() && matches!(settings.color_by, ColorBy::Speed | ColorBy::Load);
         let count = if settings.color_by == ColorBy::Layer { LAYERS } else { SHADES };
-        let shades = (0..count).map(|shade| gradient(settings.color_map).eval_rational(shade, count).into_array());
-        Some(Self { title, low, high, is_rooted, colors: shades.map(Color).collect() })
+        Some(Self { title, low, high, is_rooted, colors: shades(settings.color_map, count) })
     }
 
     /// A scale of one value gives everything its middle colour.
@@ -81,13 +81,14 @@ impl ColorScale {
     }
 
     /// The value that lies at a share of the scale.
-    pub fn value(&self, share: f64) -> f64 {
+    fn value(&self, share: f64) -> f64 {
         let linear_share = if self.is_rooted { share * share } else { share };
         self.low + (self.high - self.low) * linear_share
     }
 
-    pub fn color(&self, share: f64) -> Color {
-        self.colors[self.index_at(share)]
+    pub fn legend(&self) -> Legend {
+        let labels = [0.0, 1.0, 0.5].map(|share| (share, three_figures(self.value(share))));
+        Legend { name: None, title: self.title.to_owned(), colors: self.colors.clone(), labels: labels.into() }
     }
 
     /// From the low end up.
@@ -98,6 +99,11 @@ impl ColorScale {
     fn index_at(&self, share: f64) -> usize {
         ((share * self.colors.len() as f64) as usize).min(self.colors.len() - 1)
     }
+}
+
+/// So many colours of a map, from its low end to its high one.
+pub fn shades(map: ColorMap, count: usize) -> Vec<Color> {
+    (0..count).map(|shade| Color(gradient(map).eval_rational(shade, count).into_array())).collect()
 }
 
 fn gradient(map: ColorMap) -> colorous::Gradient {

@@ -38,10 +38,13 @@ const TERRAIN_ELEVATION: f64 = 31.0;
 const SLICE_ELEVATION: f64 = 14.0;
 const LOW_ELEVATION: f64 = 30.0;
 const USUAL_ELEVATION: f64 = 21.0;
+const LEVEL_SLICE_ELEVATION: f64 = 50.0;
 
 /// What it counts for an azimuth that it looks uphill, and that it looks north. Seeing the whole breadth counts 1.
 const UPHILL_MERIT: f64 = 3.0;
 const NORTH_MERIT: f64 = 0.08;
+/// What it counts that it faces a measure's slice.
+const SLICE_MERIT: f64 = 4.0;
 /// A slope that is steeper than this counts for no more.
 const MAX_COUNTED_SLOPE: f64 = 0.3;
 /// An azimuth replaces an earlier one only if its merit is higher by this much.
@@ -152,6 +155,11 @@ fn is_slice(size: DVec3) -> bool {
     size.x.min(size.y) < SLICE_RATIO * length.min(2.0 * size.z)
 }
 
+/// The axis of the first slice through a grid that frames show.
+fn sliced_axis(scene: &Scene) -> Option<usize> {
+    scene.render.show.iter().find_map(|shown| shown.slice).map(|slice| slice.axis)
+}
+
 /// Looks at the long side, and from downhill if the ground slopes. All else being equal, it looks north.
 fn azimuth(scene: &Scene, bounds: Bounds) -> f64 {
     if scene.dimensions == Dimensions::Two {
@@ -165,7 +173,8 @@ fn azimuth(scene: &Scene, bounds: Bounds) -> f64 {
         let ahead = view_from_world.row(2);
         let breadth = right.abs().dot(size) / size.truncate().length().max(f64::MIN_POSITIVE);
         let rise = slope.dot(ahead.truncate()).clamp(-MAX_COUNTED_SLOPE, MAX_COUNTED_SLOPE);
-        breadth + UPHILL_MERIT * rise + NORTH_MERIT * ahead.y
+        let facing = sliced_axis(scene).map_or(0.0, |axis| ahead[axis].abs());
+        breadth + UPHILL_MERIT * rise + NORTH_MERIT * ahead.y + SLICE_MERIT * facing
     };
     let turn = if is_slice(size) { SLICE_TURN } else { THREE_QUARTERS };
     let candidates = [0.0, 90.0, -90.0, 180.0].into_iter().flat_map(|side| [side + turn, side - turn]);
@@ -178,6 +187,8 @@ fn elevation(scene: &Scene, bounds: Bounds) -> f64 {
     if scene.dimensions == Dimensions::Two {
         // Straight down on the x-y plane.
         90.0
+    } else if sliced_axis(scene) == Some(2) {
+        LEVEL_SLICE_ELEVATION
     } else if scene.terrain.is_some() {
         TERRAIN_ELEVATION
     } else if is_slice(size) {

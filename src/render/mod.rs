@@ -10,6 +10,7 @@ mod forecast;
 mod framing;
 mod glass;
 mod ids;
+mod legend;
 mod moment;
 mod options;
 mod output;
@@ -20,6 +21,7 @@ mod pen;
 mod renderer;
 mod scenery;
 mod sequence;
+mod shown;
 mod sprites;
 #[cfg(test)]
 mod tests;

@@ -3,24 +3,21 @@
 use glam::{DVec2, DVec3};
 use image::RgbImage;
 
-use super::color_scale::ColorScale;
 use super::fitted_camera::FittedCamera;
+use super::legend::{self, Legend};
 use super::moment::Moment;
-use super::pen::{Pen, text_width};
+use super::pen::{INK, PANEL_OPACITY, PAPER, Pen, text_width};
 use super::tint::hex;
 use super::view::View;
 use crate::placement::PlacedScene;
 use crate::scene::{Color, Cut, Detection, Dimensions, Joint, Overlay, Role};
 use crate::state::{ObjectContact, ParticleContact, State};
 
-const INK: Color = hex(0x1f2530);
-const PAPER: Color = hex(0xffffff);
 const CONTACT: Color = hex(0xe5174b);
 const FORCE: Color = hex(0x8f1230);
 const JOINT: Color = hex(0x1864ab);
 const SAMPLE: Color = hex(0x14181f);
 const MAX_NAME_LETTERS: usize = 40;
-const PANEL_OPACITY: f64 = 0.82;
 /// The frame's diagonal in lines of text, and the least height of a line in pixels.
 const LINES_PER_DIAGONAL: f64 = 80.0;
 const MIN_EM: f64 = 10.0;
@@ -42,7 +39,7 @@ pub fn draw(
     overlays: &[Overlay],
     camera: &FittedCamera,
     moment: Moment,
-    scale: Option<&ColorScale>,
+    legends: &[&Legend],
 ) {
     let state = moment.state;
     let view = camera.view(state);
@@ -70,10 +67,8 @@ pub fn draw(
         let decimals = (-libm::log10(scene.time_at(scene.render.every))).ceil().clamp(2.0, 12.0) as usize;
         notes.label(DVec2::splat(0.8 * em), &format!("{:.decimals$} s   step {}", state.time, state.step), em);
     }
-    if let Some(scale) = scale
-        && scene.render.legend
-    {
-        notes.legend(scale);
+    if scene.render.legend {
+        legend::draw_all(&mut notes.pen, legends, view.extent().x, em);
     }
 }
 
@@ -185,30 +180,8 @@ impl Notes<'_> {
             }
         }
     }
-
-    fn legend(&mut self, scale: &ColorScale) {
-        let em = self.em;
-        let small = 0.75 * em;
-        let size = DVec2::new(12.0, 3.5) * em;
-        let corner = DVec2::new(self.view.extent().x - size.x - 0.8 * em, 0.8 * em);
-        self.pen.panel(corner, corner + size, 0.3 * em, PANEL_OPACITY, |_| PAPER);
-        self.pen.text(corner + DVec2::new(0.6, 0.35) * em, scale.title, 0.85 * em, INK);
-        let low = corner + DVec2::new(0.6, 1.5) * em;
-        let high = corner + DVec2::new(11.4, 2.2) * em;
-        self.pen.panel(low, high, 0.12 * em, 1.0, |share| scale.color(share));
-        for share in [0.0, 0.5, 1.0] {
-            let text = three_figures(scale.value(share));
-            let left = low.x + share * (high.x - low.x - text_width(&text, small));
-            self.pen.text(DVec2::new(left, high.y + 0.25 * em), &text, small, INK);
-        }
-    }
 }
 
 fn label_size(text: &str, height: f64) -> DVec2 {
     DVec2::new(text_width(text, height) + 0.8 * height, 1.3 * height)
-}
-
-fn three_figures(value: f64) -> String {
-    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-4..1e6).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
 }

@@ -15,6 +15,9 @@ const COLLECTABLE: Color = hex(0xffc21a);
 const SINK: Color = hex(0xd6456b);
 /// How much brightness varies from particle to particle.
 const SPECKLE: f64 = 0.2;
+/// Beside a measure's colours, the built-in ones fade this far towards grey, so that they are not taken for values.
+const FADE: f64 = 0.75;
+const FADED: Color = hex(0xc8c8c8);
 
 pub struct Paints {
     pub background: Tint,
@@ -27,14 +30,16 @@ pub struct Paints {
 impl Paints {
     pub fn new(scene: &PreparedScene, forecast: &Forecast) -> Self {
         let settings = &scene.render;
-        let mut palette = settings.palette.iter().copied().cycle();
-        let mut group_colors = GROUPS.into_iter().cycle();
-        let mut mover_colors = MOVERS.into_iter().cycle();
+        let fade = if settings.show.is_empty() { 0.0 } else { FADE };
+        let faded = |color: Color| Tint::from(color).mixed(FADED.into(), fade);
+        let mut palette = settings.palette.iter().copied().map(Tint::from).cycle();
+        let mut group_colors = GROUPS.map(faded).into_iter().cycle();
+        let mut mover_colors = MOVERS.map(faded).into_iter().cycle();
         let groups = scene.groups.iter().map(|group| {
-            let color = group.paint.or_else(|| palette.next());
+            let color = group.paint.map(Tint::from).or_else(|| palette.next());
             let is_plain = color.is_some() && scene.dimensions == Dimensions::Two;
-            let color = color.or_else(|| if group.fixed { None } else { group_colors.next() }).unwrap_or(FIXED);
-            (color.into(), settings.speckle.unwrap_or(if is_plain { 0.0 } else { SPECKLE }))
+            let color = color.or_else(|| if group.fixed { None } else { group_colors.next() });
+            (color.unwrap_or(FIXED.into()), settings.speckle.unwrap_or(if is_plain { 0.0 } else { SPECKLE }))
         });
         let groups = groups.collect();
         let mut objects: Vec<Tint> = Vec::new();
@@ -48,7 +53,7 @@ impl Paints {
                 (None, Role::Solid, Some(parent)) => objects[parent],
                 (None, Role::Solid, None) => {
                     let built_in = || if scene.is_fixed(object) { None } else { mover_colors.next() };
-                    palette.next().or_else(built_in).unwrap_or(FIXED).into()
+                    palette.next().or_else(built_in).unwrap_or(FIXED.into())
                 }
             });
         }

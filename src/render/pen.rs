@@ -6,7 +6,12 @@ use ab_glyph::{Font, FontRef, ScaleFont};
 use glam::DVec2;
 use image::RgbImage;
 
+use super::tint::hex;
 use crate::scene::Color;
+
+pub const INK: Color = hex(0x1f2530);
+pub const PAPER: Color = hex(0xffffff);
+pub const PANEL_OPACITY: f64 = 0.82;
 
 static FONT: LazyLock<FontRef> =
     LazyLock::new(|| FontRef::try_from_slice(dejavu::sans::regular()).expect("the built-in font is valid"));

@@ -7,6 +7,7 @@ use image::RgbImage;
 use serde_json::{Value, json};
 
 use super::camera_renderer::{CameraRenderer, RenderAssets};
+use super::color_scale::ColorScale;
 use super::device::SpriteMaker;
 use super::fitted_camera::FittedCamera;
 use super::forecast::Forecast;
@@ -18,6 +19,7 @@ use super::overlay;
 use super::paints::Paints;
 use super::particle_palette::particle_palette;
 use super::scenery::{DomainScenery, ObjectScenery, TerrainScenery};
+use super::shown::ShownMeasures;
 use super::view::View;
 use crate::error::Result;
 use crate::gpu::{Gpu, Needs};
@@ -83,15 +85,12 @@ impl Renderer {
 
     pub(super) fn draw_with(&mut self, camera: usize, moment: Moment) -> Result<RgbImage> {
         let renderer = &mut self.cameras[camera];
-        let mut image = renderer.picture(&mut self.assets, moment)?;
-        overlay::draw(
-            &mut image,
-            &self.assets.scene,
-            &self.overlays,
-            &renderer.camera,
-            moment,
-            self.assets.paints.scale.as_ref(),
-        );
+        let shown = ShownMeasures::of(&self.assets.scene, moment.findings);
+        let mut image = renderer.picture(&mut self.assets, moment, &shown)?;
+        let RenderAssets { scene, paints, .. } = &self.assets;
+        let of_particles = paints.scale.as_ref().filter(|_| scene.render.particles).map(ColorScale::legend);
+        let legends: Vec<_> = of_particles.iter().chain(&shown.legends).collect();
+        overlay::draw(&mut image, scene, &self.overlays, &renderer.camera, moment, &legends);
         Ok(image)
     }
 

@@ -6,6 +6,7 @@ use super::culling::{is_in_frame, without_hidden};
 use super::device::{Optics, Sprite, SpriteMaker, SpriteSource, Sprites};
 use super::view::View;
 use crate::error::Result;
+use crate::geometry::Bounds;
 use crate::gpu::ShaderBuild;
 use crate::state::ShownParticles;
 
@@ -15,6 +16,8 @@ pub struct FrameSprites<'a> {
     pub particles: Option<(&'a SpriteMaker, &'a ShownParticles)>,
     pub build: ShaderBuild,
     pub optics: &'a Optics,
+    /// A particle that reaches into one of these is not drawn.
+    pub clearings: &'a [Bounds],
     /// A point in the middle of the picture.
     pub anchor: DVec3,
     /// In 2D no particle hides another.
@@ -49,10 +52,10 @@ impl<'a> FrameSprites<'a> {
 
     fn in_view(&self, view: &View, least_radius: f64) -> Result<Sprites<'a>> {
         let Some((maker, particles)) = self.particles else { return Ok(Sprites::NONE) };
-        let placing = self.optics.placing(view, particles.origin, self.anchor, least_radius);
+        let placing = self.optics.placing(view, particles.origin, self.anchor, least_radius, self.clearings);
         let source = SpriteSource { maker, particles, placing };
         if self.build == ShaderBuild::Gpu {
-            return Ok(Sprites::OnDevice(source));
+            return Ok(Sprites::OnDevice(Box::new(source)));
         }
         // A software driver's memory is the host's, so reading the sprites costs far less than drawing hidden ones.
         source.read(|sprite| is_in_frame(view, sprite)).map(Sprites::Listed)

@@ -62,8 +62,13 @@ impl Studio {
             looks: self.column(|row| row.look),
         };
         let state = State::default();
-        let moment =
-            Moment { state: &state, particles: Some(&particles), object_contacts: &[], particle_contacts: &[] };
+        let moment = Moment {
+            state: &state,
+            particles: Some(&particles),
+            object_contacts: &[],
+            particle_contacts: &[],
+            findings: &[],
+        };
         self.renderer.set_chunk_length(chunk_length);
         (self.renderer.draw(moment).unwrap(), self.renderer.draw_data(0, moment).unwrap().ids)
     }

@@ -208,12 +208,17 @@ fn with_moment<T>(
 ) -> Result<T> {
     let particle_contacts = if wants_particle_contacts { simulation.particle_contacts()? } else { Vec::new() };
     let state = if wants_particle_contacts { &with_particles(simulation, state)? } else { state };
+    let settings = &simulation.current_scene().render;
+    let draws_particles = settings.particles;
+    let shown: Vec<usize> = settings.show.iter().map(|shown| shown.measure).collect();
+    let findings: Vec<_> = shown.into_iter().map(|measure| simulation.findings(measure)).collect::<Result<_>>()?;
     // The next use of the simulation overwrites these, so they come last.
-    let particles = simulation.shown_particles()?;
+    let particles = if draws_particles { simulation.shown_particles()? } else { None };
     draw(Moment {
         state,
         particles: particles.as_ref(),
         object_contacts: &simulation.object_contacts(),
         particle_contacts: &particle_contacts,
+        findings: &findings,
     })
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::context::Context;
 use super::fault::{Checked, Fault, Within, between};
 use super::render_camera::{self, Camera, CameraSpec};
+use super::render_show::{self, ShowSpec, Shown};
 use super::roster::Roster;
 use super::values::Color;
 use crate::geometry::MAX_SAMPLE_LEVEL;
@@ -38,6 +39,8 @@ pub struct RenderSettings {
     pub color_map: ColorMap,
     pub color_range: Option<[f64; 2]>,
     pub legend: bool,
+    pub show: Vec<Shown>,
+    pub particles: bool,
     /// One entry for each of the scene's objects.
     pub opacity: Vec<Option<f64>>,
     pub outline_domain: Option<bool>,
@@ -138,8 +141,13 @@ pub struct RenderSpec {
     color_map: Option<ColorMap>,
     /// The values at the two ends of a linear colour scale, in the quantity's unit. Default estimated from the scene.
     color_range: Option<[f64; 2]>,
-    /// Whether `color_by` comes with a legend. Default true.
+    /// Whether `color_by` and each entry of `show` come with a legend. Default true.
     legend: Option<bool>,
+    /// Up to 8 measures that frames show in colour: surfaces, a map and grids. Default none.
+    #[serde(default)]
+    show: Vec<ShowSpec>,
+    /// Whether particles are drawn. Without them, a surface or a map that they cover can be seen. Default true.
+    particles: Option<bool>,
     /// Opacity by object name, from 0 (not drawn) to 1. By default, sensors and what hides particles are translucent.
     #[serde(default)]
     opacity: IndexMap<String, f64>,
@@ -200,6 +208,8 @@ impl RenderSpec {
             color_map: self.color_map.unwrap_or_default(),
             color_range: self.color_range,
             legend: self.legend.unwrap_or(true),
+            show: render_show::resolve_all(&self.show, roster.measures, context.dimensions).within("show")?,
+            particles: self.particles.unwrap_or(true),
             opacity: self.opacities(roster).within("opacity")?,
             outline_domain: self.outline_domain,
             cameras: self.cameras(context, roster)?,

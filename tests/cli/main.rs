@@ -44,6 +44,7 @@ mod rockfall;
 mod runs;
 mod samples;
 mod shaking;
+mod shown_measures;
 mod support;
 mod surfaces;
 mod sweeps;

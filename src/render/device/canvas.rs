@@ -18,6 +18,7 @@ use super::pipeline::{Geometry, ShaderLoader, pipeline, render_pass};
 use super::settings::CanvasSettings;
 use super::shaders::{self, Sky};
 use super::target::{DrawList, RenderTarget};
+use super::uniforms::GroundColors;
 use crate::error::Result;
 use crate::gpu::{Gpu, VulkanResult};
 
@@ -63,6 +64,7 @@ impl Canvas {
             shading.is_some().into(),
             settings.has_glass.into(),
         ];
+        let light: ShaderLoader = if settings.is_draped { shaders::light_draped::load } else { shaders::light::load };
         let sampler = |info| Sampler::new(gpu.device.clone(), info).failed_to("create a sampler");
         let linear = SamplerCreateInfo { mag_filter: Filter::Linear, min_filter: Filter::Linear, ..Default::default() };
         Ok(Self {
@@ -70,7 +72,7 @@ impl Canvas {
             glass: settings.has_glass.then(|| DrawPass::glass(gpu, settings, sampled, surfaces.depth())).transpose()?,
             surfaces,
             shading,
-            light: DrawPass::screen(gpu, COLOR_FORMAT, settings.size, shaders::light::load, &constants)?,
+            light: DrawPass::screen(gpu, COLOR_FORMAT, settings.size, light, &constants)?,
             nearest: texel_sampler(gpu)?,
             linear: sampler(linear.clone())?,
             // Whatever lies off the shadow map is lit.
@@ -84,8 +86,15 @@ impl Canvas {
         })
     }
 
-    /// `seen` is what the camera sees, and `lit` is what the sun sees.
-    pub fn draw(&self, seen: &DrawList, glass: &Triangles, lit: &DrawList, sky: Sky) -> Result<RgbImage> {
+    /// `seen` is what the camera sees, and `lit` is what the sun sees. Only a draped canvas takes `ground`.
+    pub fn draw(
+        &self,
+        seen: &DrawList,
+        glass: &Triangles,
+        lit: &DrawList,
+        sky: Sky,
+        ground: Option<&GroundColors>,
+    ) -> Result<RgbImage> {
         let input = |binding, image: &Arc<ImageView>, sampler: &Arc<Sampler>| {
             WriteDescriptorSet::image_view_sampler(binding, image.clone(), sampler.clone())
         };
@@ -119,6 +128,9 @@ impl Canvas {
             shading.map_or(input(5, unread, &self.nearest), |shading| input(5, shading.blur.image(), &self.linear)),
             input(6, self.glass.as_ref().map_or(unread, DrawPass::image), &self.nearest),
         ]);
+        if let Some(ground) = ground {
+            inputs.extend([commands.uniform(7, ground.placement())?, commands.table(8, &ground.tints)?]);
+        }
         commands.screen(&self.light.framebuffer, &self.light.pipeline, seen.lens, inputs)?;
         let [width, height] = self.light.framebuffer.extent();
         commands.finish_and_read(self.light.image(), |texels: &[[u8; 4]]| {

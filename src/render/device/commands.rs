@@ -81,6 +81,10 @@ impl FrameCommands {
         Ok(WriteDescriptorSet::buffer(binding, upload(&self.gpu, &[block], BufferUsage::UNIFORM_BUFFER)?))
     }
 
+    pub fn table(&self, binding: u32, words: &[u32]) -> Result<WriteDescriptorSet> {
+        Ok(WriteDescriptorSet::buffer(binding, upload(&self.gpu, words, BufferUsage::STORAGE_BUFFER)?))
+    }
+
     /// Puts sprites where the device can draw them from.
     pub fn upload_sprites(&self, sprites: &[Sprite]) -> Result<Subbuffer<[Sprite]>> {
         upload(&self.gpu, sprites, BufferUsage::STORAGE_BUFFER)
@@ -156,7 +160,7 @@ impl FrameCommands {
         triangles: u32,
     ) -> Result<()> {
         self.bind(pipeline, lens, inputs)?;
-        // SAFETY: there is a sprite for each triangle, and the screen passes fetch only within their images.
+        // SAFETY: there is a sprite for each triangle, and the screen passes fetch only within their inputs.
         unsafe { self.builder.draw(3 * triangles, 1, 0, 0) }.failed_to(DRAW).map(drop)
     }
 

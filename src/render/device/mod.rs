@@ -23,4 +23,4 @@ pub use sprite::Sprite;
 pub use sprite_maker::CHUNK_LENGTH;
 pub use sprite_maker::{SpriteMaker, SpriteSource};
 pub use target::{DrawList, Sprites};
-pub use uniforms::Optics;
+pub use uniforms::{GroundColors, Optics};

@@ -15,6 +15,8 @@ pub struct CanvasSettings {
     pub is_fine: bool,
     pub has_cut: bool,
     pub has_glass: bool,
+    /// Whether each frame comes with colours for the ground.
+    pub is_draped: bool,
     /// Whether the scenery is drawn once and copied into each frame, as suits a camera that stands still.
     pub keeps_scenery: bool,
 }

@@ -23,5 +23,6 @@ drawing_shader!(glass, "fragment", "shaders/render/glass.frag");
 drawing_shader!(occlusion, "fragment", "shaders/render/occlusion.frag");
 drawing_shader!(blur, "fragment", "shaders/render/blur.frag");
 drawing_shader!(light, "fragment", "shaders/render/light.frag");
+drawing_shader!(light_draped, "fragment", "shaders/render/light.frag", "DRAPED");
 
 pub use light::{Lens, Sky};

@@ -34,7 +34,7 @@ pub enum Sprites<'a> {
     /// In the software build. They are drawn in order, so the last shows where depths are equal.
     Listed(Vec<Sprite>),
     /// In the GPU build. They come in any order, and the highest id shows where depths are equal.
-    OnDevice(SpriteSource<'a>),
+    OnDevice(Box<SpriteSource<'a>>),
 }
 
 impl Sprites<'_> {

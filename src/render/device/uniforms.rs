@@ -1,11 +1,13 @@
 //! Views in the form that the shaders take. The sums are done in double precision.
 
-use glam::{DMat4, DVec3, DVec4};
+use glam::{DMat4, DVec3, DVec4, UVec2, Vec3};
 
+use super::shaders::light_draped::Drape;
 use super::shaders::sprites::Placing;
 use super::shaders::{Lens, Sky};
+use crate::geometry::Bounds;
 use crate::render::view::View;
-use crate::scene::Cut;
+use crate::scene::{Cut, MAX_SHOWN};
 
 /// How one frame is seen and lit.
 #[derive(Debug, Clone, Copy)]
@@ -15,6 +17,21 @@ pub struct Optics {
     pub cut: Option<Cut>,
     /// The point that the batches' vertices are measured from.
     pub origin: DVec3,
+}
+
+/// The colours of square cells, which take the place of the terrain's paint.
+pub struct GroundColors {
+    /// To x and y in cells, from their south-west corner.
+    pub cell_from_view: DMat4,
+    pub counts: UVec2,
+    /// Packed, row by row from the south. A cell that has no colour holds 0.
+    pub tints: Vec<u32>,
+}
+
+impl GroundColors {
+    pub fn placement(&self) -> Drape {
+        Drape { cell_from_view: self.cell_from_view.as_mat4().to_cols_array_2d(), counts: self.counts.into() }
+    }
 }
 
 impl Optics {
@@ -37,16 +54,31 @@ impl Optics {
 
     /// For particles that are measured from `origin`. They are most precise near `anchor`.
     /// `least_radius` is in pixels of `view`.
-    pub fn placing(&self, view: &View, origin: DVec3, anchor: DVec3, least_radius: f64) -> Placing {
+    pub fn placing(
+        &self,
+        view: &View,
+        origin: DVec3,
+        anchor: DVec3,
+        least_radius: f64,
+        clearings: &[Bounds],
+    ) -> Placing {
         let view_from_anchor = DMat4::from_mat3_translation(view.view_from_world, view.to_view(anchor));
         let coarse = (anchor - origin).as_vec3();
         let fine = (anchor - origin - coarse.as_dvec3()).as_vec3();
         let cut = self.cut.map(|cut| cut.normal.extend((anchor - cut.point).dot(cut.normal)));
+        let corners = |corner: fn(&Bounds) -> DVec3| -> [[f32; 4]; MAX_SHOWN] {
+            let from_anchor = |index| clearings.get(index).map_or(DVec3::ZERO, |bounds| corner(bounds) - anchor);
+            // A shader need not compare infinities correctly.
+            std::array::from_fn(|index| from_anchor(index).as_vec3().clamp(Vec3::MIN, Vec3::MAX).extend(0.0).into())
+        };
         Placing {
             view_from_anchor: view_from_anchor.as_mat4().to_cols_array_2d(),
             anchor_coarse: coarse.extend(0.0).into(),
             anchor_fine: fine.extend(0.0).into(),
             cut: cut.unwrap_or(DVec4::ZERO).as_vec4().into(),
+            clearing_lows: corners(|bounds| bounds.min),
+            clearing_highs: corners(|bounds| bounds.max),
+            clearing_count: clearings.len() as u32,
             near: view.near as f32,
             perspective: view.perspective.into(),
             least_radius: (least_radius / view.focal) as f32,

@@ -9,6 +9,7 @@ use super::batch::{Style, TriangleBatch, UNRULED};
 use super::domain::line_spacing;
 use super::draw_order::DrawOrder;
 use super::section::{CUT_FACE_INSET, Section};
+use super::skin::{Skin, band_width};
 use crate::geometry::{Pose, Shape, Tessellation, tessellate};
 use crate::placement::PlacedScene;
 use crate::render::ids::FIRST_OBJECT_ID;
@@ -39,13 +40,15 @@ pub struct ObjectScenery {
 
 /// One object in one frame.
 #[derive(Debug, Clone, Copy)]
-pub struct ObjectInstance {
+pub struct ObjectInstance<'a> {
     pub object: ObjectId,
     pub pose: Pose,
     pub tint: Tint,
     pub opacity: f64,
     /// The width of a pixel in the middle of the picture.
     pub pixel: f64,
+    /// In 3D its facets take the place of the object's surface. Those that have a colour are drawn apart.
+    pub skin: Option<&'a Skin<'a>>,
 }
 
 impl ObjectScenery {
@@ -81,7 +84,10 @@ impl ObjectScenery {
         let is_floor = matches!(shape, Shape::Box { size } if size.x.min(size.y) > view.extent().x * instance.pixel);
         let spacing = is_floor.then(|| line_spacing(instance.pixel));
         let ruling = |vertex: DVec3| spacing.map_or(UNRULED, |spacing| vertex.truncate() / spacing);
-        batch.add_surface(surface, instance.pose, ruling, style);
+        match instance.skin {
+            Some(skin) => skin.add_bare(batch, instance.pose, style),
+            None => batch.add_surface(surface, instance.pose, ruling, style),
+        }
         if let Some(cut) = cut {
             let inset = CUT_FACE_INSET * view.pixel_size_at(instance.pose.position) * cut.normal;
             for trapezoid in section(cut).fill {
@@ -92,9 +98,22 @@ impl ObjectScenery {
     }
 }
 
-impl ObjectInstance {
+impl ObjectInstance<'_> {
+    /// Adds the facets of its skin that have a colour. In 2D they are a band just inside its outline.
+    pub fn add_colors(&self, batch: &mut TriangleBatch, view: &View, dimensions: Dimensions) {
+        match (self.skin, dimensions) {
+            (Some(skin), Dimensions::Two) => skin.add_band(batch, self.pose, view, -band_width(view), self.id()),
+            (Some(skin), Dimensions::Three) => skin.add_colored(batch, self.pose, self.id()),
+            (None, _) => {}
+        }
+    }
+
+    fn id(&self) -> i32 {
+        FIRST_OBJECT_ID - self.object.index() as i32
+    }
+
     fn style(&self, tint: Tint, finish: Finish, opacity: f64) -> Style {
-        Style { tint: tint.packed(finish), opacity: opacity as f32, id: FIRST_OBJECT_ID - self.object.index() as i32 }
+        Style { tint: tint.packed(finish), opacity: opacity as f32, id: self.id() }
     }
 }
 
