@@ -18,7 +18,7 @@ use crate::geometry::{Area, Bounds, Polygon};
 #[serde(untagged, deny_unknown_fields, expecting = "a list of [x, y] points, or {\"file\": \"area.geojson\"}")]
 pub enum PolygonSpec {
     Points(Vec<[f64; 2]>),
-    /// Every polygon of a file, without its holes.
+    /// Every polygon of a file. Their holes stay empty.
     File {
         /// A GeoJSON file of up to 64 MiB, relative to the scene file.
         file: String,

@@ -118,8 +118,8 @@ impl SampleGrid {
         (Heightmap { columns, rows, heights, origin, size }, place)
     }
 
-    /// Where the first and the last sample of the whole raster lie, in m from the south-west one of a heightmap that was
-    /// made with this crop and stride.
+    /// Where the first and the last sample of the whole raster lie, in m from the south-west one of a heightmap that
+    /// was made with this crop and stride.
     pub fn whole_extent(&self, crop: &Crop, stride: usize, heightmap: &Heightmap) -> [DVec2; 2] {
         let step = heightmap.spacing() / stride as f64;
         let first = -step * DVec2::new(*crop.columns.start() as f64, self.cells.y - *crop.rows.end() as f64);

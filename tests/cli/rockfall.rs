@@ -23,11 +23,13 @@ fn scene(lab: &Lab, west: Value, east: Value, places: &[[f64; 3]]) -> Value {
         "dt": 0.02, "report": {"every": 5},
         "materials": {"default": {"friction": 1, "restitution": 1, "youngs_modulus": 1e8}, "west": west, "east": east,
                       "corner": {"roughness": 5, "rolling_friction": 1, "restitution": 0.01}},
-        "terrain": {"heights": [[0, 0], [0, 0]], "size": [200, 200], "ground": {"file": "soil.asc", "classes": classes}},
+        "terrain": {"heights": [[0, 0], [0, 0]], "size": [200, 200],
+                    "ground": {"file": "soil.asc", "classes": classes}},
         "objects": [{"name": "ball", "shape": {"type": "sphere", "radius": RADIUS}, "motion": "dynamic",
                      "above_ground": true, "meets_particles": false, "reports_with": [],
                      "copies": {"file": "rocks.csv", "independent": true}}],
-        "particles": [{"name": "grain", "independent": true, "radius": RADIUS, "file": "rocks.csv", "above_ground": true},
+        "particles": [{"name": "grain", "independent": true, "radius": RADIUS, "file": "rocks.csv",
+                       "above_ground": true},
                       {"name": "other", "radius": RADIUS, "positions": [[190, 190, RADIUS]]}],
     })
 }
@@ -208,9 +210,11 @@ fn an_independent_object_goes_its_own_way_and_still_meets_what_else_there_is() {
     let scene = |count: u32| {
         json!({
             "steps": 60, "dt": 0.02, "terrain": {"heights": [[4, 0], [4, 0]], "size": [20, 20]},
-            "objects": [{"name": "gate", "shape": {"type": "box", "size": [0.1, 20, 20]}, "position": [7, 10, 0], "sensor": true}],
+            "objects": [{"name": "gate", "shape": {"type": "box", "size": [0.1, 20, 20]}, "position": [7, 10, 0],
+                         "sensor": true}],
             "scatter": [{"name": "rock", "count": count, "kinds": ["rock"], "independent": true, "motion": "dynamic",
-                         "polygon": [[5, 9], [6, 9], [5, 10]], "height": [1, 1.5], "tumbled": true, "velocity": [4, 0, 0]}],
+                         "polygon": [[5, 9], [6, 9], [5, 10]], "height": [1, 1.5],
+                         "tumbled": true, "velocity": [4, 0, 0]}],
         })
     };
     let (alone, crowd) = (lab.run(&scene(1), &[]), lab.run(&scene(60), &[]));

@@ -28,6 +28,12 @@ pub fn sphere_volume(radius: f64, dimensions: Dimensions) -> f64 {
     }
 }
 
+/// The particles of one fill.
+pub struct Spheres {
+    pub positions: Vec<DVec3>,
+    pub radii: Vec<f64>,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Ball {
     pub position: DVec3,

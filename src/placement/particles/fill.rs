@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::ball::Ball;
+use super::ball::{Ball, Spheres};
 use super::capacity::Fill;
 use super::draws::shuffled_radii;
 use super::large::SlabSize;
@@ -30,12 +30,6 @@ pub struct Thresholds {
 
 impl Thresholds {
     pub const STANDARD: Self = Self { small_fill: 250_000, slab: SlabSize::STANDARD };
-}
-
-/// The particles of one fill.
-pub struct Spheres {
-    pub positions: Vec<DVec3>,
-    pub radii: Vec<f64>,
 }
 
 /// Places the particles of every fill, clear of the given ones. Independent fills take the gaps that the others leave.

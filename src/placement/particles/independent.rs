@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::ball::Ball;
+use super::ball::{Ball, Spheres};
 use super::capacity::Fill;
 use super::draws::shuffled_radii;
-use super::fill::Spheres;
 use super::grid::BallGrid;
 use super::wrap::Wrap;
 use crate::geometry::Bounds;

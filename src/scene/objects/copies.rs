@@ -1,34 +1,18 @@
-//! The key `copies`: one object for each row of a table.
+//! Making one object for each row of a table.
 
 use glam::DVec3;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
+use super::copies_spec::CopiesSpec;
 use super::filter::Filters;
 use super::flatten::{ListBuilder, Origin};
 use super::spec::{MotionSpec, ObjectSpec};
 use crate::formats::table::{Attitude, Row, read_object_table};
 use crate::geometry::Bounds;
 use crate::scene::context::Context;
-use crate::scene::coordinates::{Coordinates, Frame};
+use crate::scene::coordinates::Frame;
 use crate::scene::fault::{Checked, Fault, Within};
 use crate::scene::path::Orientation;
 use crate::scene::values::{Dimensions, MAX_REACH, Turn, Vector};
-
-/// Makes the object once for each row of a table, with its children. They are called NAME-1, NAME-2 and so on, and have
-/// NAME as a tag. The object's `position` is added to each row's.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct CopiesSpec {
-    /// A CSV table, relative to the scene file, with the columns x, y and z. It may also have rx, ry and rz in degrees,
-    /// or qx, qy, qz and qw; vx, vy and vz; and wx, wy and wz. These replace the object's own values.
-    file: String,
-    /// Lets the copies pass through each other, and start overlapping. Default false.
-    #[serde(default)]
-    independent: bool,
-    /// What the table's x and y are. Default "scene".
-    coordinates: Option<Coordinates>,
-}
 
 impl CopiesSpec {
     /// Adds every copy of `original`, whose key this is.

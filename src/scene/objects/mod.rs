@@ -4,6 +4,7 @@ mod amend;
 mod axes;
 mod body;
 mod copies;
+mod copies_spec;
 mod filter;
 mod flatten;
 mod list;

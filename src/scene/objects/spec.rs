@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::axes::AxesSpec;
 use super::body::StartingMotion;
-use super::copies::CopiesSpec;
+use super::copies_spec::CopiesSpec;
 use super::filter::{Filters, Words};
 use super::object::{Detection, Lifetime, Role};
 use crate::geometry::MAX_SAMPLE_LEVEL;

@@ -18,8 +18,8 @@ pub struct Drape {
 }
 
 impl Drape {
-    /// For a region with these bounds, whose largest particles keep the radius `least` clear. It comes with a box of the
-    /// world that holds all of the region that has terrain under it.
+    /// For a region with these bounds, whose largest particles keep the radius `least` clear. It comes with a box of
+    /// the world that holds all of the region that has terrain under it.
     pub(super) fn of(own: Bounds, least: f64, context: &Context) -> Checked<(Self, Bounds)> {
         let ground = context.terrain.ok_or_else(|| Fault::new("needs a `terrain`. Add one, or remove this key"))?;
         let axis = context.dimensions.count() - 1;

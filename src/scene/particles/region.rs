@@ -15,9 +15,9 @@ use crate::scene::fault::{Checked, Fault, Within, not_negative, only_for, positi
 use crate::scene::polygon::{PolygonSpec, Polygons};
 use crate::scene::values::{Dimensions, Vector};
 
-/// A box (`min`, `max`), a sphere (`center`, `radius`), a cylinder (`center`, `height`, and `radius` or
-/// `radius_bottom` and `radius_top`) or a `polygon` with `heights`. Particles lie wholly inside it; where it is too thin
-/// for that, they lie along its middle.
+/// A box (`min`, `max`), a sphere (`center`, `radius`), a cylinder (`center`, `height`, and `radius` or `radius_bottom`
+/// and `radius_top`) or a `polygon` with `heights`. Particles lie wholly inside it; where it is too thin for that, they
+/// lie along its middle.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RegionSpec {

@@ -20,7 +20,7 @@ pub fn bring_into_scene(positions: &mut [DVec3], frame: &Frame, above_ground: bo
         if above_ground {
             let ground = context.terrain.and_then(|map| map.height_under(*position)).ok_or_else(|| {
                 Fault::new(format!(
-                    "puts particle {index} at {written}, where `above_ground` finds no terrain. Move it, or leave it out"
+                    "puts particle {index} at {written}, where `above_ground` finds no terrain. Move or remove it"
                 ))
             })?;
             *position += ground * context.dimensions.up();

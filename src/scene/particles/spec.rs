@@ -26,7 +26,8 @@ pub struct GroupSpec {
     name: String,
     /// One of `materials`. Default "default".
     material: Option<String>,
-    /// In m: a number, a [low, high] range, or a list of weighted sizes. With `file`, it serves if the file has no radii.
+    /// In m: a number, a [low, high] range, or a list of weighted sizes. With `file`, it serves if the file has no
+    /// radii.
     radius: Option<RadiusSpec>,
     /// With `fill`, how many to place. With `emit`, how many to emit in all; by default there is no end.
     count: Option<u64>,

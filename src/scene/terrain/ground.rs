@@ -27,8 +27,8 @@ const MAX_CLASSES_SHOWN: usize = 8;
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GroundSpec {
-    /// An ESRI ASCII, GeoTIFF or grey PNG raster of whole numbers, relative to the scene. It lies where its georeference
-    /// says. Without one, it spans the terrain as that is before any crop.
+    /// An ESRI ASCII, GeoTIFF or grey PNG raster of whole numbers, relative to the scene. It lies where its
+    /// georeference says. Without one, it spans the terrain as that is before any crop.
     file: String,
     /// For each number in the file, a name from `materials`. The key "no_data" stands for the cells without a number.
     classes: BTreeMap<String, String>,
@@ -127,14 +127,14 @@ impl GroundSpec {
         let (column, row) = (cell.x as usize, raster.rows - 1 - cell.y as usize);
         let sample = raster.samples[row * raster.columns + column];
         match as_class(sample.into()) {
-            None if !sample.is_nan() => Err(Fault::at(
-                "file",
-                format!(
-                    "{} has {sample} at column {column} and row {row}, but classes are whole numbers up to {MAX_CLASS}. If \
-                 it has been resampled, do that again by nearest neighbour",
+            None if !sample.is_nan() => {
+                let message = format!(
+                    "{} has {sample} at column {column} and row {row}, but classes are whole numbers up to \
+                     {MAX_CLASS}. If it has been resampled, do that again by nearest neighbour",
                     self.file
-                ),
-            )),
+                );
+                Err(Fault::at("file", message))
+            }
             class => Ok(class),
         }
     }

@@ -75,12 +75,12 @@ fn a_draped_fill_keeps_to_its_heights_over_any_hills() {
         let (bottom, thickness) = (random.between(0.0, 2.0), random.between(1.2, 2.0));
         let dimensions = 2 + seed as usize % 2;
         let corner = |level: f64, height: f64| [vec![level; dimensions - 1], vec![height]].concat();
+        let fill = json!({"min": corner(3.0, bottom), "max": corner(8.0, bottom + thickness), "drape": true});
         let size = vec![12; dimensions - 1];
         let scene = load(json!({
             "seed": seed, "dimensions": dimensions,
             "terrain": {"noise": {"wavelength": 9}, "size": size, "height_range": [-1, 2]},
-            "particles": [{"name": "g", "radius": [0.15, 0.2], "volume_fraction": 0.3,
-                           "fill": {"min": corner(3.0, bottom), "max": corner(8.0, bottom + thickness), "drape": true}}],
+            "particles": [{"name": "g", "radius": [0.15, 0.2], "volume_fraction": 0.3, "fill": fill}],
         }));
         let (particles, map) = (all(&scene), &scene.terrain.as_ref().unwrap().heightmap);
         assert!(particles.len() > 15);
