@@ -6,6 +6,7 @@
 mod advice;
 mod changes;
 mod check;
+mod color_map;
 mod context;
 mod coordinates;
 mod description;
@@ -44,6 +45,7 @@ mod window;
 pub use advice::advise;
 pub use changes::Trigger;
 pub use check::{ImageSettings, Tolerances};
+pub use color_map::ColorMap;
 pub use description::Scene;
 pub use domain::{Domain, Side};
 pub use draft::{Draft, parse_value};
@@ -62,7 +64,7 @@ pub use particles::{
 };
 pub use path::Path;
 pub use quantity::Quantity;
-pub use render::{ColorBy, ColorMap, Overlay, Quality, frame_size};
+pub use render::{ColorBy, Overlay, Quality, frame_size};
 pub use render_camera::{Camera, Cut};
 pub use render_show::{MAX_SHOWN, Shown, ShownField, ShownScale, Slice};
 pub use rest::Rest;

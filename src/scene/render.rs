@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::color_map::ColorMap;
 use super::context::Context;
 use super::fault::{Checked, Fault, Within, between};
 use super::render_camera::{self, Camera, CameraSpec};
@@ -80,23 +81,6 @@ pub enum ColorBy {
     Load,
     /// The height at which it started, in m.
     Layer,
-}
-
-/// A perceptually uniform colour map.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum ColorMap {
-    /// Violet through green to yellow.
-    #[default]
-    Viridis,
-    /// Blue through magenta to yellow.
-    Plasma,
-    /// Black through red to yellow.
-    Inferno,
-    /// Black through magenta to cream.
-    Magma,
-    /// Blue through grey to yellow, for colour-blind readers.
-    Cividis,
 }
 
 /// Something drawn over the picture.

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::advice::unknown;
+use super::color_map::ColorMap;
 use super::fault::{Checked, Fault, Within, between, only_for};
 use super::measures::{Cells, Measure, MeasureKind, Target};
-use super::render::ColorMap;
 use super::values::Dimensions;
 
 /// Their colour bars then still fit down the side of a frame.
