@@ -50,6 +50,8 @@ pub struct Surface {
     pub rolling_friction: f64,
     /// In Pa, over the contact's area.
     pub cohesion: f64,
+    /// The work of adhesion, in J/m².
+    pub adhesion: f64,
 }
 
 /// The force law between particles and whatever they touch.
@@ -80,7 +82,7 @@ impl Default for Material {
             density: 2500.0,
             youngs_modulus: 1e7,
             poisson_ratio: 0.3,
-            surface: Surface { friction: 0.5, restitution: 0.3, rolling_friction: 0.0, cohesion: 0.0 },
+            surface: Surface { friction: 0.5, restitution: 0.3, rolling_friction: 0.0, cohesion: 0.0, adhesion: 0.0 },
             roughness: Roughness { angle: 0.0, length: 0.5 },
         }
     }
@@ -152,13 +154,14 @@ impl Materials {
 
 impl Surface {
     /// The mixing rule. Friction and restitution mix by their geometric mean. Rolling resistance stands for the rougher
-    /// shape, so the larger wins. Cohesion needs both sides to stick, so the smaller does.
+    /// shape, so the larger wins. Cohesion and adhesion need both sides to stick, so the smaller does.
     fn mixed_with(self, other: Self) -> Self {
         Self {
             friction: (self.friction * other.friction).sqrt(),
             restitution: (self.restitution * other.restitution).sqrt(),
             rolling_friction: self.rolling_friction.max(other.rolling_friction),
             cohesion: self.cohesion.min(other.cohesion),
+            adhesion: self.adhesion.min(other.adhesion),
         }
     }
 
@@ -175,7 +178,24 @@ impl Surface {
             restitution: mean(|surface| surface.restitution),
             rolling_friction: mean(|surface| surface.rolling_friction),
             cohesion: mean(|surface| surface.cohesion),
+            adhesion: mean(|surface| surface.adhesion),
         })
+    }
+
+    /// The force that it takes to overcome the adhesion, for an effective radius.
+    pub fn adhesive_pull_off(&self, radius: f64) -> f64 {
+        1.5 * PI * self.adhesion * radius
+    }
+
+    /// The root of the radius that a JKR contact has as its neck snaps, over the cube root of the effective radius.
+    pub fn snapping_width(&self, effective_modulus: f64) -> f64 {
+        libm::cbrt(0.25 * (2.0 * PI * self.adhesion / effective_modulus).sqrt())
+    }
+
+    /// How far the surfaces have parted by then.
+    pub fn longest_neck(&self, effective_modulus: f64, radius: f64) -> f64 {
+        let width = self.snapping_width(effective_modulus);
+        3.0 * (width * width) * (width * width) * libm::cbrt(radius)
     }
 
     /// The share of critical damping that makes a linear spring rebound with this restitution.

@@ -1,6 +1,8 @@
 // Rebuild, 1 of 5: anchors each particle, counts it into its bucket, and cuts its list down to those that it touches.
 #version 450
 
+#include "particles/bonds.glsl"
+#include "particles/clumps.glsl"
 #include "particles/grid.glsl"
 #include "particles/neighbour_lists.glsl"
 
@@ -67,6 +69,8 @@ void main() {
     if (any(lessThan(tile, lowest_tile)) || any(greaterThan(tile, highest_tile))) widen_occupied_tiles(tile);
 
     save_anchor(i, keep_touching(i, head, anchor));
+    if (is_in_clump(i) && is_leader(i)) clump_list[atomicAdd(control.clump_count, 1u)] = i;
+    if (HAS_BONDS && is_leader(i)) move_site(load_links(i).id, i);
     if (GRID_SECTIONS > 1u && has_flag(ONLY_ANCHORS)) return;
 
     uint level = level_of(head.radius);

@@ -46,12 +46,14 @@ void press(vec4 touch, uint owner, float share, bool is_through_sheet, Place pla
         if (HAS_BELTS) contact.velocity -= surface_velocity_of(source, normal);
     }
     contact.radius = particle.radius;
-    contact.inverse_mass = particle.inverse_mass + max(inverse_mass_of(solid), 0.0);
-    contact.normal_inverse_mass = particle.inverse_mass + recoil_of(source, solid, lever, contact, particle);
+    vec2 inverse_masses = felt_inverse_masses(particle, normal);
+    contact.inverse_mass = inverse_masses.y + max(inverse_mass_of(solid), 0.0);
+    contact.normal_inverse_mass = inverse_masses.x + recoil_of(source, solid, lever, contact, particle);
 
     Memory memory = recall(source, normal);
     Pair pair = load_pair(particle.material, material_of(solid));
     Response response = contact_law(pair, contact, memory.history, params.dt, params.inverse_dt);
+    if (is_apart(memory.history)) return;
     response.force *= share;
     response.rolling_torque *= share;
     response.normal_force *= share;
@@ -65,7 +67,7 @@ void press(vec4 touch, uint owner, float share, bool is_through_sheet, Place pla
     bool is_new = memory.key == 0u;
     bool pools = is_crowded && !is_new && !is_through_sheet;
     if (!pools) memory.key = key_of(is_through_sheet ? THROUGH_SHEET : source, normal);
-    memory.claim = is_new ? overlap : SENIORITY * overlap;
+    memory.claim = is_new ? with_neck(overlap) : SENIORITY * with_neck(overlap);
     memory.share = share;
     if (!(pools && pool_with_same(memory))) remember(memory);
 }
@@ -76,7 +78,7 @@ void press_walls(uint sides, Place place) {
     while (sides != 0u) {
         uint side = take_slot(sides);
         vec4 touch = wall_touch(side, place);
-        if (touch.w < particle.radius) press(touch, owner_of(side, vec3(0.0)), 1.0, false, place);
+        if (touch.w < with_neck(particle.radius)) press(touch, owner_of(side, vec3(0.0)), 1.0, false, place);
         GO_ON_IF(sides != 0u);
     }
 }
@@ -111,8 +113,10 @@ void meet_near_walls() {
 void meet_near_boundaries() {
     if (HAS_TERRAIN || HAS_SOLIDS) {
         Place place = start_meeting();
-        find_boundary_touches(near_sources(i, load_links(i).near_flags & ~params.open_sides), place, particle.radius);
-        if (HAS_ROUGHNESS) meet_roughness(place);
+        find_boundary_touches(near_sources(i, load_links(i).near_flags & ~params.open_sides), place,
+                              with_neck(particle.radius));
+        // Roughness stands in for the shape of a rock, which a clump has.
+        if (HAS_ROUGHNESS && !is_in_clump(i)) meet_roughness(place);
         share_load();
         press_touches(place);
         if (search_was_cut) halt(SEARCH_CUT, pushed.clock);

@@ -37,7 +37,6 @@ struct Memory {
     float share;
 };
 
-const History NO_HISTORY = History(vec3(0.0), vec3(0.0));
 const Memory NO_MEMORY = Memory(NO_HISTORY, 0u, 0.0, 0.0);
 
 // The contacts of the last substep, and those of this one so far, by falling claim. Only constants index these, so that
@@ -136,7 +135,7 @@ Memory load_memory(uint i, uint k) {
     uvec2 addresses = memory_addresses(i, k);
     uvec4 sliding = read_store(addresses.x);
     vec3 rolling = ROLLING && sliding.w != 0u ? uintBitsToFloat(read_store(addresses.y).xyz) : vec3(0.0);
-    return Memory(History(uintBitsToFloat(sliding.xyz), rolling), sliding.w, 0.0, 0.0);
+    return Memory(history_of(sliding.xyz, rolling), sliding.w, 0.0, 0.0);
 }
 
 void load_memories(uint i) {
@@ -156,7 +155,7 @@ void load_memories(uint i) {
 void save_memory(uint i, uint k, Memory old, Memory new) {
     if ((old.key | new.key) == 0u) return;
     uvec2 addresses = memory_addresses(i, k);
-    write_store(addresses.x, uvec4(floatBitsToUint(new.history.sliding), new.key));
+    write_store(addresses.x, uvec4(sliding_bits(new.history), new.key));
     if (ROLLING) write_store(addresses.y, uvec4(floatBitsToUint(new.history.rolling), 0u));
 }
 

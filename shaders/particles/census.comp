@@ -10,6 +10,7 @@
 uint pairs_counted = 0u;
 
 void on_neighbour_contact(NeighbourContact found) {
+    if (is_apart(found.history)) return;
     add_to_load(forces, found.response);
     // The particle with the lower id counts a pair, unless it is fixed and so has no list.
     uint id = load_links(i).id;
@@ -42,11 +43,18 @@ void main() {
         counts = load_boundary_counts(i);
     }
 
+    save_census_counts(i, CensusCounts(pairs_counted, counts.terrain, counts.objects, counts.walls));
+    if (is_in_clump(i)) {
+        // The rest is up to clump_census.comp.
+        save_sphere_force(i, SphereForce(force, load));
+        save_sphere_torque(i, SphereTorque(torque, forces.deepest));
+        return;
+    }
     if (moves) kick(i, particle, force, torque, inverse_radius);
     float newtons = moves ? load * reciprocal(forces.scale) : 0.0;
+    if (HAS_BONDS) newtons += load_of_bonds;
     save_census_motion(i, CensusMotion(particle.velocity, newtons));
     save_census_turning(i, CensusTurning(particle.spin, forces.deepest));
-    save_census_counts(i, CensusCounts(pairs_counted, counts.terrain, counts.objects, counts.walls));
     if (is_removed(particle.radius)) return;
     ivec3 tile = tile_of(particle.position, anchor.position, load_tile(i).index);
     widen_extents(load_links(i).group, particle, tile, forces.deepest);

@@ -1,8 +1,9 @@
-// The force between a particle and whatever it touches: Hertz-Mindlin or linear, with rolling resistance and cohesion.
-// Swapping the two sides gives exactly the opposite force. docs/physics.md has the formulas.
+// The force between a particle and whatever it touches: Hertz-Mindlin or linear, with rolling resistance, cohesion
+// and adhesion. Swapping the two sides gives exactly the opposite force. docs/physics.md has the formulas.
 #ifndef CONTACT_LAW_GLSL
 #define CONTACT_LAW_GLSL
 
+#include "particles/adhesion.glsl"
 #include "particles/plane.glsl"
 
 // Two materials in contact. With Hertz, a stiffness is per metre of contact radius.
@@ -11,6 +12,8 @@ struct Pair {
     vec4 springs;
     // Friction, rolling friction, the cohesion's coefficient, and the root of the normal stiffness.
     vec4 surface;
+    // The pull-off force for each metre of effective radius, and the `snapping` of adhesion.glsl.
+    vec4 adhesion;
 };
 
 struct Contact {
@@ -32,7 +35,27 @@ struct Contact {
 struct History {
     vec3 sliding;
     vec3 rolling;
+    // With adhesion, the surfaces have touched and have not come apart since.
+    bool is_stuck;
 };
+
+const History NO_HISTORY = History(vec3(0.0), vec3(0.0), false);
+
+// With adhesion, the last bit of a stored sliding spring says whether the surfaces are stuck.
+uvec3 sliding_bits(History history) {
+    uvec3 bits = floatBitsToUint(history.sliding);
+    if (ADHESION) bits.x = (bits.x & ~1u) | uint(history.is_stuck);
+    return bits;
+}
+
+History history_of(uvec3 sliding, vec3 rolling) {
+    bool is_stuck = ADHESION && (sliding.x & 1u) != 0u;
+    if (ADHESION) sliding.x &= ~1u;
+    return History(uintBitsToFloat(sliding), rolling, is_stuck);
+}
+
+// Surfaces that are near enough for a neck count as touching, but unless they have one, they are not in contact.
+bool is_apart(History history) { return ADHESION && !history.is_stuck; }
 
 struct Response {
     vec3 force;
@@ -81,6 +104,28 @@ Response contact_law(Pair pair, Contact contact, inout History history, float dt
     float root_width = HERTZ ? (area * inverse_root_width) * (inverse_root_width * inverse_root_width) : 1.0;
     float elastic = (HERTZ ? TWO_THIRDS * root_width * root_width : 1.0) * normal_stiffness * contact.overlap;
 
+    // Friction and rolling resistance go by the load and by this much more, with which adhesion presses the surfaces.
+    float grip = 0.0;
+    if (ADHESION) {
+        float pull_off = pair.adhesion.x * contact.radius;
+        bool holds = false;
+        if (HERTZ) {
+            Adhered adhered = adhere(pair.adhesion.y, contact.radius, contact.overlap);
+            root_width = adhered.root_width;
+            elastic = normal_stiffness * adhered.force;
+            holds = adhered.holds;
+            grip = 2.0 * pull_off;
+        } else {
+            elastic -= pull_off;
+            grip = pull_off;
+        }
+        history.is_stuck = contact.overlap > 0.0 || (history.is_stuck && holds);
+        if (!history.is_stuck) {
+            history = NO_HISTORY;
+            return Response(vec3(0.0), vec3(0.0), 0.0, 0.0, false);
+        }
+    }
+
     // Along the normal: a spring and a dashpot.
     float damping = normal_damping * root_width * rough_inverse_root(contact.normal_inverse_mass);
     // The velocity is half a substep old, which would make the rebound too weak.
@@ -90,6 +135,10 @@ Response contact_law(Pair pair, Contact contact, inout History history, float dt
     float push = elastic - damping * damped_speed;
     float load = max(push, 0.0);
     float pull = load - push;
+    if (ADHESION) {
+        load = max(push + grip, 0.0);
+        pull = max(pull + min(elastic, 0.0), 0.0);
+    }
 
     // Across it: a spring that is kept in the tangent plane, and a dashpot, within Coulomb's limit.
     float root_mass = rough_inverse_root(contact.inverse_mass);

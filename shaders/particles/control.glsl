@@ -31,7 +31,10 @@ layout(binding = CONTROL_BINDING) buffer Control {
     // The last substep that began with new particles, and the first of their ids.
     uint emission_clock;
     uint first_emitted_id;
-    uint unused[2];
+    // The clumps on their list, which each rebuild makes anew.
+    uint clump_count;
+    // It goes up whenever a bond ends, or a grain that has had one is removed.
+    uint bond_changes;
 } control;
 
 uint particle_count = control.count;

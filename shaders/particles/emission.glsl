@@ -4,7 +4,7 @@
 
 #include "particles/space.glsl"
 
-// A particle that is emitted unless another is in its way.
+// A grain that is emitted unless another is in its way.
 struct Offer {
     uvec3 position;
     float radius;
@@ -14,6 +14,10 @@ struct Offer {
     float inverse_mass;
     vec3 spin;
     uint material;
+    ivec4 attitude;
+    // As in the columns of a clump, and the first row of its shape.
+    vec3 momentum;
+    uint first_row;
 };
 
 layout(binding = OFFERS_BINDING) buffer Offers { Offer offers[]; };

@@ -1,7 +1,8 @@
-// Lists each particle as it first meets a barrier. The host sorts the list.
+// Lists each particle as it first meets a barrier. The host sorts the list, and keeps the first sphere of each clump.
 #ifndef MEASURE_ARRIVALS_GLSL
 #define MEASURE_ARRIVALS_GLSL
 
+#include "particles/clumps.glsl"
 #include "particles/measures.glsl"
 
 void write_measured(uint at, uvec4 four) {
@@ -33,12 +34,14 @@ void note_arrival(uint i, Particle particle, uint barriers) {
     if (number >= header.z) return;
     uint at = header.y + ARRIVAL_WORDS * number;
     Links links = load_links(i);
+    uint leader = leader_of(i);
+    particle = grain_of(leader, particle);
     ivec3 tile = tile_of(particle.position, load_anchor(i).position, load_tile(i).index);
     write_measured(at, uvec4(links.id, links.group, pushed.clock, new_barriers));
     write_measured(at + 4u, uvec4(particle.position, floatBitsToUint(particle.radius)));
     write_measured(at + 8u, uvec4(tile, 0u));
     write_measured(at + 12u, uvec4(floatBitsToUint(particle.velocity), 0u));
-    write_measured(at + 16u, uvec4(floatBitsToUint(particle.spin), 0u));
+    write_measured(at + 16u, uvec4(floatBitsToUint(spin_of_same_energy(leader, particle.spin)), 0u));
 }
 
 #endif

@@ -106,6 +106,7 @@ vec3 virial_z = vec3(0.0);
 
 void add_to_virial(BoundaryContact found) {
     vec3 branch = flush(found.contact.normal) * found.arm;
+    if (HAS_CLUMPS) branch += offset_between(grain_of(leader_of(i), particle).position, particle.position);
     vec3 force = flush(found.response.force * virial_scale());
     virial_x += force * branch.x;
     virial_y += force * branch.y;
@@ -113,7 +114,7 @@ void add_to_virial(BoundaryContact found) {
 }
 
 void hand_in_virial() {
-    Place place = locate(i, particle.position);
+    Place place = locate(i, grain_of(leader_of(i), particle).position);
     [[dont_unroll]] for (uint number = 0u; number < GRIDS + BULKS; number++) {
         uint cell = snapshot_cell(number, place);
         if (cell == 0u) continue;

@@ -2,9 +2,9 @@
 #version 450
 
 #include "particles/boundaries.glsl"
+#include "particles/clumps.glsl"
 #include "particles/measures.glsl"
 
-const float PI = 3.14159265;
 // In units of g r, the square of the speed of a fall through one radius. A faster particle is on its way to a heap.
 const float SETTLED_SPEED_SQUARED = 2.0;
 
@@ -36,11 +36,10 @@ void add_runout(uint i, Place place) {
 }
 
 // Each cell has a count and a volume.
-void add_deposit(Lattice lattice, Place place, float radius) {
+void add_deposit(uint i, Lattice lattice, Place place, float radius) {
     vec3 cell = floor(place_in(lattice, place));
     if (!has_cell(lattice, cell)) return;
-    float size = radius * load_scales().per_length;
-    float volume = (PLANAR ? PI : 1.3333334 * PI * size) * size * size * SAMPLE_UNITS;
+    float volume = volume_of(i, radius * load_scales().per_length) * SAMPLE_UNITS;
     add_measured(lattice.further + 4u * index_of_cell(lattice, cell), vec3(1.0, volume, 0.0));
 }
 
@@ -59,11 +58,15 @@ void main() {
         if (has_settled && read_measured(lattice.further + load_links(i).group) != 0u) add_to_heap(lattice, place, particle.radius);
     }
 
+    // A heap has the shape of its spheres, but the maps count whole grains.
+    if (MAPS == 0u || !is_leader(i)) return;
+    particle = grain_of(i, particle);
+    if (HAS_CLUMPS) place = locate(i, particle.position);
     vec4 plane;
-    if (MAPS == 0u || !ground_plane(on_map(place), plane)) return;
+    if (!ground_plane(on_map(place), plane)) return;
     add_runout(i, place);
     if (!has_flag(MEASURE_DEPOSITS)) return;
     [[dont_unroll]] for (uint map = 0u; map < MAPS; map++) {
-        add_deposit(load_lattice_of_measure(GRIDS + BULKS + HEAPS + map), place, particle.radius);
+        add_deposit(i, load_lattice_of_measure(GRIDS + BULKS + HEAPS + map), place, particle.radius);
     }
 }

@@ -5,6 +5,7 @@
 #version 450
 
 #include "particles/boundaries.glsl"
+#include "particles/clumps.glsl"
 #include "particles/measures.glsl"
 
 // No particle crosses more cells between two looks, unless it is falling past the map.
@@ -55,7 +56,8 @@ void main() {
     uint i = thread_index();
     if (i >= particle_count || is_after_halt()) return;
     Particle particle = load_particle(i);
-    if (!can_move(particle)) return;
+    if (!can_move(particle) || !is_leader(i)) return;
+    particle = grain_of(i, particle);
     Place place = locate(i, particle.position);
     vec3 point = place.coarse + place.fine;
     Journey journey = load_journey(i);
@@ -68,7 +70,7 @@ void main() {
     bool has_ground = ground_plane(on_map(place), plane);
     float height = has_ground && plane.w > TINY ? plane.w * reciprocal(plane.z) : 0.0;
     float speed_squared = dot3(particle.velocity, particle.velocity);
-    vec3 rim_velocity = flush(particle.spin * particle.radius);
+    vec3 rim_velocity = flush(spin_of_same_energy(i, particle.spin) * particle.radius);
     // ½ m v² + ½ I ω², with I = ⅖ m r².
     float energy = reciprocal(particle.inverse_mass) * (0.5 * speed_squared + 0.2 * dot3(rim_velocity, rim_velocity));
     peaks = floatBitsToUint(flush(vec3(energy, speed_squared, height)));

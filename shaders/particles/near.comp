@@ -2,6 +2,7 @@
 #version 450
 
 #include "particles/boundary_memory.glsl"
+#include "particles/clumps.glsl"
 #include "particles/launches.glsl"
 
 // Rounding must not leave out a boundary that the particle can just reach.
@@ -119,7 +120,12 @@ void main() {
     Links links = load_links(i);
     Tile tile = load_tile(i);
     Place place = place_of(anchor.position, tile.index);
-    float reach = REACH_MARGIN * (sensing_radius(particle) + params.half_skin);
+    float reach = with_neck(sensing_radius(particle)) + params.half_skin;
+    if (HAS_CLUMPS && (HAS_SENSORS || params.open_sides != 0u) && is_leader(i)) {
+        // Sensors and open sides go by the centre of the whole grain.
+        reach += length3(offset_between(grain_of(i, particle).position, particle.position));
+    }
+    reach *= REACH_MARGIN;
     uint old_flags = links.near_flags;
     uint flags = find_near_flags(i, place, reach, old_flags);
     uint reasons = search_was_cut ? SEARCH_CUT : 0u;

@@ -2,6 +2,7 @@
 #ifndef NEIGHBOUR_CONTACTS_GLSL
 #define NEIGHBOUR_CONTACTS_GLSL
 
+#include "particles/bonds.glsl"
 #include "particles/neighbour_lists.glsl"
 #include "particles/this_particle.glsl"
 
@@ -14,7 +15,7 @@ uint block;
 uint contacts_before;
 uint contacts_now = 0u;
 
-// A contact with a neighbour, once it has been added to `forces`.
+// A contact with a neighbour, once it has been added to `forces`. One whose history `is_apart` has not been added.
 struct NeighbourContact {
     uint slot;
     uint neighbour;
@@ -30,15 +31,15 @@ void on_neighbour_contact(NeighbourContact found);
 
 History load_history(uint slot) {
     uvec4 sliding = read_spring(i, block, slot, contacts_before, SLIDING_SPRING);
-    History history = History(in_plane(uintBitsToFloat(sliding.xyz)), vec3(0.0));
+    History history = history_of(PLANAR ? uvec3(sliding.xy, 0u) : sliding.xyz, vec3(0.0));
     if (ROLLING) history.rolling = uintBitsToFloat(read_spring(i, block, slot, contacts_before, ROLLING_SPRING).xyz);
-    if (!has_history(slot, contacts_before, sliding)) history = History(vec3(0.0), vec3(0.0));
+    if (!has_history(slot, contacts_before, sliding)) history = NO_HISTORY;
     return history;
 }
 
 // Keeps a contact's springs for the next substep. A slot in the columns needs the whole of `contacts_now` first.
 void save_history(uint slot, History history) {
-    uvec4 sliding = uvec4(floatBitsToUint(history.sliding), pushed.clock + 1u);
+    uvec4 sliding = uvec4(sliding_bits(history), pushed.clock + 1u);
     write_spring(i, block, slot, contacts_now, SLIDING_SPRING, sliding);
     if (ROLLING) write_spring(i, block, slot, contacts_now, ROLLING_SPRING, uvec4(floatBitsToUint(history.rolling), 0u));
 }
@@ -62,7 +63,8 @@ void touch_neighbour(uint slot, uint neighbour, Particle other, History history)
     float reach = particle.radius + other.radius;
     Contact contact;
     contact.normal = in_plane(offset * inverse_distance);
-    contact.overlap = max(reach - distance_squared * inverse_distance, 0.0);
+    contact.overlap = reach - distance_squared * inverse_distance;
+    if (!ADHESION) contact.overlap = max(contact.overlap, 0.0);
     float arm = lever_arm(particle.radius, contact.overlap);
     float other_arm = lever_arm(other.radius, contact.overlap);
     // The contact lies at -arm n from this centre and at +other_arm n from the other, so the two spins add.
@@ -70,12 +72,13 @@ void touch_neighbour(uint slot, uint neighbour, Particle other, History history)
     contact.velocity = (particle.velocity - other.velocity) - turning;
     contact.spin = particle.spin - other.spin;
     contact.radius = particle.radius * other.radius * reciprocal(reach);
-    contact.inverse_mass = particle.inverse_mass + other.inverse_mass;
-    contact.normal_inverse_mass = contact.inverse_mass;
+    vec2 inverse_masses = felt_inverse_masses(particle, contact.normal) + felt_inverse_masses(other, contact.normal);
+    contact.normal_inverse_mass = inverse_masses.x;
+    contact.inverse_mass = inverse_masses.y;
 
     Pair pair = MIXED_MATERIALS ? load_pair(particle.material, other.material) : params.particle_pair;
     Response response = contact_law(pair, contact, history, params.dt, params.inverse_dt);
-    add_contact(forces, contact, response, arm);
+    if (!is_apart(history)) add_contact(forces, contact, response, arm);
     on_neighbour_contact(NeighbourContact(slot, neighbour, other.inverse_mass == 0.0, contact, response, history, arm));
 }
 
@@ -87,6 +90,20 @@ uint touching_among(uvec4 four) {
     uvec4 is_not_padding = uvec4(notEqual(four, uvec4(i)));
     uvec4 bits = touching * is_not_padding * uvec4(1u, 2u, 4u, 8u);
     return bits.x | bits.y | bits.z | bits.w;
+}
+
+// Of the slots from `first` on that have a bit, those whose contact no bond stands in for.
+uint without_bonded(uint slots, uint first) {
+    Site site = load_site(load_links(i).id);
+    uint left = site.first_end == site.end ? 0u : slots;
+    if (left == 0u) return slots;
+    while (left != 0u) {
+        uint lowest = left & (0u - left);
+        left ^= lowest;
+        if (is_bonded(site, load_links(neighbour_in(first + position_of_bit(lowest))).id)) slots ^= lowest;
+        GO_ON_IF(left != 0u);
+    }
+    return slots;
 }
 
 // The contacts that are new, or whose histories move to a later record to make room for a new one.
@@ -109,6 +126,7 @@ void touch_batch(uint first, uint size) {
         touching |= touching_among(read_store(list_address(i, block, first + k))) << k;
         GO_ON_IF(k + 4u < size);
     }
+    if (HAS_BONDS) touching = without_bonded(touching, first);
     // Lavapipe runs a loop's body once even if no lane enters it, but skips an `if`.
     if (touching == 0u) return;
     if (first == 0u) contacts_now = touching & ALL_COLUMN_SLOTS;

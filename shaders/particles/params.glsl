@@ -86,6 +86,12 @@ struct Params {
     uint section_buckets;
     // Times a radius, it is the square of the speed below which a particle feels less of the ground's roughness.
     float creep_acceleration;
+    // No neck between adhering surfaces is longer than this.
+    float neck;
+    // No grain with this id or a higher one has a bond.
+    uint bonded_ids;
+    uint bond_count;
+    uint unused;
     // The contact between any two particles, unless materials are mixed.
     Pair particle_pair;
 };
@@ -145,10 +151,14 @@ uint section_of_group(uint group) {
 // Whether the particles of two sections meet.
 bool sections_meet(uint section, uint other) { return section == SHARED_SECTION || section != other; }
 
-TABLE(PAIRS_BINDING, Pair, pairs)
+TABLE(PAIRS_BINDING, vec4, pairs)
 
 Pair load_pair(uint material, uint other_material) {
-    return RECORD_2(Pair, pairs, material * params.material_count + other_material);
+    uint at = 3u * (material * params.material_count + other_material);
+    return Pair(RECORD_1(pairs, at), RECORD_1(pairs, at + 1u), ADHESION ? RECORD_1(pairs, at + 2u) : vec4(0.0));
 }
+
+// How far apart the centres of two spheres, or a centre and a surface, may be while they touch.
+float with_neck(float reach) { return ADHESION ? reach + params.neck : reach; }
 
 #endif

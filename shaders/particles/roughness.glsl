@@ -63,7 +63,8 @@ vec4 tilt_at(vec2 spot, vec3 normal, BumpScale scale) {
 // The slot of the nearest touch with the terrain, or MAX_TOUCHES if there is none.
 uint nearest_ground_slot() {
     uint nearest = MAX_TOUCHES;
-    float distance = ball_radius;
+    // A particle that has not landed is not stuck, so it has no neck to reach the ground with.
+    float distance = ADHESION && !any(were_with(TERRAIN_SOURCE)) ? particle.radius : ball_radius;
     uint left = touch_slots;
     while (left != 0u) {
         uint slot = take_slot(left);

@@ -4,6 +4,7 @@
 #version 450
 
 #include "particles/boundaries.glsl"
+#include "particles/clumps.glsl"
 #include "particles/exact_sum.glsl"
 #include "particles/sample.glsl"
 
@@ -67,10 +68,11 @@ uvec2 stirred(uvec2 hash, uvec4 words) {
 // Drivers may differ in the sign of a zero.
 uvec4 bits_of(vec4 numbers) { return mix(floatBitsToUint(numbers), uvec4(0u), equal(numbers, vec4(0.0))); }
 
-uvec2 hash_of(uint id, Head head, ivec3 tile, CensusMotion motion, vec3 spin) {
+uvec2 hash_of(uint i, uint id, Head head, ivec3 tile, CensusMotion motion, vec3 spin) {
     uvec2 hash = stirred(HASH_MULTIPLIERS, uvec4(tile, id));
     hash = stirred(hash, uvec4(head.position, floatBitsToUint(head.radius)));
     hash = stirred(hash, bits_of(vec4(motion.velocity, motion.load)));
+    if (HAS_ATTITUDES) hash = stirred(hash, uvec4(load_attitude(i).counts));
     return stirred(hash, bits_of(vec4(spin, 0.0)));
 }
 
@@ -81,14 +83,14 @@ void count_against_ground(Place place) {
     share.off_map += uint(!has_ground);
 }
 
-void add_particle(uint i, uint id, Head head) {
+void add_grain(uint i, uint id, Head head) {
     ivec3 tile = tile_of(head.position, load_anchor(i).position, load_tile(i).index);
     CensusMotion motion = load_census_motion(i);
     vec3 spin = load_census_turning(i).spin;
     CensusCounts counts = load_census_counts(i);
     share.count++;
     share.contacts += uvec4(counts.particles, counts.terrain, counts.objects, counts.walls);
-    share.hash += hash_of(id, head, tile, motion, spin);
+    share.hash += hash_of(i, id, head, tile, motion, spin);
     if (HAS_TERRAIN) count_against_ground(place_of(head.position, tile));
 
     float size = size_share(head.radius, yardstick.radius, yardstick.inverse_radius);
@@ -100,10 +102,11 @@ void add_particle(uint i, uint id, Head head) {
     add_exactly(share.position, vec3(ivec3(head.position & 0xffffu)) * (per_tile * (1.0 / TWO_TO_32)));
 
     vec3 velocity = motion.velocity * yardstick.velocity_scale;
+    vec3 weighted_spin = spin_of_same_energy(i, spin) * yardstick.spin_scale;
     spin *= yardstick.spin_scale;
     add_exactly(share.velocity, velocity * weight);
     add_exactly(share.spin, spin * weight);
-    add_exactly(share.scalars, vec3(1.0, dot3(velocity, velocity), size * size * dot3(spin, spin)) * weight);
+    add_exactly(share.scalars, vec3(1.0, dot3(velocity, velocity), size * size * dot3(weighted_spin, weighted_spin)) * weight);
 }
 
 // Adds the share to the group's sums.
@@ -138,7 +141,7 @@ uint sum_group(uint first, uint end, uint group) {
         Head head = load_head(i);
         Links links = load_links(i);
         uint own = is_removed(head.radius) ? NO_GROUP : links.group;
-        if (own == group) add_particle(i, links.id, head);
+        if (own == group && is_leader(i)) add_grain(i, links.id, grain_head(i, head));
         if (own > group) next_group = min(next_group, own);
         GO_ON_IF(i + WORKGROUP_SIZE < end);
     }

@@ -2,6 +2,7 @@
 #version 450
 
 #include "particles/boundaries.glsl"
+#include "particles/clumps.glsl"
 #include "particles/sample.glsl"
 
 // Each is a 64-bit integer, low word first. The mass is in the units of a solid's tally.
@@ -27,7 +28,8 @@ void main() {
     uint i = thread_index();
     if (i >= particle_count) return;
     Head head = load_head(i);
-    if (is_removed(head.radius)) return;
+    if (is_removed(head.radius) || !is_leader(i)) return;
+    head = grain_head(i, head);
     Place place = locate(i, head.position);
     TreeWalk walk = start_walk();
     while (walk.at < walk.end) {

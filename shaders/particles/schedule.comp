@@ -49,6 +49,7 @@ void main() {
     if (rebuild) {
         control.wants_rebuild = 0u;
         control.rebuilds++;
+        control.clump_count = 0u;
         fit_strides();
     }
 }

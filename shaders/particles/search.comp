@@ -5,6 +5,7 @@
 // search looks each one up.
 #version 450
 
+#include "particles/clumps.glsl"
 #include "particles/grid.glsl"
 #include "particles/neighbour_lists.glsl"
 
@@ -15,6 +16,7 @@ const uint BATCH = 16u;
 
 uint i;
 Head head;
+uint leader;
 uint block;
 // The neighbours that the columns and the block have room for.
 uint room;
@@ -48,7 +50,7 @@ uint wrapped(uint at) { return at < section_end ? at : at - section_count; }
 // Bit 0 says that a sorted particle is within the skin, and bit BATCH that it touches.
 uint nearness(uint sorted) {
     SortedHead other = load_sorted_head(sorted);
-    float reach = head.radius + other.radius;
+    float reach = with_neck(head.radius + other.radius);
     bool is_near = is_within_reach(head.position, other.position, reach + 2.0 * params.half_skin);
     bool touches = is_within_reach(head.position, other.position, reach);
     return (is_near ? 1u : 0u) | (touches ? 1u << BATCH : 0u);
@@ -61,6 +63,7 @@ void consider(uint sorted, bool touches, ivec3 first, int length, uint level) {
     bool is_of_level = neighbour <= INDEX_MASK;
     bool is_in_row = uint(home.cell.x - first.x) < uint(length) && home.cell.yz == first.yz;
     if (!is_of_level || !is_in_row || neighbour == i) return;
+    if (HAS_CLUMPS && leader_of(neighbour) == leader) return;
 
     bool is_new = !touches || kept == 0u;
     if (!is_new) {
@@ -104,7 +107,7 @@ void search_level(ivec3 tile, uint level) {
     Level grid_level = level_at(level);
     vec3 through;
     ivec3 cell = cell_of(head.position, tile, level, through);
-    float reach = head.radius + grid_level.largest_radius + 2.0 * params.half_skin;
+    float reach = with_neck(head.radius + grid_level.largest_radius) + 2.0 * params.half_skin;
     vec3 span = reach * grid_level.cells_per_metre + vec3(grid_level.sixteenths) * DROPPED_BITS;
     ivec3 low = cell + nearest_integer(floor(through - span));
     ivec3 size = cell + nearest_integer(floor(through + span)) - low + 1;
@@ -176,6 +179,7 @@ void main() {
     // Nothing moves a fixed particle, so only its neighbours list the pair.
     if (is_removed(particle.radius) || particle.inverse_mass == 0.0) return;
     head = Head(particle.position, particle.radius);
+    leader = leader_of(i);
     Anchor anchor = load_anchor(i);
     Tile tile = load_tile(i);
     Links links = load_links(i);

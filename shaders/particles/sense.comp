@@ -1,8 +1,9 @@
-// Removes the near particles that have left by an open side or entered a sink, and counts those that leave a sensor.
+// Removes the near grains that have left by an open side or entered a sink, and counts those that leave a sensor.
 //
 // It tests the whole way that each centre has come in the last substep, so no sensor or sink is too thin to notice it.
 #version 450
 
+#include "particles/bonds.glsl"
 #include "particles/boundaries.glsl"
 #include "particles/crossing.glsl"
 #include "particles/groups.glsl"
@@ -67,14 +68,22 @@ bool has_past(uint id) {
     return pushed.clock > 1u && !is_new;
 }
 
+void remove_sphere(uint i, Particle sphere) {
+    sphere.radius = REMOVED;
+    sphere.velocity = vec3(0.0);
+    save_current_particle(i, sphere);
+}
+
 void main() {
     if (thread_index() >= near_particle_count()) return;
     uint i = read_near_list(thread_index());
     Links links = load_links(i);
     // Most particles are listed only for a wall or the terrain.
     if ((links.near_flags & ~(params.walls | TERRAIN_BIT)) == 0u) return;
+    if (!is_leader(i)) return;
     Particle particle = load_particle(i);
     if (is_removed(particle.radius)) return;
+    particle = grain_of(i, particle);
     Place place = locate(i, particle.position);
     bool leaves = (sides_within(place, 0.0) & params.open_sides) != 0u;
 
@@ -98,7 +107,8 @@ void main() {
     if (search_was_cut) halt(SEARCH_CUT, pushed.clock);
     if (!leaves) return;
     atomicAdd(groups[links.group].removed, 1u);
-    particle.radius = REMOVED;
-    particle.velocity = vec3(0.0);
-    save_current_particle(i, particle);
+    if (HAS_BONDS && move_site(links.id, END_OF_LIST)) atomicAdd(control.bond_changes, 1u);
+    remove_sphere(i, particle);
+    if (!HAS_CLUMPS) return;
+    for (uint at = sphere_after(i); at != END_OF_LIST; at = sphere_after(at)) remove_sphere(at, particle);
 }

@@ -17,14 +17,16 @@ bool is_within_reach(uvec3 a, uvec3 b, float reach) {
     return vector_dot(offset, offset) < reach * abs(reach);
 }
 
-bool is_touching(Head a, Head b) { return is_within_reach(a.position, b.position, a.radius + b.radius); }
+bool is_touching(Head a, Head b) { return is_within_reach(a.position, b.position, with_neck(a.radius + b.radius)); }
 
-// The counts that a velocity covers in one substep. `nearest_integer` takes only 22 bits, so it rounds in two parts.
-uvec3 drift(vec3 velocity) {
-    vec3 counts = velocity * params.counts_per_velocity;
+// `nearest_integer` takes only 22 bits, so this rounds in two parts.
+ivec3 nearest_counts(vec3 counts) {
     ivec3 most = nearest_integer(counts * (1.0 / 512.0)) * 512;
-    return uvec3(most + nearest_integer(counts - vec3(most)));
+    return most + nearest_integer(counts - vec3(most));
 }
+
+// The counts that a velocity covers in one substep.
+uvec3 drift(vec3 velocity) { return uvec3(nearest_counts(velocity * params.counts_per_velocity)); }
 
 // The tile of a position that is near `known`, which lies in `tile`.
 ivec3 tile_of(uvec3 position, uvec3 known, ivec3 tile) {

@@ -2,6 +2,7 @@
 #ifndef THIS_PARTICLE_GLSL
 #define THIS_PARTICLE_GLSL
 
+#include "particles/clumps.glsl"
 #include "particles/forces.glsl"
 
 uint i;

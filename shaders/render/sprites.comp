@@ -84,7 +84,10 @@ void main() {
     bool is_hidden = is_cut_away(offset, radius) || is_cleared_away(offset, radius);
     if (radius > 0.0 && center.z - drawn_radius > placing.near && !is_hidden) {
         uvec4 look = look_column[chunk.starts.z + index];
-        uint tint = particle_tint(id, look.x, radius, uintBitsToFloat(look.y), uintBitsToFloat(look.z));
+        uint group = look.x & 255u;
+        uint mark = look.x ^ group;
+        vec3 values = uintBitsToFloat(look.yzw);
+        uint tint = particle_tint(id ^ mark, group, radius, values.x, values.y, values.z);
         sprite = Sprite(center.x, center.y, center.z, drawn_radius, tint, int(id));
     }
     sprites[index] = sprite;

@@ -7,8 +7,8 @@ use glam::{DQuat, DVec3};
 use super::sections::{SectionWriter, Sections, Tag, damaged, read_array};
 use crate::geometry::Pose;
 use crate::state::{
-    ContactCounts, GroupTally, JointState, MadeChange, ObjectId, ObjectState, Particle, ParticleColumns, SensorTally,
-    State,
+    Bond, BondState, ContactCounts, Fate, GroupTally, JointState, MadeChange, ObjectId, ObjectState, Particle,
+    ParticleColumns, SensorTally, State,
 };
 
 const STEP: Tag = b"STEP";
@@ -20,6 +20,10 @@ const SENSORS: Tag = b"SENS";
 const JOINTS: Tag = b"JNTS";
 /// Only a run that has made a change has it.
 const CHANGES: Tag = b"CHGS";
+/// Only a scene with clumps or bonds has it.
+const ROTATIONS: Tag = b"ROTS";
+/// Only a run that has made a bond has it.
+const BONDS: Tag = b"BNDS";
 
 pub fn encode(writer: &mut SectionWriter, state: &State) -> io::Result<()> {
     write_table(writer, STEP, [step_row(state)].into_iter())?;
@@ -33,6 +37,12 @@ pub fn encode(writer: &mut SectionWriter, state: &State) -> io::Result<()> {
     if !state.changes.is_empty() {
         write_table(writer, CHANGES, state.changes.iter().map(|made| [made.index as f64, made.step as f64]))?;
     }
+    if !state.particles.rotation.is_empty() {
+        write_table(writer, ROTATIONS, state.particles.rotation.iter().map(|rotation| rotation.to_array()))?;
+    }
+    if !state.bonds.list.is_empty() {
+        write_table(writer, BONDS, state.bonds.list.iter().map(bond_row))?;
+    }
     Ok(())
 }
 
@@ -41,7 +51,11 @@ pub fn decode(sections: &mut Sections<impl BufRead + Seek>) -> Result<State, Str
     let &[step, time, particle, terrain, object, wall, max_overlap] =
         steps.first().ok_or_else(|| damaged("it names no step"))?;
     let objects: Vec<ObjectState> = read_table(sections, OBJECTS, object_from)?;
-    let particles: ParticleColumns = read_table(sections, PARTICLES, particle_from)?;
+    let mut particles: ParticleColumns = read_table(sections, PARTICLES, particle_from)?;
+    if sections.has(ROTATIONS) {
+        particles.rotation = read_table(sections, ROTATIONS, DQuat::from_array)?;
+    }
+    let bonds = if sections.has(BONDS) { read_table(sections, BONDS, bond_from)? } else { Vec::new() };
     let groups: Vec<GroupTally> = read_table(sections, GROUPS, group_from)?;
     let sensors: Vec<SensorTally> = read_table(sections, SENSORS, sensor_from)?;
     let joints = if sections.has(JOINTS) { read_table(sections, JOINTS, joint_from)? } else { Vec::new() };
@@ -67,6 +81,7 @@ pub fn decode(sections: &mut Sections<impl BufRead + Seek>) -> Result<State, Str
         joints,
         changes,
         particles,
+        bonds: BondState { list: bonds, ..BondState::default() },
         groups,
         sensors,
         contacts,
@@ -168,6 +183,58 @@ fn particle_from([id, group, x, y, z, radius, vx, vy, vz, wx, wy, wz, load]: [f6
         velocity: DVec3::new(vx, vy, vz),
         spin: DVec3::new(wx, wy, wz),
         load,
+        rotation: DQuat::IDENTITY,
+    }
+}
+
+fn bond_row(bond: &Bond) -> [f64; 17] {
+    let Bond { kind, ends, frames, length, radius, shear_modulus, damping_time, fate } = *bond;
+    let ([first, second], [[ax, ay, az, aw], [bx, by, bz, bw]]) =
+        (ends.map(f64::from), frames.map(|frame| frame.to_array()));
+    let (fate, time) = match fate {
+        Fate::Intact => (0.0, 0.0),
+        Fate::Broken { time } => (1.0, time),
+        Fate::Gone { time } => (2.0, time),
+    };
+    [
+        kind as f64,
+        first,
+        second,
+        ax,
+        ay,
+        az,
+        aw,
+        bx,
+        by,
+        bz,
+        bw,
+        length,
+        radius,
+        shear_modulus,
+        damping_time,
+        fate,
+        time,
+    ]
+}
+
+fn bond_from(row: [f64; 17]) -> Bond {
+    let [kind, first, second, ax, ay, az, aw, bx, by, bz, bw, length, radius, shear_modulus, damping_time, fate, time] =
+        row;
+    let fate = match fate as u32 {
+        0 => Fate::Intact,
+        1 => Fate::Broken { time },
+        _ => Fate::Gone { time },
+    };
+    let frames = [DQuat::from_xyzw(ax, ay, az, aw), DQuat::from_xyzw(bx, by, bz, bw)];
+    Bond {
+        kind: kind as usize,
+        ends: [first as u32, second as u32],
+        frames,
+        length,
+        radius,
+        shear_modulus,
+        damping_time,
+        fate,
     }
 }
 

@@ -6,8 +6,8 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::{Checkpoint, CheckpointHeader, Sections};
 use crate::geometry::Pose;
 use crate::state::{
-    ContactCounts, GroupTally, JointState, MadeChange, ObjectId, ObjectState, Particle, ParticleColumns, SensorTally,
-    State,
+    Bond, BondState, ContactCounts, Fate, GroupTally, JointState, MadeChange, ObjectId, ObjectState, Particle,
+    ParticleColumns, SensorTally, State,
 };
 
 const PIECES: [&[u8]; 3] = [&[3], &[], &[5, 6]];
@@ -15,6 +15,16 @@ const PIECES: [&[u8]; 3] = [&[3], &[], &[5, 6]];
 /// No two of its numbers are the same, so that a swapped column shows.
 fn example() -> Checkpoint {
     let vector = |first: f64| DVec3::new(first, first + 0.1, first + 0.2);
+    let bonds = [Fate::Intact, Fate::Broken { time: 28.0 }, Fate::Gone { time: 29.0 }].map(|fate| Bond {
+        kind: 30,
+        ends: [31, 32],
+        frames: [33.0, 34.0].map(|first| DQuat::from_vec4(vector(first).extend(first + 0.3))),
+        length: 35.0,
+        radius: 36.0,
+        shear_modulus: 37.0,
+        damping_time: 38.0,
+        fate,
+    });
     let state = State {
         sums: Default::default(),
         step: 160,
@@ -43,7 +53,9 @@ fn example() -> Checkpoint {
             velocity: vector(8.0),
             spin: vector(9.0),
             load: 10.0,
+            rotation: DQuat::from_xyzw(0.4, 0.5, 0.6, 0.7),
         }]),
+        bonds: BondState { list: bonds.into(), ..BondState::default() },
         groups: vec![GroupTally { emitted: 11, removed: 12 }],
         sensors: vec![SensorTally {
             object: ObjectId::new(0),

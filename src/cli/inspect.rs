@@ -6,8 +6,10 @@ use glam::DVec3;
 use serde_json::{Map, Value, json};
 
 use super::arguments::SceneArgs;
+use super::inspect_pairs::{Pair, pairs};
 use super::terminal;
 use crate::error::Result;
+use crate::geometry::{Clump, SPHERE_INERTIA};
 use crate::material::{ContactModel, Material};
 use crate::particles::estimate_device_bytes;
 use crate::prepare::PreparedScene;
@@ -64,10 +66,12 @@ fn describe(scene: &PreparedScene) -> Value {
         "domain": domain,
         "materials": scene.materials.iter().map(describe_material).collect::<Map<_, _>>(),
         "contact": contact,
+        "pairs": pairs(scene).iter().map(Pair::describe).collect::<Vec<_>>(),
         "terrain": scene.terrain.as_ref().map(describe_terrain),
         "objects": scene.objects.iter().map(|object| describe_object(scene, object)).collect::<Map<_, _>>(),
         "particles": scene.groups_with_ids().map(|(group, _)| describe_group(scene, group)).collect::<Map<_, _>>(),
         "joints": scene.joints.iter().map(|joint| &joint.name).collect::<Vec<_>>(),
+        "bonds": (0..scene.bonds.len()).map(|kind| describe_bonds(scene, kind)).collect::<Map<_, _>>(),
         "fields": scene.fields.len(),
         "changes": scene.changes.list.len(),
         "samples": times_taken(scene, scene.report.every),
@@ -86,6 +90,7 @@ fn describe_material(material: &Material) -> (String, Value) {
         "restitution": material.surface.restitution,
         "rolling_friction": material.surface.rolling_friction,
         "cohesion": material.surface.cohesion,
+        "adhesion": material.surface.adhesion,
     });
     (material.name.clone(), figures)
 }
@@ -140,8 +145,32 @@ fn describe_group(scene: &PreparedScene, id: GroupId) -> (String, Value) {
         "mass": placed_mass(scene, id),
         "material": scene.materials[group.material].name,
         "fixed": group.fixed,
+        "shape": group.shape.as_deref().map(describe_clump),
     });
     (group.name.clone(), figures)
+}
+
+/// For a grain whose radius and mass are 1.
+fn describe_clump(clump: &Clump) -> Value {
+    let spheres: Vec<_> = clump.spheres.iter().map(|sphere| sphere.center.extend(sphere.radius)).collect();
+    json!({"spheres": spheres, "moments_of_inertia": SPHERE_INERTIA * clump.moments})
+}
+
+fn describe_bonds(scene: &PreparedScene, index: usize) -> (String, Value) {
+    let kind = &scene.bonds[index];
+    let figures = json!({
+        "count": bonds_at_start(scene, index),
+        "at": scene.time_at(kind.step),
+        "gap": kind.gap,
+        "youngs_modulus": kind.youngs_modulus,
+        "damping": kind.damping_ratio,
+    });
+    (kind.name.clone(), figures)
+}
+
+/// None if they are made later.
+fn bonds_at_start(scene: &PreparedScene, kind: usize) -> Option<usize> {
+    (scene.bonds[kind].step == 0).then(|| scene.particles.bonds.iter().filter(|bond| bond.kind == kind).count())
 }
 
 /// How many samples or frames a run has, with that of step 0.
@@ -188,6 +217,12 @@ fn summarise(scene: &PreparedScene) -> String {
         add("joints", format!("{}: {}", names.len(), some_of(&names)));
     }
     scene.groups_with_ids().for_each(|(group, _)| add("particles", summarise_group(scene, group)));
+    for (index, kind) in scene.bonds.iter().enumerate() {
+        let later = || format!("made at {} s", short(scene.time_at(kind.step)));
+        let amount = bonds_at_start(scene, index).map_or_else(later, |count| format!("{count} made"));
+        add("bonds", format!("{}: {amount}, across gaps of up to {} m", kind.name, short(kind.gap)));
+    }
+    pairs(scene).iter().for_each(|pair| add("contact", pair.summarise()));
     let samples = count(times_taken(scene, scene.report.every), "sample");
     let frames = count(times_taken(scene, scene.render.every), "frame");
     let [width, height] = scene.render.size;
@@ -222,5 +257,6 @@ fn summarise_group(scene: &PreparedScene, id: GroupId) -> String {
     };
     let (low, high) = group.radius_range;
     let radius = if low == high { short(low) } else { format!("{} to {}", short(low), short(high)) };
-    format!("{}: {amount}, radius {radius} m{}", group.name, if group.fixed { ", fixed" } else { "" })
+    let shape = group.shape.as_ref().map_or(String::new(), |clump| format!(", {} spheres each", clump.spheres.len()));
+    format!("{}: {amount}, radius {radius} m{shape}{}", group.name, if group.fixed { ", fixed" } else { "" })
 }

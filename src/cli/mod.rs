@@ -10,6 +10,7 @@ mod diff;
 mod exit;
 mod init;
 mod inspect;
+mod inspect_pairs;
 mod pictures;
 mod progress;
 mod run;

@@ -1,5 +1,6 @@
 //! Results in the formats of other programs: CSV, NumPy's NPY and ParaView's VTK.
 
+mod bonds;
 pub mod measures;
 mod npy;
 mod objects;
@@ -42,9 +43,13 @@ const PARTICLES_NPY: FileSeries = FileSeries { folder: "particles", extension: "
 const CONTACTS_CSV: FileSeries = FileSeries { folder: "contacts", extension: "csv", format: ExportFormat::Contacts };
 const PARTICLES_VTK: FileSeries = FileSeries { folder: "vtk/particles", extension: "vtp", format: ExportFormat::Vtk };
 const OBJECTS_VTK: FileSeries = FileSeries { folder: "vtk/objects", extension: "vtp", format: ExportFormat::Vtk };
+const BONDS_CSV: FileSeries = FileSeries { folder: "bonds", extension: "csv", format: ExportFormat::Csv };
+const BONDS_VTK: FileSeries = FileSeries { folder: "vtk/bonds", extension: "vtp", format: ExportFormat::Vtk };
+const SPHERES_VTK: FileSeries = FileSeries { folder: "vtk/spheres", extension: "vtp", format: ExportFormat::Vtk };
+const VTK_SERIES: [FileSeries; 4] = [PARTICLES_VTK, OBJECTS_VTK, BONDS_VTK, SPHERES_VTK];
 
 /// The folders of a run that hold exports.
-pub const FOLDERS: [&str; 3] = [PARTICLES_CSV.folder, CONTACTS_CSV.folder, "vtk"];
+pub const FOLDERS: [&str; 4] = [PARTICLES_CSV.folder, CONTACTS_CSV.folder, BONDS_CSV.folder, "vtk"];
 
 const SAMPLES_CSV: &str = "samples.csv";
 const EVENTS_CSV: &str = "events.csv";
@@ -86,10 +91,10 @@ pub struct ExportFile {
 pub fn files_in(out: &Path) -> Vec<ExportFile> {
     let whole_run = |name: &str, format| ExportFile { path: out.join(name), step: None, format };
     let mut found = Vec::from([SAMPLES_CSV, EVENTS_CSV, OBJECTS_CSV].map(|name| whole_run(name, ExportFormat::Csv)));
-    let for_paraview = [TERRAIN_VTK, &PARTICLES_VTK.index(), &OBJECTS_VTK.index()];
-    found.extend(for_paraview.map(|name| whole_run(name, ExportFormat::Vtk)));
+    found.push(whole_run(TERRAIN_VTK, ExportFormat::Vtk));
+    found.extend(VTK_SERIES.map(|series| whole_run(&series.index(), ExportFormat::Vtk)));
     found.retain(|file| files::is_taken(&file.path));
-    for series in [PARTICLES_CSV, PARTICLES_NPY, CONTACTS_CSV, PARTICLES_VTK, OBJECTS_VTK] {
+    for series in [PARTICLES_CSV, PARTICLES_NPY, CONTACTS_CSV, BONDS_CSV].into_iter().chain(VTK_SERIES) {
         for step in series.steps_in(out) {
             found.push(ExportFile { path: out.join(series.file(step)), step: Some(step), format: series.format });
         }
@@ -119,19 +124,28 @@ impl Exporter {
     /// Writes the files of one step.
     pub fn sample(&self, scene: &PlacedScene, state: &State, contacts: &[ParticleContact]) -> Result<()> {
         if self.formats.contains(&ExportFormat::Csv) {
-            self.write(&PARTICLES_CSV.file(state.step), |file| tables::write_particles(file, &state.particles))?;
+            self.write(&PARTICLES_CSV.file(state.step), |file| tables::write_particles(file, scene, state))?;
+            if !scene.bonds.is_empty() {
+                self.write(&BONDS_CSV.file(state.step), |file| bonds::write_table(file, scene, state))?;
+            }
             if !state.step.is_multiple_of(scene.report.every) {
                 self.last_objects.get_or_init(|| Snapshot::of_state(state));
             }
         }
         if self.formats.contains(&ExportFormat::Npy) {
-            self.write(&PARTICLES_NPY.file(state.step), |file| npy::write_particles(file, &state.particles))?;
+            self.write(&PARTICLES_NPY.file(state.step), |file| npy::write_particles(file, scene, state))?;
         }
         if self.wants_contacts() {
             self.write(&CONTACTS_CSV.file(state.step), |file| tables::write_contacts(file, scene, contacts))?;
         }
         if self.formats.contains(&ExportFormat::Vtk) && !scene.groups.is_empty() {
             self.write(&PARTICLES_VTK.file(state.step), |file| vtk::write_particles(file, scene, state))?;
+            if scene.has_clumps() {
+                self.write(&SPHERES_VTK.file(state.step), |file| vtk::write_spheres(file, scene, state))?;
+            }
+            if !scene.bonds.is_empty() {
+                self.write(&BONDS_VTK.file(state.step), |file| bonds::write_lines(file, scene, state))?;
+            }
         }
         if self.formats.contains(&ExportFormat::Vtk) && !scene.objects.is_empty() {
             self.write(&OBJECTS_VTK.file(state.step), |file| vtk::write_objects(file, scene, state))?;
@@ -163,7 +177,7 @@ impl Exporter {
         if let Some(terrain) = &scene.terrain {
             self.write(TERRAIN_VTK, |file| vtk::write_terrain(file, &terrain.heightmap))?;
         }
-        for series in [PARTICLES_VTK, OBJECTS_VTK] {
+        for series in VTK_SERIES {
             let entry = |step| (scene.time_at(step), series.file(step).trim_start_matches("vtk/").to_owned());
             let steps = series.steps_in(&self.out).into_iter().filter(|&step| step <= scene.steps);
             let entries: Vec<_> = steps.map(entry).collect();

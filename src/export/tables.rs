@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::formats::table::{inert, row_writer};
 use crate::placement::PlacedScene;
-use crate::state::{Event, Particle, ParticleColumns, ParticleContact, Partner, Party, RockMotion};
+use crate::state::{Event, Particle, ParticleContact, Partner, Party, RockMotion, State};
 
 /// The columns between `id` and `group`.
 pub const PARTICLE_COLUMNS: [&str; 10] = ["x", "y", "z", "radius", "vx", "vy", "vz", "wx", "wy", "wz"];
@@ -20,11 +20,22 @@ pub fn particle_values(particle: &Particle) -> [f64; 10] {
     [x, y, z, particle.radius, vx, vy, vz, wx, wy, wz]
 }
 
-pub fn write_particles(file: &mut dyn Write, particles: &ParticleColumns) -> io::Result<()> {
-    writeln!(file, "id,{},group", PARTICLE_COLUMNS.join(","))?;
+/// These follow `group` in a scene with clumps. In a scene with bonds, `fragment` comes last.
+pub const ROTATION_COLUMNS: [&str; 4] = ["qx", "qy", "qz", "qw"];
+
+pub fn write_particles(file: &mut dyn Write, scene: &PlacedScene, state: &State) -> io::Result<()> {
+    let (turns, has_bonds) = (if scene.has_clumps() { ROTATION_COLUMNS.len() } else { 0 }, !scene.bonds.is_empty());
+    let further: &[&str] = if has_bonds { &["fragment"] } else { &[] };
+    writeln!(
+        file,
+        "{}",
+        [&["id"], &PARTICLE_COLUMNS[..], &["group"], &ROTATION_COLUMNS[..turns], further].concat().join(",")
+    )?;
     let mut table = row_writer(file);
-    for particle in particles.rows() {
-        table.serialize((particle.id, particle_values(&particle), u32::from(particle.group)))?;
+    for (index, particle) in state.particles.rows().enumerate() {
+        let rotation = &particle.rotation.to_array()[..turns];
+        let fragment = state.bonds.fragments.get(index..=index).unwrap_or_default();
+        table.serialize((particle.id, particle_values(&particle), u32::from(particle.group), rotation, fragment))?;
     }
     table.flush()
 }

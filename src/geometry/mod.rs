@@ -2,6 +2,7 @@
 
 mod area;
 mod bounds;
+mod clump;
 mod disjoint_sets;
 mod frustum;
 mod highest;
@@ -12,6 +13,7 @@ mod nearest;
 mod polytope;
 mod pose;
 mod predicates;
+mod principal;
 mod queue;
 mod samples;
 mod separation;
@@ -25,11 +27,13 @@ mod tree;
 
 pub use area::{Area, Polygon};
 pub use bounds::Bounds;
+pub use clump::{Clump, ClumpSphere, MAX_CLUMP_SPHERES, SPHERE_INERTIA, ready as ready_clumps};
 pub use disjoint_sets::leader;
 pub use mass::inertia_of_point;
 pub use mesh::Mesh;
 pub use nearest::{blend, share_of_segment, weights_in_triangle};
 pub use pose::{Pose, turn_between};
+pub use principal::principal_moments;
 pub use queue::Queue;
 pub use samples::{MAX_SAMPLE_LEVEL, MAX_SAMPLES};
 pub use separation::{Separation, Solid, planar_separation, separation};

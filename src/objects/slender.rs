@@ -11,10 +11,10 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
+use crate::geometry::principal_moments;
+
 /// A body is slender if its greatest moment may be this many times its least.
 const SLENDER_RATIO: f64 = 12.0;
-/// Each turn of Jacobi's method clears one entry, and the rest shrink quadratically.
-const JACOBI_TURNS: usize = 12;
 
 #[derive(Debug, Clone)]
 pub struct PrincipalAxes {
@@ -32,18 +32,7 @@ impl PrincipalAxes {
         if 0.5 * trace(inertia) * trace(inverse) < SLENDER_RATIO {
             return None;
         }
-        let mut axes = DMat3::IDENTITY;
-        for turn in 0..JACOBI_TURNS {
-            let (about, first, second) = (turn % 3, (turn + 1) % 3, (turn + 2) % 3);
-            let entry = |a: usize, b: usize| axes.col(a).dot(inertia * axes.col(b));
-            if entry(first, second) != 0.0 {
-                let angle =
-                    0.5 * libm::atan(2.0 * entry(first, second) / (entry(first, first) - entry(second, second)));
-                axes *= DMat3::from_axis_angle(DVec3::AXES[about], angle);
-            }
-        }
-        let mut moments = [0, 1, 2].map(|index| (axes.col(index), axes.col(index).dot(inertia * axes.col(index))));
-        moments.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let moments = principal_moments(inertia);
         let inverse_middle = moments[1].1.recip();
         let [least, _, greatest] = moments.map(|(axis, moment)| (axis, moment.recip() - inverse_middle));
         Some(Self { least, greatest, inverse_middle })

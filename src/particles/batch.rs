@@ -33,15 +33,18 @@ pub fn batch_size(count: usize) -> usize {
 }
 
 impl Batch {
-    /// The batch that starts with particle number `first`. Its contacts have no history.
-    pub fn of_columns(setup: &Setup, all: &ParticleColumns, first: u32) -> Self {
-        let first = first as usize;
-        let indices = first..all.len().min(first + batch_size(all.len()));
+    /// The batch that starts with the grain `next`, which it moves past its own. Its contacts have no history.
+    pub fn of_columns(setup: &Setup, all: &ParticleColumns, next: &mut usize) -> Self {
+        let indices = *next..all.len().min(*next + batch_size(all.len()));
+        *next = indices.end;
         let (mut particles, order) = rayon::join(
             || to_device(setup, all, indices.clone()),
             || order_of_places(setup, &all.position[indices.clone()]),
         );
         particles.reorder(&order);
+        if setup.features.switches.has_clumps {
+            particles = setup.clumps.expand(&setup.space, &particles);
+        }
         Self { particles, springs: Vec::new(), boundary_springs: Vec::new() }
     }
 
@@ -57,10 +60,10 @@ impl Batch {
         Self { particles, springs, boundary_springs }
     }
 
-    /// What goes to the device before the substep `clock`, with its blocks from the address `pool_start` on.
-    pub fn into_records(self, setup: &Setup, pool_start: u32, clock: u64) -> RecordsWithPool {
+    /// What goes to the device before the substep `clock`, from the index `first` and the address `pool_start` on.
+    pub fn into_records(self, setup: &Setup, first: u32, pool_start: u32, clock: u64) -> RecordsWithPool {
         let mut copy = RecordsWithPool { records: self.particles, pool: Vec::new(), pool_start };
-        add_derived(setup, &mut copy.records);
+        add_derived(setup, &mut copy.records, first);
         copy.put_springs(&self.springs, clock as u32);
         copy.put_boundary_springs(&self.boundary_springs);
         copy
@@ -114,6 +117,7 @@ impl Batch {
         let are_within = |all: &[Springs], others| all.iter().all(|one| one.particle < count && one.other < others);
         (1..=total - first).contains(&count)
             && (0..count).all(|i| (self.particles.get(links::GROUP, i) as usize) < setup.scene.groups.len())
+            && (!setup.features.switches.has_clumps || setup.clumps.can_link(&self.particles, first, total))
             && are_within(&self.springs, total)
             && are_within(&self.boundary_springs, boundary_histories)
     }

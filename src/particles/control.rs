@@ -29,7 +29,8 @@ impl Control {
             contacts_listed: 0,
             emission_clock: 0,
             first_emitted_id: 0,
-            unused: [0; 2],
+            clump_count: 0,
+            bond_changes: 0,
         }
     }
 

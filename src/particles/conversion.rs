@@ -5,7 +5,10 @@ use std::ops::Range;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::interface::{anchor, census_motion, census_turning, head, links, motion, tile, turning};
+use super::clumps::{is_in_clump, rotation_at};
+use super::interface::{
+    anchor, census_motion, census_turning, clump_head, clump_part, head, links, motion, tile, turning,
+};
 use super::records::ParticleRecords;
 use super::setup::Setup;
 use super::space::FixedPoint;
@@ -32,7 +35,7 @@ pub fn order_of_places(setup: &Setup, places: &[DVec3]) -> Vec<u32> {
     keys.into_iter().map(|key| (key & ((1 << ORDER_INDEX_BITS) - 1)) as u32).collect()
 }
 
-/// What a checkpoint would hold of the particles at these indices.
+/// One particle for each of the grains at these indices. Without clumps, that is what a checkpoint would hold.
 pub fn to_device(setup: &Setup, particles: &ParticleColumns, indices: Range<usize>) -> ParticleRecords {
     let scene = &setup.scene;
     let mut records = ParticleRecords::new(setup.features.switches, indices.len() as u32);
@@ -50,12 +53,18 @@ pub fn to_device(setup: &Setup, particles: &ParticleColumns, indices: Range<usiz
         records.set(motion::INVERSE_MASS, i, (mobility / mass) as f32);
         records.set(motion::VELOCITY, i, (mobility * particles.velocity[index]).as_vec3());
         records.set(turning::SPIN, i, (mobility * particles.spin[index]).as_vec3());
+        if setup.features.switches.has_attitudes {
+            setup.clumps.set_turning(group, &particles.row(index), &mut records, i);
+        }
     }
     records
 }
 
-/// Adds to saved attributes those that follow from them.
-pub fn add_derived(setup: &Setup, records: &mut ParticleRecords) {
+/// Adds to saved attributes those that follow from them, for particles that get the indices from `first` on.
+pub fn add_derived(setup: &Setup, records: &mut ParticleRecords, first: u32) {
+    if setup.features.switches.has_clumps {
+        setup.clumps.link(records, first);
+    }
     for i in 0..records.count() {
         let group = &setup.scene.groups[records.get(links::GROUP, i) as usize];
         records.set(turning::MATERIAL, i, group.material.into());
@@ -63,39 +72,56 @@ pub fn add_derived(setup: &Setup, records: &mut ParticleRecords) {
     }
 }
 
-/// The particles at these indices, from records that hold a census.
-pub fn from_device(setup: &Setup, records: &ParticleRecords, indices: &[u32]) -> ParticleColumns {
-    let indices = || indices.par_iter().copied();
+/// The grains, from records that hold a census.
+pub fn from_device(setup: &Setup, records: &ParticleRecords) -> ParticleColumns {
+    let mut leaders = indices_by_id(records);
+    leaders.retain(|&i| !is_in_clump(records, i) || records.get(clump_part::LEADER, i) == i);
+    let indices = || leaders.par_iter().copied();
+    let position = |i: u32| match is_in_clump(records, i) {
+        true => setup.space.follow(anchor_of(records, i), records.get(clump_head::POSITION, i)),
+        false => position_of(setup, records, i),
+    };
+    let turned = if setup.features.switches.has_attitudes { &leaders[..] } else { &[] };
+    let rotation = |&i: &u32| rotation_at(&setup.scene.groups[records.get(links::GROUP, i) as usize], records, i);
     // The scene knows a placed particle's radius to the last digit, and its id is its index there.
     let placed_radii = &setup.scene.particles.columns.radius;
     let radius = |i: u32| match placed_radii.get(records.get(links::ID, i) as usize) {
         Some(&placed) => placed,
+        None if is_in_clump(records, i) => records.get(clump_head::RADIUS, i).into(),
         None => records.get(head::RADIUS, i).into(),
     };
     ParticleColumns {
         id: indices().map(|i| records.get(links::ID, i)).collect(),
         group: indices().map(|i| records.get(links::GROUP, i).into()).collect(),
-        position: indices().map(|i| setup.space.point(position_of(setup, records, i))).collect(),
+        position: indices().map(|i| setup.space.point(position(i))).collect(),
         radius: indices().map(radius).collect(),
         velocity: indices().map(|i| widen(records.get(census_motion::VELOCITY, i))).collect(),
         spin: indices().map(|i| widen(records.get(census_turning::SPIN, i))).collect(),
         load: indices().map(|i| records.get(census_motion::LOAD, i).into()).collect(),
+        rotation: turned.par_iter().map(rotation).collect(),
     }
 }
 
 /// The device keeps the tile of a particle's anchor, which the particle may have left since.
 pub fn position_of(setup: &Setup, records: &ParticleRecords, i: u32) -> FixedPoint {
-    let anchor = FixedPoint { tile: records.get(tile::INDEX, i), within: records.get(anchor::POSITION, i) };
-    setup.space.follow(anchor, records.get(head::POSITION, i))
+    setup.space.follow(anchor_of(records, i), records.get(head::POSITION, i))
 }
 
-/// The indices of the particles that have not been removed, by ascending id.
+fn anchor_of(records: &ParticleRecords, i: u32) -> FixedPoint {
+    FixedPoint { tile: records.get(tile::INDEX, i), within: records.get(anchor::POSITION, i) }
+}
+
+/// The indices of the particles that have not been removed, by ascending id. A clump's come in their own order.
 pub fn indices_by_id(records: &ParticleRecords) -> Vec<u32> {
     let present = (0..records.count()).into_par_iter().filter(|&i| records.get(head::RADIUS, i) > 0.0);
     // One integer sorts faster than a pair.
     let id_above_index = |i: u32| u64::from(records.get(links::ID, i)) << 32 | u64::from(i);
     let mut keys: Vec<u64> = present.map(id_above_index).collect();
     keys.par_sort_unstable();
+    if records.switches().has_clumps {
+        let clumps = keys.par_chunk_by_mut(|a, b| a >> 32 == b >> 32);
+        clumps.for_each(|own| own.sort_unstable_by_key(|&key| records.get(clump_part::ROW, key as u32)));
+    }
     keys.into_iter().map(|key| key as u32).collect()
 }
 

@@ -18,8 +18,14 @@ use crate::scene::Motion;
 use crate::state::GroupId;
 use crate::substeps::{ADVISED_OVERLAP, Sphere, Spring, stiffness_advice};
 
-pub const COLUMNS: [DeviceColumn; 5] =
-    [DeviceColumn::Head, DeviceColumn::Motion, DeviceColumn::Anchor, DeviceColumn::Tile, DeviceColumn::Links];
+pub const COLUMNS: [DeviceColumn; 6] = [
+    DeviceColumn::Head,
+    DeviceColumn::Motion,
+    DeviceColumn::Anchor,
+    DeviceColumn::Tile,
+    DeviceColumn::Links,
+    DeviceColumn::ClumpPart,
+];
 
 /// A contact presses hard if it is deeper than this many radii. A particle with two of those is squeezed.
 const HARD_OVERLAP: f64 = 0.15;
@@ -64,9 +70,13 @@ struct Touch {
 pub fn warning(setup: &Setup, moment: &Moment, id: u32) -> String {
     let scene = &setup.scene;
     let grains = grains(setup, &moment.records);
-    let grain = grains.iter().find(|grain| grain.id == id).expect("the device names a particle that is present");
     let search = Search { scene, moment, grains: &grains };
-    let touches = search.touches(grain);
+    // All the spheres of a clump have its id.
+    let spheres = grains.iter().filter(|grain| grain.id == id).map(|grain| (grain, search.touches(grain)));
+    let depth =
+        |(grain, touches): &(&Grain, Vec<Touch>)| touches.first().map_or(0.0, |it| it.overlap / grain.sphere.radius);
+    let deepest = spheres.max_by(|a, b| depth(a).total_cmp(&depth(b)));
+    let (grain, touches) = deepest.expect("the device names a particle that is present");
 
     // These digits tell the particle from its neighbours.
     let digits = (1.0 - libm::log10(grain.sphere.radius)).ceil().max(0.0) as usize;
@@ -240,13 +250,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// The image of a point across periodic sides that is nearest to `target`.
-    fn image_near(&self, mut point: DVec3, target: DVec3) -> DVec3 {
-        let Some(domain) = &self.scene.domain else { return point };
-        for axis in (0..3).filter(|&axis| domain.is_periodic(axis)) {
-            let period = domain.bounds.size()[axis];
-            point[axis] -= period * ((point[axis] - target[axis]) / period).round();
-        }
-        point
+    fn image_near(&self, point: DVec3, target: DVec3) -> DVec3 {
+        self.scene.domain.as_ref().map_or(point, |domain| domain.image_near(point, target))
     }
 }

@@ -175,7 +175,13 @@ fn stage_of(shader: Shader) -> &'static str {
         Shader::Boundary => "boundary contacts",
         Shader::Bodies => "bodies",
         Shader::Substep | Shader::TeamSubstep => "particle contacts and motion",
-        Shader::BoundaryListing | Shader::Census | Shader::SampleGroups | Shader::SampleSensors => "samples",
+        Shader::MoveClumps => "motion of clumps",
+        Shader::StrainBonds => "bonds",
+        Shader::BoundaryListing
+        | Shader::Census
+        | Shader::ClumpCensus
+        | Shader::SampleGroups
+        | Shader::SampleSensors => "samples",
         Shader::MeasureCells | Shader::MeasurePlaces | Shader::MeasureTrails => "measures",
         Shader::Show => "frames",
     }

@@ -14,7 +14,8 @@ use super::snapshot::FIRST_CLOCK;
 use super::structs::PushConstants;
 use super::waypoints::Courses;
 use crate::error::Result;
-use crate::scene::{Measure, MeasureKind};
+use crate::scene::{Group, Measure, MeasureKind};
+use crate::state::GroupId;
 
 /// The maps look at the particles once in this many substeps, and as a step ends.
 const SUBSTEPS_PER_TRAIL: u32 = 4;
@@ -102,6 +103,7 @@ pub fn substep(
         let flags = flag_if(input.measures_loads, flag::MEASURE_LOADS) | snapshot;
         dispatcher.run_with_flags(Shader::Boundary, LaunchSize::Near, flags)?;
     }
+    strain_bonds(dispatcher, PushConstants { flags: snapshot, ..dispatcher.push_constants() })?;
     if snapshot != 0 {
         dispatcher.run_with_flags(Shader::MeasureCells, LaunchSize::Particles, snapshot)?;
     }
@@ -113,6 +115,9 @@ pub fn substep(
     match dispatcher.storage.has_teams(dispatcher.gpu) {
         true => dispatcher.run_with_flags(Shader::TeamSubstep, LaunchSize::Teams, flags)?,
         false => dispatcher.run_with_flags(Shader::Substep, LaunchSize::Particles, flags)?,
+    }
+    if features.switches.has_clumps {
+        dispatcher.run_with_flags(Shader::MoveClumps, clump_threads(dispatcher, setup), flags)?;
     }
     if follows_trails && (ends_step || (index + 1).is_multiple_of(SUBSTEPS_PER_TRAIL)) {
         dispatcher.run_on_next_state(Shader::MeasureTrails, LaunchSize::Particles)?;
@@ -174,7 +179,29 @@ pub fn census(
             dispatcher.run_with(Shader::BoundaryListing, LaunchSize::Near, constants)?;
         }
     }
-    dispatcher.run_with(Shader::Census, LaunchSize::Particles, constants)
+    strain_bonds(dispatcher, constants)?;
+    dispatcher.run_with(Shader::Census, LaunchSize::Particles, constants)?;
+    if setup.features.switches.has_clumps {
+        dispatcher.run_with(Shader::ClumpCensus, clump_threads(dispatcher, setup), constants)?;
+    }
+    Ok(())
+}
+
+fn strain_bonds(dispatcher: &mut Dispatcher, constants: PushConstants) -> Result<()> {
+    match dispatcher.fixtures.bonds.count {
+        0 => Ok(()),
+        count => dispatcher.run_with(Shader::StrainBonds, Threads::AtLeast(count), constants),
+    }
+}
+
+/// At least one for each clump, which only the device has counted.
+fn clump_threads(dispatcher: &Dispatcher, setup: &Setup) -> Threads {
+    let most = |(id, group): (GroupId, &Group)| {
+        let fitting = dispatcher.storage.layout.capacity as usize / group.spheres_per_grain();
+        if group.emitter().is_some() { fitting } else { setup.scene.particles.count_of(id) }
+    };
+    let clumps: usize = setup.scene.groups_with_ids().filter(|(_, group)| group.shape.is_some()).map(most).sum();
+    Threads::AtLeast(clumps.clamp(1, dispatcher.storage.layout.most_clumps() as usize) as u32)
 }
 
 /// Finds where on the maps the particles lie, after a census.

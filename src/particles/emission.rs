@@ -2,7 +2,7 @@
 
 use super::bodies::ObjectKinematics;
 use super::conversion::to_device;
-use super::interface::{head, motion, tile, turning};
+use super::interface::{NO_SHAPE, SceneSwitches, attitude, clump_part, clump_turning, head, motion, tile, turning};
 use super::setup::Setup;
 use super::structs::{Emission, GroupCounts, Offer};
 use crate::geometry::Bounds;
@@ -17,7 +17,7 @@ const BOX_ROUNDING: f64 = 1e-6;
 pub struct EmitterOffers {
     pub emission: Emission,
     pub offers: Vec<Offer>,
-    /// The most particles that it can add.
+    /// The most spheres that it can add.
     pub max_added: usize,
 }
 
@@ -51,7 +51,8 @@ pub fn emitter_offers(
             due,
             unused: [0; 2],
         };
-        all.push(EmitterOffers { emission, max_added: offers.len().min(owed as usize), offers });
+        let max_added = offers.len().min(owed as usize) * setup.scene.groups[emitter.group].spheres_per_grain();
+        all.push(EmitterOffers { emission, offers, max_added });
     }
     all
 }
@@ -79,6 +80,7 @@ fn clear_of_dynamic_bodies(
 
 fn pack_offers(setup: &Setup, emitter: &Emitter, candidates: &ParticleColumns) -> Vec<Offer> {
     let records = to_device(setup, candidates, 0..candidates.len());
+    let SceneSwitches { has_clumps, has_attitudes, .. } = setup.features.switches;
     let offer = |i: u32| Offer {
         position: records.get(head::POSITION, i).into(),
         radius: records.get(head::RADIUS, i),
@@ -88,6 +90,9 @@ fn pack_offers(setup: &Setup, emitter: &Emitter, candidates: &ParticleColumns) -
         inverse_mass: records.get(motion::INVERSE_MASS, i),
         spin: records.get(turning::SPIN, i).into(),
         material: setup.scene.groups[emitter.group].material.into(),
+        attitude: if has_attitudes { records.get(attitude::COUNTS, i).into() } else { [0; 4] },
+        momentum: if has_clumps { records.get(clump_turning::MOMENTUM, i).into() } else { [0.0; 3] },
+        first_row: if has_clumps { records.get(clump_part::ROW, i) } else { NO_SHAPE },
     };
     (0..records.count()).map(offer).collect()
 }

@@ -1,10 +1,11 @@
-//! The device buffers whose sizes follow from the scene, and never change.
+//! The device buffers whose sizes follow from the scene, and not from the number of particles.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use vulkano::buffer::Subbuffer;
 
+use super::bonds::BondBuffer;
 use super::interface::{self as shared, LaunchSize, MAX_SUPPORTS, MOBILITY_RECORDS};
 use super::lattices::{ImageLattice, lattice_count};
 use super::links::LinkBuffers;
@@ -49,6 +50,8 @@ pub struct Fixtures {
     pub mounts: Subbuffer<[Mount]>,
     pub supports: Subbuffer<[Support]>,
     pub links: LinkBuffers,
+    /// It is replaced whenever bonds are made.
+    pub bonds: BondBuffer,
     pub measures: Subbuffer<[u32]>,
     /// Those that the host never touches again.
     device_only: Vec<Binding>,
@@ -68,6 +71,7 @@ impl Fixtures {
         let ground_region = setup.terrain_images.map(|images| images.original_bounds());
         let mut device_only = DeviceGround::covered(gpu, ground, ground_region)?.bindings;
         device_only.extend([
+            Binding::buffer(shared::CLUMP_SHAPES_BINDING, &gpu.upload(setup.clumps.rows.as_flattened())?),
             Binding::buffer(shared::SOLIDS_BINDING, &gpu.buffer::<Solid>(solids)?),
             Binding::buffer(shared::MOBILITIES_BINDING, &gpu.buffer::<Record>(mobility_records)?),
             // A force and a torque for each.
@@ -96,6 +100,7 @@ impl Fixtures {
             mounts: gpu.buffer(solids)?,
             supports: gpu.buffer(MAX_SUPPORTS as usize * bodies)?,
             links: LinkBuffers::new(gpu, setup)?,
+            bonds: BondBuffer::new(gpu, scene, &[])?,
             measures: upload_measures(gpu, &setup.measures)?,
             device_only,
         })
@@ -125,12 +130,13 @@ impl Fixtures {
             Binding::buffer(shared::MEASURES_BINDING, &self.measures),
             Binding::buffer(shared::MEASURES_BINDING + 1, &self.measures),
         ];
-        [&own[..], &self.links.bindings(), &self.device_only, &self.shapes.bindings].concat()
+        [&own[..], &self.links.bindings(), &self.bonds.bindings(), &self.device_only, &self.shapes.bindings].concat()
     }
 
     pub fn bytes(&self) -> u64 {
-        // The measures' buffer is bound twice.
-        self.bindings().iter().map(Binding::bytes).sum::<u64>() - self.measures.size()
+        // The buffers of the measures and of the bonds are bound twice.
+        let [_, bonds_again] = self.bonds.bindings();
+        self.bindings().iter().map(Binding::bytes).sum::<u64>() - self.measures.size() - bonds_again.bytes()
     }
 
     /// Some words of the measures' buffer.

@@ -43,7 +43,7 @@ impl Kernels {
         let constants = [
             setup.features.switches.constants(),
             setup.measures.switches.constants(),
-            storage.switches(&self.gpu, setup).constants(),
+            storage.switches(&self.gpu, setup, &fixtures.bonds).constants(),
             storage.layout.column_constants(),
             fixtures.shapes.constants.clone(),
         ]

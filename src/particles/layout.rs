@@ -64,10 +64,15 @@ impl Layout {
         ColumnSet::State.width(&self.switches) + ColumnSet::Store.width(&self.switches)
     }
 
-    /// Of the two states, the store, the grid, and the near list.
+    /// A clump has at least two spheres, and the list is read four words at a time.
+    pub fn most_clumps(&self) -> u32 {
+        if self.switches.has_clumps { self.capacity / 2 } else { 0 }
+    }
+
+    /// Of the two states, the store, the grid, and the lists of near particles and of clumps.
     pub fn bytes(&self) -> u64 {
         let records = 2 * u64::from(self.state_size()) + u64::from(self.store_size);
-        let words = u64::from(self.grid_size) + u64::from(self.capacity);
+        let words = u64::from(self.grid_size) + u64::from(self.capacity + self.most_clumps());
         RECORD_BYTES * records + WORD_BYTES * words
     }
 

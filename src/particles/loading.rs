@@ -25,7 +25,8 @@ pub fn load(
     let mut storage = Storage::new(gpu, layout, counters.clock)?;
     let mut control = Control::new(counters.next_id, layout.pool_start);
     while control.count < counters.count {
-        let copy = batch_from(setup, control.count)?.into_records(setup, control.store_used, counters.clock);
+        let batch = batch_from(setup, control.count)?;
+        let copy = batch.into_records(setup, control.count, control.store_used, counters.clock);
         storage.upload(gpu, control.count, &copy, counters.clock)?;
         control.add(&copy);
     }

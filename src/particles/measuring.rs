@@ -1,5 +1,7 @@
 //! The particles' measures from one step to the next: reading them, and taking them through a checkpoint.
 
+use std::collections::BTreeSet;
+
 use glam::{IVec3, UVec3, Vec3};
 
 use super::features::substep_length;
@@ -67,14 +69,20 @@ impl Pipeline {
         let words = self.gpu.download(&self.fixtures.measured(plan.arrivals.start..end))?;
         self.gpu.write(&counter, &[0])?;
         let substeps = u64::from(self.setup.substeps());
-        let with_substep = |record| (steps * substeps - (self.clock - self.whole_clock(record_clock(record))), record);
+        let with_substep = |record| (self.substeps_before(record_clock(record), steps), record);
         let mut records: Vec<(u64, &[u32])> = words.chunks(ARRIVAL_WORDS as usize).map(with_substep).collect();
         records.sort_by_key(|&(substep, record)| (substep, record[0]));
+        // Each sphere of a clump reports its own first meeting with a barrier.
+        let ids = |own: &Vec<Arrival>| own.iter().filter(|_| scene.has_clumps()).map(|it| it.rock).collect();
+        let mut arrived: Vec<BTreeSet<Rock>> = self.gathered.arrivals.iter().map(ids).collect();
         for (substep, record) in records {
             for (measure, site) in scene.measures.iter().zip(&plan.sites) {
                 let &Site::Barrier(barrier) = site else { continue };
                 if record[3] >> barrier & 1 != 0 && measure.is_open_after(substep / substeps, scene.dt) {
-                    self.gathered.arrivals[barrier as usize].push(unpack_arrival(&self.setup, substep, record));
+                    let arrival = unpack_arrival(&self.setup, substep, record);
+                    if arrived[barrier as usize].insert(arrival.rock) {
+                        self.gathered.arrivals[barrier as usize].push(arrival);
+                    }
                 }
             }
         }

@@ -5,6 +5,9 @@
 
 mod batch;
 mod bodies;
+mod bonding;
+mod bonds;
+mod clumps;
 mod control;
 mod conversion;
 mod deep_overlap;

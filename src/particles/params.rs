@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use glam::{DVec3, IVec3, Vec3Swizzles};
 
+use super::bonds::BondBuffer;
 use super::features::substep_length;
 use super::interface::SECTION_RECORDS;
 use super::setup::Setup;
@@ -11,7 +12,7 @@ use super::storage::Storage;
 use super::structs::{Pair, Params, Uniforms};
 use crate::geometry::Bounds;
 use crate::material::{ContactModel, MaterialId};
-use crate::scene::Scene;
+use crate::scene::{Group, Scene};
 use crate::solids::DeviceGround;
 use crate::terrain::CREEP_SHARE;
 
@@ -23,10 +24,12 @@ const RESERVE_TRAVEL_SHARE: f64 = 0.4;
 const MAX_RESERVE_SKIN_SHARE: f64 = 0.15;
 /// Positions follow a particle only while it moves less than half a tile in a substep, so this much is a blow-up.
 const RUNAWAY_TILE_SHARE: f64 = 0.25;
+/// The contact law says when a neck snaps, and rounding must not end one before that.
+const NECK_MARGIN: f64 = 1.01;
 /// Keeps the square of a speed within an f32.
 const MAX_SPEED_SQUARED: f64 = 1e30;
 
-pub fn uniforms(setup: &Setup, storage: &Storage, first_clock: u64) -> Uniforms {
+pub fn uniforms(setup: &Setup, storage: &Storage, bonds: &BondBuffer, first_clock: u64) -> Uniforms {
     let layout = &storage.layout;
     let Setup { scene, space, features, tuning, units, .. } = setup;
     let dt = substep_length(scene);
@@ -83,9 +86,28 @@ pub fn uniforms(setup: &Setup, storage: &Storage, first_clock: u64) -> Uniforms 
         inverse_lever: units.inverse_lever,
         section_buckets: layout.bucket_count / features.switches.grid_sections.next_power_of_two(),
         creep_acceleration: (CREEP_SHARE * CREEP_SHARE * setup.current.gravity.length()) as f32,
+        neck: if features.switches.adhesion { longest_neck(&setup.current) as f32 } else { 0.0 },
+        bonded_ids: bonds.bonded_ids,
+        bond_count: bonds.count,
+        unused: 0,
         particle_pair: pair(&setup.current, first_material, first_material),
     };
     Uniforms { given_params, levels: tuning.levels(space), sections: sections(scene), first_clock: first_clock as u32 }
+}
+
+/// That of the largest sphere on a flat surface. A linear contact has none.
+fn longest_neck(scene: &Scene) -> f64 {
+    let of_group = |group: &Group| {
+        let (_, radius) = group.sphere_radius_range();
+        let neck = |other: MaterialId| {
+            let modulus = scene.materials.effective_youngs_modulus(group.material, other);
+            scene.materials.surface(group.material, other).longest_neck(modulus, radius)
+        };
+        // A longer neck would be far beyond the theory, and the scene has been warned of its softness.
+        radius.min(NECK_MARGIN * scene.materials.ids().map(neck).fold(0.0, f64::max))
+    };
+    let is_hertz = scene.contact.model == ContactModel::Hertz;
+    scene.groups.iter().filter(|_| is_hertz).map(of_group).fold(0.0, f64::max)
 }
 
 /// Each group's section of the grid, in a byte. The independent groups have those from 1 on.
@@ -152,7 +174,9 @@ fn pair(scene: &Scene, a: MaterialId, b: MaterialId) -> Pair {
     let normal_damping = damping * root_normal;
     let tangential_damping = scene.contact.tangential_damping * damping * root_tangential;
     let cohesion = surface.cohesion * terms.area_factor;
+    let snapping = surface.snapping_width(scene.materials.effective_youngs_modulus(a, b));
     Pair {
+        adhesion: [surface.adhesive_pull_off(1.0), snapping, 0.0, 0.0].map(|term| term as f32),
         springs: [terms.normal_stiffness, root_tangential, normal_damping, tangential_damping].map(|term| term as f32),
         surface: [surface.friction, surface.rolling_friction, cohesion, root_normal].map(|term| term as f32),
     }

@@ -1,8 +1,8 @@
 //! Reading the particles back from the device.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
-use super::conversion::{from_device, indices_by_id, position_of, widen};
+use super::conversion::{from_device, position_of, widen};
 use super::dispatches::{self, Listing, StepInput};
 use super::interface::{BOUNDARY_PARTNER, DeviceColumn, FIRST_SOLID_SOURCE, TERRAIN_SOURCE, links};
 use super::pipeline::Pipeline;
@@ -19,8 +19,8 @@ use crate::state::{ParticleColumns, ParticleContact, Partner, Party, ShownPartic
 /// Well within the 128 MiB that every device can bind.
 const CONTACTS_PER_PART: u32 = 1_000_000;
 /// The columns that say which particle is where.
-const WHEREABOUTS: [DeviceColumn; 4] =
-    [DeviceColumn::Head, DeviceColumn::Anchor, DeviceColumn::Tile, DeviceColumn::Links];
+const WHEREABOUTS: [DeviceColumn; 5] =
+    [DeviceColumn::Head, DeviceColumn::Anchor, DeviceColumn::Tile, DeviceColumn::Links, DeviceColumn::ClumpPart];
 
 /// The sums of each solid. A census clears the loads among them.
 pub fn read_tallies(pipeline: &mut Pipeline) -> Result<Vec<SolidTally>> {
@@ -44,14 +44,15 @@ pub fn read_sample(pipeline: &mut Pipeline, input: &StepInput) -> Result<Sample>
 
 /// The particles as the census that has just been taken found them.
 pub fn read_particles(pipeline: &Pipeline) -> Result<ParticleColumns> {
-    let measured = [DeviceColumn::CensusMotion, DeviceColumn::CensusTurning];
+    let measured =
+        [DeviceColumn::ClumpHead, DeviceColumn::Attitude, DeviceColumn::CensusMotion, DeviceColumn::CensusTurning];
     let records = read_columns(pipeline, WHEREABOUTS.into_iter().chain(measured))?;
-    Ok(from_device(&pipeline.setup, &records, &indices_by_id(&records)))
+    Ok(from_device(&pipeline.setup, &records))
 }
 
-/// Lays the particles out on the device for frames. None if there is no particle.
-pub fn show(pipeline: &mut Pipeline, input: &StepInput) -> Result<Option<ShownParticles>> {
-    pipeline.show(input)?;
+/// Lays the particles of a census out on the device for frames. None if there is no particle.
+pub fn show(pipeline: &mut Pipeline, flags: u32) -> Result<Option<ShownParticles>> {
+    pipeline.show(flags)?;
     let count = pipeline.control.count;
     let part = |column| pipeline.storage.column(column, 0, count, pipeline.clock);
     Ok((count > 0).then(|| ShownParticles {
@@ -75,8 +76,9 @@ pub fn read_contacts(pipeline: &mut Pipeline, input: &StepInput) -> Result<Vec<P
         contacts.extend(listed.iter().map(|contact| unpack_contact(&pipeline.setup, &records, contact)));
     }
     contacts.iter_mut().for_each(put_lower_id_first);
-    contacts
-        .sort_by_cached_key(|contact| (contact.particle, contact.partner, contact.normal.to_array().map(f64::to_bits)));
+    // Two clumps may touch at several points with the same normal.
+    let bits = |vector: DVec3| vector.to_array().map(f64::to_bits);
+    contacts.sort_by_cached_key(|it| (it.particle, it.partner, bits(it.normal), bits(it.point), bits(it.force)));
     Ok(contacts)
 }
 

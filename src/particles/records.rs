@@ -89,6 +89,15 @@ impl ParticleRecords {
         repeats.for_each(|records| records.copy_from_slice(&reordered(records)));
     }
 
+    /// The particles with these indices, which may repeat.
+    pub fn select(&self, indices: impl ExactSizeIterator<Item = u32> + Clone) -> Self {
+        let selected = |column: &Vec<Record>| {
+            let repeats = column.chunks(self.count.max(1) as usize);
+            repeats.flat_map(|records| indices.clone().map(|i| records[i as usize])).collect()
+        };
+        Self { switches: self.switches, count: indices.len() as u32, columns: self.columns.each_ref().map(selected) }
+    }
+
     /// The words of a particle's row in a checkpoint of this scene, in order.
     pub fn saved_words(&self) -> Vec<SavedWord> {
         let mut words = Vec::new();

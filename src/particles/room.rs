@@ -17,7 +17,7 @@ pub fn check_room_for(gpu: &Gpu, scene: &PlacedScene) -> Result<()> {
         Source::Fill(FillSettings { amount: Amount::Count(count), .. }) => *count as usize,
         Source::Fill(_) | Source::Emit(_) => 0,
     };
-    match scene.groups.iter().map(known_count).sum() {
+    match scene.groups.iter().map(|group| known_count(group) * group.spheres_per_grain()).sum() {
         0 => Ok(()),
         count => check_room(gpu, &Layout::new(Features::of(scene, gpu.shader_build).switches, count)),
     }
@@ -61,7 +61,7 @@ pub fn check_room(gpu: &Gpu, layout: &Layout) -> Result<()> {
     )))
 }
 
-fn max_part_records(gpu: &Gpu) -> u32 {
+pub fn max_part_records(gpu: &Gpu) -> u32 {
     let properties = gpu.device.physical_device().properties();
     let max_bound_bytes = match gpu.shader_build {
         ShaderBuild::Software => RECORD_BYTES * u64::from(properties.max_texel_buffer_elements),

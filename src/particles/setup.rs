@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::clumps::ClumpShapes;
 use super::features::Features;
 use super::interface::SOLID_INDEX_BITS;
 use super::measures::{MeasurePlan, Population};
@@ -14,7 +15,8 @@ use crate::gpu::ShaderBuild;
 use crate::placement::PlacedScene;
 use crate::prepare::PreparedScene;
 use crate::query::Images;
-use crate::state::GroupId;
+use crate::scene::{Group, Scene};
+use crate::state::{GroupId, ParticleColumns};
 
 pub const MAX_PARTICLES: usize = crate::scene::MAX_PARTICLES as usize;
 pub const MAX_SUBSTEPS_PER_SUBMISSION: u32 = 128;
@@ -36,6 +38,7 @@ pub struct Setup {
     /// otherwise soon outrun the substep.
     pub drain: Option<f64>,
     pub met: MetObjects,
+    pub clumps: ClumpShapes,
     pub measures: MeasurePlan,
     pub terrain_images: Option<Images>,
 }
@@ -45,7 +48,9 @@ impl Setup {
     pub fn new(scene: &Arc<PreparedScene>, build: ShaderBuild) -> Result<Option<Self>> {
         let level_radii = level_radii(scene);
         let Some(&largest_radius) = level_radii.first() else { return Ok(None) };
-        let space = Space::new(scene, largest_radius)?;
+        // A clump's spheres and a bond's grains find each other by positions that wrap, so tiles must suit whole grains.
+        let clumps = scene.groups.iter().filter(|group| group.shape.is_some());
+        let space = Space::new(scene, clumps.map(Group::reach).fold(largest_radius, f64::max))?;
         let met = MetObjects::new(scene);
         if met.solids.len() > MAX_SOLIDS {
             return Err(Error::Input(format!(
@@ -74,6 +79,7 @@ impl Setup {
         Ok(Some(Self {
             measures: MeasurePlan::new(&population)?,
             features,
+            clumps: ClumpShapes::new(scene),
             drain,
             units,
             far_distance,
@@ -101,12 +107,18 @@ impl Setup {
     }
 }
 
-/// The particles that the emitters should add over the whole run.
+/// The spheres that the emitters should add over the whole run.
 pub fn emitted_count(scene: &PreparedScene) -> usize {
-    scene.groups.iter().map(|group| scene.due_from(group).min(MAX_PARTICLES as u64) as usize).sum()
+    let of_group = |group: &Group| scene.due_from(group).min(MAX_PARTICLES as u64) as usize * group.spheres_per_grain();
+    scene.groups.iter().map(of_group).sum()
 }
 
 /// Those and the placed ones.
 pub fn total_count(scene: &PreparedScene) -> usize {
-    scene.particles.columns.len() + emitted_count(scene)
+    sphere_count(scene, &scene.particles.columns) + emitted_count(scene)
+}
+
+/// The particles that the device holds for these grains.
+pub fn sphere_count(scene: &Scene, grains: &ParticleColumns) -> usize {
+    grains.group.iter().map(|&group| scene.groups[group].spheres_per_grain()).sum()
 }

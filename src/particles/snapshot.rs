@@ -6,7 +6,7 @@ use super::batch::{Batch, batch_size};
 use super::conversion::indices_by_id;
 use super::interface::DeviceColumn;
 use super::records::ParticleRecords;
-use super::setup::Setup;
+use super::setup::{Setup, sphere_count};
 use super::springs::{NO_NUMBER, RecordsWithPool};
 use super::storage::Storage;
 use super::structs::{Control, GroupCounts};
@@ -52,11 +52,11 @@ pub struct DeviceBatches<'a> {
 impl Counters {
     /// The scene at step 0.
     pub fn at_start(setup: &Setup) -> Self {
-        let count = setup.scene.particles.columns.len() as u32;
+        let grains = &setup.scene.particles.columns;
         Self {
             clock: FIRST_CLOCK,
-            next_id: count,
-            count,
+            next_id: grains.len() as u32,
+            count: sphere_count(&setup.scene, grains) as u32,
             groups: vec![GroupCounts { emitted: 0, removed: 0 }; setup.scene.groups.len()],
             tallies: vec![SolidTally::default(); setup.met.solids.len()],
             past_poses: no_past_poses(setup),
@@ -77,7 +77,7 @@ impl Counters {
         Self {
             clock: FIRST_CLOCK,
             next_id: placed + emitted,
-            count: state.particles.len() as u32,
+            count: sphere_count(&setup.scene, &state.particles) as u32,
             groups,
             tallies: setup.met.solids.iter().map(tally).collect(),
             past_poses: no_past_poses(setup),
@@ -108,8 +108,8 @@ impl Counters {
 impl<'a> DeviceBatches<'a> {
     /// The device must be idle, before the substep `clock`.
     pub fn new(gpu: &'a Gpu, storage: &'a Storage, control: &Control, clock: u64) -> Result<Self> {
-        let indices =
-            indices_by_id(&storage.download(gpu, [DeviceColumn::Head, DeviceColumn::Links], control.count, clock)?);
+        let columns = [DeviceColumn::Head, DeviceColumn::Links, DeviceColumn::ClumpPart];
+        let indices = indices_by_id(&storage.download(gpu, columns, control.count, clock)?);
         let mut numbers = vec![NO_NUMBER; control.count as usize];
         for (&i, number) in indices.iter().zip(0..) {
             numbers[i as usize] = number;

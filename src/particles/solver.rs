@@ -5,17 +5,19 @@ use std::sync::Arc;
 
 use super::batch::Batch;
 use super::bodies::{ObjectKinematics, pushes};
+use super::bonding::Bonding;
+use super::bonds::BondBuffer;
 use super::dispatches::{Listing, StepInput, find_deposits};
 use super::emission::emitter_offers;
 use super::features::Features;
 use super::fields::fields_swerve;
-use super::layout::Layout;
+use super::layout::{Layout, RECORD_BYTES};
 use super::links::light_bodies;
 use super::measures::{Means, Measured};
 use super::params::pairs;
 use super::pipeline::Pipeline;
 use super::readback::{read_contacts, read_particles, read_sample, read_tallies, show};
-use super::setup::{MAX_PARTICLES, Setup, emitted_count, total_count};
+use super::setup::{MAX_PARTICLES, Setup, emitted_count, sphere_count, total_count};
 use super::snapshot::Counters;
 use super::structs::GroupCounts;
 use super::tallies::SolidTally;
@@ -26,7 +28,9 @@ use crate::gpu::{Gpu, ShaderBuild};
 use crate::placement::PlacedScene;
 use crate::prepare::PreparedScene;
 use crate::scene::MeasureKind;
-use crate::state::{Detail, Findings, GroupTally, LightBodies, ParticleContact, Pieces, Pushes, ShownParticles, State};
+use crate::state::{
+    Bond, Detail, Fate, Findings, GroupTally, LightBodies, ParticleContact, Pieces, Pushes, ShownParticles, State,
+};
 
 /// Sinks may keep the count far below what emitters add, so room for more than this many comes as it is needed.
 const MAX_FIRST_EMITTED_ROOM: usize = 16_384;
@@ -40,6 +44,7 @@ pub struct Particles {
     tallies: Option<Vec<SolidTally>>,
     /// No more indices than this are in use, however the steps in flight turn out.
     max_in_use: usize,
+    bonding: Bonding,
     warnings: Warnings,
 }
 
@@ -51,7 +56,8 @@ pub fn estimate_device_bytes(scene: &PreparedScene) -> u64 {
     }
     let heights = scene.terrain.as_ref().map_or(0, |terrain| terrain.heightmap.heights.len());
     let switches = Features::of(scene, ShaderBuild::Software).switches;
-    Layout::new(switches, count).bytes() + (heights * size_of::<f32>()) as u64
+    let of_bonds = RECORD_BYTES * BondBuffer::length_for(&scene.particles.bonds);
+    Layout::new(switches, count).bytes() + of_bonds + (heights * size_of::<f32>()) as u64
 }
 
 impl Particles {
@@ -59,8 +65,9 @@ impl Particles {
     pub fn new(gpu: &Gpu, scene: &Arc<PreparedScene>) -> Result<Option<Self>> {
         let Some(setup) = Setup::new(scene, gpu.shader_build)? else { return Ok(None) };
         let counters = Counters::at_start(&setup);
-        let batch_from = |setup: &Setup, first| Ok(Batch::of_columns(setup, &scene.particles.columns, first));
-        Self::from_snapshot(gpu, setup, counters, batch_from, 0).map(Some)
+        let mut next_grain = 0;
+        let batch_from = |setup: &Setup, _| Ok(Batch::of_columns(setup, &scene.particles.columns, &mut next_grain));
+        Self::from_snapshot(gpu, setup, counters, batch_from, scene.particles.bonds.clone(), 0).map(Some)
     }
 
     /// Goes on from a checkpoint: exactly if `exact` has what [`Self::save`] gave, else without contact history.
@@ -73,7 +80,16 @@ impl Particles {
         let Some(setup) = Setup::new(scene, gpu.shader_build)? else { return Ok(None) };
         let unsuitable =
             || Error::Input("the checkpoint's particles do not suit this scene. Run it from the start".to_owned());
-        let total = state.particles.len() as u32;
+        let is_known = |bond: &Bond| {
+            let is_present = |id: &u32| state.particles.index_of(*id).is_some();
+            bond.kind < scene.bonds.len() && (bond.fate != Fate::Intact || bond.ends.iter().all(is_present))
+        };
+        let has_known_groups = state.particles.group.iter().all(|group| group.index() < scene.groups.len());
+        if !(has_known_groups && state.bonds.list.iter().all(is_known)) {
+            return Err(unsuitable());
+        }
+        let total = sphere_count(scene, &state.particles) as u32;
+        let mut next_grain = 0;
         let counters = match &mut exact {
             Some(pieces) => pieces.next().transpose()?.and_then(|bytes| Counters::decode(&bytes)),
             None => Some(Counters::of_state(&setup, state)),
@@ -82,11 +98,11 @@ impl Particles {
         let batch_from = |setup: &Setup, first| {
             let batch = match &mut exact {
                 Some(pieces) => pieces.next().transpose()?.and_then(|bytes| Batch::decode(setup, &bytes)),
-                None => Some(Batch::of_columns(setup, &state.particles, first)),
+                None => Some(Batch::of_columns(setup, &state.particles, &mut next_grain)),
             };
             batch.filter(|batch| batch.suits(setup, first, total)).ok_or_else(unsuitable)
         };
-        Self::from_snapshot(gpu, setup, counters, batch_from, state.step).map(Some)
+        Self::from_snapshot(gpu, setup, counters, batch_from, state.bonds.list.clone(), state.step).map(Some)
     }
 
     fn from_snapshot(
@@ -94,13 +110,15 @@ impl Particles {
         setup: Setup,
         counters: Counters,
         batch_from: impl FnMut(&Setup, u32) -> Result<Batch>,
+        bonds: Vec<Bond>,
         steps: u64,
     ) -> Result<Self> {
         let count = counters.count as usize;
         let capacity = count + emitted_count(&setup.scene).min(MAX_FIRST_EMITTED_ROOM);
         let tallies = Some(counters.tallies.clone());
-        let pipeline = Pipeline::new(gpu, setup, counters, batch_from, capacity, steps)?;
-        Ok(Self { pipeline, steps, tallies, max_in_use: count, warnings: Warnings::default() })
+        let mut pipeline = Pipeline::new(gpu, setup, counters, batch_from, capacity, steps)?;
+        let bonding = Bonding::new(&mut pipeline, bonds)?;
+        Ok(Self { pipeline, steps, tallies, max_in_use: count, bonding, warnings: Warnings::default() })
     }
 
     /// Everything that an exact resume needs, in a form that only this solver revision reads.
@@ -152,7 +170,22 @@ impl Particles {
         // A step that is still on the device may have to be replayed, with the old values.
         self.pipeline.settle()?;
         self.pipeline.setup.current = scene.clone();
+        if self.pipeline.setup.features.switches.adhesion {
+            // The lists reach as far as the necks do.
+            self.pipeline.forget_lists();
+        }
         self.pipeline.gpu.write(&self.pipeline.fixtures.pairs, &pairs(scene))
+    }
+
+    /// Makes the bonds that are due at the end of the last step.
+    pub fn make_due_bonds(&mut self, kinematics: ObjectKinematics) -> Result<()> {
+        // The tallies are read before the census clears them.
+        self.tallies()?;
+        self.pipeline.hold_census(&self.input(kinematics))?;
+        let particles = read_particles(&self.pipeline)?;
+        let warnings = self.bonding.make_due(&mut self.pipeline, self.steps, &particles)?;
+        self.warnings.waiting.extend(warnings);
+        Ok(())
     }
 
     /// Adds to a state that holds the objects all that the particles give it.
@@ -162,8 +195,10 @@ impl Particles {
         read_sample(&mut self.pipeline, &input)?.apply(&self.pipeline.setup, &tallies, state);
         let widened = |group: &GroupCounts| GroupTally { emitted: group.emitted.into(), removed: group.removed.into() };
         state.groups = self.pipeline.groups.iter().map(widened).collect();
+        state.bonds = self.bonding.tallies(&self.pipeline, self.steps)?;
         if detail == Detail::EveryParticle {
             state.particles = read_particles(&self.pipeline)?;
+            self.bonding.add_detail(&self.pipeline, &state.particles, &mut state.bonds)?;
         }
         self.warnings.watch_emitters(&self.pipeline, self.steps);
         Ok(())
@@ -209,7 +244,9 @@ impl Particles {
     pub fn show(&mut self, kinematics: ObjectKinematics) -> Result<Option<ShownParticles>> {
         self.tallies()?;
         let input = self.input(kinematics);
-        show(&mut self.pipeline, &input)
+        self.pipeline.hold_census(&input)?;
+        let flags = self.bonding.prepare_frame(&self.pipeline, self.steps)?;
+        show(&mut self.pipeline, flags)
     }
 
     pub fn take_warnings(&mut self) -> Vec<String> {

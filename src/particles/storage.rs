@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use vulkano::buffer::Subbuffer;
 
+use super::bonds::BondBuffer;
 use super::interface::{self as shared, ColumnSet, DeviceColumn, StorageSwitches, TEAM_SIZE};
 use super::layout::{Layout, RECORD_BYTES};
 use super::parts::Parts;
@@ -28,6 +29,7 @@ pub struct Storage {
     pub part_size: u32,
     pub grid: Subbuffer<[u32]>,
     near_list: Subbuffer<[u32]>,
+    clump_list: Subbuffer<[u32]>,
     pub listed: Subbuffer<[ListedContact]>,
 }
 
@@ -44,6 +46,7 @@ impl Storage {
             part_size,
             grid: gpu.buffer(layout.grid_size as usize)?,
             near_list: gpu.buffer(layout.capacity as usize)?,
+            clump_list: gpu.buffer(layout.most_clumps() as usize)?,
             listed: gpu.buffer(0)?,
         };
         let mut commands = Commands::begin(gpu)?;
@@ -120,7 +123,7 @@ impl Storage {
         self.store.lengthen(gpu, self.layout.store_size)
     }
 
-    pub fn switches(&self, gpu: &Gpu, setup: &Setup) -> StorageSwitches {
+    pub fn switches(&self, gpu: &Gpu, setup: &Setup, bonds: &BondBuffer) -> StorageSwitches {
         StorageSwitches {
             levels: setup.tuning.level_radii.len() as u32,
             state_width: ColumnSet::State.width(&self.layout.switches),
@@ -131,6 +134,7 @@ impl Storage {
             fuses_walls: self.fuses_walls(gpu, setup),
             oversize_state: self.states[0].buffers[0].size() > gpu.max_bound_bytes(),
             oversize_store: self.store.buffers[0].size() > gpu.max_bound_bytes(),
+            oversize_bonds: bonds.is_oversize(),
         }
     }
 
@@ -169,6 +173,7 @@ impl Storage {
             (shared::GRID_BINDING, &self.grid),
             (shared::NEAR_LIST_BINDING, &self.near_list),
             (shared::OLD_INDICES_BINDING, &self.near_list),
+            (shared::CLUMP_LIST_BINDING, &self.clump_list),
         ];
         let mut bindings = vec![Binding::buffer(shared::LISTED_BINDING, &self.listed)];
         for (number, parts) in record_buffers {
@@ -223,7 +228,11 @@ impl Storage {
         let buffer = match column.set() {
             ColumnSet::State => self.current(clock),
             ColumnSet::Store => &self.store,
-            ColumnSet::Binned | ColumnSet::BoundarySums | ColumnSet::Census | ColumnSet::Shown => self.next(clock),
+            ColumnSet::Binned
+            | ColumnSet::BoundarySums
+            | ColumnSet::SphereSums
+            | ColumnSet::Census
+            | ColumnSet::Shown => self.next(clock),
         };
         let start = self.layout.address(column, repeat);
         buffer.pieces(start..start + count).next().expect("a column lies in one part, and `count` is not 0")

@@ -10,7 +10,8 @@ use super::space::Space;
 use super::structs::Level;
 use crate::gpu::ShaderBuild;
 use crate::prepare::PreparedScene;
-use crate::scene::Dimensions;
+use crate::scene::{Dimensions, Group};
+use crate::state::GroupId;
 
 /// Particles this many times smaller than the largest of a level start another.
 const LEVEL_RATIO: f64 = 2.2;
@@ -73,8 +74,17 @@ struct ListSettings {
 /// The largest radius of each class of sizes; none if the scene can hold no particle.
 pub fn level_radii(scene: &PreparedScene) -> Vec<f64> {
     let largest_up_to = |limit: f64| {
-        let placed = scene.particles.columns.radius.iter().copied().filter(|&radius| radius <= limit);
-        let ranges = scene.groups.iter().filter(|group| group.emitter().is_some()).map(|group| group.radius_range);
+        let of_placed = |(id, group): (GroupId, &Group)| {
+            let radii = &scene.particles.columns.radius[scene.particles.range_of(id)];
+            let largest_of =
+                |share: f64| radii.iter().map(|radius| share * radius).filter(|&it| it <= limit).reduce(f64::max);
+            match &group.shape {
+                Some(clump) => clump.spheres.iter().filter_map(|sphere| largest_of(sphere.radius)).reduce(f64::max),
+                None => largest_of(1.0),
+            }
+        };
+        let placed = scene.groups_with_ids().filter_map(of_placed);
+        let ranges = scene.groups.iter().filter(|group| group.emitter().is_some()).map(Group::sphere_radius_range);
         let emitted = ranges.filter(|&(low, _)| low <= limit).map(|(_, high)| high.min(limit));
         placed.chain(emitted).reduce(f64::max)
     };

@@ -7,4 +7,4 @@ mod objects;
 mod particles;
 
 pub use objects::PlacedScene;
-pub use particles::{Emitter, PlacedParticles};
+pub use particles::{Emitter, PlacedParticles, make_bonds};

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::geometry::Bounds;
 use crate::placement::{PlacedParticles, PlacedScene};
-use crate::scene::{Body, Motion, Side};
+use crate::scene::{Body, Group, Motion, Side};
 
 /// The height below which a falling particle or object is lost. None if there is no terrain, or no such height is sure.
 pub fn level(scene: &PlacedScene, particles: &PlacedParticles) -> Option<f64> {
@@ -25,7 +25,7 @@ pub fn level(scene: &PlacedScene, particles: &PlacedParticles) -> Option<f64> {
     let starts = particles.emitters.iter().map(|emitter| emitter.bounds()).chain([placed]);
     let all = ways.chain(starts).fold(terrain.heightmap.bounds(), Bounds::union);
     // A rock that hangs over the terrain's edge has parts below it, but none farther than its own width.
-    let radii = scene.groups.iter().map(|group| group.radius_range.1);
+    let radii = scene.groups.iter().map(Group::reach);
     let reaches = scene.bodies.iter().filter(|body| body.is_dynamic()).map(|body: &Body| body.reach);
     let level = all.min[scene.dimensions.count() - 1] - 2.0 * radii.chain(reaches).fold(0.0, f64::max);
     level.is_finite().then_some(level)

@@ -52,6 +52,8 @@ impl ColorScale {
                 let radii = || groups().flat_map(|group| <[f64; 2]>::from(group.radius_range));
                 ("radius, m", [radii().reduce(f64::min)?, radii().reduce(f64::max)?])
             }
+            ColorBy::Fragment => ("a shade for each fragment", [0.0, 1.0]),
+            ColorBy::Damage => ("share of bonds broken", [0.0, 1.0]),
             ColorBy::Layer => {
                 let moving = scene.groups_with_ids().filter(|(_, group)| !group.fixed);
                 let start = Bounds::of_points(moving.flat_map(|(id, _)| scene.particles.positions_of(id)).copied());

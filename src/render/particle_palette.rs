@@ -42,6 +42,7 @@ fn measure_of(color_by: ColorBy) -> Measure {
         ColorBy::Load => Measure::Load,
         ColorBy::Size => Measure::Size,
         ColorBy::Layer => Measure::Layer,
+        ColorBy::Fragment | ColorBy::Damage => Measure::Bonds,
     }
 }
 

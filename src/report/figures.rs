@@ -11,7 +11,7 @@ use super::measures::{MeasureFigures, of_measures};
 use super::numbers::{Components, plain};
 use crate::placement::PlacedScene;
 use crate::scene::{Dimensions, Joint, Object};
-use crate::state::{GroupSums, GroupTally, JointState, ObjectState, State};
+use crate::state::{BondTally, GroupSums, GroupTally, JointState, ObjectState, State};
 
 /// A sample of a run, or its final state.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,8 @@ pub struct StateFigures {
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub joints: IndexMap<String, JointFigures>,
     pub particles: IndexMap<String, GroupFigures>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub bonds: IndexMap<String, BondTally>,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub sensors: IndexMap<String, SensorFigures>,
     pub contacts: ContactFigures,
@@ -127,6 +129,7 @@ impl StateFigures {
                 .collect(),
             joints: joints.map(|(joint, state)| (joint.name.clone(), joint_figures(scene, joint, state))).collect(),
             particles: groups.collect(),
+            bonds: scene.bonds.iter().map(|kind| kind.name.clone()).zip(state.bonds.tallies.iter().copied()).collect(),
             sensors: sensors.collect(),
             measures: of_measures(scene, &state.measures),
             changes,

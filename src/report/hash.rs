@@ -72,6 +72,9 @@ pub fn of_state(scene: &PlacedScene, state: &State, sensors: &[SensorTally], ver
     for group in &state.groups {
         add(&[&[group.emitted as f64, group.removed as f64]]);
     }
+    for tally in &state.bonds.tallies {
+        add(&[&[tally.intact as f64, tally.broken as f64]]);
+    }
     for sensor in sensors {
         add(&[&[sensor.inside as f64, sensor.inside_mass, sensor.passed as f64, sensor.passed_mass]]);
     }

@@ -10,11 +10,11 @@ use crate::json;
 pub type ValuesByPath = IndexMap<String, Vec<f64>>;
 
 impl StateFigures {
-    /// Every number and vector of its objects, joints, particles, sensors, contacts and measures.
+    /// Every number and vector of its objects, joints, particles, bonds, sensors, contacts and measures.
     pub fn values(&self) -> ValuesByPath {
         let mut values = ValuesByPath::new();
         let tree = json::value(self);
-        for section in ["objects", "joints", "particles", "sensors", "contacts", "measures"] {
+        for section in ["objects", "joints", "particles", "bonds", "sensors", "contacts", "measures"] {
             collect(section.to_owned(), &tree[section], &mut values);
         }
         values

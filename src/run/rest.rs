@@ -65,12 +65,15 @@ fn is_still(scene: &PreparedScene, state: &State, rest: Rest) -> bool {
         })
 }
 
-/// Whether the scene still has something to emit, move, drive, switch or change at a set time, or an object that will
+/// Whether the scene still has something to emit, bond, move, drive, switch or change at a set time, or an object that will
 /// appear or vanish.
 fn has_more_to_come(scene: &PlacedScene, state: &State) -> bool {
     let is_ahead = |step: u64| step > state.step && step != Lifetime::ALWAYS.vanishes;
     let appears_or_vanishes =
         scene.objects.iter().any(|object| is_ahead(object.lifetime.appears) || is_ahead(object.lifetime.vanishes));
+    if scene.bonds.iter().any(|kind| kind.step > state.step) {
+        return true;
+    }
     let moves = scene.bodies.iter().any(|body| match &body.motion {
         Motion::Path(path) => state.objects[body.root].present && path.end_time() > state.time,
         Motion::Dynamic { .. } => {

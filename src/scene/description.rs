@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 
+use super::bonds::BondKind;
 use super::changes::Changes;
 use super::check::CheckSettings;
 use super::context::Context;
@@ -48,6 +49,7 @@ pub struct Scene {
     pub scatters: Vec<Scatter>,
     pub joints: Vec<Joint>,
     pub groups: Vec<Group>,
+    pub bonds: Vec<BondKind>,
     pub fields: Vec<Field>,
     pub changes: Changes,
     pub measures: Vec<Measure>,
@@ -87,6 +89,16 @@ impl Scene {
     /// Whether any object's surface moves along it. That of a scattered one never does.
     pub fn has_belts(&self) -> bool {
         self.listed.objects.iter().any(|object| object.surface_velocity != DVec3::ZERO)
+    }
+
+    /// That of a grain of a group. It is 0 if the grain is fixed.
+    pub fn inverse_mass_of(&self, group: GroupId, radius: f64) -> f64 {
+        let group = &self.groups[group];
+        if group.fixed { 0.0 } else { 1.0 / self.materials[group.material].particle_mass(radius) }
+    }
+
+    pub fn has_clumps(&self) -> bool {
+        self.groups.iter().any(|group| group.shape.is_some())
     }
 
     /// Whether no particle can meet another.

@@ -61,6 +61,15 @@ enum SidePairSpec {
 }
 
 impl Domain {
+    /// The image of a point across periodic sides that is nearest to `target`.
+    pub fn image_near(&self, mut point: DVec3, target: DVec3) -> DVec3 {
+        for axis in (0..3).filter(|&axis| self.is_periodic(axis)) {
+            let period = self.bounds.size()[axis];
+            point[axis] -= period * ((point[axis] - target[axis]) / period).round();
+        }
+        point
+    }
+
     pub fn is_periodic(&self, axis: usize) -> bool {
         self.sides[axis] == [Side::Periodic; 2]
     }

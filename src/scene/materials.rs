@@ -38,6 +38,9 @@ struct MaterialSpec {
     rolling_friction: Option<f64>,
     /// The pull between touching particles, in Pa over the contact's area. Default 0.
     cohesion: Option<f64>,
+    /// The work of adhesion between touching particles, in J/m². It takes 1.5 π times this times the effective radius
+    /// to pull them apart, whatever their stiffness. Default 0.
+    adhesion: Option<f64>,
     /// For the terrain only: the standard deviation of a seeded tilt of its surface at each contact, in degrees from 0
     /// to 30. Default 0.
     roughness: Option<f64>,
@@ -86,6 +89,8 @@ struct PairSpec {
     rolling_friction: Option<f64>,
     /// In Pa over the contact's area. Default: the smaller of the two.
     cohesion: Option<f64>,
+    /// In J/m². Default: the smaller of the two.
+    adhesion: Option<f64>,
 }
 
 pub fn resolve(materials: &MaterialsSpec, contact: &ContactSpec) -> Checked<(Materials, ContactLaw)> {
@@ -126,12 +131,13 @@ impl MaterialsSpec {
 
 impl MaterialSpec {
     fn resolve(&self, name: &str, base: &Material) -> Checked<Material> {
+        let given = [self.friction, self.restitution, self.rolling_friction, self.cohesion, self.adhesion];
         Ok(Material {
             name: name.to_owned(),
             density: positive("density", self.density.unwrap_or(base.density))?,
             youngs_modulus: positive("youngs_modulus", self.youngs_modulus.unwrap_or(base.youngs_modulus))?,
             poisson_ratio: between("poisson_ratio", self.poisson_ratio.unwrap_or(base.poisson_ratio), 0.0, 0.5)?,
-            surface: surface([self.friction, self.restitution, self.rolling_friction, self.cohesion], base.surface)?,
+            surface: surface(given, base.surface)?,
             roughness: self.roughness(base.roughness)?,
         })
     }
@@ -145,12 +151,14 @@ impl MaterialSpec {
     }
 }
 
-fn surface([friction, restitution, rolling_friction, cohesion]: [Option<f64>; 4], base: Surface) -> Checked<Surface> {
+fn surface(given: [Option<f64>; 5], base: Surface) -> Checked<Surface> {
+    let [friction, restitution, rolling_friction, cohesion, adhesion] = given;
     Ok(Surface {
         friction: not_negative("friction", friction.unwrap_or(base.friction))?,
         restitution: between("restitution", restitution.unwrap_or(base.restitution), 0.0, 1.0)?,
         rolling_friction: not_negative("rolling_friction", rolling_friction.unwrap_or(base.rolling_friction))?,
         cohesion: not_negative("cohesion", cohesion.unwrap_or(base.cohesion))?,
+        adhesion: not_negative("adhesion", adhesion.unwrap_or(base.adhesion))?,
     })
 }
 
@@ -182,7 +190,7 @@ impl PairSpec {
         let [first, second] = &self.materials;
         let a = id(first)?;
         let b = id(second)?;
-        let given = [self.friction, self.restitution, self.rolling_friction, self.cohesion];
+        let given = [self.friction, self.restitution, self.rolling_friction, self.cohesion, self.adhesion];
         let surface = surface(given, materials.surface(a, b))?;
         match materials.override_surface(a, b, surface) {
             None => Ok(()),

@@ -4,6 +4,7 @@
 //! mistake that can be known without placing is found here.
 
 mod advice;
+mod bonds;
 mod changes;
 mod check;
 mod color_map;
@@ -43,6 +44,7 @@ mod values;
 mod window;
 
 pub use advice::advise;
+pub use bonds::BondKind;
 pub use changes::Trigger;
 pub use check::{ImageSettings, Tolerances};
 pub use color_map::ColorMap;

@@ -44,6 +44,12 @@ const GROUP_KEYS: Keys = &[
     ("below_ground", Kind::Number),
     ("off_map", Kind::Number),
 ];
+const BOND_KEYS: Keys = &[
+    ("intact", Kind::Number),
+    ("broken", Kind::Number),
+    ("fragments", Kind::Number),
+    ("largest_fragment", Kind::Number),
+];
 const SENSOR_KEYS: Keys =
     &[("inside", Kind::Number), ("inside_mass", Kind::Number), ("passed", Kind::Number), ("passed_mass", Kind::Number)];
 const CONTACT_KEYS: Keys = &[
@@ -147,9 +153,11 @@ fn all(roster: &Roster) -> impl Iterator<Item = (String, Kind)> {
     let objects = roster.objects.iter().map(|object| (format!("objects.{}", object.name()), OBJECT_KEYS));
     let joints = roster.joints.iter().map(|joint| (format!("joints.{}", joint.name), JOINT_KEYS));
     let groups = roster.groups.iter().map(|group| (format!("particles.{}", group.name), GROUP_KEYS));
+    let bonds = roster.bonds.iter().map(|kind| (format!("bonds.{}", kind.name), BOND_KEYS));
     let counters = roster.objects.iter().filter(|object| matches!(object.role, Role::Sensor | Role::Sink));
     let sensors = counters.map(|sensor| (format!("sensors.{}", sensor.name()), SENSOR_KEYS));
-    let things = objects.chain(joints).chain(groups).chain(sensors).chain([("contacts".to_owned(), CONTACT_KEYS)]);
+    let things =
+        objects.chain(joints).chain(groups).chain(bonds).chain(sensors).chain([("contacts".to_owned(), CONTACT_KEYS)]);
     let figures =
         things.flat_map(|(thing, keys)| keys.iter().map(move |&(key, kind)| (format!("{thing}.{key}"), kind)));
     let of_measure = |measure: &Measure| {

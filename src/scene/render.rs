@@ -81,6 +81,10 @@ pub enum ColorBy {
     Load,
     /// The height at which it started, in m.
     Layer,
+    /// The piece that its bonds hold it in.
+    Fragment,
+    /// The share of its bonds that have broken.
+    Damage,
 }
 
 /// Something drawn over the picture.

@@ -14,7 +14,7 @@ impl Scene {
     /// paths of single values that the caller adds to a sample.
     pub fn check_reported(&self, path: &str, others: &[String]) -> Result<(), String> {
         let roster = Roster::new(&self.listed, &self.scatters, &self.joints, &self.groups);
-        let roster = Roster { measures: &self.measures, ..roster };
+        let roster = Roster { measures: &self.measures, bonds: &self.bonds, ..roster };
         let mut known: Vec<String> = quantity::paths(&roster).filter(|path| self.has_a_use_for(path)).collect();
         if self.terrain.is_some() {
             known.extend(roster.objects.iter().map(|object| format!("objects.{}.below_ground", object.name())));

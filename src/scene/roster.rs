@@ -1,6 +1,7 @@
 //! The things that a scene's keys can name. They are known before any of them is placed.
 
 use super::advice::unknown;
+use super::bonds::BondKind;
 use super::fault::Checked;
 use super::joints::Joint;
 use super::measures::Measure;
@@ -13,7 +14,8 @@ pub struct Roster<'a> {
     pub objects: Vec<RosterEntry<'a>>,
     pub joints: &'a [Joint],
     pub groups: &'a [Group],
-    /// They name objects and groups, so they are added later.
+    /// These two name objects and groups, so they are added later.
+    pub bonds: &'a [BondKind],
     pub measures: &'a [Measure],
 }
 
@@ -36,7 +38,7 @@ impl<'a> Roster<'a> {
             let entry = |filters| RosterEntry { filters, role: scatter.role, moves: scatter.moves() };
             objects.extend(scatter.members.iter().map(entry));
         }
-        Self { objects, joints, groups, measures: &[] }
+        Self { objects, joints, groups, bonds: &[], measures: &[] }
     }
 
     /// The object with this name.

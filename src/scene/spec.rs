@@ -6,6 +6,7 @@ use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::bonds::{self, BondSpec};
 use super::changes::{self, ChangeSpec};
 use super::check::CheckSpec;
 use super::context::Context;
@@ -86,6 +87,9 @@ pub struct SceneSpec {
     /// Groups of particles.
     #[serde(default)]
     particles: Vec<GroupSpec>,
+    /// Beams that join grains, and may break.
+    #[serde(default)]
+    bonds: Vec<BondSpec>,
     /// Force fields that act on particles.
     #[serde(default)]
     fields: Vec<FieldSpec>,
@@ -139,12 +143,13 @@ impl SceneSpec {
         if !groups.is_empty() {
             joints::check_among_particles(&joints, &listed).within("joints")?;
         }
+        let bonds = bonds::resolve(&self.bonds, &groups, &context).within("bonds")?;
         let fields = fields::resolve(&self.fields, &context).within("fields")?;
 
-        // The remaining sections refer to objects, joints, groups and measures by name.
+        // The remaining sections refer to objects, joints, groups, bonds and measures by name.
         let roster = Roster::new(&listed, &scatters, &joints, &groups);
         let measures = measures::resolve(&self.measures, &context, &listed, &roster).within("measures")?;
-        let roster = Roster { measures: &measures, ..roster };
+        let roster = Roster { measures: &measures, bonds: &bonds, ..roster };
         let changes = changes::resolve(&self.changes, &context, &roster).within("changes")?;
         let render = self.render.resolve(&context, &roster).within("render")?;
         let report = self.report.resolve().within("report")?;
@@ -162,6 +167,10 @@ impl SceneSpec {
             terrain.iter().flat_map(|terrain| off_terrain::warnings(terrain, gravity, &listed, &groups));
         let ground: Vec<_> = terrain.iter().flat_map(|terrain| terrain.materials()).collect();
         let terrain_warnings = terrain_warnings.chain(self.materials.idle_roughness(&materials, &ground));
+        let is_rough = ground.iter().any(|&id| materials[id].roughness.angle > 0.0);
+        for group in groups.iter().filter(|group| is_rough && group.shape.is_some() && !group.fixed) {
+            context.warn(format!("the ground's `roughness` has no effect on \"{}\", which has a `shape`", group.name));
+        }
         let file_warnings = context.warnings.into_inner().into_iter().chain(terrain_warnings).collect();
         Ok(Scene {
             name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
@@ -180,6 +189,7 @@ impl SceneSpec {
             scatters,
             joints,
             groups,
+            bonds,
             fields,
             changes,
             measures,

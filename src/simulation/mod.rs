@@ -15,8 +15,8 @@ use crate::placement::PlacedScene;
 use crate::prepare::PreparedScene;
 use crate::scene::Quantity;
 use crate::state::{
-    Detail, Event, Findings, GroupSums, GroupTally, ObjectContact, ParticleContact, ParticleSums, Pieces,
-    ShownParticles, State,
+    BondState, BondTally, Detail, Event, Findings, GroupSums, GroupTally, ObjectContact, ParticleContact, ParticleSums,
+    Pieces, ShownParticles, State,
 };
 use changes::ChangingScene;
 
@@ -94,7 +94,16 @@ impl Simulation {
         self.rocks.follow(&self.changes.current, self.step, self.objects.stretches(), &mut events);
         self.events.extend(events);
         self.step += 1;
+        self.make_due_bonds()?;
         self.make_due_changes()
+    }
+
+    fn make_due_bonds(&mut self) -> Result<()> {
+        if self.scene.bonds.iter().all(|kind| kind.step != self.step) {
+            return Ok(());
+        }
+        let kinematics = self.kinematics();
+        self.particles.as_mut().map_or(Ok(()), |particles| particles.make_due_bonds(kinematics))
     }
 
     fn make_due_changes(&mut self) -> Result<()> {
@@ -159,6 +168,7 @@ impl Simulation {
             changes: self.changes.made.clone(),
             sums: ParticleSums { groups: vec![GroupSums::default(); self.scene.groups.len()], hash: 0 },
             groups: vec![GroupTally::default(); self.scene.groups.len()],
+            bonds: BondState { tallies: vec![BondTally::default(); self.scene.bonds.len()], ..BondState::default() },
             ..State::default()
         }
     }

@@ -1,5 +1,6 @@
 //! Plain data that passes between the layers. Everything is in world coordinates and SI units; in 2D, z is 0.
 
+mod bonds;
 mod contacts;
 mod coupling;
 mod events;
@@ -13,6 +14,7 @@ mod sums;
 
 use glam::DVec3;
 
+pub use bonds::{BeamSprings, Bond, BondLoad, BondState, BondTally, Fate};
 pub use contacts::{ContactCounts, ObjectContact, ParticleContact, Partner, Party};
 pub use coupling::{
     BodyCopy, BodyMotion, Guard, JointCopy, LightBodies, Link, LinkedJoint, LinkedSet, Meeting, MovedSet, Push, Pushes,
@@ -59,6 +61,7 @@ pub struct State {
     /// The particles that are present, by ascending id. It is empty unless [`Detail::EveryParticle`] was asked for.
     pub particles: ParticleColumns,
     pub sums: ParticleSums,
+    pub bonds: BondState,
     /// One entry for each of the scene's particle groups.
     pub groups: Vec<GroupTally>,
     /// One entry for each sensor, sink or other object that counts particles, by ascending object index.

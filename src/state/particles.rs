@@ -1,22 +1,26 @@
 //! The particles on the host, with one vector for each quantity.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::group_id::GroupId;
 
 /// Declares [`ParticleColumns`] and its row, [`Particle`], from one list of columns.
 macro_rules! particle_columns {
     ($($(#[$doc:meta])* $column:ident: $element:ty,)+) => {
-        /// Any number of particles. Every column has the same length, and holds one entry for each particle.
+        /// Any number of particles. Every column but the last holds one entry for each particle.
         #[derive(Debug, Clone, Default, PartialEq)]
         pub struct ParticleColumns {
             $($(#[$doc])* pub $column: Vec<$element>,)+
+            /// It may end early, and the rest are not turned. So it takes no memory in a scene of plain spheres.
+            pub rotation: Vec<DQuat>,
         }
 
         /// One row of [`ParticleColumns`], for handling a single particle. Many particles are always kept as columns.
         #[derive(Debug, Clone, Copy, Default, PartialEq)]
         pub struct Particle {
             $($(#[$doc])* pub $column: $element,)+
+            /// Only clumps and the grains of a scene with bonds have theirs followed.
+            pub rotation: DQuat,
         }
 
         impl ParticleColumns {
@@ -29,11 +33,16 @@ macro_rules! particle_columns {
             /// A copy of the particle at an index, which need not be its id.
             #[inline]
             pub fn row(&self, index: usize) -> Particle {
-                Particle { $($column: self.$column[index],)+ }
+                let rotation = self.rotation.get(index).copied().unwrap_or(DQuat::IDENTITY);
+                Particle { $($column: self.$column[index],)+ rotation }
             }
 
             #[inline]
             pub fn push(&mut self, particle: Particle) {
+                if particle.rotation != DQuat::IDENTITY {
+                    self.rotation.resize(self.id.len(), DQuat::IDENTITY);
+                    self.rotation.push(particle.rotation);
+                }
                 $(self.$column.push(particle.$column);)+
             }
 
@@ -51,7 +60,9 @@ particle_columns! {
     /// It never changes, and no two particles of a run share it.
     id: u32,
     group: GroupId,
+    /// That of its centre of mass.
     position: DVec3,
+    /// For a clump, that of a sphere of the same volume.
     radius: f64,
     velocity: DVec3,
     spin: DVec3,

@@ -26,6 +26,7 @@ pub struct ShownCoarse {
 #[repr(C)]
 pub struct ShownFine {
     pub position: [f32; 3],
+    /// The spheres of a clump must differ here, so each has the bits of its mark flipped.
     pub id: u32,
 }
 
@@ -33,8 +34,10 @@ pub struct ShownFine {
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct ShownLook {
+    /// In the lowest byte. The rest is the mark of a clump's sphere.
     pub group: u32,
     pub speed: f32,
     pub load: f32,
-    pub unused: u32,
+    /// What the bonds give to colour the grain by, if the scene asks for that. Otherwise a clump's radius, or 0.
+    pub of_grain: f32,
 }

@@ -7,7 +7,7 @@ use glam::DVec3;
 use crate::geometry::Bounds;
 use crate::placement::{PlacedParticles, PlacedScene};
 use crate::scene::{Body, Field, FieldKind, Motion, Object, Role, Side};
-use crate::state::GroupId;
+use crate::state::{GroupId, Particle};
 
 pub struct Demands {
     /// The highest speed at which a particle is likely to meet anything.
@@ -42,7 +42,7 @@ impl Demands {
 
         let belts = scene.objects.iter().map(|object| object.surface_velocity.length()).fold(0.0, f64::max);
 
-        let mut speed = starting_speed(particles) + struck + belts;
+        let mut speed = starting_speed(scene, particles) + struck + belts;
         let mut acceleration = scene.gravity.length();
         let mut depth = fall;
         // The work that gravity and the fields can do on each kilogram.
@@ -100,8 +100,9 @@ fn longest_fall(starts: Bounds, stops: Bounds, gravity: DVec3) -> f64 {
 }
 
 /// The highest speed of any new particle's surface.
-fn starting_speed(particles: &PlacedParticles) -> f64 {
-    let placed = particles.columns.rows().map(|it| it.velocity.length() + it.spin.length() * it.radius);
+fn starting_speed(scene: &PlacedScene, particles: &PlacedParticles) -> f64 {
+    let reach = |grain: &Particle| grain.radius * scene.groups[grain.group].reach_in_radii();
+    let placed = particles.columns.rows().map(|it| it.velocity.length() + it.spin.length() * reach(&it));
     let emitted = particles.emitters.iter().map(|emitter| emitter.top_speed());
     placed.chain(emitted).fold(0.0, f64::max)
 }

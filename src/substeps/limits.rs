@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::PI;
 
+use super::bonds::BondLimits;
 use super::demands::Demands;
 use super::spring::{Sphere, Spring};
 use crate::geometry::Pose;
@@ -67,6 +68,9 @@ const WIND: Lengths = Lengths { automatic: 0.05, fair: 0.5, stable: 2.0 };
 /// The substeps for a solid whose path is a loop, as shares of its period. A substep that is as long would hide it.
 const LOOP: Lengths = Lengths { automatic: 1.0 / 16.0, fair: 1.0 / 8.0, stable: f64::INFINITY };
 
+/// The substeps for a clump, in the time that it takes to turn by a radian.
+const TURN: Lengths = Lengths { automatic: 0.1, fair: 0.3, stable: f64::INFINITY };
+
 /// No scene comes near the speed of light, in m/s, and a finite number can be written to JSON.
 const MAX_ALLOWED_SPEED: f64 = 3e8;
 
@@ -125,6 +129,11 @@ pub struct Limits {
 }
 
 impl Population<'_> {
+    /// That of a sphere which weighs what a contact feels of the smallest grain.
+    fn radius_of_felt_mass(&self) -> f64 {
+        self.group.radius_range.0 * self.group.shape.as_ref().map_or(1.0, |clump| libm::cbrt(clump.least_felt_share()))
+    }
+
     /// How many of them can press on each other.
     fn in_one_bed(&self) -> u64 {
         if self.group.independent { self.count.min(1) } else { self.count }
@@ -187,7 +196,13 @@ impl Limits {
                 limits.add_contact(&duty, Sphere { material, radius: f64::INFINITY, mass: f64::INFINITY }, scene);
             }
             limits.add_bodies(&duty, scene);
+            if population.group.shape.is_some() {
+                let Group { name, radius_range: (radius, _), .. } = population.group;
+                let spin = demands.speed / (radius * population.group.reach_in_radii());
+                limits.add(TURN.over(spin), || format!("\"{name}\" turning at {spin:.0} rad/s"));
+            }
         }
+        limits.add_bonds(scene, particles, moving_count);
         if moving_count > 0 {
             limits.add_winds(scene);
             limits.add_loops(scene);
@@ -229,7 +244,8 @@ impl Limits {
         if spring.is_hertz() {
             let rayleigh_speed = rayleigh_speed(&scene.materials[duty.grain.material]);
             // The Rayleigh time is what that wave takes halfway round the particle.
-            self.automatic = self.automatic.min(RAYLEIGH_SHARE * PI * duty.grain.radius / rayleigh_speed);
+            let radius = duty.population.radius_of_felt_mass();
+            self.automatic = self.automatic.min(RAYLEIGH_SHARE * PI * radius / rayleigh_speed);
         }
         if self.too_soft.is_none() {
             self.too_soft = duty.softness_warning(&spring);
@@ -257,7 +273,8 @@ impl Limits {
             let mass = scene.bodies[object.body].mass;
             let surface = Sphere { material: object.material, radius: f64::INFINITY, mass };
             let spring = Spring::between(grain, surface, scene);
-            let touching = places_on(object, grain.radius, scene.dimensions).min(population.count as f64);
+            let touching = places_on(object, grain.radius, scene.dimensions)
+                .min(population.count as f64 * population.group.spheres_per_grain() as f64);
             let load = duty.load + mass * demands.acceleration / (CARRYING_SHARE * touching).max(1.0);
             let in_impact = SHARED_IMPACT * spring.impact_overlap(demands.speed);
             let overlap = spring.resting_overlap(load).max(in_impact).min(grain.radius);
@@ -281,6 +298,16 @@ impl Limits {
             let cause = || format!("the light object \"{name}\" among \"{group}\"");
             self.add(LIGHT_BODY.over(hold.rate), cause);
             self.add(OUTWEIGHED_BODY.over(hold.outweighed_rate), cause);
+        }
+    }
+
+    fn add_bonds(&mut self, scene: &Scene, particles: &PlacedParticles, moving_count: u64) {
+        let at_start = BondLimits::of_made(scene, &particles.bonds, &particles.columns);
+        for (index, (kind, made)) in scene.bonds.iter().zip(at_start).enumerate() {
+            let limits = if kind.step == 0 { made } else { BondLimits::foreseen(scene, index, moving_count) };
+            let automatic = limits.resolving.min(SAFETY * limits.safe);
+            let lengths = Lengths { automatic, fair: limits.safe, stable: limits.unstable };
+            self.add(lengths, || format!("the bonds \"{}\"", kind.name));
         }
     }
 
@@ -319,10 +346,11 @@ impl Duty<'_> {
     }
 
     fn in_impact(&self, spring: &Spring) -> Lengths {
-        let peak = spring.impact_overlap(self.demands.speed);
+        let speed = spring.with_snap(self.demands.speed);
+        let peak = spring.impact_overlap(speed);
         let model_fineness = if spring.is_hertz() { 1.0 } else { LINEAR_FINENESS };
         let count_fineness = if self.in_bed { 1.0 } else { LONE_FINENESS };
-        let time = spring.impact_time(self.demands.speed) / model_fineness;
+        let time = spring.impact_time(speed) / model_fineness;
         let resolved = time / AUTOMATIC_PER_IMPACT / count_fineness;
         Lengths {
             automatic: resolved.min(SAFETY * self.longest_substep(spring, peak, PAIR)),
@@ -354,7 +382,7 @@ impl Duty<'_> {
     fn softness_warning(&self, spring: &Spring) -> Option<String> {
         let speed = self.demands.impact_speed;
         let cause = if spring.resting_overlap(self.load) > self.grain.radius {
-            "under their load and cohesion".to_owned()
+            "under their load and stickiness".to_owned()
         } else if spring.impact_overlap(speed) * spring.damped_share() > self.grain.radius {
             format!("at the {speed:.0} m/s that the scene allows")
         } else {
@@ -384,10 +412,12 @@ fn populations<'a>(scene: &'a Scene, particles: &PlacedParticles) -> Vec<Populat
 /// The group's particle that makes the fastest contact.
 fn fastest_of(group: &Group, scene: &Scene) -> Sphere {
     let material = group.material;
-    let (smallest, largest) = group.radius_range;
+    let (smallest, largest) = group.sphere_radius_range();
+    let felt_share = group.shape.as_ref().map_or(1.0, |clump| clump.least_felt_share());
+    let mass = felt_share * scene.materials[material].particle_mass(group.radius_range.0);
     match group.fixed {
         true => Sphere { material, radius: largest, mass: f64::INFINITY },
-        false => Sphere { material, radius: smallest, mass: scene.materials[material].particle_mass(smallest) },
+        false => Sphere { material, radius: smallest, mass },
     }
 }
 

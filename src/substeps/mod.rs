@@ -1,5 +1,6 @@
 //! Choosing a substep that is stable, from the speeds and loads that the placed particles and objects imply.
 
+mod bonds;
 mod demands;
 mod limits;
 mod softness;
@@ -10,9 +11,10 @@ mod tests;
 use crate::error::Result;
 use crate::placement::{PlacedParticles, PlacedScene};
 use crate::scene::{Checked, Fault, MAX_SUBSTEPS, Substeps, Within};
+pub use bonds::BondLimits;
 use demands::Demands;
-pub use limits::ADVISED_OVERLAP;
 use limits::Limits;
+pub use limits::{ADVISED_OVERLAP, wall_materials};
 pub use softness::stiffness_advice;
 pub use spring::{Sphere, Spring};
 

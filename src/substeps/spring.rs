@@ -48,6 +48,10 @@ pub struct Mode {
 }
 
 impl Mode {
+    pub fn new(stiffness: f64, damping: f64) -> Self {
+        Self { stiffness, damping }
+    }
+
     /// As many times as stiff and as damped.
     pub fn times(self, factor: f64) -> Self {
         Self { stiffness: factor * self.stiffness, damping: factor * self.damping }
@@ -109,7 +113,21 @@ impl Spring {
     /// sudden load and of its own cohesion within an overlap.
     pub fn stiffness_to_bear(&self, energy: f64, load: f64, overlap: f64) -> f64 {
         let pull = self.surface.cohesion * PI * self.radius * overlap;
-        (energy + (load + pull) * overlap) / self.energy_per_stiffness(overlap)
+        (energy + (load + pull + self.adhesive_load()) * overlap) / self.energy_per_stiffness(overlap)
+    }
+
+    /// The most that adhesion adds to the load under which Hertz's contact would be as wide. JKR's contact at rest is as
+    /// wide as under 4 times its pull-off force.
+    fn adhesive_load(&self) -> f64 {
+        self.surface.adhesive_pull_off(self.radius) * if self.is_hertz() { 4.0 } else { 1.0 }
+    }
+
+    /// The speed of an impact that is as deep as one at `speed`, in which adhesion snaps the surfaces together too.
+    pub fn with_snap(&self, speed: f64) -> f64 {
+        match self.adhesive_load() {
+            0.0 => speed,
+            load => (speed * speed + 2.0 * load * self.resting_overlap(0.0) / self.mass).sqrt(),
+        }
     }
 
     fn energy_per_stiffness(&self, overlap: f64) -> f64 {
@@ -142,9 +160,10 @@ impl Spring {
         }
     }
 
-    /// The overlap at rest under a load and its own cohesion, or a little more. The sum of the roots that the load and
+    /// The overlap at rest under a load and its own stickiness, or a little more. The sum of the roots that the load and
     /// the cohesion would each give alone is at least the root of both together.
     pub fn resting_overlap(&self, load: f64) -> f64 {
+        let load = load + self.adhesive_load();
         let pull = self.surface.cohesion * PI;
         match self.model {
             ContactModel::Hertz => {

@@ -9,7 +9,7 @@
 use crate::declaration::{Access, ColumnSet, Interface, Item, NOTHING, column};
 
 pub fn particle_columns() -> Interface {
-    let sets = vec![state(), store(), binned(), boundary_sums(), census(), shown()];
+    let sets = vec![state(), store(), binned(), boundary_sums(), sphere_sums(), census(), shown()];
     // Released checkpoints have this order. Any other saved attribute follows, in the order of its declaration.
     let saved_first = vec![
         "links.id",
@@ -38,6 +38,10 @@ fn state() -> ColumnSet {
             .holds("vec3", "spin", "Half a substep behind the position.")
             .holds_unsaved("uint", "material", "That of the particle's group.")
             .only_in_3d(),
+        column("yielding", "How easily a clump gives way at this sphere: see `felt_mass.glsl`.")
+            .holds("uvec3", "levers", "")
+            .holds("float", "sharers", "At least 1 in a clump that can move, and otherwise 0.")
+            .when("HAS_CLUMPS"),
     ];
     let doc = "The moving state. There are two copies, which swap after each substep.";
     ColumnSet { name: "state", doc, access: Access::WholeParticle, columns }
@@ -77,6 +81,22 @@ fn store() -> ColumnSet {
             .holds("uint", "marks", "A bit for each barrier that it has met, and `HAS_STARTED`.")
             .when("FOLLOWS_ROCKS"),
         column("trail", "").holds("vec3", "end", "Where the maps last saw it.").when("FOLLOWS_ROCKS"),
+        column("clump_part", "The particle's place in a clump: see `clumps.glsl`.")
+            .holds("uint", "row", "That of its sphere in the shapes, or `NO_SHAPE`.")
+            .holds_unsaved("uint", "leader", "The index of the clump's first sphere.")
+            .holds_unsaved("uint", "next", "That of its next sphere, or `END_OF_LIST`.")
+            .when("HAS_CLUMPS"),
+        column("clump_head", "This and the next two describe a whole clump. Only its leader has them.")
+            .holds("uvec3", "position", "That of its centre of mass.")
+            .holds("float", "radius", "That of a sphere of the same volume.")
+            .when("HAS_CLUMPS"),
+        column("clump_motion", "").holds("vec3", "velocity", "").when("HAS_CLUMPS"),
+        column("clump_turning", "")
+            .holds("vec3", "momentum", "Its angular momentum, as the spin that this would give to that sphere.")
+            .when("HAS_CLUMPS"),
+        column("attitude", "How a grain is turned: see `attitude.glsl`.")
+            .holds("ivec4", "counts", "")
+            .when("HAS_ATTITUDES"),
         // A checkpoint lists the springs of the contacts that exist, apart from the particles' rows.
         column("boundary_sliding", "The first contact with a boundary: see `boundary_memory.glsl`.")
             .when("HAS_BOUNDARIES"),
@@ -127,6 +147,16 @@ fn boundary_sums() -> ColumnSet {
     ColumnSet { name: "boundary_sums", doc, access: Access::ShortLived("next"), columns }
 }
 
+/// These take the place of the sums over boundaries, once the particle's own thread has read those.
+fn sphere_sums() -> ColumnSet {
+    let columns = vec![
+        column("sphere_force", "").holds("vec3", "force", "").holds("float", "load", "Only in a census."),
+        column("sphere_torque", "").holds("vec3", "torque", "").holds("float", "deepest", ""),
+    ];
+    let doc = "What all the contacts of a clump's sphere add up to, in the units of `forces.glsl`.";
+    ColumnSet { name: "sphere_sums", doc, access: Access::ShortLived("next"), columns }
+}
+
 fn census() -> ColumnSet {
     let columns = vec![
         column("census_motion", "").holds("vec3", "velocity", "At the same time as the position.").holds(
@@ -153,7 +183,11 @@ fn shown() -> ColumnSet {
     let columns = vec![
         column("shown_coarse", "").holds("vec3", "position", "").holds("float", "radius", ""),
         column("shown_fine", "").holds("vec3", "position", "").holds("uint", "id", ""),
-        column("shown_look", "").holds("uint", "group", "").holds("float", "speed", "").holds("float", "load", ""),
+        column("shown_look", "")
+            .holds("uint", "group", "")
+            .holds("float", "speed", "")
+            .holds("float", "load", "")
+            .holds("float", "of_grain", ""),
     ];
     let doc = "What frames are drawn from, in place of a census. `src/state/shown.rs` has the same records.";
     ColumnSet { name: "shown", doc, access: Access::ShortLived("next"), columns }

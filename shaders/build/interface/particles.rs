@@ -55,6 +55,9 @@ fn buffers() -> Vec<Item> {
         Binding("JOINTS", "The joints of those sets."),
         Binding("JOINT_PROGRESS", "What has happened at each joint since the step began."),
         Binding("SEEN_LOADS", "Each solid's summed force and torque as of the last substep."),
+        Binding("CLUMP_SHAPES", "The spheres of each shape of clump."),
+        BindingPair("CLUMP_LIST", "The index of each clump's leader."),
+        BindingPair("BONDS", "The bonds, and where the grains are that they join."),
     ]
 }
 
@@ -68,6 +71,10 @@ fn switches() -> Vec<Item> {
                 Bool("HERTZ", "The contact law is Hertz-Mindlin, and not linear."),
                 Bool("ROLLING", "Some contact has rolling friction."),
                 Bool("COHESION", ""),
+                Bool("ADHESION", ""),
+                Bool("HAS_CLUMPS", "Some grains are made of several spheres."),
+                Bool("HAS_BONDS", ""),
+                Bool("HAS_ATTITUDES", "It matters how grains are turned, as it does for clumps and for bonds."),
                 Bool("MIXED_MATERIALS", "The particles are not all of one material."),
                 Bool("PERIODIC", ""),
                 Bool("HAS_BOUNDARIES", "Particles can touch something other than each other."),
@@ -106,6 +113,7 @@ fn switches() -> Vec<Item> {
                 Bool("FUSES_WALLS", "The substep works out the contacts with walls too, which saves a dispatch."),
                 Bool("OVERSIZE_STATE", "A state is larger than a storage buffer may be, so it is written as texels."),
                 Bool("OVERSIZE_STORE", "The same for the store."),
+                Bool("OVERSIZE_BONDS", "The same for the bonds."),
             ],
         },
     ]
@@ -176,6 +184,30 @@ fn choices() -> Vec<Item> {
             ],
         },
         Choice {
+            name: "BondColumn",
+            prefix: "BOND",
+            stored_as: Scalar::Uint,
+            doc: "The records of each bond. The last four are worked out in every substep.",
+            variants: vec![
+                ("ENDS", "The ids of its two grains, its `BondFate`, and the clock at which it met that."),
+                ("FIRST_FRAME", "The rotation from the beam's frame, whose x runs along it, to its first grain's."),
+                ("SECOND_FRAME", ""),
+                ("SPRINGS", "Its length at rest, and its stiffnesses against stretching, bending and twisting."),
+                ("LIMITS", "Its damping time, one over its radius, and its two strengths times its area."),
+                ("FORCE", "On its first grain, and then its tension."),
+                ("FIRST_TORQUE", "On its first grain, and then its greatest tensile stress times its area."),
+                ("SECOND_TORQUE", "The same with its second grain, and its greatest shear stress."),
+                ("CHORD", "From its first grain to its second. Only the measures have it worked out."),
+            ],
+        },
+        Choice {
+            name: "BondFate",
+            prefix: "FATE",
+            stored_as: Scalar::Uint,
+            doc: "What has become of a bond.",
+            variants: vec![("INTACT", ""), ("BROKEN", ""), ("GONE", "One of its grains has been removed.")],
+        },
+        Choice {
             name: "FieldCode",
             prefix: "FIELD",
             stored_as: Scalar::Float,
@@ -201,6 +233,7 @@ fn flags() -> Vec<Item> {
                 ("MEASURE_LOADS", "The loads on every object are wanted, and not only those that move one."),
                 ("MEASURE_GRIDS", "The grids take a snapshot in this substep."),
                 ("MEASURE_DEPOSITS", "This census also finds where on the maps the particles lie."),
+                ("SHOW_BONDS", "The frame is coloured by what has become of the bonds."),
             ],
         },
         Flags {
@@ -214,6 +247,7 @@ fn flags() -> Vec<Item> {
                 ("BLOWN_UP", "A force or a speed is beyond what any stable contact gives."),
                 ("LIST_TOO_LONG", "A particle has more neighbours than its anchor can count."),
                 ("SEARCH_CUT", "The driver has ended a loop early."),
+                ("BOND_TOO_LONG", "A bond has been stretched to where positions would wrap."),
             ],
         },
     ]
@@ -229,7 +263,7 @@ fn constants() -> Vec<Item> {
         Uint("MAX_SUPPORTS", 8, "The most points that hold up a body that is in no linked set."),
         Uint("MAX_TRIED_SUPPORTS", MAX_TRIED_SUPPORTS, "The most that a push on a light body is tried against."),
         Uint("MAX_TRIED_JOINTS", MAX_TRIED_JOINTS, "The same for its joints."),
-        Uint("END_OF_LIST", u32::MAX, "In place of a body, or of the end of a link: there is none."),
+        Uint("END_OF_LIST", u32::MAX, "In place of a body, a particle, or the end of a link: there is none."),
         Uint("LIGHT_BODY_PARTICLES", 100, "A dynamic body is light if it weighs less than this many of a particle."),
         Uint("RECORDS_PER_SUPPORT", RECORDS_PER_SUPPORT, "This and the next four lay out a row: see `supports.glsl`."),
         Uint("RECORDS_PER_JOINT", RECORDS_PER_JOINT, ""),
@@ -253,6 +287,9 @@ fn constants() -> Vec<Item> {
         Uint("FIRST_SOLID_SOURCE", TERRAIN_SOURCE + 1, ""),
         Uint("SIDES_AND_TERRAIN", (2 << TERRAIN_SOURCE) - 1, "A bit for each source that is not a solid."),
         Uint("SOLID_INDEX_BITS", 16, "The bits in which a particle's list of near solids names one."),
+        Uint("NO_SHAPE", 0, "In place of a row of the clumps' shapes: the particle is a grain by itself."),
+        Uint("RECORDS_PER_SPHERE", 4, "In one such row: see `clumps.glsl`."),
+        Float("ATTITUDE_COUNTS", 1_073_741_824.0, "What 1 counts as in the quaternion of an attitude."),
         Uint("BOUNDARY_PARTNER", 1 << 31, "In a listed contact: the partner is a source, and not a particle."),
     ]
 }

@@ -4,11 +4,12 @@ use std::io::{self, Write};
 
 use glam::DVec3;
 
+use super::tables::ROTATION_COLUMNS;
 use crate::formats::vtk::{Array, Cell, PolyData};
 use crate::geometry::tessellate;
 use crate::placement::PlacedScene;
 use crate::scene::Role;
-use crate::state::State;
+use crate::state::{Particle, State};
 use crate::terrain::Heightmap;
 
 /// The number of sides that a round shape is given.
@@ -24,7 +25,7 @@ struct SurfacePoint {
 
 pub fn write_particles(file: &mut dyn Write, scene: &PlacedScene, state: &State) -> io::Result<()> {
     let particles = &state.particles;
-    let data = PolyData {
+    let mut data = PolyData {
         names: scene.groups.iter().map(|group| group.name.as_str()).collect(),
         points: Array::new("position", particles.position.iter().copied()),
         cell: Cell::Vertex,
@@ -36,6 +37,35 @@ pub fn write_particles(file: &mut dyn Write, scene: &PlacedScene, state: &State)
             Array::new("velocity", particles.velocity.iter().copied()),
             Array::new("spin", particles.spin.iter().copied()),
             Array::new("load", particles.load.iter().copied()),
+        ],
+        cell_data: Vec::new(),
+    };
+    if scene.has_clumps() {
+        for (axis, name) in ROTATION_COLUMNS.into_iter().enumerate() {
+            data.point_data.push(Array::new(name, particles.rows().map(move |it| it.rotation.to_array()[axis])));
+        }
+    }
+    if !scene.bonds.is_empty() {
+        data.point_data.push(Array::new("fragment", state.bonds.fragments.iter().copied()));
+    }
+    data.write(file)
+}
+
+/// The spheres that the grains are made of, each with the values of its grain.
+pub fn write_spheres(file: &mut dyn Write, scene: &PlacedScene, state: &State) -> io::Result<()> {
+    let with_spheres = |grain: Particle| scene.groups[grain.group].spheres_of(grain).map(move |sphere| (grain, sphere));
+    let spheres = || state.particles.rows().flat_map(with_spheres);
+    let data = PolyData {
+        names: scene.groups.iter().map(|group| group.name.as_str()).collect(),
+        points: Array::new("position", spheres().map(|(_, sphere)| sphere.center)),
+        cell: Cell::Vertex,
+        connectivity: Array::new("connectivity", 0..spheres().count() as u32),
+        point_data: vec![
+            Array::new("id", spheres().map(|(grain, _)| grain.id)),
+            Array::new("group", spheres().map(|(grain, _)| u32::from(grain.group))),
+            Array::new("radius", spheres().map(|(_, sphere)| sphere.radius)),
+            Array::new("velocity", spheres().map(|(grain, _)| grain.velocity)),
+            Array::new("load", spheres().map(|(grain, _)| grain.load)),
         ],
         cell_data: Vec::new(),
     };

@@ -174,13 +174,28 @@ impl Pipeline {
         }
     }
 
-    /// Turns a census into the columns that frames are drawn from, and waits for that.
-    pub fn show(&mut self, input: &StepInput) -> Result<()> {
-        if !self.holds_census {
-            self.take_census(input, Listing::NONE, |_, _| Ok(()))?;
-        }
-        self.submit(self.clock, |dispatcher, _, _| dispatcher.run(Shader::Show, LaunchSize::Particles))?;
+    /// Takes a census unless the last one still holds.
+    pub fn hold_census(&mut self, input: &StepInput) -> Result<()> {
+        if self.holds_census { Ok(()) } else { self.take_census(input, Listing::NONE, |_, _| Ok(())) }
+    }
+
+    /// Turns that census into the columns that frames are drawn from, and waits for that.
+    pub fn show(&mut self, flags: u32) -> Result<()> {
+        self.submit(self.clock, |dispatcher, _, _| {
+            dispatcher.run_with_flags(Shader::Show, LaunchSize::Particles, flags)
+        })?;
         self.settle()
+    }
+
+    /// Has the lists made anew before they are next used, since something that they depend on has changed.
+    pub fn forget_lists(&mut self) {
+        self.must_retune = true;
+        self.holds_census = false;
+    }
+
+    /// How many substeps of the run came before one whose clock the device has reported. `steps` have finished.
+    pub fn substeps_before(&self, clock: u32, steps: u64) -> u64 {
+        steps * u64::from(self.setup.substeps()) - (self.clock - self.whole_clock(clock))
     }
 
     /// The whole of a clock that the device, which keeps only its low bits, has reported.
@@ -266,7 +281,8 @@ impl Pipeline {
             clock: self.clock,
             elapsed: 0.0,
         };
-        dispatcher.write(&self.fixtures.params, &[uniforms(&self.setup, &self.storage, self.clock)])?;
+        dispatcher
+            .write(&self.fixtures.params, &[uniforms(&self.setup, &self.storage, &self.fixtures.bonds, self.clock)])?;
         let recorded = record(&mut dispatcher, &self.setup, &self.steps)?;
         let commands = dispatcher.commands()?;
         let control = commands.read(&self.fixtures.control)?;

@@ -71,6 +71,13 @@ impl Pipeline {
                 4 * substeps
             )));
         }
+        if self.control.has_halted_for(halt::BOND_TOO_LONG) {
+            return Err(Error::Run(format!(
+                "a bond of particle {} has been stretched far beyond what a beam describes. Give the bonds a \
+                 `tensile_strength`, or a higher `youngs_modulus`",
+                self.control.blown_up_id
+            )));
+        }
         if self.control.has_halted_for(halt::LIST_TOO_LONG) {
             return Err(Error::Run(format!(
                 "one particle has more than {MAX_NEIGHBOURS} neighbours. Make the largest particles smaller, or turn \

@@ -34,9 +34,11 @@ impl Pipeline {
         let (counters, mut batches) = self.snapshot(tallies)?;
         let capacity = capacity_for(&counters)?;
         let batch_from = |setup: &Setup, first| batches.read(setup, first);
+        let bond_changes = self.control.bond_changes;
         (self.storage, self.control) = load(&self.gpu, &self.setup, &self.fixtures, &counters, batch_from, capacity)?;
-        self.holds_census = false;
-        self.must_retune = true;
+        self.control.bond_changes = bond_changes;
+        self.gpu.write(&self.fixtures.control, &[self.control])?;
+        self.forget_lists();
         self.sort_at = 0;
         self.setup.tuning.restart_measuring();
         self.rebind();

@@ -119,7 +119,9 @@ fn the_result_is_the_same_with_buffers_in_parts_and_dispatches_in_rows() {
     gpu.limits.bound_bytes = u64::from(pool_start / 3 + capacity) * RECORD_BYTES;
     gpu.limits.row_workgroups = 2;
     let mut split = Particles::new(&gpu, &plain.pipeline.setup.scene).unwrap().unwrap();
-    assert!(split.pipeline.storage.switches(&gpu, &split.pipeline.setup).store_parts > 2);
+    assert!(
+        split.pipeline.storage.switches(&gpu, &split.pipeline.setup, &split.pipeline.fixtures.bonds).store_parts > 2
+    );
     let halfway = State { step: 6, ..run(&mut split, 6) };
     let saved = save(&mut split);
     assert_eq!(run(&mut split, 6), wanted);

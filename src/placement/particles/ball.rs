@@ -2,10 +2,11 @@
 
 use std::f64::consts::PI;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::wrap::Wrap;
 use crate::scene::Dimensions;
+use crate::state::Particle;
 
 /// Stands in for the room of an obstacle.
 const IMMOVABLE: u32 = u32::MAX;
@@ -28,10 +29,24 @@ pub fn sphere_volume(radius: f64, dimensions: Dimensions) -> f64 {
     }
 }
 
-/// The particles of one fill.
-pub struct Spheres {
+/// The grains of one fill.
+pub struct Filled {
     pub positions: Vec<DVec3>,
     pub radii: Vec<f64>,
+    /// Empty unless they are clumps.
+    pub rotations: Vec<DQuat>,
+}
+
+impl Filled {
+    /// They are at rest, and have no id or group yet.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Particle> {
+        (0..self.radii.len()).map(|index| Particle {
+            position: self.positions[index],
+            radius: self.radii[index],
+            rotation: self.rotations.get(index).copied().unwrap_or_default(),
+            ..Particle::default()
+        })
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -50,6 +65,10 @@ impl Ball {
 
     pub fn obstacle(position: DVec3, radius: f64) -> Self {
         Self { position, radius, room: IMMOVABLE, number: 0 }
+    }
+
+    pub fn numbered(self, number: u32) -> Self {
+        Self { number, ..self }
     }
 
     /// The index of the room that it moves in, unless it is an obstacle.

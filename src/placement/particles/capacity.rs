@@ -23,6 +23,8 @@ pub struct Fill<'a> {
     pub room: Room,
     pub sizes: &'a Sizes,
     pub count: usize,
+    /// That of a grain, or its area in 2D.
+    mean_volume: f64,
     /// The key that set the count.
     key: &'static str,
 }
@@ -55,21 +57,21 @@ impl<'a> Fill<'a> {
         let FillSettings { region, sizes, amount } = settings;
         let solids = Solids::new(scene, region.bounds, |object| object.starts_present);
         let room = Room::new(region.clone(), solids, scene);
+        let mean_volume = scene.groups[group].mean_volume(sizes, scene.dimensions);
         let count = match *amount {
             Amount::Count(count) => count,
             Amount::VolumeFraction(share) => {
                 let volume = share * room.free_volume(0.0);
-                let each = sizes.mean_volume(scene.dimensions);
-                if share > 0.0 && volume < 0.5 * each {
+                if share > 0.0 && volume < 0.5 * mean_volume {
                     let mend = room.vessel_advice().unwrap_or_else(|| "Enlarge it".to_owned());
                     let message = format!("has so little room clear of solids that no particle would fit. {mend}");
                     return Err(Fault::at("fill", message));
                 }
-                (volume / each).round() as u64
+                (volume / mean_volume).round() as u64
             }
         };
-        allowance.take(count).within(amount.key())?;
-        Ok(Self { group, room, sizes, count: count as usize, key: amount.key() })
+        allowance.take(count.saturating_mul(scene.groups[group].spheres_per_grain() as u64)).within(amount.key())?;
+        Ok(Self { group, room, sizes, count: count as usize, mean_volume, key: amount.key() })
     }
 
     /// More particles than this cannot be placed.
@@ -80,7 +82,7 @@ impl<'a> Fill<'a> {
         let spread = 1.0 - smallest / largest;
         let densest = jammed * (1.0 + (1.0 - jammed) * spread * spread);
         let free = self.room.free_volume(LEAST_OF_LOOSE_LAYER * self.loose_layer());
-        (densest * free / self.mean_volume()) as usize
+        (densest * free / self.mean_volume) as usize
     }
 
     /// So many particles can be placed beside the fills before it and the given particles.
@@ -91,12 +93,12 @@ impl<'a> Fill<'a> {
             |bounds: Bounds| (0..dimensions.count()).map(|axis| bounds.size()[axis].max(0.0)).product::<f64>();
         let of_earlier = earlier.iter().map(|other| {
             let shared = self.room.usable_bounds().intersection(other.room.usable_bounds());
-            other.count as f64 * other.mean_volume() * volume_of(shared) / volume_of(other.room.usable_bounds())
+            other.count as f64 * other.mean_volume * volume_of(shared) / volume_of(other.room.usable_bounds())
         });
         let inside = obstacles.iter().filter(|ball| self.room.confine(ball.position, 0.0) == ball.position);
         let of_obstacles = inside.map(|ball| sphere_volume(ball.radius, dimensions) / easy);
         let taken = of_earlier.sum::<f64>() + of_obstacles.sum::<f64>();
-        ((easy * self.room.free_volume(self.loose_layer()) - taken) / self.mean_volume()) as usize
+        ((easy * self.room.free_volume(self.loose_layer()) - taken) / self.mean_volume) as usize
     }
 
     /// Says that its particles do not fit, and that `possible` of them would.
@@ -119,10 +121,6 @@ impl<'a> Fill<'a> {
         };
         let message = format!("{count} particles do not fit in `fill` without overlap; {room}. {mend}");
         Err(Fault::at(self.key, message)).within(self.group)
-    }
-
-    fn mean_volume(&self) -> f64 {
-        self.sizes.mean_volume(self.room.dimensions)
     }
 
     /// The thickness of the layer that is lost against each surface.

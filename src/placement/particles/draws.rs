@@ -2,15 +2,29 @@
 
 use std::f64::consts::TAU;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use crate::random::Random;
-use crate::scene::{Dimensions, Launch, Sizes};
+use crate::scene::{Dimensions, Group, Launch, Sizes};
 use crate::state::Particle;
 
-/// A particle with its group's velocity and spin, and with no id or group yet.
-pub fn launched(launch: Launch, position: DVec3, radius: f64) -> Particle {
-    Particle { position, radius, velocity: launch.velocity, spin: launch.spin, ..Particle::default() }
+/// The particle with its group's velocity and spin.
+pub fn launched(launch: Launch, particle: Particle) -> Particle {
+    Particle { velocity: launch.velocity, spin: launch.spin, ..particle }
+}
+
+/// One for each of so many grains, or none if they are plain spheres. Every rotation is equally likely.
+pub fn rotations(group: &Group, count: usize, dimensions: Dimensions, random: &mut Random) -> Vec<DQuat> {
+    let mut draw = || {
+        // A unit quaternion is a point on each of two circles, whose squared radii add up to 1 (Shoemake, 1992).
+        let share = if dimensions == Dimensions::Two { 0.0 } else { random.unit() };
+        let [(x, y), (z, w)] = [share, 1.0 - share].map(|square| {
+            let (sine, cosine) = libm::sincos(TAU * random.unit());
+            (square.sqrt() * sine, square.sqrt() * cosine)
+        });
+        DQuat::from_xyzw(x, y, z, w)
+    };
+    (0..if group.shape.is_some() { count } else { 0 }).map(|_| draw()).collect()
 }
 
 /// Radii that follow the distribution as closely as so many can, in random order.

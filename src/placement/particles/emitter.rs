@@ -12,10 +12,10 @@ use super::wrap::Wrap;
 use crate::geometry::{Bounds, Pose, Shape};
 use crate::placement::objects::PlacedScene;
 use crate::random::Random;
-use crate::scene::{Checked, Dimensions, EmitterSettings, Fault, Launch, Motion, Path, padded};
+use crate::scene::{Checked, Dimensions, EmitterSettings, Fault, Group, Launch, Motion, Path, padded};
 use crate::state::{GroupId, Particle, ParticleColumns};
 
-/// The most particles that may fall due in one step. One thread of the device goes through all the candidates.
+/// The most spheres that may fall due in one step. One thread of the device goes through all the candidates.
 const MAX_PER_STEP: usize = 10_000;
 
 /// Dropping spheres at random soon reaches this share of a region's volume, or of its area in 2D.
@@ -49,9 +49,8 @@ pub struct Emitter {
     room: Room,
     wrap: Wrap,
     solids_on_paths: Vec<SolidOnPath>,
-    launch: Launch,
-    /// Whether its candidates may overlap each other.
-    is_independent: bool,
+    /// Its group as it is at the start, whose name chooses its random numbers.
+    grains: Group,
     /// How many places its region has at once.
     places: usize,
     throughput: Throughput,
@@ -60,8 +59,6 @@ pub struct Emitter {
     turns: u64,
     dt: f64,
     seed: u64,
-    /// Its group's name, which chooses its random numbers.
-    name: String,
 }
 
 #[derive(Debug)]
@@ -93,7 +90,7 @@ pub(super) fn share_regions(emitters: &mut [Emitter]) {
 impl Emitter {
     /// It works in every step until [`share_regions`] says otherwise.
     pub(super) fn new(group: GroupId, settings: &EmitterSettings, scene: &PlacedScene) -> Checked<Self> {
-        let largest = settings.sizes.largest();
+        let largest = scene.groups[group].reach();
         let solids = Solids::new(scene, settings.region.bounds, |object| scene.is_fixed(object));
         let room = Room::new(settings.region.clone(), solids, scene);
         if room.place(padded(largest), &mut Random::new(0, "room")).is_none() {
@@ -118,15 +115,13 @@ impl Emitter {
             room,
             wrap: Wrap::of(scene.domain.as_ref()),
             solids_on_paths: solids_on_paths.collect(),
-            launch: scene.groups[group].launch,
-            is_independent,
+            grains: scene.groups[group].clone(),
             places: if is_independent { usize::MAX } else { (places as usize).max(1) },
             throughput,
             turn: 0,
             turns: 1,
             dt: scene.dt,
             seed: scene.seed,
-            name: scene.groups[group].name.clone(),
         })
     }
 
@@ -142,7 +137,7 @@ impl Emitter {
     pub(super) fn check_rate(&self) -> Checked<()> {
         let due = self.due_per_turn();
         let most = self.most_per_turn() as f64;
-        if due > most && self.is_independent {
+        if due > most && self.grains.independent {
             return Err(Fault::new(format!(
                 "asks for {due:.1} particles at a time, but the limit is {most}. {}, or use a `fill`",
                 self.throughput.lower_to(self.steady_rate())
@@ -174,7 +169,7 @@ impl Emitter {
 
     /// The particles a second that it can keep up if nothing holds them up.
     fn steady_rate(&self) -> f64 {
-        let per_second = self.throughput.steady_rate(self.places, self.dt).min(MAX_PER_STEP as f64 / self.dt);
+        let per_second = self.throughput.steady_rate(self.places, self.dt).min(self.most_per_step() as f64 / self.dt);
         per_second / self.turns as f64
     }
 
@@ -195,7 +190,7 @@ impl Emitter {
     /// The radius that must be free of particles for a candidate to be taken. It is the same for all, since large
     /// ones would otherwise be blocked more often, and so be too rare.
     pub fn clearance(&self) -> f64 {
-        self.settings.sizes.largest()
+        self.grains.reach()
     }
 
     /// Holds every particle as it appears.
@@ -205,7 +200,7 @@ impl Emitter {
 
     /// The highest speed at which the surface of a new particle is likely to move.
     pub fn top_speed(&self) -> f64 {
-        let Launch { velocity, spin, spread } = self.launch;
+        let Launch { velocity, spin, spread } = self.grains.launch;
         velocity.length() + LIKELY_DEVIATIONS * spread + spin.length() * self.clearance()
     }
 
@@ -215,7 +210,11 @@ impl Emitter {
     }
 
     fn most_per_turn(&self) -> usize {
-        self.places.min(MAX_PER_STEP)
+        self.places.min(self.most_per_step())
+    }
+
+    fn most_per_step(&self) -> usize {
+        MAX_PER_STEP / self.grains.spheres_per_grain()
     }
 
     /// The most that [`Self::candidates`] returns.
@@ -228,13 +227,15 @@ impl Emitter {
     /// that is not dynamic, nor each other unless they are independent. There are more than fall due in a step, since
     /// particles that are already there block some. They depend on nothing but the scene and `step`.
     pub fn candidates(&self, step: u64) -> ParticleColumns {
-        let mut random = Random::new(self.seed, &format!("step {step} of {}", self.name));
+        let mut random = Random::new(self.seed, &format!("step {step} of {}", self.grains.name));
         let mut candidates = ParticleColumns::default();
         for place in self.free_places(step, &mut random) {
             let radius = self.settings.sizes.radius_at(random.unit());
-            candidates.push(Particle { group: self.group, ..draws::launched(self.launch, place.position, radius) });
+            let particle = Particle { group: self.group, position: place.position, radius, ..Particle::default() };
+            candidates.push(draws::launched(self.grains.launch, particle));
         }
-        draws::spread_velocities(&mut candidates.velocity, self.launch, self.room.dimensions, &mut random);
+        candidates.rotation = draws::rotations(&self.grains, candidates.len(), self.room.dimensions, &mut random);
+        draws::spread_velocities(&mut candidates.velocity, self.grains.launch, self.room.dimensions, &mut random);
         candidates
     }
 
@@ -254,7 +255,7 @@ impl Emitter {
                 break;
             }
             let ball = Ball::obstacle(position, clearance);
-            if is_clear(position) && (self.is_independent || !grid.has_overlap(&ball, &places)) {
+            if is_clear(position) && (self.grains.independent || !grid.has_overlap(&ball, &places)) {
                 grid.insert(places.len(), &ball);
                 places.push(ball);
             }

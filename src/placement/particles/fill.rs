@@ -1,20 +1,21 @@
 //! Filling regions with particles that do not overlap.
 //!
 //! Particles are dropped at random places, largest first, wherever there is a gap. That stalls at about half of a
-//! bed's density, so the rest are dropped regardless and all are then pushed apart. No lattice is involved.
+//! bed's density, so the rest are dropped regardless and all are then pushed apart. No lattice is involved. Clumps are
+//! first placed as smaller spheres, and then grown.
 
 use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::ball::{Ball, Spheres};
+use super::ball::{Ball, Filled};
 use super::capacity::Fill;
-use super::draws::shuffled_radii;
+use super::draws::{rotations, shuffled_radii};
 use super::large::SlabSize;
 use super::order::{Failure, Order};
 use super::progress::FEW;
 use super::wrap::Wrap;
-use super::{given, independent, large, small};
+use super::{clumps, given, independent, large, small};
 use crate::geometry::Bounds;
 use crate::random::Random;
 use crate::scene::{Checked, Group, Scene, Source};
@@ -33,11 +34,11 @@ impl Thresholds {
 }
 
 /// Places the particles of every fill, clear of the given ones. Independent fills take the gaps that the others leave.
-pub fn place(fills: Vec<Fill>, scene: &Scene, thresholds: Thresholds) -> Checked<BTreeMap<GroupId, Spheres>> {
+pub fn place(fills: Vec<Fill>, scene: &Scene, thresholds: Thresholds) -> Checked<BTreeMap<GroupId, Filled>> {
     let (independent, ordinary): (Vec<Fill>, Vec<Fill>) =
         fills.into_iter().partition(|fill| scene.groups[fill.group].independent);
     let groups = ordinary.iter().map(|fill| fill.group);
-    let mut filled: BTreeMap<GroupId, Spheres> = groups.zip(place_together(&ordinary, scene, thresholds)?).collect();
+    let mut filled: BTreeMap<GroupId, Filled> = groups.zip(place_together(&ordinary, scene, thresholds)?).collect();
     for fill in &independent {
         let obstacles = obstacles_near(std::slice::from_ref(fill), &filled, scene);
         filled.insert(fill.group, independent::place(fill, &obstacles, scene)?);
@@ -46,7 +47,7 @@ pub fn place(fills: Vec<Fill>, scene: &Scene, thresholds: Thresholds) -> Checked
 }
 
 /// The fills are pushed apart together, so that groups can share a region.
-fn place_together(fills: &[Fill], scene: &Scene, thresholds: Thresholds) -> Checked<Vec<Spheres>> {
+fn place_together(fills: &[Fill], scene: &Scene, thresholds: Thresholds) -> Checked<Vec<Filled>> {
     if fills.is_empty() {
         return Ok(Vec::new());
     }
@@ -67,7 +68,9 @@ fn place_together(fills: &[Fill], scene: &Scene, thresholds: Thresholds) -> Chec
     }
 
     let rooms = fills.iter().map(|fill| &fill.room).collect();
-    let order = Order { rooms, radii: &radii, obstacles: &obstacles, bounds, wrap };
+    let has_clumps = fills.iter().any(|fill| scene.groups[fill.group].shape.is_some());
+    let stand_ins = has_clumps.then(|| radii.iter().map(|radii| clumps::stand_ins(radii)).collect::<Vec<_>>());
+    let order = Order { rooms, radii: stand_ins.as_ref().unwrap_or(&radii), obstacles: &obstacles, bounds, wrap };
     let arranged = match fills.iter().any(|fill| fill.count > thresholds.small_fill) {
         true => large::arrange(&order, &mut streams, thresholds.slab),
         false => small::arrange(&order, &mut streams).map(|balls| vec![balls]),
@@ -78,12 +81,20 @@ fn place_together(fills: &[Fill], scene: &Scene, thresholds: Thresholds) -> Chec
         Err(Failure::Jammed(index)) => return refuse(index),
     };
 
-    let unplaced = |radii: Vec<f64>| Spheres { positions: vec![DVec3::ZERO; radii.len()], radii };
-    let mut filled: Vec<Spheres> = radii.into_iter().map(unplaced).collect();
+    let unplaced = |((radii, fill), mut random): ((Vec<f64>, &Fill), Random)| Filled {
+        positions: vec![DVec3::ZERO; radii.len()],
+        rotations: rotations(&scene.groups[fill.group], radii.len(), scene.dimensions, &mut random),
+        radii,
+    };
+    let mut filled: Vec<Filled> = radii.into_iter().zip(fills).zip(streams).map(unplaced).collect();
     for ball in parts.into_iter().flatten() {
         if let Some(fill) = ball.room() {
             filled[fill].positions[ball.number as usize] = ball.position;
         }
+    }
+    if has_clumps && let Err(jam) = clumps::grow(&mut filled, fills, &obstacles, bounds, scene) {
+        let fill = &fills[jam.fill];
+        return fill.refuse((jam.share_that_fits * fill.count as f64) as usize);
     }
     Ok(filled)
 }
@@ -93,10 +104,10 @@ fn bounds_of(fills: &[Fill]) -> Bounds {
 }
 
 /// The particles that could be in the way of some fills: those that are given, and those that are `filled` already.
-fn obstacles_near(fills: &[Fill], filled: &BTreeMap<GroupId, Spheres>, scene: &Scene) -> Vec<Ball> {
+fn obstacles_near(fills: &[Fill], filled: &BTreeMap<GroupId, Filled>, scene: &Scene) -> Vec<Ball> {
     let wrap = Wrap::of(scene.domain.as_ref());
     let bounds = bounds_of(fills);
-    let largest = fills.iter().map(|fill| fill.sizes.largest()).fold(0.0, f64::max);
+    let largest = fills.iter().map(|fill| scene.groups[fill.group].reach()).fold(0.0, f64::max);
     let is_near = |ball: &Ball| {
         let gap = wrap.offset(bounds.center(), ball.position).abs() - 0.5 * bounds.size();
         gap.max_element() < 2.0 * ball.radius + largest
@@ -110,12 +121,11 @@ fn obstacles_near(fills: &[Fill], filled: &BTreeMap<GroupId, Spheres>, scene: &S
 }
 
 /// Those of a group's particles that have their places.
-fn balls_of(group: &Group, filled: Option<&Spheres>, scene: &Scene) -> impl Iterator<Item = Ball> {
+fn balls_of(group: &Group, filled: Option<&Filled>, scene: &Scene) -> impl Iterator<Item = Ball> {
     let given = match &group.source {
         Source::Given(given) => Some(given::of_group(group, given, scene)),
         Source::Fill(_) | Source::Emit(_) => None,
     };
-    let of_given = given.into_iter().flatten().map(|particle| (particle.position, particle.radius));
-    let of_fill = filled.into_iter().flat_map(|it| it.positions.iter().copied().zip(it.radii.iter().copied()));
-    of_given.chain(of_fill).map(|(position, radius)| Ball::obstacle(position, radius))
+    let grains = given.into_iter().flatten().chain(filled.into_iter().flat_map(Filled::rows));
+    grains.flat_map(|grain| group.spheres_of(grain)).map(|sphere| Ball::obstacle(sphere.center, sphere.radius))
 }

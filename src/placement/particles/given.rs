@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::draws::shuffled_radii;
 use super::resting::clear_of_ground;
+use crate::geometry::ClumpSphere;
 use crate::random::Random;
 use crate::scene::{Domain, GivenParticles, Group, Scene};
 use crate::state::Particle;
@@ -20,7 +21,12 @@ pub fn of_group(group: &Group, given: &GivenParticles, scene: &Scene) -> impl It
             particle.radius = missing_radii.next().expect("a group with missing radii has sizes");
         }
         if let Some(terrain) = scene.terrain.as_ref().filter(|_| given.clears_ground) {
-            particle.position = clear_of_ground(&terrain.heightmap, particle.position, particle.radius);
+            let map = &terrain.heightmap;
+            let lift = |it: ClumpSphere| (clear_of_ground(map, it.center, it.radius) - it.center).dot(map.up());
+            particle.position = match group.shape {
+                Some(_) => particle.position + map.up() * group.spheres_of(particle).map(lift).fold(0.0, f64::max),
+                None => clear_of_ground(map, particle.position, particle.radius),
+            };
         }
         if let Some(domain) = &scene.domain {
             particle.position = wrapped(particle.position, domain);

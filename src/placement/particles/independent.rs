@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::ball::{Ball, Spheres};
+use super::ball::{Ball, Filled};
 use super::capacity::Fill;
-use super::draws::shuffled_radii;
+use super::draws::{rotations, shuffled_radii};
 use super::grid::BallGrid;
 use super::wrap::Wrap;
 use crate::geometry::Bounds;
@@ -28,9 +28,11 @@ enum Lack {
 }
 
 /// Gives each particle of a fill a place of its own choosing, clear of the `obstacles`.
-pub fn place(fill: &Fill, obstacles: &[Ball], scene: &Scene) -> Checked<Spheres> {
-    let mut random = Random::new(scene.seed, &format!("fill of {}", scene.groups[fill.group].name));
+pub fn place(fill: &Fill, obstacles: &[Ball], scene: &Scene) -> Checked<Filled> {
+    let group = &scene.groups[fill.group];
+    let mut random = Random::new(scene.seed, &format!("fill of {}", group.name));
     let radii = shuffled_radii(fill.sizes, fill.count, &mut random);
+    let rotations = rotations(group, fill.count, scene.dimensions, &mut random);
     let wrap = Wrap::of(scene.domain.as_ref());
     let mut grid = BallGrid::new(obstacles.iter().map(|ball| ball.radius), fill.room.usable_bounds(), wrap);
     obstacles.iter().enumerate().for_each(|(index, ball)| grid.insert(index, ball));
@@ -46,12 +48,12 @@ pub fn place(fill: &Fill, obstacles: &[Ball], scene: &Scene) -> Checked<Spheres>
     };
     let tasks: Vec<(&[f64], Random)> = radii.chunks(PARTICLES_PER_STREAM).map(|part| (part, random.fork())).collect();
     let place_part = |(part, mut random): (&[f64], Random)| -> Result<Vec<DVec3>, Lack> {
-        part.iter().map(|&radius| place_one(padded(radius), &mut random)).collect()
+        part.iter().map(|&radius| place_one(padded(radius * group.reach_in_radii()), &mut random)).collect()
     };
     // Every part is tried, so that the first failure does not depend on the threads.
     let parts: Vec<_> = tasks.into_par_iter().map(place_part).collect();
     match parts.into_iter().collect::<Result<Vec<_>, _>>() {
-        Ok(parts) => Ok(Spheres { positions: parts.concat(), radii }),
+        Ok(parts) => Ok(Filled { positions: parts.concat(), radii, rotations }),
         Err(Lack::Room) => fill.refuse(0),
         Err(Lack::Gap) => {
             let message = "has no place left among the particles of other groups, which independent ones still meet. \

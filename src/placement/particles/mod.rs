@@ -1,7 +1,9 @@
 //! Placing particles: those that are given, those that fill regions, and those that emitters offer during a run.
 
 mod ball;
+mod bonds;
 mod capacity;
+mod clumps;
 mod draws;
 mod emitter;
 mod fill;
@@ -10,6 +12,7 @@ mod grid;
 mod independent;
 mod large;
 mod order;
+mod pairs;
 mod placed;
 mod progress;
 mod push;
@@ -22,5 +25,6 @@ mod tests;
 mod throughput;
 mod wrap;
 
+pub use bonds::make_bonds;
 pub use emitter::Emitter;
 pub use placed::PlacedParticles;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::DVec3;
 
+use super::bonds::make_bonds;
 use super::capacity::Fill;
 use super::emitter::{self, Emitter};
 use super::fill::Thresholds;
@@ -12,7 +13,7 @@ use crate::error::Result;
 use crate::placement::objects::PlacedScene;
 use crate::random::Random;
 use crate::scene::{Allowance, Checked, Source, Within};
-use crate::state::{GroupId, Particle, ParticleColumns};
+use crate::state::{Bond, GroupId, Particle, ParticleColumns};
 
 /// The particles that are there at step 0, and the emitters that add more.
 #[derive(Debug, Default)]
@@ -23,6 +24,8 @@ pub struct PlacedParticles {
     ranges: Vec<Range<usize>>,
     /// In the order of their groups.
     pub emitters: Vec<Emitter>,
+    /// Those that are made at the start.
+    pub bonds: Vec<Bond>,
     pub warnings: Vec<String>,
 }
 
@@ -33,7 +36,10 @@ impl PlacedParticles {
     }
 
     pub(super) fn with_thresholds(scene: &PlacedScene, thresholds: Thresholds) -> Result<Self> {
-        place(scene, thresholds).within("particles").map_err(|fault| scene.explain(&fault))
+        let mut placed = place(scene, thresholds).within("particles").map_err(|fault| scene.explain(&fault))?;
+        let warnings = make_bonds(scene, 0, &placed.columns, &mut placed.bonds)?;
+        placed.warnings.extend(warnings);
+        Ok(placed)
     }
 
     /// The indices of a group's particles in [`Self::columns`].
@@ -84,10 +90,8 @@ fn place(scene: &PlacedScene, thresholds: Thresholds) -> Checked<PlacedParticles
         match &group.source {
             Source::Given(given) => placed.push_group(id, given::of_group(group, given, scene)),
             Source::Fill(_) => {
-                let spheres = filled.remove(&id).expect("every fill has been placed");
-                let spheres = spheres.positions.into_iter().zip(spheres.radii);
-                placed
-                    .push_group(id, spheres.map(|(position, radius)| draws::launched(group.launch, position, radius)));
+                let grains = filled.remove(&id).expect("every fill has been placed");
+                placed.push_group(id, grains.rows().map(|grain| draws::launched(group.launch, grain)));
             }
             Source::Emit(_) => placed.push_group(id, std::iter::empty()),
         }
@@ -105,7 +109,10 @@ fn measure_rooms(scene: &PlacedScene) -> Checked<(Vec<Fill<'_>>, Vec<Emitter>)> 
     let mut allowance = Allowance::FULL;
     for (id, group) in scene.groups_with_ids() {
         match &group.source {
-            Source::Given(given) => allowance.take(given.particles.len() as u64).within(given.key).within(id)?,
+            Source::Given(given) => {
+                let spheres = given.particles.len() * group.spheres_per_grain();
+                allowance.take(spheres as u64).within(given.key).within(id)?;
+            }
             Source::Fill(settings) => fills.push(Fill::new(id, settings, scene, &mut allowance).within(id)?),
             Source::Emit(settings) => emitters.push(Emitter::new(id, settings, scene).within("emit").within(id)?),
         }

@@ -8,10 +8,10 @@ use super::wrap::Wrap;
 use crate::scene::Dimensions;
 
 /// Each push overshoots by this factor, which spreads a crowd far faster than exact pushes do.
-const OVERSHOOT: f64 = 1.9;
+pub const OVERSHOOT: f64 = 1.9;
 
 /// Pushes aim this share of a radius beyond touching, so that the last overlaps end rather than just shrink.
-const SLACK: f64 = 0.002;
+pub const SLACK: f64 = 0.002;
 
 /// A sphere watches whatever is within this share of its radius.
 pub const WATCHED_GAP: f64 = 0.4;
@@ -21,9 +21,9 @@ pub const WATCHED_RADII: f64 = 2.0 + WATCHED_GAP;
 
 /// The centre of `ball` must lie at least `level` along `normal`.
 pub struct Plane {
-    ball: usize,
-    normal: DVec3,
-    level: f64,
+    pub ball: usize,
+    pub normal: DVec3,
+    pub level: f64,
 }
 
 /// Moves two balls apart if they overlap, and adds the overlap, as a share of the radii, to the `strain` of its room.

@@ -14,6 +14,7 @@ pub enum Measure {
     Load = 2,
     Size = 3,
     Layer = 4,
+    Bonds = 5,
 }
 
 pub struct Palette {

@@ -106,6 +106,7 @@ impl Foreseen {
         for surface in scene.particle_surfaces() {
             self.rolling_friction |= surface.rolling_friction > 0.0;
             self.cohesion |= surface.cohesion > 0.0;
+            self.adhesion |= surface.adhesion > 0.0;
         }
         self.belts |= scene.has_belts();
     }

@@ -38,6 +38,7 @@ pub struct Changes {
 pub struct Foreseen {
     pub rolling_friction: bool,
     pub cohesion: bool,
+    pub adhesion: bool,
     pub belts: bool,
 }
 

@@ -2,7 +2,7 @@
 
 use crate::scene::fault::{Checked, Fault};
 
-const SURFACE_KEYS: [&str; 4] = ["friction", "restitution", "rolling_friction", "cohesion"];
+const SURFACE_KEYS: [&str; 5] = ["friction", "restitution", "rolling_friction", "cohesion", "adhesion"];
 
 /// `keys` lead from the top of the document to the value.
 pub fn check_settable(keys: &[String]) -> Checked<()> {
@@ -17,8 +17,8 @@ pub fn check_settable(keys: &[String]) -> Checked<()> {
     is_settable.then_some(()).ok_or_else(|| {
         Fault::new(
             "cannot change during a run. A change can set `gravity`; a material's or a pair's `friction`, `restitution`, \
-             `rolling_friction` and `cohesion`; one of the `fields`; an emitter's `rate` or `mass_rate`; a joint's `motor` \
-             and `spring`; and an object's `force`, `torque` and `surface_velocity`",
+             `rolling_friction`, `cohesion` and `adhesion`; one of the `fields`; an emitter's `rate` or `mass_rate`; a \
+             joint's `motor` and `spring`; and an object's `force`, `torque` and `surface_velocity`",
         )
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::scene::fault::{Checked, Fault};
 
-/// The most particles that a scene may hold.
+/// The most particles that a scene may hold. Each sphere of a clump counts as one.
 pub const MAX_PARTICLES: u64 = 100_000_000;
 
 /// How many more particles a scene may start with.

@@ -68,15 +68,17 @@ pub struct EmitSpec {
 }
 
 impl EmitSpec {
+    /// A grain reaches `reach` of its radii.
     pub(super) fn resolve(
         &self,
         sizes: Sizes,
+        reach: f64,
         density: f64,
         total: Option<u64>,
         context: &Context,
     ) -> Checked<EmitterSettings> {
         let rate = self.rate(&sizes, density, positive)?;
-        let region = self.region.resolve(context, sizes.largest()).within("region")?;
+        let region = self.region.resolve(context, reach * sizes.largest()).within("region")?;
         let window = Window::new(self.from, self.until)?;
         Ok(EmitterSettings { region, sizes, rate, top_rate: rate, changed_at: 0.0, due_before: 0.0, window, total })
     }

@@ -162,8 +162,8 @@ fn read_checkpoint(path: &Path, dimensions: Dimensions) -> Result<FileContents, 
         return Err(format!("{} is from a {}D scene. Set `dimensions` to match", path.display(), header.dimensions));
     }
     let mut contents = FileContents { group_names: header.groups, ..FileContents::default() };
-    for Particle { position, radius, velocity, spin, group, .. } in state.particles.rows() {
-        contents.particles.push(Particle { position, radius, velocity, spin, ..Particle::default() });
+    for Particle { position, radius, velocity, spin, rotation, group, .. } in state.particles.rows() {
+        contents.particles.push(Particle { position, radius, velocity, spin, rotation, ..Particle::default() });
         contents.groups.push(Some(group.into()));
     }
     Ok(contents)

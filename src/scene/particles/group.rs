@@ -1,13 +1,17 @@
 //! A group of particles as the scene describes it.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::emitter::EmitterSettings;
 use super::given::GivenParticles;
 use super::region::Region;
 use super::sizes::Sizes;
+use crate::geometry::{Clump, ClumpSphere};
 use crate::material::MaterialId;
-use crate::scene::values::Color;
+use crate::scene::values::{Color, Dimensions};
+use crate::state::Particle;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Group {
@@ -17,9 +21,11 @@ pub struct Group {
     pub fixed: bool,
     /// Whether its members pass through each other.
     pub independent: bool,
+    /// None if each grain is one sphere.
+    pub shape: Option<Arc<Clump>>,
     pub source: Source,
     pub launch: Launch,
-    /// The smallest and the largest radius that the group can hold.
+    /// The smallest and the largest radius that the group can hold. A clump's is that of a sphere of its volume.
     pub radius_range: (f64, f64),
 }
 
@@ -57,6 +63,42 @@ pub struct Launch {
 }
 
 impl Group {
+    pub fn spheres_per_grain(&self) -> usize {
+        self.shape.as_ref().map_or(1, |clump| clump.spheres.len())
+    }
+
+    /// Those of one of its grains, in the world.
+    pub fn spheres_of(&self, grain: Particle) -> impl Iterator<Item = ClumpSphere> + Clone + use<'_> {
+        let whole = ClumpSphere { center: grain.position, radius: grain.radius };
+        let placed = move |sphere: &ClumpSphere| ClumpSphere {
+            center: grain.position + grain.rotation * sphere.center * grain.radius,
+            radius: sphere.radius * grain.radius,
+        };
+        let of_clump = self.shape.iter().flat_map(|clump| &clump.spheres).map(placed);
+        of_clump.chain(self.shape.is_none().then_some(whole))
+    }
+
+    /// The smallest and the largest radius among the spheres that its grains are made of.
+    pub fn sphere_radius_range(&self) -> (f64, f64) {
+        let (low, high) = self.shape.as_ref().map_or((1.0, 1.0), |clump| clump.radius_range());
+        (low * self.radius_range.0, high * self.radius_range.1)
+    }
+
+    /// How far a grain's surface gets from its centre, in its radii.
+    pub fn reach_in_radii(&self) -> f64 {
+        self.shape.as_ref().map_or(1.0, |clump| clump.reach)
+    }
+
+    /// The same for its largest grain, in metres.
+    pub fn reach(&self) -> f64 {
+        self.reach_in_radii() * self.radius_range.1
+    }
+
+    /// The mean volume of its grains if they have these sizes, or their mean area in 2D.
+    pub fn mean_volume(&self, sizes: &Sizes, dimensions: Dimensions) -> f64 {
+        sizes.mean_volume(dimensions) * self.shape.as_ref().map_or(1.0, |clump| clump.area)
+    }
+
     pub(in crate::scene) fn emitter_mut(&mut self) -> Option<&mut EmitterSettings> {
         match &mut self.source {
             Source::Emit(emitter) => Some(emitter),

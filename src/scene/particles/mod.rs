@@ -7,6 +7,7 @@ mod given;
 mod group;
 mod region;
 mod releases;
+mod shape;
 mod sizes;
 mod spec;
 
@@ -49,7 +50,7 @@ pub fn resolve(specs: &[GroupSpec], context: &Context) -> Checked<Vec<Group>> {
 
 /// Refuses a period so short that two of the largest particles could touch both directly and across a side.
 fn check_periods(groups: &[Group], domain: &Domain) -> Checked<()> {
-    let largest_radii = groups.iter().map(|group| group.radius_range.1).enumerate();
+    let largest_radii = groups.iter().map(Group::reach).enumerate();
     let Some((index, radius)) = largest_radii.max_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };
     let needed = MIN_PERIOD_RADII * radius;
     for (axis, name) in AXIS_NAMES.into_iter().enumerate() {

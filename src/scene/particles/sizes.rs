@@ -120,6 +120,11 @@ impl Class {
 }
 
 impl Sizes {
+    /// Every particle has this radius.
+    pub(super) fn of_one(radius: f64) -> Checked<Self> {
+        RadiusSpec::Span(SpanSpec::One(radius)).resolve()
+    }
+
     /// The smallest and the largest radius.
     pub fn range(&self) -> (f64, f64) {
         self.0.iter().fold((f64::INFINITY, 0.0), |(low, high), class| (low.min(class.low), high.max(class.high)))

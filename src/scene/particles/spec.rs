@@ -1,5 +1,7 @@
 //! One group of particles as the file gives it.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,15 +12,18 @@ use super::given::{self, GivenParticles, GroupChoice};
 use super::group::{Amount, FillSettings, Group, Launch, Source};
 use super::region::RegionSpec;
 use super::releases::bring_into_scene;
+use super::shape::ShapeSpec;
 use super::sizes::{RadiusSpec, Sizes};
+use crate::geometry::Clump;
 use crate::material::Materials;
 use crate::scene::context::Context;
 use crate::scene::coordinates::{Coordinates, Frame};
 use crate::scene::fault::{Checked, Fault, Within, between, not_negative, only_for, positive};
+use crate::scene::path::Orientation;
 use crate::scene::values::{Color, Turn, Vector};
 
 /// A group of particles. It needs exactly one of `fill`, `positions`, `file` and `emit`. A scene holds at most 255
-/// groups and 100,000,000 particles.
+/// groups and 100,000,000 spheres.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GroupSpec {
@@ -27,8 +32,12 @@ pub struct GroupSpec {
     /// One of `materials`. Default "default".
     material: Option<String>,
     /// In m: a number, a [low, high] range, or a list of weighted sizes. With `file`, it serves if the file has no
-    /// radii.
+    /// radii. A `shape` is scaled to the volume of a sphere of this radius.
     radius: Option<RadiusSpec>,
+    shape: Option<ShapeSpec>,
+    /// With a `shape`, and `positions` or `file`: turns each grain, in degrees about x, y and z. It replaces the rotations
+    /// in a file. Fills and emitters turn their grains at random. Default 0.
+    rotation: Option<Turn>,
     /// With `fill`, how many to place. With `emit`, how many to emit in all; by default there is no end.
     count: Option<u64>,
     /// With `fill`, in place of `count`: the share of the region's free volume (area in 2D) that particles take.
@@ -86,16 +95,25 @@ impl GroupSpec {
         let launch = self.launch(context)?;
         self.check_keys(&launch)?;
         let material = context.material(self.material.as_deref())?;
-        let sizes = self.radius.as_ref().map(RadiusSpec::resolve).transpose()?;
+        let shape = self.shape.as_ref().map(|shape| shape.resolve(context)).transpose().within("shape")?;
+        let shape = shape.map(Arc::new);
+        let sizes = self.sizes(shape.as_deref())?;
+        let spheres = shape.as_ref().map_or(1, |clump| clump.spheres.len() as u64);
+        let reach = shape.as_ref().map_or(1.0, |clump| clump.reach);
         let no_radius = || Fault::new("needs a `radius`, in m");
         let source = if let Some(region) = &self.fill {
-            Source::Fill(self.fill(region, sizes.ok_or_else(no_radius)?, context, allowance)?)
+            let sizes = sizes.ok_or_else(no_radius)?;
+            let fill = self.fill(region, sizes, if self.independent { reach } else { 1.0 }, context)?;
+            if let Amount::Count(count) = fill.amount {
+                allowance.take(count.saturating_mul(spheres)).within("count")?;
+            }
+            Source::Fill(fill)
         } else if let Some(emit) = &self.emit {
             let sizes = sizes.ok_or_else(no_radius)?;
             let density = context.materials[material].density;
-            Source::Emit(emit.resolve(sizes, density, self.count, context).within("emit")?)
+            Source::Emit(emit.resolve(sizes, reach, density, self.count, context).within("emit")?)
         } else {
-            Source::Given(self.given(sizes, &launch, context, allowance)?)
+            Source::Given(self.given(sizes, spheres, &launch, context, allowance)?)
         };
         let radius_range = match &source {
             Source::Given(given) => given.radius_range(),
@@ -104,7 +122,18 @@ impl GroupSpec {
         };
         let name = self.name.clone();
         let Self { paint, fixed, independent, .. } = *self;
-        Ok(Group { name, material, paint, fixed, independent, source, launch, radius_range })
+        Ok(Group { name, material, paint, fixed, independent, shape, source, launch, radius_range })
+    }
+
+    /// Those of `radius`, or else the one that the shape has as it is given.
+    fn sizes(&self, clump: Option<&Clump>) -> Checked<Option<Sizes>> {
+        match (&self.radius, clump.filter(|_| self.shape.as_ref().is_some_and(ShapeSpec::has_size))) {
+            (Some(radius), _) => radius.resolve().map(Some),
+            (None, Some(clump)) => Sizes::of_one(clump.given_radius)
+                .map(Some)
+                .map_err(|fault| Fault::at("shape", format!("has a radius that {}. Give a `radius`", fault.message))),
+            (None, None) => Ok(None),
+        }
     }
 
     fn check_keys(&self, launch: &Launch) -> Checked<()> {
@@ -122,6 +151,8 @@ impl GroupSpec {
             ("count", self.count.is_some(), fills || emits, "`fill` and `emit`. Remove it"),
             ("volume_fraction", self.volume_fraction.is_some(), fills, "`fill`. Remove it"),
             ("file_group", self.file_group.is_some(), reads, "`file`. Remove it"),
+            ("rotation", self.rotation.is_some(), self.shape.is_some(), "grains with a `shape`. Remove it"),
+            ("rotation", self.rotation.is_some(), reads || lists, "`positions` and `file`. Others lie at random"),
             ("above_ground", self.above_ground, reads || lists, GIVEN),
             ("coordinates", self.coordinates.is_some(), reads || lists, GIVEN),
             ("repeat", self.repeat.is_some(), reads || lists, "`positions` and `file`. Use `count`"),
@@ -150,10 +181,11 @@ impl GroupSpec {
         })
     }
 
-    /// The particles of `positions` or `file`.
+    /// The grains of `positions` or `file`, each of so many spheres.
     fn given(
         &self,
         sizes: Option<Sizes>,
+        spheres: u64,
         launch: &Launch,
         context: &Context,
         allowance: &mut Allowance,
@@ -169,7 +201,8 @@ impl GroupSpec {
         let frame = Frame::new(self.coordinates, context)?;
         bring_into_scene(&mut particles.position, &frame, self.above_ground, context).within(key)?;
         let repeat = positive("repeat", self.repeat.unwrap_or(1).into())? as usize;
-        allowance.take(particles.len() as u64 * repeat as u64).within(if repeat > 1 { "repeat" } else { key })?;
+        let count = (particles.len() as u64 * repeat as u64).saturating_mul(spheres);
+        allowance.take(count).within(if repeat > 1 { "repeat" } else { key })?;
         if repeat > 1 {
             particles = particles.rows().flat_map(|particle| std::iter::repeat_n(particle, repeat)).collect();
         }
@@ -179,9 +212,16 @@ impl GroupSpec {
         if self.spin.is_some() || self.fixed {
             particles.spin.fill(launch.spin);
         }
+        if let Some(orientation) = Orientation::resolve(self.rotation, None, context.dimensions)? {
+            particles.rotation = vec![orientation.rotation(); particles.len()];
+        } else if self.shape.is_none() {
+            particles.rotation.clear();
+        }
         let given = GivenParticles { key, particles, sizes, clears_ground: self.above_ground };
         match (given.count_without_radius(), &given.sizes) {
-            (0, Some(_)) => warnings.push("`radius` is not used, since the file gives every radius".to_owned()),
+            (0, _) if self.radius.is_some() => {
+                warnings.push("`radius` is not used, since the file gives every radius".to_owned());
+            }
             (count @ 1.., None) => {
                 return Err(Fault::new(format!("needs a `radius`, in m, for the {count} particles that have none")));
             }
@@ -196,19 +236,11 @@ impl GroupSpec {
         Ok(given)
     }
 
-    fn fill(
-        &self,
-        region: &RegionSpec,
-        sizes: Sizes,
-        context: &Context,
-        allowance: &mut Allowance,
-    ) -> Checked<FillSettings> {
-        let region = region.resolve(context, sizes.largest()).within("fill")?;
+    /// The region must hold a grain that reaches so many of its radii.
+    fn fill(&self, region: &RegionSpec, sizes: Sizes, reach: f64, context: &Context) -> Checked<FillSettings> {
+        let region = region.resolve(context, reach * sizes.largest()).within("fill")?;
         let amount = match (self.count, self.volume_fraction) {
-            (Some(count), None) => {
-                allowance.take(count).within("count")?;
-                Amount::Count(count)
-            }
+            (Some(count), None) => Amount::Count(count),
             (None, Some(share)) => Amount::VolumeFraction(between("volume_fraction", share, 0.0, 1.0)?),
             _ => return Err(Fault::at("fill", "needs either `count` or `volume_fraction` beside it")),
         };

@@ -1,11 +1,9 @@
 //! Pushing overlapping spheres apart until none touches another.
 
-use rayon::prelude::*;
-
 use crate::geometry::Bounds;
 use crate::placement::particles::ball::Ball;
-use crate::placement::particles::grid::BallGrid;
 use crate::placement::particles::order::Failure;
+use crate::placement::particles::pairs::find_pairs;
 use crate::placement::particles::progress::{PASSES_PER_SEARCH, Progress};
 use crate::placement::particles::push::{WATCHED_GAP, confine, find_planes, push_off_planes, push_pair};
 use crate::placement::particles::room::Room;
@@ -37,30 +35,6 @@ pub fn push_apart(balls: &mut [Ball], rooms: &[&Room], bounds: Bounds, wrap: Wra
         }
         progress.check(&strain)?;
     }
-}
-
-/// Sorts the balls by place, and lists the pairs that touch or nearly do.
-fn find_pairs(balls: &mut [Ball], bounds: Bounds, wrap: Wrap) -> Vec<Vec<[u32; 2]>> {
-    const BATCH: usize = 4096;
-    let mut grid = BallGrid::new(balls.iter().map(|ball| ball.radius), bounds, wrap);
-    balls.par_sort_by_cached_key(|ball| grid.order(ball));
-    balls.iter().enumerate().for_each(|(index, ball)| grid.insert(index, ball));
-    let balls = &*balls;
-    let search = |(batch, chunk): (usize, &[Ball])| {
-        let mut pairs = Vec::new();
-        for (index, ball) in (batch * BATCH..).zip(chunk) {
-            let gap = WATCHED_GAP * ball.radius;
-            // Larger balls come first, so the smaller of a pair finds it.
-            grid.for_near(ball.position, ball.radius + gap, grid.level_of(ball.radius), |other| {
-                let either_moves = || ball.room().is_some() || balls[other].room().is_some();
-                if other < index && ball.is_within(gap, &balls[other], &wrap) && either_moves() {
-                    pairs.push([index as u32, other as u32]);
-                }
-            });
-        }
-        pairs
-    };
-    balls.par_chunks(BATCH).enumerate().map(search).collect()
 }
 
 fn push_pairs(balls: &mut [Ball], pairs: &[Vec<[u32; 2]>], wrap: Wrap, strain: &mut [f64]) {
