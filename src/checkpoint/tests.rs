@@ -68,6 +68,7 @@ fn example() -> Checkpoint {
         report: b"{}".to_vec(),
         samples: Some(vec![4]),
         object_solver: vec![1, 2],
+        measures: vec![3],
     }
 }
 

@@ -5,6 +5,7 @@ mod aux_xml;
 mod crs;
 mod file;
 mod geotiff;
+mod map_raster;
 mod metadata;
 mod openexr;
 mod options;
@@ -22,11 +23,12 @@ use super::archive::refuse_archive;
 use crate::terrain::Raster;
 use crate::text;
 use file::{MAX_FILE_BYTES, extension_of};
+pub use map_raster::MapRaster;
 use metadata::Metadata;
 pub use options::{ByteOrder, Encoding, ReadOptions, SampleType};
 use sidecar::Sidecars;
 pub use sidecar::sidecars_of;
-pub use write::{MapRaster, RasterFormat};
+pub use write::RasterFormat;
 
 /// Programs mark no data with the largest floats, and round them differently when they declare it. So any sample that
 /// is larger than this is a hole.

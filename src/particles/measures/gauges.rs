@@ -145,7 +145,7 @@ impl<'a> Gauges<'a> {
         match (target, &self.scene.domain, &self.scene.terrain) {
             (&Target::Side(side), Some(domain), _) => {
                 let (axis, Bounds { mut min, mut max }) = (side / 2, domain.bounds);
-                if side % 2 == 0 {
+                if side.is_multiple_of(2) {
                     max[axis] = min[axis]
                 } else {
                     min[axis] = max[axis]
@@ -164,7 +164,7 @@ impl<'a> Gauges<'a> {
         cut: impl Fn(&Shape) -> Checked<Vec<Facet>>,
     ) -> Checked<Vec<Facet>> {
         let wall = self.extent_of(target);
-        let inward = DVec3::AXES[side / 2] * if side % 2 == 0 { 1.0 } else { -1.0 };
+        let inward = DVec3::AXES[side / 2] * if side.is_multiple_of(2) { 1.0 } else { -1.0 };
         let size = wall.size().max(DVec3::splat(1e-9 * wall.size().max_element()));
         let mut center = wall.center() - 0.5 * size * inward;
         if self.scene.dimensions == Dimensions::Two {

@@ -6,10 +6,9 @@ use glam::{DVec2, DVec3, UVec2, UVec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::target::Target;
 use crate::geometry::Bounds;
 use crate::scene::window::{Window, step_reaching};
-use crate::state::GroupId;
+use crate::state::{GroupId, ObjectId};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Measure {
@@ -17,6 +16,16 @@ pub struct Measure {
     pub name: String,
     pub kind: MeasureKind,
     pub window: Window,
+}
+
+/// What a load, a surface or a barrier is measured on.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Target {
+    /// The named object, and then all that descend from it.
+    Objects(Vec<ObjectId>),
+    Terrain,
+    /// Twice its axis, and 1 more for the high side.
+    Side(usize),
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -4,9 +4,8 @@ mod measure;
 mod spec;
 mod target;
 
-pub use measure::{Cells, MapFormat, MapGrid, Measure, MeasureKind};
+pub use measure::{Cells, MapFormat, MapGrid, Measure, MeasureKind, Target};
 pub use spec::MeasureSpec;
-pub use target::Target;
 
 use super::context::Context;
 use super::fault::{Checked, Fault, Within};

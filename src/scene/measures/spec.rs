@@ -4,8 +4,7 @@ use glam::{DVec2, DVec3, UVec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::measure::{Cells, MapFormat, MapGrid, Measure, MeasureKind};
-use super::target::Target;
+use super::measure::{Cells, MapFormat, MapGrid, Measure, MeasureKind, Target};
 use crate::geometry::Bounds;
 use crate::scene::advice::unknown;
 use crate::scene::context::Context;

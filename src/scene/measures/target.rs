@@ -1,5 +1,6 @@
-//! What a load, a surface or a barrier is measured on.
+//! Finding what a load, a surface or a barrier is measured on.
 
+use super::measure::Target;
 use crate::scene::advice::unknown;
 use crate::scene::context::Context;
 use crate::scene::domain::Side;
@@ -11,15 +12,6 @@ use crate::state::ObjectId;
 const TERRAIN: &str = "terrain";
 const SIDES: [&str; 6] =
     ["domain.x.low", "domain.x.high", "domain.y.low", "domain.y.high", "domain.z.low", "domain.z.high"];
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Target {
-    /// The named object, and then all that descend from it.
-    Objects(Vec<ObjectId>),
-    Terrain,
-    /// Twice its axis, and 1 more for the high side.
-    Side(usize),
-}
 
 impl Target {
     pub(super) fn find(name: &str, context: &Context, listed: &ObjectList, roster: &Roster) -> Checked<Self> {

@@ -11,7 +11,7 @@ use super::keys::USER_DEFINED;
 use super::placement::{PIXEL_IS_AREA, RASTER_TYPE};
 use super::system::{CITED_TEXT, GEOGRAPHIC_MODEL, GEOGRAPHIC_SYSTEM, MODEL_TYPE, PROJECTED_SYSTEM, VERTICAL_SYSTEM};
 use crate::formats::raster::crs;
-use crate::formats::raster::write::{MapRaster, NO_DATA};
+use crate::formats::raster::map_raster::{MapRaster, NO_DATA};
 use crate::terrain::{Definition, GeoKeyTags};
 
 const PROJECTED_MODEL: u16 = 1;
