@@ -17,6 +17,7 @@ fn example() -> Checkpoint {
     let vector = |first: f64| DVec3::new(first, first + 0.1, first + 0.2);
     let state = State {
         sums: Default::default(),
+        measures: Vec::new(),
         step: 160,
         time: 0.8,
         objects: vec![ObjectState {
