@@ -27,6 +27,7 @@ fn example() -> Checkpoint {
     });
     let state = State {
         sums: Default::default(),
+        measures: Vec::new(),
         step: 160,
         time: 0.8,
         objects: vec![ObjectState {
@@ -80,6 +81,7 @@ fn example() -> Checkpoint {
         report: b"{}".to_vec(),
         samples: Some(vec![4]),
         object_solver: vec![1, 2],
+        measures: vec![3],
     }
 }
 
