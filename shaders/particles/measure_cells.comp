@@ -41,7 +41,7 @@ void add_particle(uint cell, bool is_bulk) {
     // A census has brought the velocity level with the position.
     vec3 velocity = flush((is_bulk ? load_census_motion(i).velocity : grain.velocity) * scales.per_speed);
     float count = is_leader(i) ? 1.0 : 0.0;
-    float mass = count * reciprocal(particle.inverse_mass) * params.mass_scale;
+    float mass = count * reciprocal(particle.inverse_mass) * params.measured_mass_scale;
     float volume = count * volume_of(i, grain.radius * scales.per_length) * SAMPLE_UNITS;
     float per_unit = particle.radius * virial_scale() * reciprocal(forces.scale);
     vec3 rows[9];

@@ -27,10 +27,10 @@ void add_to_load_slot(uint load, vec3 offset, uint head, BoundaryContact found) 
     vec3 lever = found.lever + rotate(found.solid.rotation, offset);
     if (HAS_SOLIDS && head != 0u) lever += offset_from_solid(Place(found.solid.coarse.xyz, found.solid.fine.xyz), solid_of(head));
     vec3 torque = vector_cross(lever, response.force) + response.rolling_torque;
-    add_measured(at, response.force * -params.force_scale);
-    add_measured(at + 6u, torque * -(params.force_scale * params.inverse_lever));
+    add_measured(at, response.force * -params.measured_force_scale);
+    add_measured(at + 6u, torque * -(params.measured_force_scale * params.inverse_lever));
     float power = dot3(response.force, boundary_velocity(found)) + dot3(response.rolling_torque, flush(found.solid.spin.xyz));
-    add_measured(at + 12u, power * (params.force_scale * load_scales().power));
+    add_measured(at + 12u, power * (params.measured_force_scale * load_scales().power));
 }
 
 float beyond_plane(uint at, vec3 point) {
@@ -76,7 +76,7 @@ void add_to_facet(uint sums, uvec4 lookup, vec4 frame, BoundaryContact found) {
     }
     vec4 rotation = found.solid.rotation;
     uint at = sums + 4u * facet_at(unrotate(rotation, offset), unrotate(rotation, contact.normal), lookup, frame.w);
-    float load = max(found.response.normal_force, 0.0) * (pushed.kick * WEAR_SHARE * params.force_scale);
+    float load = max(found.response.normal_force, 0.0) * (pushed.kick * WEAR_SHARE * params.measured_force_scale);
     add_measured(at, load);
     vec3 slip = flush(contact.velocity - contact.normal * dot3(contact.velocity, contact.normal));
     if (found.response.slides) add_measured(at + 2u, load * (length3(slip) * load_scales().power));

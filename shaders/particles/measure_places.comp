@@ -50,9 +50,10 @@ void main() {
     if (!can_move(particle)) return;
     Place place = locate(i, particle.position);
 
-    vec3 velocity = load_census_motion(i).velocity;
+    // A heap may ride on a belt, so only the speed along gravity counts.
     float pull = length3(params.gravity);
-    bool has_settled = pull == 0.0 || dot3(velocity, velocity) <= SETTLED_SPEED_SQUARED * pull * particle.radius;
+    float falling = pull == 0.0 ? 0.0 : dot3(load_census_motion(i).velocity, params.gravity) * reciprocal(pull);
+    bool has_settled = falling * falling <= SETTLED_SPEED_SQUARED * pull * particle.radius;
     [[dont_unroll]] for (uint heap = 0u; heap < HEAPS; heap++) {
         Lattice lattice = load_lattice_of_measure(GRIDS + BULKS + heap);
         if (has_settled && read_measured(lattice.further + load_links(i).group) != 0u) add_to_heap(lattice, place, particle.radius);

@@ -75,6 +75,10 @@ void main() {
     float energy = reciprocal(particle.inverse_mass) * (0.5 * speed_squared + 0.2 * dot3(rim_velocity, rim_velocity));
     peaks = floatBitsToUint(flush(vec3(energy, speed_squared, height)));
     bool has_jumped = PERIODIC && nearest_image(point - seen) != point - seen;
+    if (has_jumped && !is_new) {
+        // The start jumps too, so that the run-out stays the way that the particle has come.
+        save_journey(i, Journey(journey.start + ((point - seen) - nearest_image(point - seen)), journey.marks));
+    }
     [[dont_unroll]] for (uint number = 0u; number < MAPS; number++) {
         Lattice map = load_lattice_of_measure(GRIDS + BULKS + HEAPS + number);
         if (is_open(map.measure)) follow(map, seen, point, is_new, has_jumped);

@@ -95,7 +95,7 @@ uint snapshot_cell(uint number, Place place) {
 }
 
 // The counts in a newton metre of a virial.
-float virial_scale() { return params.force_scale * WEAR_SHARE * load_scales().per_length; }
+float virial_scale() { return params.measured_force_scale * WEAR_SHARE * load_scales().per_length; }
 
 // A source's entry: the addresses of its first gauge and of the end of its last, and a bit for each barrier that it is in.
 uvec4 entry_of(uint source) { return read_four_measured(read_four_measured(LOADS_HEADER).w + 4u * source); }

@@ -91,7 +91,11 @@ struct Params {
     // No grain with this id or a higher one has a bond.
     uint bonded_ids;
     uint bond_count;
+    // The same as `force_scale` and `mass_scale`, for the sums of the measures.
+    float measured_force_scale;
+    float measured_mass_scale;
     uint unused;
+    uvec2 also_unused;
     // The contact between any two particles, unless materials are mixed.
     Pair particle_pair;
 };

@@ -26,7 +26,10 @@ pub fn facets_of(shape: &Shape, cell: Option<f64>, usual_cell: f64, dimensions: 
     let count_for = |cell: f64| if is_planar { area / cell } else { 2.0 * area / (cell * cell) };
     let coarsest = if is_planar { area / USUAL_FACETS } else { (2.0 * area / USUAL_FACETS).sqrt() };
     let Some(cell) = cell.or((!is_mesh).then_some(usual_cell.max(coarsest))) else { return Ok(coarse) };
-    let too_many = || Fault::at("cell", format!("makes more than {MAX_FACETS} triangles. Make it larger"));
+    // Halving the edges may leave them only half as long as they may be.
+    let finest = 2.0 * if is_planar { area / MAX_FACETS as f64 } else { (4.0 * area / MAX_FACETS as f64).sqrt() };
+    let too_many =
+        || Fault::at("cell", format!("makes more than {MAX_FACETS} triangles. Make it {finest:.1e} m or more"));
     if count_for(cell) > MAX_FACETS as f64 {
         return Err(too_many());
     }

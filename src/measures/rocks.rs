@@ -56,7 +56,10 @@ impl ObjectRocks {
         for (measure, gathered) in scene.measures.iter().zip(&mut self.0) {
             let is_open = measure.is_open_after(steps, scene.dt);
             match &measure.kind {
-                MeasureKind::Map(grid, _) => stretches.iter().for_each(|it| gathered.cross(scene, grid, it, is_open)),
+                MeasureKind::Map(grid, _) => {
+                    let of_rocks = stretches.iter().filter(|stretch| is_rock(&scene.bodies[stretch.body]));
+                    of_rocks.for_each(|stretch| gathered.cross(scene, grid, stretch, is_open));
+                }
                 MeasureKind::Barrier(Target::Objects(parts)) if is_open => {
                     events.iter_mut().for_each(|event| gathered.meet(scene, parts, stretches, event));
                 }
@@ -167,9 +170,14 @@ impl Gathered {
     }
 }
 
-/// Each dynamic body that is present, with its centre.
+/// A body that a joint holds is a fence or a machine.
+fn is_rock(body: &Body) -> bool {
+    body.is_dynamic() && !body.is_joined
+}
+
+/// Each rock that is present, with its centre.
 fn rocks<'a>(scene: &'a PlacedScene, objects: &'a [ObjectState]) -> impl Iterator<Item = (&'a Body, DVec3)> {
-    let present = scene.bodies.iter().filter(|body| body.is_dynamic() && objects[body.root.index()].present);
+    let present = scene.bodies.iter().filter(|body| is_rock(body) && objects[body.root.index()].present);
     present.map(|body| (body, objects[body.root.index()].pose.to_world(body.center)))
 }
 

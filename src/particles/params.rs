@@ -89,7 +89,10 @@ pub fn uniforms(setup: &Setup, storage: &Storage, bonds: &BondBuffer, first_cloc
         neck: if features.switches.adhesion { longest_neck(&setup.current) as f32 } else { 0.0 },
         bonded_ids: bonds.bonded_ids,
         bond_count: bonds.count,
+        measured_force_scale: setup.measures.scales.per_newton,
+        measured_mass_scale: setup.measures.scales.per_kilogram,
         unused: 0,
+        also_unused: [0; 2],
         particle_pair: pair(&setup.current, first_material, first_material),
     };
     Uniforms { given_params, levels: tuning.levels(space), sections: sections(scene), first_clock: first_clock as u32 }

@@ -66,7 +66,6 @@ impl Setup {
             space: &space,
             met: &met,
             count,
-            radius: units.radius,
             far_distance,
             max_submitted_substeps: MAX_SUBSTEPS_PER_SUBMISSION,
         };

@@ -19,8 +19,6 @@ const LEVER_RADII: f64 = 64.0;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Units {
-    /// That of the particle which they are fitted to.
-    pub radius: f64,
     pub per_newton: f32,
     pub per_kilogram: f32,
     /// A torque counts as a force at the reciprocal of this lever.
@@ -54,7 +52,6 @@ impl Units {
         // No stable contact pushes such a particle by its radius in one substep.
         let violent_force = mass * radius / (dt * dt);
         Self {
-            radius,
             per_newton: (COUNTS_PER_VIOLENT_FORCE / violent_force) as f32,
             per_kilogram: (COUNTS_PER_PARTICLE_MASS / mass) as f32,
             inverse_lever: (1.0 / (LEVER_RADII * radius)) as f32,

@@ -9,12 +9,9 @@ use crate::scene::{Body, Group, Motion, Side};
 /// The height below which a falling particle or object is lost. None if there is no terrain, or no such height is sure.
 pub fn level(scene: &PlacedScene, particles: &PlacedParticles) -> Option<f64> {
     let terrain = scene.terrain.as_ref()?;
-    let up = scene.dimensions.up();
     let has_floor =
         scene.domain.as_ref().is_some_and(|domain| domain.sides[scene.dimensions.count() - 1][0] != Side::Open);
-    let may_return = !(scene.fields.is_empty() && scene.joints.is_empty() && scene.changes.list.is_empty())
-        || scene.bodies.iter().any(|body| body.force.dot(up) > 0.0);
-    if has_floor || may_return || scene.gravity.dot(up) >= 0.0 {
+    if has_floor || scene.can_lift() || scene.changes.foreseen.lift {
         return None;
     }
     let ways = scene.bodies.iter().map(|body| match &body.motion {

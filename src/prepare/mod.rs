@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::placement::{PlacedParticles, PlacedScene};
-use crate::scene::Scene;
+use crate::scene::{Fault, Scene, Within};
 use crate::substeps::Stepping;
 
 /// All that a run starts from. It reads as its [`PlacedScene`] too, and so as its [`Scene`].
@@ -33,11 +33,25 @@ impl PreparedScene {
 
     pub fn of_placed(placed: PlacedScene) -> Result<Self> {
         let particles = PlacedParticles::new(&placed)?;
+        check_measured(&placed, &particles)?;
         let stepping = Stepping::choose(&placed, &particles)?;
         let warnings =
             [&placed.file_warnings[..], &particles.warnings, &stepping.warnings, &placed.setting_warnings].concat();
         let abyss = abyss::level(&placed, &particles);
         Ok(Self { placed: Arc::new(placed), particles, stepping, abyss, warnings })
+    }
+}
+
+/// Refuses a measure of particles in a scene whose groups have all turned out empty.
+fn check_measured(scene: &PlacedScene, particles: &PlacedParticles) -> Result<()> {
+    let is_empty = particles.columns.len() == 0 && particles.emitters.is_empty();
+    match scene.measures.iter().position(|measure| is_empty && !measure.follows_rocks()) {
+        Some(index) => {
+            Err(Fault::at(index, "measures particles, but the scene's groups have none. Add some, or remove it"))
+                .within("measures")
+                .map_err(|fault| scene.explain(&fault))
+        }
+        None => Ok(()),
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::geometry::Shape;
 use crate::placement::PlacedScene;
 use crate::prepare::PreparedScene;
-use crate::scene::{Lifetime, Motion, Rest, Trigger};
+use crate::scene::{Lifetime, Motion, Object, Rest, Trigger};
 use crate::state::{ObjectState, State};
 
 /// One look would take the top of a throw for rest, so there are about this many within the duration.
@@ -55,8 +55,11 @@ impl<'a> RestWatch<'a> {
 /// A sphere's spin is left out, since nothing slows one that spins in place. So is what falls for ever.
 fn is_still(scene: &PreparedScene, state: &State, rest: Rest) -> bool {
     let up = scene.dimensions.up();
-    let is_lost = |state: &ObjectState| scene.abyss.is_some_and(|level| state.pose.position.dot(up) < level);
-    let mut objects = scene.objects.iter().zip(&state.objects).filter(|(_, state)| state.present && !is_lost(state));
+    let is_lost = |object: &Object, state: &ObjectState| {
+        !scene.bodies[object.body].is_joined && scene.abyss.is_some_and(|level| state.pose.position.dot(up) < level)
+    };
+    let mut objects =
+        scene.objects.iter().zip(&state.objects).filter(|(object, state)| state.present && !is_lost(object, state));
     state.sums.groups.iter().all(|group| group.max_speed_in_reach <= rest.speed)
         && objects.all(|(object, state)| {
             let is_ball = matches!(object.shape, Shape::Sphere { .. }) && scene.bodies[object.body].is_dynamic();

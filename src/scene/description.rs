@@ -12,7 +12,7 @@ use super::domain::Domain;
 use super::draft::Draft;
 use super::expect::Expectations;
 use super::fault::Fault;
-use super::fields::Field;
+use super::fields::{Field, FieldKind};
 use super::joints::Joint;
 use super::measures::Measure;
 use super::objects::{ObjectList, Scatter};
@@ -99,6 +99,15 @@ impl Scene {
 
     pub fn has_clumps(&self) -> bool {
         self.groups.iter().any(|group| group.shape.is_some())
+    }
+
+    /// Whether gravity, a field or an object's own force could stop a fall through empty space.
+    pub fn can_lift(&self) -> bool {
+        let up = self.dimensions.up();
+        let lifts = |field: &Field| !matches!(field.kind, FieldKind::Wind { velocity, .. } if velocity.dot(up) <= 0.0);
+        self.gravity.dot(up) >= 0.0
+            || self.fields.iter().any(lifts)
+            || self.listed.bodies.iter().any(|body| body.force.dot(up) > 0.0)
     }
 
     /// Whether no particle can meet another.

@@ -49,6 +49,11 @@ impl<'a> Roster<'a> {
 }
 
 impl RosterEntry<'_> {
+    /// Whether a meeting of the two gives an event.
+    pub fn reports(&self, other: &RosterEntry) -> bool {
+        self.filters.meets(other.filters) && self.filters.reports(other.filters)
+    }
+
     pub fn name(&self) -> &str {
         self.filters.name()
     }

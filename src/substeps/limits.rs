@@ -192,6 +192,10 @@ impl Limits {
                     limits.add_contact(&duty, fastest_of(other.group, scene), scene);
                 }
             }
+            if population.group.independent && walls.is_empty() && populations.len() == 1 {
+                // They meet nothing, but they have to be followed as far as they would be if they did.
+                limits.add_contact(&duty, duty.grain, scene);
+            }
             for &material in &walls {
                 limits.add_contact(&duty, Sphere { material, radius: f64::INFINITY, mass: f64::INFINITY }, scene);
             }

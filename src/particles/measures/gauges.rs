@@ -77,7 +77,8 @@ impl<'a> Gauges<'a> {
         far_distance: f64,
     ) -> Checked<Vec<SurfacePart>> {
         let scene = self.scene;
-        let radius = scene.groups.iter().map(|group| group.radius_range.1).fold(0.0, f64::max);
+        let moving = scene.groups.iter().filter(|group| !group.fixed);
+        let radius = moving.map(|group| group.radius_range.0.midpoint(group.radius_range.1)).fold(f64::MAX, f64::min);
         let cut = |shape: &Shape| facets_of(shape, cell, 2.0 * FACET_DIAMETERS * radius, scene.dimensions);
         let mut parts = Vec::new();
         for (source, object) in self.sources_of(target) {

@@ -8,6 +8,7 @@ mod gauges;
 mod lattice;
 mod plan;
 mod reading;
+mod scales;
 mod snapshots;
 mod words;
 

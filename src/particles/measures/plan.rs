@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::gauges::{Gauges, SurfacePart};
 use super::lattice::Lattice;
+use super::scales::Scales;
 use super::words::Words;
 use crate::error::Result;
 use crate::particles::interface::{
@@ -21,9 +22,6 @@ const PARTICLES_PER_STRIPE: usize = 16_384;
 const MAX_STRIPES: usize = 32;
 /// The list is emptied at each sample. It has room for every particle at every barrier, within these.
 const ARRIVAL_ROOM: [usize; 2] = [16_384, 2_000_000];
-/// The sums' scales take a scene to move by at least this many radii in a substep.
-const MIN_TYPICAL_TRAVEL: f64 = 1e-3;
-const POWER_PER_SPEED: f64 = 16.0;
 /// The sums of the run-outs: a count, two wide sums, and the greatest square.
 const RUNOUT_WORDS: u64 = 8;
 
@@ -40,15 +38,6 @@ pub struct MeasurePlan {
     pub stripes: u64,
     slots: u64,
     pub words: Words,
-}
-
-/// The shaders' `Scales`.
-#[derive(Debug, Clone, Copy)]
-pub struct Scales {
-    pub per_speed: f32,
-    pub per_length: f32,
-    pub power: f32,
-    pub per_runout: f32,
 }
 
 /// Where one measure's sums lie.
@@ -78,8 +67,6 @@ pub struct Population<'a> {
     pub space: &'a Space,
     pub met: &'a MetObjects,
     pub count: usize,
-    /// The one that the tallies' units are fitted to.
-    pub radius: f64,
     pub far_distance: f64,
     pub max_submitted_substeps: u32,
 }
@@ -172,7 +159,7 @@ impl MeasurePlan {
             return Err(scene.explain(&Fault::at("measures", message)));
         }
 
-        let scales = Scales::new(population);
+        let scales = Scales::new(scene);
         let mut head =
             [scales.per_speed, scales.per_length, scales.power, scales.per_runout].map(f32::to_bits).to_vec();
         head.extend([slots as u32, loads as u32, stripes as u32, sources]);
@@ -234,19 +221,5 @@ impl MeasurePlan {
     pub fn reads_boundaries(&self) -> bool {
         let MeasureSwitches { grids, has_loads, has_surfaces, has_barriers, .. } = self.switches;
         grids > 0 || has_loads || has_surfaces || has_barriers
-    }
-}
-
-impl Scales {
-    fn new(&Population { scene, radius, .. }: &Population) -> Self {
-        let substep = scene.dt / f64::from(scene.stepping.substeps);
-        let speed = scene.stepping.expected_speed.max(MIN_TYPICAL_TRAVEL * radius / substep);
-        let diagonal = scene.terrain.as_ref().map_or(1.0, |terrain| terrain.heightmap.size.length());
-        Self {
-            per_speed: speed.recip() as f32,
-            per_length: radius.recip() as f32,
-            power: (POWER_PER_SPEED / speed) as f32,
-            per_runout: diagonal.recip() as f32,
-        }
     }
 }

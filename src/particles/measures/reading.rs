@@ -122,7 +122,7 @@ impl<'a> Reading<'a> {
             Means::SinceSample => (totals.before_means, self.gathered.means_since),
             Means::Latest => (totals.before_step, self.steps.saturating_sub(1)),
         };
-        let per_newton = f64::from(self.units.per_newton);
+        let per_newton = f64::from(self.plan.scales.per_newton);
         let recent: Vec<i128> = totals.all.iter().zip(before).map(|(all, before)| all - before).collect();
         let to_mean = 0.5 * self.per_open_substep(measure, since) / per_newton;
         let to_impulse = 0.5 * self.substep() / per_newton;
@@ -144,7 +144,7 @@ impl<'a> Reading<'a> {
     fn cell_sums(&self, words: &[u32]) -> CellSums {
         let three =
             |first: u32| DVec3::from_array(std::array::from_fn(|axis| wide(words, first as usize + axis) as f64));
-        let (per_kilogram, scales) = (f64::from(self.units.per_kilogram), self.plan.scales);
+        let (per_kilogram, scales) = (f64::from(self.plan.scales.per_kilogram), self.plan.scales);
         let per_speed = f64::from(scales.per_speed);
         let (amounts, squares, products) = (three(CELL_AMOUNTS), three(CELL_SQUARES), three(CELL_PRODUCTS));
         let flux = DMat3::from_cols(
@@ -153,7 +153,8 @@ impl<'a> Reading<'a> {
             DVec3::new(products.z, products.y, squares.z),
         );
         let [x, y, z] = [0, 1, 2].map(|row| three(CELL_VIRIAL + 3 * row));
-        let per_newton_metre = f64::from(self.units.per_newton) * f64::from(WEAR_SHARE) * f64::from(scales.per_length);
+        let per_newton_metre =
+            f64::from(self.plan.scales.per_newton) * f64::from(WEAR_SHARE) * f64::from(scales.per_length);
         CellSums {
             count: amounts.x,
             mass: amounts.y / per_kilogram,
@@ -179,7 +180,7 @@ impl<'a> Reading<'a> {
         let of_group = |(group, _): (GroupId, _)| {
             let sums =
                 |place: usize| by_cell().map(move |cell| wide(cell, CELL_SUMS as usize + 2 * group.index() + place));
-            let mass = sums(1).map(i128::from).sum::<i128>() as f64 / f64::from(self.units.per_kilogram);
+            let mass = sums(1).map(i128::from).sum::<i128>() as f64 / f64::from(self.plan.scales.per_kilogram);
             (group, sums(0).map(i64::cast_unsigned).collect(), mass)
         };
         let groups: Vec<_> = moving.map(of_group).collect();
@@ -189,7 +190,7 @@ impl<'a> Reading<'a> {
     }
 
     fn worn_parts(&self, measure: &Measure, parts: &[SurfacePart]) -> Result<Vec<WornPart>> {
-        let per_newton = f64::from(self.units.per_newton) * f64::from(WEAR_SHARE);
+        let per_newton = f64::from(self.plan.scales.per_newton) * f64::from(WEAR_SHARE);
         let to_mean = self.per_open_substep(measure, self.gathered.since) / per_newton;
         let to_joules = self.substep() / (per_newton * f64::from(self.plan.scales.power));
         let worn_part = |SurfacePart { object, facets, sums }: &SurfacePart| {

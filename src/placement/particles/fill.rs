@@ -37,8 +37,16 @@ impl Thresholds {
 pub fn place(fills: Vec<Fill>, scene: &Scene, thresholds: Thresholds) -> Checked<BTreeMap<GroupId, Filled>> {
     let (independent, ordinary): (Vec<Fill>, Vec<Fill>) =
         fills.into_iter().partition(|fill| scene.groups[fill.group].independent);
-    let groups = ordinary.iter().map(|fill| fill.group);
-    let mut filled: BTreeMap<GroupId, Filled> = groups.zip(place_together(&ordinary, scene, thresholds)?).collect();
+    // Plain spheres that share no room with a clump are arranged as they would be in a scene without any.
+    let is_clump = |fill: &&Fill| scene.groups[fill.group].shape.is_some();
+    let rooms_of_clumps: Vec<Bounds> = ordinary.iter().filter(is_clump).map(|fill| fill.room.usable_bounds()).collect();
+    let is_among_clumps = |fill: &Fill| rooms_of_clumps.iter().any(|room| room.overlaps(fill.room.usable_bounds()));
+    let (with_clumps, plain): (Vec<Fill>, Vec<Fill>) = ordinary.into_iter().partition(is_among_clumps);
+    let mut filled = BTreeMap::new();
+    for fills in [plain, with_clumps].iter().filter(|fills| !fills.is_empty()) {
+        let placed = place_together(fills, &obstacles_near(fills, &filled, scene), scene, thresholds)?;
+        filled.extend(fills.iter().map(|fill| fill.group).zip(placed));
+    }
     for fill in &independent {
         let obstacles = obstacles_near(std::slice::from_ref(fill), &filled, scene);
         filled.insert(fill.group, independent::place(fill, &obstacles, scene)?);
@@ -47,14 +55,10 @@ pub fn place(fills: Vec<Fill>, scene: &Scene, thresholds: Thresholds) -> Checked
 }
 
 /// The fills are pushed apart together, so that groups can share a region.
-fn place_together(fills: &[Fill], scene: &Scene, thresholds: Thresholds) -> Checked<Vec<Filled>> {
-    if fills.is_empty() {
-        return Ok(Vec::new());
-    }
+fn place_together(fills: &[Fill], obstacles: &[Ball], scene: &Scene, thresholds: Thresholds) -> Checked<Vec<Filled>> {
     let wrap = Wrap::of(scene.domain.as_ref());
     let bounds = bounds_of(fills);
-    let obstacles = obstacles_near(fills, &BTreeMap::new(), scene);
-    let refuse = |index: usize| fills[index].refuse(fills[index].surely_possible(&fills[..index], &obstacles));
+    let refuse = |index: usize| fills[index].refuse(fills[index].surely_possible(&fills[..index], obstacles));
     if let Some(overfull) = fills.iter().position(|fill| fill.count > FEW && fill.count > fill.most_possible()) {
         return refuse(overfull);
     }
@@ -70,7 +74,7 @@ fn place_together(fills: &[Fill], scene: &Scene, thresholds: Thresholds) -> Chec
     let rooms = fills.iter().map(|fill| &fill.room).collect();
     let has_clumps = fills.iter().any(|fill| scene.groups[fill.group].shape.is_some());
     let stand_ins = has_clumps.then(|| radii.iter().map(|radii| clumps::stand_ins(radii)).collect::<Vec<_>>());
-    let order = Order { rooms, radii: stand_ins.as_ref().unwrap_or(&radii), obstacles: &obstacles, bounds, wrap };
+    let order = Order { rooms, radii: stand_ins.as_ref().unwrap_or(&radii), obstacles, bounds, wrap };
     let arranged = match fills.iter().any(|fill| fill.count > thresholds.small_fill) {
         true => large::arrange(&order, &mut streams, thresholds.slab),
         false => small::arrange(&order, &mut streams).map(|balls| vec![balls]),
@@ -92,7 +96,7 @@ fn place_together(fills: &[Fill], scene: &Scene, thresholds: Thresholds) -> Chec
             filled[fill].positions[ball.number as usize] = ball.position;
         }
     }
-    if has_clumps && let Err(jam) = clumps::grow(&mut filled, fills, &obstacles, bounds, scene) {
+    if has_clumps && let Err(jam) = clumps::grow(&mut filled, fills, obstacles, bounds, scene) {
         let fill = &fills[jam.fill];
         return fill.refuse((jam.share_that_fits * fill.count as f64) as usize);
     }

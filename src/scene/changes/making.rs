@@ -108,6 +108,7 @@ impl Foreseen {
             self.cohesion |= surface.cohesion > 0.0;
             self.adhesion |= surface.adhesion > 0.0;
         }
+        self.lift |= scene.can_lift();
         self.belts |= scene.has_belts();
     }
 }

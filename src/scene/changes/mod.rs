@@ -40,6 +40,8 @@ pub struct Foreseen {
     pub cohesion: bool,
     pub adhesion: bool,
     pub belts: bool,
+    /// See `Scene::can_lift`.
+    pub lift: bool,
 }
 
 /// What they set is checked later, by `Scene::rehearse_changes`.

@@ -1,5 +1,6 @@
 //! The `measures` section: answers that are gathered while the scene runs.
 
+mod idle;
 mod measure;
 mod spec;
 mod target;
@@ -33,6 +34,7 @@ pub fn resolve(
             let message = format!("\"{}\" is taken by an earlier measure. Choose another name", measure.name);
             return Err(Fault::at("name", message)).within(index);
         }
+        idle::warn(&measure, context, listed, roster);
         measures.push(measure);
     }
     let barriers = measures.iter().filter(|measure| matches!(measure.kind, MeasureKind::Barrier(_))).count();
