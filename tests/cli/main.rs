@@ -1,12 +1,15 @@
 //! End-to-end tests of the `scree` binary. They are one program, so that it is linked once.
 
+mod adhesion;
 mod advice;
 mod authoring;
+mod bonds;
 mod boundaries;
 mod boundary_laws;
 mod cad_meshes;
 mod changes;
 mod checkpoints;
+mod clumps;
 mod commands;
 mod contacts;
 mod counting;
