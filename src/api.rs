@@ -1,5 +1,7 @@
 //! The library's public surface. It stays supported, so it shows plain arrays and none of the solver's own types.
 
+mod rays;
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,6 +11,7 @@ use crate::prepare::PreparedScene;
 use crate::report::Report;
 use crate::state::{Detail, EventKind};
 use crate::{run, scene, simulation};
+pub use rays::{Hit, RayCaster};
 
 /// A checked scene, with its files read and everything placed. Clones share it.
 #[derive(Debug, Clone)]

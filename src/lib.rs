@@ -1,7 +1,7 @@
 //! Scree, a terminal lab for collisions.
 //!
 //! Load a [`Scene`], put it on a [`Device`] as a [`Simulation`], step it, and read its [`State`] and its [`Event`]s.
-//! [`compare`] says how two [`Report`]s differ. Everything else is private.
+//! [`compare`] says how two [`Report`]s differ, and a [`RayCaster`] what a ray hits. Everything else is private.
 //!
 //! The default feature `cli` adds the `scree` command. The library is the same without it.
 #![warn(missing_docs)]
@@ -42,7 +42,7 @@ mod terrain;
 mod text;
 mod viewer;
 
-pub use api::{Device, Event, Object, Outcome, Particle, Scene, Simulation, State};
+pub use api::{Device, Event, Hit, Object, Outcome, Particle, RayCaster, Scene, Simulation, State};
 pub use check::{Comparison, compare};
 pub use error::{Error, Result};
 pub use report::Report;

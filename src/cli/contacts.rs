@@ -6,7 +6,7 @@ use clap::value_parser;
 use serde::Serialize;
 
 use super::arguments::{DeviceArgs, SceneArgs};
-use super::terminal;
+use super::terminal::{self, tidy};
 use crate::error::Result;
 use crate::geometry::{MAX_SAMPLE_LEVEL, Separation};
 use crate::gpu::Needs;
@@ -64,8 +64,6 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     let hits = hits.transpose()?;
     let entries = pairs.iter().enumerate().map(|(index, pair)| {
         let Separation { distance, normal, point_a, point_b } = pair.separation;
-        // Twelve decimals are finer than the search, and spare the reader such numbers as 6e-17. Adding 0 turns -0 into 0.
-        let tidy = |number: f64| (number * 1e12).round() / 1e12 + 0.0;
         let [normal, point_a, point_b] =
             [normal, point_a, point_b].map(|v| Components::vector(v.map(tidy), scene.dimensions));
         let b = match pair.b {

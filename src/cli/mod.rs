@@ -12,6 +12,7 @@ mod init;
 mod inspect;
 mod pictures;
 mod progress;
+mod query;
 mod run;
 mod schema;
 mod signals;
@@ -55,6 +56,7 @@ enum Command {
     Inspect(inspect::Args),
     Init(init::Args),
     Contacts(contacts::Args),
+    Query(query::Args),
     Devices(devices::Args),
     Schema(schema::Args),
     Completions(completions::Args),
@@ -72,6 +74,7 @@ pub fn main() -> ExitCode {
         Command::Inspect(args) => inspect::execute(args),
         Command::Init(args) => init::execute(args),
         Command::Contacts(args) => contacts::execute(args),
+        Command::Query(args) => query::execute(args),
         Command::Devices(args) => devices::execute(args),
         Command::Schema(args) => schema::execute(args),
         Command::Completions(args) => completions::execute(args, Cli::command()),

@@ -16,6 +16,11 @@ pub fn print(text: impl Display) -> Result<()> {
     }
 }
 
+/// Twelve decimals are finer than any search, and spare the reader such numbers as 6e-17. Adding 0 turns -0 into 0.
+pub fn tidy(number: f64) -> f64 {
+    (number * 1e12).round() / 1e12 + 0.0
+}
+
 /// Prints a line to stderr.
 pub fn note(text: impl Display) {
     // There is nowhere left to report a failure to.

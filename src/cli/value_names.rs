@@ -8,7 +8,7 @@ use crate::scene::Quality;
 
 impl ValueEnum for ExportFormat {
     fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Csv, Self::Vtk, Self::Npy, Self::Contacts]
+        &[Self::Csv, Self::Vtk, Self::Npy, Self::Contacts, Self::Gltf]
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
@@ -17,6 +17,7 @@ impl ValueEnum for ExportFormat {
             Self::Vtk => ("vtk", "Time series of particles and objects, and the terrain, for ParaView"),
             Self::Npy => ("npy", "Particles at each sample, as NumPy record arrays"),
             Self::Contacts => ("contacts", "Every contact of a particle at each sample, as CSV"),
+            Self::Gltf => ("gltf", "One model of the terrain, with the objects and the cameras animated"),
         };
         Some(PossibleValue::new(name).help(help))
     }

@@ -1,5 +1,6 @@
-//! Results in the formats of other programs: CSV, NumPy's NPY and ParaView's VTK.
+//! Results in the formats of other programs: CSV, NumPy's NPY, ParaView's VTK and glTF.
 
+mod gltf;
 pub mod measures;
 mod npy;
 mod objects;
@@ -17,6 +18,7 @@ use crate::files;
 use crate::formats::vtk::write_index;
 use crate::placement::PlacedScene;
 use crate::state::{Event, ParticleContact, State};
+pub use gltf::{Appearance, Lens, Shot};
 use objects::Snapshot;
 pub use tables::{flatten, write_records};
 
@@ -27,6 +29,7 @@ pub enum ExportFormat {
     Npy,
     /// Every contact of a particle, as CSV.
     Contacts,
+    Gltf,
 }
 
 /// Files that are written at each sample, and named for its step.
@@ -49,6 +52,7 @@ pub const FOLDERS: [&str; 3] = [PARTICLES_CSV.folder, CONTACTS_CSV.folder, "vtk"
 const SAMPLES_CSV: &str = "samples.csv";
 const EVENTS_CSV: &str = "events.csv";
 const OBJECTS_CSV: &str = "objects.csv";
+const MODEL: &str = "scene.glb";
 const TERRAIN_VTK: &str = "vtk/terrain.vtp";
 
 impl FileSeries {
@@ -88,6 +92,7 @@ pub fn files_in(out: &Path) -> Vec<ExportFile> {
     let mut found = Vec::from([SAMPLES_CSV, EVENTS_CSV, OBJECTS_CSV].map(|name| whole_run(name, ExportFormat::Csv)));
     let for_paraview = [TERRAIN_VTK, &PARTICLES_VTK.index(), &OBJECTS_VTK.index()];
     found.extend(for_paraview.map(|name| whole_run(name, ExportFormat::Vtk)));
+    found.push(whole_run(MODEL, ExportFormat::Gltf));
     found.retain(|file| files::is_taken(&file.path));
     for series in [PARTICLES_CSV, PARTICLES_NPY, CONTACTS_CSV, PARTICLES_VTK, OBJECTS_VTK] {
         for step in series.steps_in(out) {
@@ -120,9 +125,9 @@ impl Exporter {
     pub fn sample(&self, scene: &PlacedScene, state: &State, contacts: &[ParticleContact]) -> Result<()> {
         if self.formats.contains(&ExportFormat::Csv) {
             self.write(&PARTICLES_CSV.file(state.step), |file| tables::write_particles(file, &state.particles))?;
-            if !state.step.is_multiple_of(scene.report.every) {
-                self.last_objects.get_or_init(|| Snapshot::of_state(state));
-            }
+        }
+        if !state.step.is_multiple_of(scene.report.every) {
+            self.last_objects.get_or_init(|| Snapshot::of_state(state));
         }
         if self.formats.contains(&ExportFormat::Npy) {
             self.write(&PARTICLES_NPY.file(state.step), |file| npy::write_particles(file, &state.particles))?;
@@ -152,9 +157,7 @@ impl Exporter {
             self.write(SAMPLES_CSV, |file| write_records(file, records))?;
             self.write(EVENTS_CSV, |file| tables::write_events(file, events))?;
             if !scene.objects.is_empty() {
-                let sampled = samples.map(|sample| Snapshot::of_sample(scene, &sample));
-                let snapshots = sampled.chain(self.last_objects.get().cloned());
-                self.write(OBJECTS_CSV, |file| objects::write(file, scene, snapshots))?;
+                self.write(OBJECTS_CSV, |file| objects::write(file, scene, self.snapshots(scene, samples)))?;
             }
         }
         if !self.formats.contains(&ExportFormat::Vtk) {
@@ -172,6 +175,23 @@ impl Exporter {
             }
         }
         Ok(())
+    }
+
+    /// Writes the glTF model of the whole run. `samples` are the report's.
+    pub fn write_model(
+        &self,
+        scene: &PlacedScene,
+        appearance: &Appearance,
+        samples: impl Iterator<Item = Value>,
+        events: &[Event],
+    ) -> Result<()> {
+        let states = self.snapshots(scene, samples).map(Snapshot::into_state);
+        self.write(MODEL, |file| gltf::write(file, scene, appearance, states, events))
+    }
+
+    /// The objects at each sample, and at the last step.
+    fn snapshots(&self, scene: &PlacedScene, samples: impl Iterator<Item = Value>) -> impl Iterator<Item = Snapshot> {
+        samples.map(|sample| Snapshot::of_sample(scene, &sample)).chain(self.last_objects.get().cloned())
     }
 
     fn write(&self, name: &str, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {

@@ -31,6 +31,11 @@ impl Snapshot {
         Self { step: state.step, time: state.time, objects: state.objects.clone() }
     }
 
+    /// A state that has only its time and its objects.
+    pub fn into_state(self) -> State {
+        State { step: self.step, time: self.time, objects: self.objects, ..State::default() }
+    }
+
     /// From one of a report's samples. The particles' loads are left out.
     pub fn of_sample(scene: &PlacedScene, sample: &Value) -> Self {
         let state = |figures: &Value| ObjectState {

@@ -75,7 +75,10 @@ impl Leg {
         let stray = match &body.motion {
             Motion::Fixed => 0.0,
             Motion::Dynamic { .. } => arm * self.turn().length() / duration,
-            Motion::Path(path) if path.is_straight() => arm * path.top_spin_at(self.start.midpoint(self.end)),
+            Motion::Path(path) if path.is_straight() => {
+                arm * path.top_spin_at(self.start.midpoint(self.end))
+                    + path.top_change_of_velocity(self.start, self.end)
+            }
             Motion::Path(_) => body.top_speed + velocity.length(),
         };
         Drift { velocity, stray }

@@ -1,4 +1,5 @@
-//! Questions about shapes that stand still: how far apart they are, where they touch, and what lies inside what.
+//! Questions about shapes that stand still: how far apart they are, where they touch, what lies inside what, and
+//! what a ray hits.
 //!
 //! Placement, `scree contacts` and the object solver all ask here, so that they agree about every solid.
 
@@ -6,6 +7,7 @@ mod distance;
 mod images;
 pub mod manifold;
 mod object_tree;
+pub mod rays;
 pub mod survey;
 mod terrain;
 #[cfg(test)]

@@ -11,6 +11,7 @@ mod framing;
 mod glass;
 mod ids;
 mod legend;
+mod looks;
 mod moment;
 mod options;
 mod output;
@@ -31,8 +32,10 @@ mod video;
 mod view;
 mod writer;
 
+pub use looks::Looks;
 pub use moment::Moment;
 pub use options::PictureOptions;
 pub use output::{FOLDERS, frame_number, frame_path, frames_in, last_frame_in, other_cameras_in, step_of, write_png};
 pub use renderer::Renderer;
 pub use sequence::FrameSequence;
+pub use view::View;

@@ -6,6 +6,7 @@ mod figures;
 mod first_release;
 mod folder;
 pub mod interrupt;
+mod model;
 mod options;
 mod outputs;
 mod rest;
@@ -147,7 +148,7 @@ impl Run<'_> {
             drop(state);
             interrupted = self.step_until_needed(watcher)?;
             let step = self.simulation.steps_taken();
-            let is_stored = self.checkpoints_at(step) || (self.samples_at(step) && !self.options.exports.is_empty());
+            let is_stored = self.checkpoints_at(step) || (self.samples_at(step) && self.options.exports_particles());
             let detail = if is_stored { Detail::EveryParticle } else { self.report.heading.hash_version.detail() };
             if is_stored {
                 // The host then holds the particles of only one state at a time.

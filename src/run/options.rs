@@ -45,4 +45,9 @@ impl Options {
             started: Instant::now(),
         }
     }
+
+    /// Whether the particles have to be read back for each sample.
+    pub(super) fn exports_particles(&self) -> bool {
+        self.exports.iter().any(|&format| format != ExportFormat::Gltf)
+    }
 }

@@ -9,11 +9,11 @@ use super::exports::BackgroundExports;
 use super::figures::{RunFigures, timed};
 use super::folder::{self, FIGURES, REPORT};
 use super::options::Options;
-use super::start;
 use super::watcher::Watcher;
+use super::{model, start};
 use crate::checkpoint::{Checkpoint, CheckpointHeader};
 use crate::error::{Error, Result};
-use crate::export::{self, Exporter};
+use crate::export::{self, ExportFormat, Exporter};
 use crate::gpu::Gpu;
 use crate::prepare::PreparedScene;
 use crate::render::{self, FrameSequence, Moment, PictureOptions, Renderer};
@@ -49,6 +49,9 @@ impl<'a> Outputs<'a> {
         let header = start::header_of(scene)?;
         let resumed_at = folder::resumes_in_place(options, first_step).then_some(first_step);
         folder::clear(scene, options, resumed_at, watcher)?;
+        if options.exports.contains(&ExportFormat::Gltf) {
+            model::warning(scene).into_iter().for_each(|warning| watcher.warning(warning));
+        }
         // This shows the folder to be a run's even if the run is killed.
         json::write_output(&options.out, FIGURES, figures)?;
         let kept = render::frames_in(&options.out).pop().filter(|frame| frame.step <= first_step);
@@ -98,7 +101,8 @@ impl<'a> Outputs<'a> {
         }
         let contacts =
             if self.exports.exporter.wants_contacts() { simulation.particle_contacts()? } else { Vec::new() };
-        self.exports.start(self.scene, with_particles(simulation, state)?, contacts)
+        let state = if self.options.exports_particles() { with_particles(simulation, state)? } else { state.clone() };
+        self.exports.start(self.scene, state, contacts)
     }
 
     /// Writes what the measures have gathered by this state, one at a time.
@@ -157,6 +161,9 @@ impl<'a> Outputs<'a> {
             let samples = report.samples.values();
             let events: Vec<_> = report.events.iter().map(EventRecord::to_event).collect();
             self.exports.exporter.finish(self.scene, samples, &events)?;
+            if self.options.exports.contains(&ExportFormat::Gltf) {
+                model::export(&self.exports.exporter, self.scene, &self.options.pictures, report, &events)?;
+            }
         }
         viewer::write_page(out, report, None)?;
         let video = timed(&mut figures.render_seconds, || self.frames.map_or(Ok(()), FrameSequence::finish));

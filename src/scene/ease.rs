@@ -35,4 +35,13 @@ impl Ease {
     pub fn top_pace(self) -> f64 {
         self.pace_at(0.5)
     }
+
+    /// At least the difference between any two paces that lie within this share of the time from each other.
+    pub fn top_change_of_pace(self, time_share: f64) -> f64 {
+        match self {
+            Self::Linear => 0.0,
+            // The pace 6u − 6u² is steepest at its two ends.
+            Self::Smooth => (6.0 * time_share).min(self.top_pace()),
+        }
+    }
 }

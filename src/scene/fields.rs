@@ -125,7 +125,8 @@ impl FieldSpec {
             _ => {}
         }
         let position = context.vector("position", self.position.as_ref())?;
-        let path = self.path.as_ref().map(|path| path.resolve(context.dimensions, position, Orientation::NONE, Ok));
+        let given_position = self.position.is_some().then_some(position);
+        let path = self.path.as_ref().map(|path| path.resolve(context, given_position, Orientation::NONE, Ok));
         let path = match (path.transpose().within("path")?, self.looped) {
             (Some(path), true) => Some(path.looped(context.dt).within("loop")?),
             (None, true) => return Err(Fault::at("loop", "needs a `path`")),

@@ -60,6 +60,14 @@ pub enum Turn {
 }
 
 impl Turn {
+    /// As a scene of these dimensions would write it.
+    pub fn of(amounts: DVec3, dimensions: Dimensions) -> Self {
+        match dimensions {
+            Dimensions::Two => Self::Planar(amounts.z),
+            Dimensions::Three => Self::Spatial(amounts.into()),
+        }
+    }
+
     pub fn resolve(self, dimensions: Dimensions) -> Checked<DVec3> {
         match (dimensions, self) {
             (Dimensions::Two, Self::Planar(z)) => Ok(DVec3::new(0.0, 0.0, z)),

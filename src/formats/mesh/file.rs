@@ -1,10 +1,13 @@
-//! What both mesh formats are read into, and its limits.
+//! What every mesh format is read into, and its limits.
+
+use std::fmt::Display;
 
 use glam::DVec3;
 
 use super::polygon::{MAX_CORNERS, triangulate};
-use crate::text::{Numbers, excerpt};
+use crate::text::{MIB, Numbers, excerpt};
 
+pub const MAX_BYTES: u64 = 1024 * MIB;
 const MAX_TRIANGLES: usize = 2_000_000;
 const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
 
@@ -13,6 +16,22 @@ const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
 pub struct MeshFile {
     pub vertices: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
+}
+
+/// Why a file gave no mesh.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Refusal {
+    Unreadable(String),
+    /// The model is sound, but its nodes have only these names.
+    NoSuchNode {
+        known: Vec<String>,
+    },
+}
+
+impl From<String> for Refusal {
+    fn from(problem: String) -> Self {
+        Self::Unreadable(problem)
+    }
 }
 
 impl MeshFile {
@@ -31,23 +50,28 @@ impl MeshFile {
             vertex[axis] =
                 number.ok_or_else(|| format!("line {line}: \"{}\" is not a finite number", excerpt(word)))?;
         }
-        if self.vertices.len() == MAX_VERTICES {
-            return Err(format!("has more than {MAX_VERTICES} vertices, which is the limit. Simplify the model"));
-        }
+        check_vertex_count(self.vertices.len() + 1)?;
         self.vertices.push(vertex);
         Ok(())
     }
 
-    /// The corners are indices of vertices that are there already.
-    pub(super) fn add_face(&mut self, corners: &[u32], line: usize) -> Result<(), String> {
+    /// The corners are indices of vertices that are there already. An error starts with `place`.
+    pub(super) fn add_face(&mut self, corners: &[u32], place: impl Display) -> Result<(), String> {
         if !(3..=MAX_CORNERS).contains(&corners.len()) {
             let count = corners.len();
-            return Err(format!("line {line}: a face needs from 3 to {MAX_CORNERS} corners, and has {count}"));
+            return Err(format!("{place}: a face needs from 3 to {MAX_CORNERS} corners, and has {count}"));
         }
         check_triangle_count(self.triangles.len() + corners.len() - 2)?;
         triangulate(&self.vertices, corners, &mut self.triangles);
         Ok(())
     }
+}
+
+pub fn check_vertex_count(count: usize) -> Result<(), String> {
+    if count > MAX_VERTICES {
+        return Err(format!("has more than {MAX_VERTICES} vertices, which is the limit. Simplify the model"));
+    }
+    Ok(())
 }
 
 pub fn check_triangle_count(count: usize) -> Result<(), String> {

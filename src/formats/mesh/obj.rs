@@ -35,7 +35,7 @@ pub fn parse(bytes: Vec<u8>) -> Result<MeshFile, String> {
             let corner = corner(word, vertices_so_far, file.vertices.len());
             corners.push(corner.map_err(|problem| format!("line {line}: \"{}\" {problem}", excerpt(word)))?);
         }
-        file.add_face(&corners, line)
+        file.add_face(&corners, format_args!("line {line}"))
     })?;
     Ok(file)
 }

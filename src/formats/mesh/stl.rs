@@ -94,7 +94,7 @@ fn parse_text(text: &str) -> Result<MeshFile, String> {
                 corners.push(file.vertices.len() as u32);
                 file.add_vertex(words.by_ref(), &mut numbers, number)?;
             } else if is("endloop") || (is("endfacet") && !corners.is_empty()) {
-                file.add_face(&std::mem::take(&mut corners), number)?;
+                file.add_face(&std::mem::take(&mut corners), format_args!("line {number}"))?;
             } else if is("normal") {
                 words.by_ref().take(3).for_each(drop);
             } else if (is("solid") || is("endsolid") || is("color")) && corners.is_empty() {

@@ -1,7 +1,7 @@
 //! Finding the row that names a table's columns.
 
 use super::cells::{SEPARATORS, for_each_row};
-use super::names::{POSITION, QUANTITIES, ROTATION, Subject, meanings, read_unit, split_unit};
+use super::names::{POSITION, QUANTITIES, ROTATION, Subject, TIME, meanings, read_unit, split_unit};
 use crate::text::excerpt;
 
 pub const MAX_TITLE_LINES: usize = 100;
@@ -61,7 +61,7 @@ impl<'a> Header<'a> {
             "line {line}: no row names the columns x and y; the table starts with \"{}\". \
              Put a header such as {} above the numbers",
             excerpt(first),
-            if subject == Subject::Particle { "x,y,z,radius" } else { "x,y,z" }
+            subject.usual_header()
         ))
     }
 
@@ -84,10 +84,18 @@ impl<'a> Header<'a> {
             }
             let unit = read_unit(quantity, &unit).ok_or_else(|| {
                 let name = excerpt(name);
-                let units = if quantity < ROTATION { "m, cm or mm, m/s and rad/s" } else { "deg or rad for angles" };
+                let units = match quantity {
+                    ROTATION..TIME => "deg or rad for angles",
+                    TIME => "s, ms or us",
+                    _ => "m, cm or mm, m/s and rad/s",
+                };
                 format!("line {line}: the unit of the column \"{name}\" is not known. Use {units}")
             })?;
             header.columns.push(Column { cell, name: excerpt(name), quantity, multiple, unit });
+        }
+        if let Some(&lacking) = subject.needs().iter().find(|&&quantity| !header.has(quantity)) {
+            let (name, usual) = (QUANTITIES[lacking], subject.usual_header());
+            return Err(format!("line {line}: no column is called {name}. Give the table a header such as {usual}"));
         }
         Ok(header)
     }

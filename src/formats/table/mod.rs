@@ -1,4 +1,4 @@
-//! Tables of particles and of objects' places: CSV and its relatives, as people and programs save them.
+//! Tables of particles, objects' places, paths and rays: CSV and its relatives, as people and programs save them.
 
 mod cells;
 mod dump;
@@ -19,9 +19,10 @@ use cells::for_each_row;
 use dump::Frame;
 use header::Header;
 pub use length::Limits;
-use names::{POSITION, Subject};
+pub use names::Subject;
+use names::{DIRECTION, POSITION};
 use row::read_row;
-pub use row::{Attitude, Row};
+pub use row::{Extras, Row};
 use totals::Totals;
 pub use write::{inert, row_writer};
 
@@ -29,10 +30,11 @@ pub use write::{inert, row_writer};
 pub struct Table {
     /// In the file's order. There is at least one.
     pub rows: Vec<Row>,
-    /// One for each row of a table of objects, and none for particles.
-    pub attitudes: Vec<Attitude>,
+    /// One for each row, but none for particles.
+    pub extras: Vec<Extras>,
     /// Without a z column, every z is 0.
     pub has_z: bool,
+    pub has_dz: bool,
     /// About columns, rows and frames that were left out or are in doubt.
     pub warnings: Vec<String>,
 }
@@ -42,9 +44,9 @@ pub fn read_particle_table(path: &Path, limits: Limits) -> Result<Table, String>
     read(path, limits, Subject::Particle)
 }
 
-/// The same for the places of an object's copies.
-pub fn read_object_table(path: &Path, max_rows: usize) -> Result<Table, String> {
-    read(path, Limits { rows: max_rows, particles: usize::MAX, group: None }, Subject::Object)
+/// The same for any other subject.
+pub fn read_table(path: &Path, subject: Subject, max_rows: usize) -> Result<Table, String> {
+    read(path, Limits { rows: max_rows, particles: usize::MAX, group: None }, subject)
 }
 
 fn read(path: &Path, limits: Limits, subject: Subject) -> Result<Table, String> {
@@ -66,7 +68,7 @@ fn parse(text: &str, max_rows: usize, subject: Subject) -> Result<Table, String>
     let frame = Frame::last_in(text).filter(|_| subject == Subject::Particle);
     let header = frame.as_ref().map_or_else(|| Header::find(text, subject), Frame::header)?;
     let numbers = if header.separator == b';' { Numbers::with_decimal_commas() } else { Numbers::default() };
-    let (mut rows, mut attitudes, totals) =
+    let (mut rows, mut extras, totals) =
         numbers.settle(|numbers| read_rows(header.clone(), numbers, max_rows, subject))?;
     if rows.is_empty() {
         return Err(format!("line {}: no {} follows the header. Add a row for each", header.line, subject.noun()));
@@ -80,12 +82,12 @@ fn parse(text: &str, max_rows: usize, subject: Subject) -> Result<Table, String>
             .push(format!("line {}: ignoring \"{ignored}\". The columns that Scree reads are {known}", header.line));
     }
     warnings.extend(totals.finish(&mut rows, subject.noun()));
-    attitudes.truncate(rows.len());
+    extras.truncate(rows.len());
     if let Some(frame) = frame {
         frame.unscale(&mut rows, has_z)?;
         warnings.extend(frame.warnings(rows.len()));
     }
-    Ok(Table { rows, attitudes, has_z, warnings })
+    Ok(Table { rows, extras, has_z, has_dz: header.has(DIRECTION + 2), warnings })
 }
 
 fn read_rows(
@@ -93,9 +95,9 @@ fn read_rows(
     numbers: &mut Numbers,
     max_rows: usize,
     subject: Subject,
-) -> Result<(Vec<Row>, Vec<Attitude>, Totals), String> {
+) -> Result<(Vec<Row>, Vec<Extras>, Totals), String> {
     let mut rows = Vec::new();
-    let mut attitudes = Vec::new();
+    let mut extras = Vec::new();
     let mut totals = Totals::default();
     let mut may_be_units = true;
     for_each_row(header.body, header.separator, header.line + 1, |cells, line| {
@@ -110,10 +112,10 @@ fn read_rows(
         if rows.len() == max_rows {
             return Err(length::too_long(max_rows));
         }
-        let (row, attitude) = read_row(&header, cells, line, numbers)?;
+        let (row, extra) = read_row(&header, cells, line, numbers)?;
         rows.push(row);
-        attitudes.extend((subject == Subject::Object).then_some(attitude));
+        extras.extend((subject != Subject::Particle).then_some(extra));
         Ok(())
     })?;
-    Ok((rows, attitudes, totals))
+    Ok((rows, extras, totals))
 }

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 /// The quantities that a column can hold, by Scree's own names for them.
-pub const QUANTITIES: [&str; 18] =
-    ["x", "y", "z", "radius", "vx", "vy", "vz", "wx", "wy", "wz", "group", "rx", "ry", "rz", "qx", "qy", "qz", "qw"];
+pub const QUANTITIES: [&str; 22] = [
+    "x", "y", "z", "radius", "vx", "vy", "vz", "wx", "wy", "wz", "group", "rx", "ry", "rz", "qx", "qy", "qz", "qw",
+    "time", "dx", "dy", "dz",
+];
 
 // Indices into `QUANTITIES`. That of a vector is the index of its x.
 pub const POSITION: usize = 0;
@@ -14,19 +16,46 @@ pub const SPIN: usize = 7;
 pub const GROUP: usize = 10;
 pub const ROTATION: usize = 11;
 pub const QUATERNION: usize = 14;
+pub const TIME: usize = 18;
+pub const DIRECTION: usize = 19;
+
+const TIME_WORDS: [&str; 4] = ["time", "t", "timestamp", "seconds"];
 
 /// What the rows of a table stand for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Subject {
     Particle,
     Object,
+    /// A key of a path.
+    Key,
+    Ray,
 }
 
 impl Subject {
     pub fn has(self, quantity: usize) -> bool {
         match self {
             Self::Particle => quantity < ROTATION,
-            Self::Object => ![RADIUS, GROUP].contains(&quantity),
+            Self::Object => quantity < TIME && ![RADIUS, GROUP].contains(&quantity),
+            Self::Key => matches!(quantity, POSITION..RADIUS | ROTATION..=TIME),
+            Self::Ray => matches!(quantity, POSITION..RADIUS | DIRECTION..),
+        }
+    }
+
+    /// The quantities that a table must have, besides x and y.
+    pub fn needs(self) -> &'static [usize] {
+        match self {
+            Self::Particle | Self::Object => &[],
+            Self::Key => &[TIME],
+            Self::Ray => &[DIRECTION, DIRECTION + 1],
+        }
+    }
+
+    pub fn usual_header(self) -> &'static str {
+        match self {
+            Self::Particle => "x,y,z,radius",
+            Self::Object => "x,y,z",
+            Self::Key => "time,x,y,z",
+            Self::Ray => "x,y,z,dx,dy,dz",
         }
     }
 
@@ -34,6 +63,8 @@ impl Subject {
         match self {
             Self::Particle => "particle",
             Self::Object => "copy",
+            Self::Key => "key",
+            Self::Ray => "ray",
         }
     }
 
@@ -55,7 +86,8 @@ pub fn split_unit(name: &str) -> (String, String) {
 /// Whether the last part of a name such as "x_mm" or "rz_deg" is a unit.
 fn is_unit_after(word: &str, part: &str) -> bool {
     let is_angle = || QUANTITIES[ROTATION..QUATERNION].contains(&word) && units_in_si(ROTATION, part).is_some();
-    length_units_in_metre(part).is_some() || is_angle()
+    let is_time = || TIME_WORDS.contains(&word) && units_in_si(TIME, part).is_some();
+    length_units_in_metre(part).is_some() || is_angle() || is_time()
 }
 
 /// A quantity, and how many times as large a column is.
@@ -72,6 +104,7 @@ pub fn meanings(names: &[String]) -> Vec<Option<Meaning>> {
         "diameter" => Some((RADIUS, 2.0)),
         "group" => Some((GROUP, 1.0)),
         "qw" | "quatw" | "quaternionw" => Some((QUATERNION + 3, 1.0)),
+        word if TIME_WORDS.contains(&word) => Some((TIME, 1.0)),
         // Programs differ in where a numbered quaternion has its w.
         word if word.starts_with('q') && word.ends_with(|c: char| c.is_ascii_digit()) => None,
         word => {
@@ -95,6 +128,7 @@ fn vector_called(stem: &str) -> Option<usize> {
         "w" | "omega" | "spin" | "angularvelocity" => Some(SPIN),
         "r" | "rot" | "rotation" => Some(ROTATION),
         "q" | "quat" | "quaternion" => Some(QUATERNION),
+        "d" | "dir" | "direction" => Some(DIRECTION),
         _ => None,
     }
 }
@@ -131,8 +165,11 @@ fn units_in_si(quantity: usize, unit: &str) -> Option<f64> {
         (SPIN..GROUP, "rpm") => Some(60.0 / std::f64::consts::TAU),
         (ROTATION..QUATERNION, "deg" | "degrees" | "°") => Some(1.0),
         (ROTATION..QUATERNION, "rad" | "radians") => Some(1f64.to_radians()),
+        (TIME, "s" | "sec" | "seconds") => Some(1.0),
+        (TIME, "ms") => Some(1e3),
+        (TIME, "us" | "µs" | "μs") => Some(1e6),
         (VELOCITY..SPIN, _) => length_units_in_metre(unit.strip_suffix("/s")?),
-        (POSITION..VELOCITY, _) => length_units_in_metre(unit),
+        (POSITION..VELOCITY | DIRECTION.., _) => length_units_in_metre(unit),
         _ => None,
     }
 }

@@ -1,9 +1,9 @@
-//! From a row's cells to a particle, or to a copy of an object.
+//! From a row's cells to a particle, a copy of an object, a key of a path or a ray.
 
 use glam::DVec3;
 
 use super::header::Header;
-use super::names::{GROUP, POSITION, QUANTITIES, QUATERNION, RADIUS, ROTATION, SPIN, VELOCITY};
+use super::names::{DIRECTION, GROUP, POSITION, QUANTITIES, QUATERNION, RADIUS, ROTATION, SPIN, TIME, VELOCITY};
 use crate::text::{Numbers, excerpt};
 
 /// One particle, in SI units. What the table lacks or leaves blank is none, or 0 if it is only part of a vector.
@@ -19,21 +19,20 @@ pub struct Row {
     pub group: Option<u32>,
 }
 
-/// How a row turns an object. It is apart from the row, since millions of particles have no use for it.
+/// The rest of a row. It is kept apart, since millions of particles have no use for it.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Attitude {
+pub struct Extras {
     /// In degrees.
     pub angles: Option<DVec3>,
     /// x, y, z and w.
     pub quaternion: Option<[f64; 4]>,
+    /// That of a key, in s, and otherwise 0.
+    pub time: f64,
+    /// That of a ray, and otherwise 0.
+    pub direction: DVec3,
 }
 
-pub fn read_row(
-    header: &Header,
-    cells: &[&str],
-    line: usize,
-    numbers: &mut Numbers,
-) -> Result<(Row, Attitude), String> {
+pub fn read_row(header: &Header, cells: &[&str], line: usize, numbers: &mut Numbers) -> Result<(Row, Extras), String> {
     if cells.iter().skip(header.width).any(|cell| !cell.is_empty()) {
         let advice = match header.separator {
             b',' => "If its numbers have decimal commas, separate the cells with semicolons",
@@ -51,7 +50,9 @@ pub fn read_row(
                 return Err(format!("the row \"{row}\" ends before the column {name}. Complete or remove it"));
             }
             Some(cell) if column.quantity == GROUP => group = cell.parse::<f64>().ok().and_then(as_index),
-            Some("") if column.quantity < RADIUS => return Err(format!("{name} is blank. Fill it in")),
+            Some("") if matches!(column.quantity, ..RADIUS | TIME..) => {
+                return Err(format!("{name} is blank. Fill it in"));
+            }
             Some("") => {}
             Some(cell) => {
                 let wrong = |wanted| format!("{name} is \"{}\", but must be {wanted}", excerpt(cell));
@@ -69,12 +70,14 @@ pub fn read_row(
     };
     let position = vector(POSITION).unwrap_or_default();
     let row = Row { line, position, radius: values[RADIUS], velocity: vector(VELOCITY), spin: vector(SPIN), group };
-    let quaternion = match values[QUATERNION..] {
+    let quaternion = match values[QUATERNION..TIME] {
         [Some(x), Some(y), Some(z), Some(w)] => Some([x, y, z, w]),
         [None, None, None, None] => None,
         _ => return Err("a quaternion needs all of qx, qy, qz and qw. Fill in the rest".to_owned()),
     };
-    Ok((row, Attitude { angles: vector(ROTATION), quaternion }))
+    let time = values[TIME].unwrap_or_default();
+    let direction = vector(DIRECTION).unwrap_or_default();
+    Ok((row, Extras { angles: vector(ROTATION), quaternion, time, direction }))
 }
 
 fn as_index(value: f64) -> Option<u32> {

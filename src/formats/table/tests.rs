@@ -219,11 +219,11 @@ fn damaged_tables_give_finite_particles_or_a_line() {
 fn only_objects_have_rotations_and_only_particles_have_radii() {
     let text = "x,y,r,Rot X (rad),rz_deg,qx,qy,qz,qw\n1,2,3,0.5,90,,,,\n1,2,3,,,0,0,0.6,0.8\n";
     let objects = super::parse(text, MAX_ROWS, super::Subject::Object).unwrap();
-    let [first, second] = objects.attitudes[..] else { panic!("{objects:?}") };
+    let [first, second] = objects.extras[..] else { panic!("{objects:?}") };
     assert!(first.angles.unwrap().distance(glam::DVec3::new(0.5f64.to_degrees(), 0.0, 90.0)) < 1e-12);
     assert_eq!((first.quaternion, second.angles, second.quaternion), (None, None, Some([0.0, 0.0, 0.6, 0.8])));
     assert!(objects.warnings[0].contains("ignoring \"r\"."));
     let particles = parse(text).unwrap();
-    assert!(particles.attitudes.is_empty() && particles.warnings[0].contains("\"rz_deg\", \"qx\""));
+    assert!(particles.extras.is_empty() && particles.warnings[0].contains("\"rz_deg\", \"qx\""));
     assert_refused(super::parse("x,y,qz,qw\n0,0,0,1", MAX_ROWS, super::Subject::Object), &["line 2", "qx"]);
 }

@@ -12,6 +12,8 @@ const WORST_TURN: f64 = 0.5;
 const MAX_TURNING_SUBSTEPS: f64 = 4096.0;
 /// A cycle of something near that oscillates is cut into at least this many.
 const SUBSTEPS_PER_WAVE: f64 = 32.0;
+/// So is an eased leg of its path.
+const SUBSTEPS_PER_EASED_LEG: f64 = 32.0;
 /// The shortest substep, as a share of the longest. Rounding in a gap would pass for speed in a shorter one.
 const SHORTEST_SHARE: f64 = 1e-5;
 /// After a blow, a body goes at most this share of its thickness before contacts are found anew.
@@ -71,6 +73,9 @@ impl Island<'_> {
         }
         let waves = self.carriers.iter().filter_map(|(path, ..)| path.shortest_wave());
         let longest = waves.fold(longest, |longest, period| longest.min(period / SUBSTEPS_PER_WAVE));
+        let eased_legs =
+            self.carriers.iter().filter_map(|(path, ..)| path.eased_leg_at(self.time + self.world.instant));
+        let longest = eased_legs.fold(longest, |longest, leg| longest.min(shortest.max(leg / SUBSTEPS_PER_EASED_LEG)));
         let spin = spin.sqrt();
         let affordable = self.longest_substep / self.spare_cuts().max(1) as f64;
         let by_turn = (GOOD_TURN / spin).max(affordable).min(WORST_TURN / spin);

@@ -5,6 +5,7 @@ use std::ops::Deref;
 use super::scatter;
 use crate::error::Result;
 use crate::scene::{Body, Motion, Object, ObjectList, Scene, Within};
+use crate::state::Party;
 
 /// A scene whose objects all have their places, and whose particles have none yet. It reads as its [`Scene`] too.
 #[derive(Debug, Clone)]
@@ -34,6 +35,15 @@ impl PlacedScene {
         self.objects[..objects.len()].clone_from_slice(objects);
         self.bodies[..bodies.len()].clone_from_slice(bodies);
         Ok(())
+    }
+
+    /// What events and listings call a thing.
+    pub fn name_of(&self, party: Party) -> &str {
+        match party {
+            Party::Object(object) => &self.objects[object].name,
+            Party::Terrain => "terrain",
+            Party::Domain => "domain",
+        }
     }
 
     /// Whether an object is part of a body that never moves.

@@ -5,13 +5,17 @@ use std::f64::consts::TAU;
 use glam::{DQuat, DVec2, DVec3};
 
 use super::shapes::{self, direction};
+use super::sides::Sides;
 use super::site::Site;
 use crate::geometry::{Pose, Shape};
 use crate::random::Random;
-use crate::scene::{Checked, Color, Dimensions, Fault, ObjectList, Scatter, Scene};
+use crate::scene::{Checked, Color, Dimensions, Fault, ObjectList, Scatter, ScatterShapes, Scene};
 
 /// How many places are tried for one shape before the region counts as full.
 const MAX_TRIES: usize = 500;
+
+/// A settled shape follows the slope of the ground within this share of its radius.
+const FOOTPRINT_SHARE: f64 = 0.5;
 
 /// The ranges of a random paint's saturation and value, which make it clear but not garish.
 const SATURATIONS: [f64; 2] = [0.55, 0.8];
@@ -24,12 +28,19 @@ pub fn place(scatter: &Scatter, scene: &Scene, list: &mut ObjectList) -> Checked
     // Paints have their own stream, so that a new palette moves nothing.
     let mut paints = Random::new(scene.seed, &format!("scatter paints {}", scatter.name));
     let count = scatter.members.len();
+    let mut sides = None;
     for number in 0..count {
         let shape = shapes::draw(&scatter.shapes, &mut random, scene.dimensions);
-        let found = (0..MAX_TRIES).find_map(|_| try_place(scatter, &shape, scene.dimensions, &mut site, &mut random));
+        if scatter.settled && (number == 0 || matches!(scatter.shapes, ScatterShapes::Drawn { .. })) {
+            sides = Some(Sides::of(&shape, scene.dimensions));
+        }
+        let attempt = |_| try_place(scatter, &shape, sides.as_ref(), scene.dimensions, &mut site, &mut random);
+        let found = (0..MAX_TRIES).find_map(attempt);
         let Some(mut pose) = found else {
             let mend = "Ask for fewer or smaller ones, a larger region, or a wider range of `height`";
-            return Err(Fault::at("count", format!("is {count}, but only {number} found room. {mend}")));
+            let slope =
+                if scatter.settled { ". `settled` also needs ground that they would not tip over on" } else { "" };
+            return Err(Fault::at("count", format!("is {count}, but only {number} found room. {mend}{slope}")));
         };
         pose.rotation = pose.rotation.normalize();
         if scene.dimensions == Dimensions::Two {
@@ -44,16 +55,23 @@ pub fn place(scatter: &Scatter, scene: &Scene, list: &mut ObjectList) -> Checked
     Ok(())
 }
 
-/// One attempt at a random pose, which the site keeps if it is free.
+/// One attempt at a random pose, which the site keeps if it is free. `sides` are those of a shape that is to settle.
 fn try_place(
     scatter: &Scatter,
     shape: &Shape,
+    sides: Option<&Sides>,
     dimensions: Dimensions,
     site: &mut Site,
     random: &mut Random,
 ) -> Option<Pose> {
     let position = any_position(scatter, random)?;
-    let rotation = any_rotation(random, dimensions, scatter.tumbled);
+    let rotation = match sides {
+        Some(sides) => {
+            let ground_normal = site.ground_normal(position, FOOTPRINT_SHARE * shape.bounding_radius())?;
+            sides.any_rotation(ground_normal, random)?
+        }
+        None => any_rotation(random, dimensions, scatter.tumbled),
+    };
     let [lowest, highest] = scatter.heights;
     site.take(shape, Pose { position, rotation }, random.between(lowest, highest))
 }

@@ -58,6 +58,18 @@ impl<'a> Site<'a> {
         Some(floor - shape.bounds(pose).min.dot(up))
     }
 
+    /// The normal of the terrain, evened out over a distance to each side of a point. None unless it is whole there.
+    pub fn ground_normal(&self, point: DVec3, reach: f64) -> Option<DVec3> {
+        let up = self.scene.dimensions.up();
+        let Some(terrain) = &self.scene.terrain else { return Some(up) };
+        let mut normal = up;
+        for &along in &DVec3::AXES[..self.scene.dimensions.count() - 1] {
+            let [before, after] = [-reach, reach].map(|way| terrain.heightmap.height_under(point + way * along));
+            normal -= (after? - before?) / (2.0 * reach) * along;
+        }
+        Some(normal.normalize())
+    }
+
     fn cell_of(&self, position: DVec3) -> Cell {
         (position / self.cell_size).floor().as_i64vec3().to_array()
     }

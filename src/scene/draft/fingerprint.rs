@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::document::Draft;
 use crate::error::{Error, Result};
-use crate::formats::raster;
+use crate::formats::{mesh, raster};
 use crate::text;
 
 /// Top-level keys that cannot change the state after a given step.
@@ -47,11 +47,12 @@ impl Draft {
     }
 }
 
-/// A file that a scene names, and those beside it that say where it lies on a map.
+/// A file that a scene names, and those beside it that say where it lies on a map or hold its triangles.
 fn with_sidecars(scene: &Path, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
     let path = scene.parent().unwrap_or(Path::new("")).join(name);
     let sidecars = raster::sidecars_of(&path);
-    [path].into_iter().chain(sidecars.into_iter().flatten())
+    let buffers = mesh::buffer_files_of(&path);
+    [path].into_iter().chain(sidecars.into_iter().flatten()).chain(buffers)
 }
 
 struct Hasher<'a> {

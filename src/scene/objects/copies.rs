@@ -6,7 +6,7 @@ use super::copies_spec::CopiesSpec;
 use super::filter::Filters;
 use super::flatten::{ListBuilder, Origin};
 use super::spec::{MotionSpec, ObjectSpec};
-use crate::formats::table::{Attitude, Row, read_object_table};
+use crate::formats::table::{Extras, Row, Subject, read_table};
 use crate::geometry::Bounds;
 use crate::scene::context::Context;
 use crate::scene::coordinates::Frame;
@@ -26,10 +26,10 @@ impl CopiesSpec {
         let crowd = self.independent.then(|| builder.new_crowd());
         let mut copy = original.clone();
         tag_with_own_names(&mut copy)?;
-        for ((row, attitude), number) in rows.into_iter().zip(1..) {
+        for ((row, extras), number) in rows.into_iter().zip(1..) {
             let at_line = |why: String| Fault::new(format!("{}, line {}: {why}", self.file, row.line));
             let placed = Row { position: frame.to_scene(row.position) + offset, ..row };
-            let taken = take_row(&mut copy, original, placed, attitude, context);
+            let taken = take_row(&mut copy, original, placed, extras, context);
             taken.map_err(at_line).within("file").within("copies")?;
             number_names(&mut copy, original, number);
             builder.add_root(&copy, Origin { copy: Some(number), crowd })?;
@@ -43,8 +43,8 @@ impl CopiesSpec {
         most: usize,
         frame: &Frame,
         context: &Context,
-    ) -> Checked<Vec<(Row, Attitude)>> {
-        let table = read_object_table(&context.folder.join(&self.file), most).map_err(Fault::new)?;
+    ) -> Checked<Vec<(Row, Extras)>> {
+        let table = read_table(&context.folder.join(&self.file), Subject::Object, most).map_err(Fault::new)?;
         if context.dimensions == Dimensions::Three && !table.has_z && original.position.is_none() {
             let mend = "Add one, or give the object a `position` such as [0, 0, 1], which is added to each row";
             return Err(Fault::new(format!("{} has no z column. {mend}", self.file)));
@@ -53,7 +53,7 @@ impl CopiesSpec {
         for warning in table.warnings {
             context.warn(format!("object \"{}\": {warning}", original.name));
         }
-        Ok(table.rows.into_iter().zip(table.attitudes).collect())
+        Ok(table.rows.into_iter().zip(table.extras).collect())
     }
 }
 
@@ -77,20 +77,17 @@ fn take_row(
     copy: &mut ObjectSpec,
     original: &ObjectSpec,
     row: Row,
-    attitude: Attitude,
+    extras: Extras,
     context: &Context,
 ) -> Result<(), String> {
-    check_row(original, &row, &attitude, context)?;
+    check_row(original, &row, &extras, context)?;
     let dimensions = context.dimensions;
     let vector = |vector: DVec3| Vector(vector.to_array()[..dimensions.count()].to_vec());
-    let turn = |turn: DVec3| match dimensions {
-        Dimensions::Two => Turn::Planar(turn.z),
-        Dimensions::Three => Turn::Spatial(turn.into()),
-    };
+    let turn = |turn: DVec3| Turn::of(turn, dimensions);
     copy.position = Some(vector(row.position));
-    (copy.rotation, copy.quaternion) = match attitude {
-        Attitude { angles: None, quaternion: None } => (original.rotation, original.quaternion),
-        Attitude { angles, quaternion } => (angles.map(turn), quaternion),
+    (copy.rotation, copy.quaternion) = match extras {
+        Extras { angles: None, quaternion: None, .. } => (original.rotation, original.quaternion),
+        Extras { angles, quaternion, .. } => (angles.map(turn), quaternion),
     };
     let orientation = Orientation::resolve(copy.rotation, copy.quaternion, dimensions);
     orientation.map_err(|fault| format!("the quaternion {}", fault.message))?;
@@ -105,15 +102,15 @@ fn moves(spec: &ObjectSpec) -> bool {
     matches!(spec.motion, Some(MotionSpec::Dynamic | MotionSpec::Steady))
 }
 
-fn check_row(original: &ObjectSpec, row: &Row, attitude: &Attitude, context: &Context) -> Result<(), String> {
-    let [velocity, spin, angles] = [row.velocity, row.spin, attitude.angles].map(Option::unwrap_or_default);
+fn check_row(original: &ObjectSpec, row: &Row, extras: &Extras, context: &Context) -> Result<(), String> {
+    let [velocity, spin, angles] = [row.velocity, row.spin, extras.angles].map(Option::unwrap_or_default);
     let out_of_plane = [row.position.z, velocity.z, spin.x, spin.y, angles.x, angles.y];
     let has_ground = || context.terrain.is_some_and(|map| map.height_under(row.position).is_some());
     let why = if context.dimensions == Dimensions::Two && out_of_plane != [0.0; 6] {
         "z, vz, wx, wy, rx and ry must be 0 in a 2D scene. Clear them, or set `dimensions` to 3"
     } else if row.position.abs().max_element() > MAX_REACH {
         return Err(format!("the position is past the limit of {MAX_REACH} m"));
-    } else if attitude.angles.is_some() && attitude.quaternion.is_some() {
+    } else if extras.angles.is_some() && extras.quaternion.is_some() {
         "the row has both angles and a quaternion. Keep one of the two"
     } else if !moves(original) && [velocity, spin] != [DVec3::ZERO; 2] {
         "a velocity or a spin has no effect on a fixed object. Give the object \"motion\": \"dynamic\", or clear it"

@@ -177,7 +177,8 @@ impl<'a> ListBuilder<'a> {
         let orientation = orientation.unwrap_or(Orientation::NONE);
         let place = |position| if spec.above_ground { self.above_ground(position) } else { Ok(position) };
         if let Some(keys) = &spec.path {
-            let mut path = keys.resolve(dimensions, position, orientation, place).within("path")?;
+            let given_position = spec.position.is_some().then_some(position);
+            let mut path = keys.resolve(self.context, given_position, orientation, place).within("path")?;
             if spec.looped {
                 path = path.looped(self.context.dt).within("loop")?;
             }

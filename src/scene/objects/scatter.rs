@@ -31,6 +31,8 @@ pub struct Scatter {
     /// The lowest and the highest gap between a member and the ground.
     pub heights: [f64; 2],
     pub tumbled: bool,
+    /// Whether each lies on a stable side. It is then not `tumbled`.
+    pub settled: bool,
     /// It is not empty. None stands for any hue.
     pub palette: Option<Vec<Color>>,
     pub material: MaterialId,

@@ -56,6 +56,9 @@ pub struct ScatterSpec {
     /// Turns them every way. Default false: they stand upright, facing at random.
     #[serde(default)]
     tumbled: bool,
+    /// Lays each on a broad side that it would not tip off, along the slope of the ground. Default false.
+    #[serde(default)]
+    settled: bool,
     /// The paints to draw from. Default any hue.
     palette: Option<Vec<Color>>,
     /// One of `materials`. Default "default".
@@ -102,6 +105,12 @@ impl ScatterSpec {
         if self.palette.as_ref().is_some_and(Vec::is_empty) {
             return Err(Fault::at("palette", "is empty. Give it a colour, or remove it"));
         }
+        if self.settled && self.tumbled {
+            return Err(Fault::at(
+                "settled",
+                "cannot go with `tumbled`, which turns them every way. Keep one of the two",
+            ));
+        }
         let shapes = self.shapes(builder, context.dimensions)?;
         let heights = range(self.height.unwrap_or([0.0; 2]), 0.0).within("height")?;
         let (region, area) = self.region(context)?;
@@ -114,6 +123,7 @@ impl ScatterSpec {
             area,
             heights,
             tumbled: self.tumbled,
+            settled: self.settled,
             palette: self.palette.clone(),
             motion: template.starting_motion(context)?,
             role: template.role()?,

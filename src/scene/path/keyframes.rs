@@ -8,6 +8,7 @@ use super::orientation::Orientation;
 use super::spins::Spins;
 use super::wave::Wave;
 use crate::geometry::{Bounds, Pose, turn_between};
+use crate::scene::ease::Ease;
 use crate::scene::fault::{Checked, Fault};
 
 /// Each key ends a substep of the objects, so a loop that is short enough would never let a step end.
@@ -23,8 +24,8 @@ const TIME_ROUNDING: f64 = 1e-12;
 /// A pose for every moment.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Path {
-    /// At least one, by rising time.
-    keys: Vec<Key>,
+    /// At least one, by rising time. Clones share them, since a recorded track is long.
+    keys: Arc<[Key]>,
     looped: bool,
     /// Steady motion on top of the keys, in the frame that they are given in.
     velocity: DVec3,
@@ -41,13 +42,15 @@ pub(super) struct Key {
     pub time: f64,
     pub position: DVec3,
     pub orientation: Orientation,
+    /// How it is reached from the key before.
+    pub ease: Ease,
 }
 
 /// Where a time lies among the keys.
 enum Progress {
     /// Before the first key, or after the last.
     Held(Key),
-    /// This share of the way along a leg.
+    /// After this share of a leg's time.
     Along(Leg, f64),
 }
 
@@ -68,9 +71,38 @@ impl Leg {
         self.from.orientation.angle_to(self.to.orientation)
     }
 
+    fn length(self) -> f64 {
+        self.from.position.distance(self.to.position)
+    }
+
     /// The highest speed of any point within `reach` of the position.
     fn top_speed(self, reach: f64) -> f64 {
-        (self.from.position.distance(self.to.position) + reach * self.angle()) / self.duration()
+        (self.length() + reach * self.angle()) / self.duration() * self.to.ease.top_pace()
+    }
+
+    fn pose_at(self, time_share: f64) -> Pose {
+        let Self { from, to } = self;
+        let way = to.ease.way_at(time_share);
+        Pose {
+            position: from.position + (to.position - from.position) * way,
+            rotation: from.orientation.towards(to.orientation, way),
+        }
+    }
+
+    fn velocity_at(self, time_share: f64) -> DVec3 {
+        (self.to.position - self.from.position) / self.duration() * self.to.ease.pace_at(time_share)
+    }
+
+    /// The three parts of its spin, in radians for each duration of the leg.
+    fn spins_at(self, time_share: f64) -> [DVec3; 3] {
+        let Self { from, to } = self;
+        let parts = from.orientation.spins_towards(to.orientation, to.ease.way_at(time_share));
+        parts.map(|part| part * to.ease.pace_at(time_share))
+    }
+
+    /// Whether it speeds up and slows down. One that goes nowhere does not, whatever its key says.
+    fn is_eased(self) -> bool {
+        self.to.ease != Ease::Linear && self.top_speed(1.0) > 0.0
     }
 }
 
@@ -78,7 +110,7 @@ impl Path {
     pub(super) fn through(keys: Vec<Key>) -> Self {
         debug_assert!(!keys.is_empty() && keys.is_sorted_by(|earlier, later| earlier.time < later.time));
         Self {
-            keys,
+            keys: keys.into(),
             looped: false,
             velocity: DVec3::ZERO,
             spin: DVec3::ZERO,
@@ -94,6 +126,7 @@ impl Path {
             time: 0.0,
             position: pose.position,
             orientation: Orientation::Quaternion(pose.rotation),
+            ease: Ease::Linear,
         }])
     }
 
@@ -141,10 +174,7 @@ impl Path {
     pub fn pose_at(&self, time: f64) -> Pose {
         let mut in_frame = match self.progress_at(time) {
             Progress::Held(key) => Pose { position: key.position, rotation: key.orientation.rotation() },
-            Progress::Along(Leg { from, to }, share) => Pose {
-                position: from.position + (to.position - from.position) * share,
-                rotation: from.orientation.towards(to.orientation, share),
-            },
+            Progress::Along(leg, share) => leg.pose_at(share),
         };
         in_frame.position += self.velocity * time;
         self.waves.iter().for_each(|wave| in_frame.position += wave.shift_at(time));
@@ -158,9 +188,9 @@ impl Path {
         let mut velocity_in_frame = self.velocity;
         let mut spin_in_frame = self.spin;
         if let Progress::Along(leg, share) = self.progress_at(time) {
-            let [x, y, z] = leg.from.orientation.spins_towards(leg.to.orientation, share);
+            let [x, y, z] = leg.spins_at(share);
             let turning = (x + y + z) / leg.duration();
-            velocity_in_frame += (leg.to.position - leg.from.position) / leg.duration();
+            velocity_in_frame += leg.velocity_at(share);
             // The steady spin acts after the keys' rotation, so it carries their axis round with it.
             spin_in_frame += DQuat::from_scaled_axis(self.spin * time) * turning;
         }
@@ -186,7 +216,7 @@ impl Path {
         spins.add(world_from_frame * self.spin);
         if let Progress::Along(leg, share) = self.progress_at(time) {
             let world_from_keys = world_from_frame * DQuat::from_scaled_axis(self.spin * time);
-            for part in leg.from.orientation.spins_towards(leg.to.orientation, share).into_iter().rev() {
+            for part in leg.spins_at(share).into_iter().rev() {
                 spins.add(world_from_keys * part / leg.duration());
             }
         }
@@ -280,14 +310,29 @@ impl Path {
         self.keys.iter().any(|key| key.orientation != self.first_key().orientation)
     }
 
+    pub(super) fn has_eased_keys(&self) -> bool {
+        self.own_legs().any(Leg::is_eased)
+    }
+
+    /// How long the leg around a time takes, if that leg is eased.
+    pub(super) fn own_eased_leg_at(&self, time: f64) -> Option<f64> {
+        match self.progress_at(time) {
+            Progress::Along(leg, _) if leg.is_eased() => Some(leg.duration()),
+            _ => None,
+        }
+    }
+
+    fn own_legs(&self) -> impl Iterator<Item = Leg> {
+        self.keys.windows(2).map(|ends| Leg { from: ends[0], to: ends[1] })
+    }
+
     pub(super) fn has_steady_spin(&self) -> bool {
         self.spin != DVec3::ZERO
     }
 
     /// At least the highest speed against its carrier of any point within `reach` of the position.
     pub(super) fn top_speed_on_carrier(&self, reach: f64) -> f64 {
-        let legs = self.keys.windows(2).map(|ends| Leg { from: ends[0], to: ends[1] });
-        let of_keys = legs.map(|leg| leg.top_speed(reach)).fold(0.0, f64::max);
+        let of_keys = self.own_legs().map(|leg| leg.top_speed(reach)).fold(0.0, f64::max);
         let of_waves: f64 = self.waves.iter().map(Wave::top_speed).sum();
         of_keys + self.velocity.length() + reach * self.spin.length() + of_waves
     }
@@ -296,8 +341,14 @@ impl Path {
     pub fn top_spin_at(&self, time: f64) -> f64 {
         match self.progress_at(time) {
             Progress::Held(_) => self.spin.length(),
-            Progress::Along(leg, _) => self.spin.length() + leg.angle() / leg.duration(),
+            Progress::Along(leg, _) => self.spin.length() + leg.angle() / leg.duration() * leg.to.ease.top_pace(),
         }
+    }
+
+    /// At least the most by which easing changes its velocity between two times, which must have no key between them.
+    pub fn top_change_of_velocity(&self, start: f64, end: f64) -> f64 {
+        let Progress::Along(leg, _) = self.progress_at(start.midpoint(end)) else { return 0.0 };
+        leg.length() / leg.duration() * leg.to.ease.top_change_of_pace((end - start) / leg.duration())
     }
 
     /// Holds every position on the path, but for where a steady velocity takes it.

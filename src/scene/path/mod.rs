@@ -5,6 +5,7 @@ mod orientation;
 mod pace;
 mod spec;
 mod spins;
+mod table;
 #[cfg(test)]
 mod tests;
 mod wave;

@@ -38,6 +38,11 @@ impl Path {
         self.with_carriers().flat_map(Self::waves).map(Wave::period).reduce(f64::min)
     }
 
+    /// The duration of the shortest eased leg that it or a carrier is on at a time, in s.
+    pub fn eased_leg_at(&self, time: f64) -> Option<f64> {
+        self.with_carriers().filter_map(|path| path.own_eased_leg_at(time)).reduce(f64::min)
+    }
+
     /// Whether it keeps one velocity and one spin for ever.
     pub fn is_always_steady(&self) -> bool {
         self.key_count() == 1 && self.is_straight()
@@ -50,6 +55,9 @@ impl Path {
         self.shortest_wave().is_none()
             && self.legs(start, end, instant).all(|(start, end)| {
                 let middle = start.midpoint(end);
+                if self.eased_leg_at(middle).is_some() {
+                    return false;
+                }
                 let Some(spin) = self.spins_at(middle).steady() else { return false };
                 let (velocity, _) = self.velocity_at(middle);
                 let (first_velocity, first_spin) = *first.get_or_insert((velocity, spin));
@@ -70,6 +78,10 @@ impl Path {
         let turned_by_keys: Vec<&Self> = self.with_carriers().filter(|path| path.keys_turn()).collect();
         let steady_spins = self.with_carriers().filter(|path| path.has_steady_spin()).count();
         if turned_by_keys.len() + steady_spins < 2 {
+            return None;
+        }
+        // An eased spin changes within its leg, so one look at each leg would not show what cancels.
+        if turned_by_keys.iter().any(|path| path.has_eased_keys()) {
             return None;
         }
         let end = time_to_see_every_spin(&turned_by_keys)?;

@@ -6,20 +6,26 @@ use serde::{Deserialize, Serialize};
 
 use super::keyframes::{Key, Path};
 use super::orientation::Orientation;
+use super::table::PathTableSpec;
+use crate::scene::context::Context;
+use crate::scene::ease::Ease;
 use crate::scene::fault::{Checked, Fault, Within, not_negative};
 use crate::scene::values::{Dimensions, Turn, Vector};
 
 const MAX_KEYS: usize = 1_000_000;
 
-/// Keys in order of time. Motion between two keys is at constant speed, and the first and last keys are held.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(transparent)]
-pub struct PathSpec(Vec<KeySpec>);
+/// Keys in order of time, or a table of them. The first and last keys are held.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "a list of keys, or {\"file\": …}")]
+pub enum PathSpec {
+    Keys(Vec<KeySpec>),
+    Table(PathTableSpec),
+}
 
 /// Where something is at one time. What a key omits stays as it was.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct KeySpec {
+pub struct KeySpec {
     /// In s from the start of the run.
     time: f64,
     /// In m.
@@ -28,6 +34,8 @@ struct KeySpec {
     rotation: Option<Turn>,
     /// `[x, y, z, w]`, in place of `rotation`. It is reached by the shortest turn.
     quaternion: Option<[f64; 4]>,
+    /// The pace on the way from the key before to this one. Default "linear".
+    ease: Option<Ease>,
 }
 
 impl PathSpec {
@@ -35,27 +43,44 @@ impl PathSpec {
     /// that is meant.
     pub fn resolve(
         &self,
-        dimensions: Dimensions,
-        mut position: DVec3,
-        mut orientation: Orientation,
+        context: &Context,
+        position: Option<DVec3>,
+        orientation: Orientation,
         place: impl Fn(DVec3) -> Checked<DVec3>,
     ) -> Checked<Path> {
-        if !(1..=MAX_KEYS).contains(&self.0.len()) {
-            return Err(Fault::new(format!("has {} keys, but needs 1 to {MAX_KEYS}", self.0.len())));
-        }
-        let mut keys: Vec<Key> = Vec::with_capacity(self.0.len());
-        for (index, spec) in self.0.iter().enumerate() {
-            let time = spec.time_after(keys.last()).within(index)?;
-            if let Some(given) = &spec.position {
-                position = given.resolve(dimensions).within("position").within(index)?;
+        let keys = match self {
+            Self::Keys(specs) => {
+                listed_keys(specs, context.dimensions, position.unwrap_or_default(), orientation, place)
             }
-            if let Some(given) = Orientation::resolve(spec.rotation, spec.quaternion, dimensions).within(index)? {
-                orientation = given;
-            }
-            keys.push(Key { time, position: place(position).within("position").within(index)?, orientation });
-        }
-        Ok(Path::through(keys))
+            Self::Table(table) => table.keys(MAX_KEYS, context, position, orientation, place),
+        };
+        keys.map(Path::through)
     }
+}
+
+fn listed_keys(
+    specs: &[KeySpec],
+    dimensions: Dimensions,
+    mut position: DVec3,
+    mut orientation: Orientation,
+    place: impl Fn(DVec3) -> Checked<DVec3>,
+) -> Checked<Vec<Key>> {
+    if !(1..=MAX_KEYS).contains(&specs.len()) {
+        return Err(Fault::new(format!("has {} keys, but needs 1 to {MAX_KEYS}", specs.len())));
+    }
+    let mut keys: Vec<Key> = Vec::with_capacity(specs.len());
+    for (index, spec) in specs.iter().enumerate() {
+        let time = spec.time_after(keys.last()).within(index)?;
+        if let Some(given) = &spec.position {
+            position = given.resolve(dimensions).within("position").within(index)?;
+        }
+        if let Some(given) = Orientation::resolve(spec.rotation, spec.quaternion, dimensions).within(index)? {
+            orientation = given;
+        }
+        let placed = place(position).within("position").within(index)?;
+        keys.push(Key { time, position: placed, orientation, ease: spec.ease.unwrap_or_default() });
+    }
+    Ok(keys)
 }
 
 impl KeySpec {

@@ -8,6 +8,7 @@ use super::keyframes::{Key, Path};
 use super::orientation::Orientation;
 use crate::geometry::{Pose, turn_between};
 use crate::random::Random;
+use crate::scene::ease::Ease;
 
 fn vector(random: &mut Random, size: f64) -> DVec3 {
     DVec3::from_array([(); 3].map(|()| random.between(-size, size)))
@@ -21,14 +22,15 @@ fn spin(random: &mut Random) -> DVec3 {
 
 /// Each key is at a whole or a half second.
 fn own_path(random: &mut Random) -> Path {
-    let mut key = Key { time: 0.0, position: vector(random, 0.1), orientation: Orientation::NONE };
+    let mut key = Key { time: 0.0, position: vector(random, 0.1), orientation: Orientation::NONE, ease: Ease::Linear };
     let mut keys = vec![key];
     let mut degrees = DVec3::ZERO;
     for _ in 0..random.index(3) {
         let duration = [0.5, 1.0][random.index(2)];
         degrees += (spin(random) * duration).map(f64::to_degrees);
         let position = key.position + vector(random, 0.1) * random.index(2) as f64;
-        key = Key { time: key.time + duration, position, orientation: Orientation::Angles(degrees) };
+        let ease = if random.index(4) == 0 { Ease::Smooth } else { Ease::Linear };
+        key = Key { time: key.time + duration, position, orientation: Orientation::Angles(degrees), ease };
         keys.push(key);
     }
     let path = Path::through(keys);
@@ -56,6 +58,20 @@ fn no_point_goes_faster_than_the_top_speed() {
             let (time, point) = (random.between(0.0, 5.0), 2.0 * vector(&mut random, 1.0).normalize());
             let way = path.pose_at(time + MOMENT).to_world(point) - path.pose_at(time).to_world(point);
             assert!(way.length() / MOMENT <= top_speed * (1.0 + 1e-6) + 1e-6, "at {time} s on {path:?}");
+        }
+    }
+}
+
+#[test]
+fn the_velocity_and_the_spin_are_the_rates_at_which_the_pose_changes() {
+    const MOMENT: f64 = 1e-6;
+    for (path, mut random) in random_paths() {
+        for _ in 0..20 {
+            let time = random.between(0.0, 3.0);
+            let [before, after] = [-0.5, 0.5].map(|side| path.pose_at(time + side * MOMENT));
+            let (velocity, spin) = path.velocity_at(time);
+            assert!(velocity.distance((after.position - before.position) / MOMENT) < 1e-5, "at {time} s on {path:?}");
+            assert!(spin.distance(turn_between(before.rotation, after.rotation) / MOMENT) < 1e-5, "{path:?}");
         }
     }
 }

@@ -1,12 +1,14 @@
 //! The shapes that are made of points: hulls and meshes.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::spec::{MAX_LENGTH, MIN_LENGTH, Scale, ShapeKind, ShapeSpec, Up};
-use crate::formats::mesh::MeshFile;
+use crate::formats::mesh::{MeshFile, Refusal, is_gltf};
 use crate::geometry::{Bounds, Mesh};
+use crate::scene::advice::advise;
 use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within, positive};
 use crate::scene::values::{Dimensions, Vector};
@@ -22,6 +24,9 @@ pub struct LoadedMeshes(Vec<(ShapeSpec, Arc<Mesh>)>);
 impl ShapeSpec {
     pub(super) fn mesh(&self, context: &Context, LoadedMeshes(loaded): &mut LoadedMeshes) -> Checked<Arc<Mesh>> {
         let dimensions = context.dimensions;
+        if self.node.is_some() && !self.is_gltf() {
+            return Err(Fault::at("node", "is only for a `file` that ends in .glb or .gltf. Remove it"));
+        }
         let name = match (&self.file, &self.points) {
             (Some(_), Some(_)) => return Err(Fault::at("points", "stands beside `file`. Give one of the two")),
             (None, Some(points)) => {
@@ -35,10 +40,29 @@ impl ShapeSpec {
         if let Some((_, mesh)) = loaded.iter().find(|(known, _)| known == self) {
             return Ok(mesh.clone());
         }
-        let model = MeshFile::read(&context.folder.join(name)).map_err(|problem| Fault::at("file", problem))?;
+        let model = MeshFile::read(&context.folder.join(name), self.node.as_deref());
+        let model = model.map_err(|refusal| self.fault_of(refusal, name))?;
         let mesh = Arc::new(self.build("file", model, context)?);
         loaded.push((self.clone(), mesh.clone()));
         Ok(mesh)
+    }
+
+    fn is_gltf(&self) -> bool {
+        self.file.as_ref().is_some_and(|name| is_gltf(Path::new(name)))
+    }
+
+    fn fault_of(&self, refusal: Refusal, file: &str) -> Fault {
+        match refusal {
+            Refusal::Unreadable(problem) => Fault::at("file", problem),
+            Refusal::NoSuchNode { known } if known.is_empty() => {
+                Fault::at("node", format!("no node in {file} has a name. Name them in the model, or remove this key"))
+            }
+            Refusal::NoSuchNode { known } => {
+                let node = self.node.as_deref().unwrap_or_default();
+                let advice = advise(node, known.iter().map(String::as_str));
+                Fault::at("node", format!("{file} has no node called \"{node}\". {advice}"))
+            }
+        }
     }
 
     /// `key` is the one that gave the model.
@@ -46,7 +70,7 @@ impl ShapeSpec {
         let dimensions = context.dimensions;
         let fault = |problem: &str| Fault::at(key, format!("{} {problem}", self.file.as_deref().unwrap_or("the list")));
         if model.vertices.is_empty() {
-            return Err(fault("holds no points"));
+            return Err(fault(if self.node.is_some() { "holds no points in that `node`" } else { "holds no points" }));
         }
         let bounds = self.bring_to_object_frame(&mut model.vertices, dimensions)?;
         let size = bounds.size().max_element();
@@ -116,8 +140,9 @@ impl ShapeSpec {
             Scale::PerAxis(factors) => factors.into(),
         };
         positive("scale", scale.min_element())?;
+        let up = self.up.or(self.is_gltf().then_some(Up::Y));
         for point in points.iter_mut() {
-            let upright = match (self.up, dimensions) {
+            let upright = match (up, dimensions) {
                 (Some(Up::Y), Dimensions::Three) => DVec3::new(point.x, -point.z, point.y),
                 (Some(Up::Z), Dimensions::Two) => DVec3::new(point.x, point.z, -point.y),
                 _ => *point,

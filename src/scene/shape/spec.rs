@@ -35,11 +35,13 @@ pub struct ShapeSpec {
     pub(super) thickness: Option<f64>,
     /// Hull: the points to wrap, in m from the object's position.
     pub(super) points: Option<Vec<Vector>>,
-    /// Mesh, or hull in place of `points`: an OBJ or STL file, relative to the scene file.
+    /// Mesh, or hull in place of `points`: an OBJ, STL, PLY, glTF or GLB file, relative to the scene file.
     pub(super) file: Option<String>,
+    /// Mesh, hull: the name of the one node of a glTF or GLB `file` to take, with its children. Default: all nodes.
+    pub(super) node: Option<String>,
     /// Mesh, hull: metres to one unit of the model, such as 0.001 for millimetres. It applies after `up`. Default 1.
     pub(super) scale: Option<Scale>,
-    /// Mesh, hull: the model's axis that points up. Default: the same as the scene's.
+    /// Mesh, hull: the model's axis that points up. Default: "y" for glTF and GLB, and otherwise the scene's.
     pub(super) up: Option<Up>,
     /// Mesh, hull: whether the middle of the model's bounds, not its origin, goes to the position. Default false.
     pub(super) centered: Option<bool>,
@@ -83,8 +85,8 @@ impl ShapeKind {
             Self::Capsule => &["radius", "height"],
             Self::Cylinder => &["radius", "radius_bottom", "radius_top", "height"],
             Self::Tube => &["radius", "radius_bottom", "radius_top", "height", "wall"],
-            Self::Hull => &["points", "file", "scale", "up", "centered", "thickness"],
-            Self::Mesh => &["file", "scale", "up", "centered", "sheet"],
+            Self::Hull => &["points", "file", "node", "scale", "up", "centered", "thickness"],
+            Self::Mesh => &["file", "node", "scale", "up", "centered", "sheet"],
         }
     }
 }
@@ -118,6 +120,7 @@ impl ShapeSpec {
             ("thickness", self.thickness.is_some()),
             ("points", self.points.is_some()),
             ("file", self.file.is_some()),
+            ("node", self.node.is_some()),
             ("scale", self.scale.is_some()),
             ("up", self.up.is_some()),
             ("centered", self.centered.is_some()),
