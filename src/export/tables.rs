@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::formats::table::{inert, row_writer};
 use crate::placement::PlacedScene;
-use crate::state::{Event, Particle, ParticleColumns, ParticleContact, Partner, Party, RockMotion};
+use crate::state::{Event, Particle, ParticleColumns, ParticleContact, Partner, RockMotion};
 
 /// The columns between `id` and `group`.
 pub const PARTICLE_COLUMNS: [&str; 10] = ["x", "y", "z", "radius", "vx", "vy", "vz", "wx", "wy", "wz"];
@@ -35,9 +35,7 @@ pub fn write_contacts(file: &mut dyn Write, scene: &PlacedScene, contacts: &[Par
     for &ParticleContact { particle, partner, point, normal, overlap, force } in contacts {
         let (other, name) = match partner {
             Partner::Particle(other) => (Some(other), ""),
-            Partner::Party(Party::Object(index)) => (None, scene.objects[index].name.as_str()),
-            Partner::Party(Party::Terrain) => (None, "terrain"),
-            Partner::Party(Party::Domain) => (None, "domain"),
+            Partner::Party(party) => (None, scene.name_of(party)),
         };
         table.serialize((particle, other, inert(name), point, normal, overlap, force))?;
     }

@@ -27,14 +27,17 @@ mod machines_in_grains;
 mod manual;
 mod measures;
 mod mechanics;
+mod models;
 mod objects;
 // They make symbolic links, and ask whether Chromium runs as root.
 #[cfg(unix)]
 mod pages;
 mod particles;
+mod paths;
 mod periodic_objects;
 mod pictures;
 mod python;
+mod rays;
 mod recoil;
 mod reference;
 mod regression;
@@ -43,6 +46,7 @@ mod reports;
 mod rockfall;
 mod runs;
 mod samples;
+mod settling;
 mod shaking;
 mod shown_measures;
 mod support;

@@ -51,6 +51,8 @@ fn read_header(text: &str) -> Result<Header, String> {
     let last = lines().position(|(line, _)| line == END_OF_HEADER);
     let last = last.ok_or("has no \"end_header\", so it seems cut short. Export it again")?;
     let tidy: String = lines().take(last + 1).flat_map(|(line, _)| [line, "\n"]).collect();
+    // A program that writes decimal commas may write one in the format's version too.
+    let tidy = tidy.replace(" 1,0\n", " 1.0\n");
     let header = Parser::<Item>::new().read_ply_header(&mut tidy.as_bytes()).map_err(|error| {
         match error.line().and_then(|line| lines().nth(line.checked_sub(1)?)) {
             Some((line, number)) => {

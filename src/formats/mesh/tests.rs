@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{MeshFile, obj, stl};
+use super::{MeshFile, obj, ply, stl};
 use crate::geometry::{Mesh, Shape};
 use crate::text::damage::{assert_refused, feed};
 
@@ -35,6 +35,42 @@ fn binary_stl(count: u32) -> Vec<u8> {
     bytes
 }
 
+/// The box again, with properties and an element that are to be passed over.
+fn ply_header(format: &str) -> String {
+    format!(
+        "ply\nformat {format} 1.0\ncomment a box\nelement vertex 8\nproperty float x\nproperty float y\nproperty double z\n\
+         property float nx\nelement edge 1\nproperty list uchar short ends\nelement face 6\nproperty uchar red\n\
+         property list uchar int vertex_indices\nend_header\n"
+    )
+}
+
+const QUADS: [[i32; 4]; 6] = [[3, 2, 1, 0], [4, 5, 6, 7], [0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [3, 0, 4, 7]];
+
+fn ascii_ply() -> String {
+    let vertices = obj::parse(BOX.into()).unwrap().vertices;
+    let vertices: String = vertices.into_iter().map(|DVec3 { x, y, z }| format!("{x} {y} {z:?} nan\n")).collect();
+    let faces = QUADS.map(|[a, b, c, d]| format!("255 4 {a} {b} {c} {d}\n")).concat();
+    format!("{}{vertices}2 0 1\n{faces}", ply_header("ascii"))
+}
+
+fn binary_ply(is_big_endian: bool) -> Vec<u8> {
+    let mut bytes = ply_header(if is_big_endian { "binary_big_endian" } else { "binary_little_endian" }).into_bytes();
+    let mut add = |little: &[u8]| if is_big_endian { bytes.extend(little.iter().rev()) } else { bytes.extend(little) };
+    for DVec3 { x, y, z } in obj::parse(BOX.into()).unwrap().vertices {
+        add(&(x as f32).to_le_bytes());
+        add(&(y as f32).to_le_bytes());
+        add(&z.to_le_bytes());
+        add(&f32::NAN.to_le_bytes());
+    }
+    add(&[0]);
+    for quad in QUADS {
+        add(&[255]);
+        add(&[4]);
+        quad.iter().for_each(|corner| add(&corner.to_le_bytes()));
+    }
+    bytes
+}
+
 fn savings(text: &str) -> Vec<Vec<u8>> {
     let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let utf16 = |unit: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(unit).collect();
@@ -47,7 +83,9 @@ fn every_file() -> Vec<(Parser, Vec<u8>)> {
     let others = [ascii_stl().to_uppercase().into_bytes(), binary_stl(12), binary_stl(0)].into_iter();
     let others = others.chain(trailers.map(|trailer| [binary_stl(12), trailer].concat()));
     let stls = savings(&ascii_stl()).into_iter().chain(others).map(|bytes| (stl::parse as Parser, bytes));
-    savings(BOX).into_iter().map(|bytes| (obj::parse as Parser, bytes)).chain(stls).collect()
+    let plys = savings(&ascii_ply()).into_iter().chain([binary_ply(false), binary_ply(true)]);
+    let plys = plys.map(|bytes| (ply::parse as Parser, bytes));
+    savings(BOX).into_iter().map(|bytes| (obj::parse as Parser, bytes)).chain(stls).chain(plys).collect()
 }
 
 #[test]
@@ -75,6 +113,7 @@ fn a_concave_face_keeps_its_outline_from_whichever_corner_it_starts() {
 #[test]
 fn an_error_names_the_place_and_the_cause() {
     let edited = |from: &str, to: &str| obj::parse(BOX.replace(from, to).into());
+    let edited_ply = |from: &str, to: &str| ply::parse(ascii_ply().replace(from, to).into());
     let not_a_number = [&binary_stl(12)[..146], &f32::NAN.to_le_bytes(), &binary_stl(12)[150..]].concat();
     for (result, wanted) in [
         (edited("f 4 1 5 8", "f 4 1 5 9"), "line 23: \"9\" names no vertex. The file has 8"),
@@ -92,6 +131,14 @@ fn an_error_names_the_place_and_the_cause() {
         (stl::parse(not_a_number), "triangle 2: a corner is not a finite number"),
         (stl::parse(ascii_stl().replace("endsolid my vertex box", "").into()), "cut short"),
         (stl::parse(ascii_stl().replace("outer", "inner").into()), "line 3: \"inner\""),
+        (edited_ply("4 3 0 4 7", "4 3 0 4 8"), "face 6: 8 names no vertex. The file has 8"),
+        (edited_ply("4 3 0 4 7", "4 3 0 4"), "line 29: it ends before its vertex_indices"),
+        (edited_ply("face 6", "face 5"), "line 29: there is more than the header says"),
+        (edited_ply("face 6", "face 7"), "cut short or damaged at face 7 of 7"),
+        (edited_ply("face 6", "face 2000001"), "more than 2000000 triangles"),
+        (edited_ply("float y", "real y"), "line 6: \"property real y\" does not belong"),
+        (edited_ply("float y", "float height"), "no element \"vertex\" with x, y and z"),
+        (ply::parse(binary_ply(true)[..300].to_vec()), "cut short or damaged at vertex"),
     ] {
         assert_refused(result, &[wanted]);
     }

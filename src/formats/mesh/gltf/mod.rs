@@ -7,6 +7,8 @@ mod accessor;
 mod document;
 mod nodes;
 mod primitive;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
