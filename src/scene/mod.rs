@@ -4,8 +4,10 @@
 //! mistake that can be known without placing is found here.
 
 mod advice;
+mod bonds;
 mod changes;
 mod check;
+mod color_map;
 mod context;
 mod coordinates;
 mod description;
@@ -43,8 +45,10 @@ mod values;
 mod window;
 
 pub use advice::advise;
+pub use bonds::BondKind;
 pub use changes::Trigger;
 pub use check::{ImageSettings, Tolerances};
+pub use color_map::ColorMap;
 pub use description::Scene;
 pub use domain::{Domain, Side};
 pub use draft::{Draft, parse_value};
@@ -64,7 +68,7 @@ pub use particles::{
 };
 pub use path::Path;
 pub use quantity::Quantity;
-pub use render::{ColorBy, ColorMap, Overlay, Quality, frame_size};
+pub use render::{ColorBy, Overlay, Quality, frame_size};
 pub use render_camera::{Camera, Cut};
 pub use render_show::{MAX_SHOWN, Shown, ShownField, ShownScale, Slice};
 pub use rest::Rest;
