@@ -19,7 +19,7 @@ use crate::files;
 use crate::formats::vtk::write_index;
 use crate::placement::PlacedScene;
 use crate::state::{Event, ParticleContact, State};
-pub use gltf::{Appearance, Lens, Shot};
+pub use gltf::{Appearance, Lens, Viewpoint};
 use objects::Snapshot;
 pub use tables::{flatten, write_records};
 

@@ -3,7 +3,7 @@
 use glam::{DMat3, DQuat};
 
 use crate::error::Result;
-use crate::export::{Appearance, Exporter, Lens, Shot};
+use crate::export::{Appearance, Exporter, Lens, Viewpoint};
 use crate::geometry::Pose;
 use crate::prepare::PreparedScene;
 use crate::render::{Looks, PictureOptions, View};
@@ -33,12 +33,12 @@ pub fn export(
     let appearance = Appearance {
         terrain_color: looks.terrain_color,
         object_colors: looks.object_colors.clone(),
-        shots: &|state: &State| looks.views(state).map(|(name, view)| shot_of(name, view)).collect(),
+        viewpoints: &|state: &State| looks.views(state).map(|(name, view)| viewpoint_of(name, view)).collect(),
     };
     exporter.write_model(scene, &appearance, report.samples.values(), events)
 }
 
-fn shot_of(name: &str, view: View) -> Shot {
+fn viewpoint_of(name: &str, view: View) -> Viewpoint {
     let [right, down, ahead] = [0, 1, 2].map(|axis| view.view_from_world.row(axis));
     // An orthographic view may see behind its eye, which the format does not allow. Moving the eye back shows the same.
     let back = (-view.near).max(0.0);
@@ -46,5 +46,5 @@ fn shot_of(name: &str, view: View) -> Shot {
         Pose { position: view.eye - back * ahead, rotation: DQuat::from_mat3(&DMat3::from_cols(right, -down, -ahead)) };
     let far = (!view.perspective).then_some(view.far + back);
     let lens = Lens { half_size: 0.5 * view.extent() / view.focal, near: view.near + back, far };
-    Shot { name: name.to_owned(), pose, lens }
+    Viewpoint { name: name.to_owned(), pose, lens }
 }

@@ -7,7 +7,7 @@ use crate::geometry::Pose;
 
 /// A camera at one moment. In its own frame it looks along −z, with y up.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Shot {
+pub struct Viewpoint {
     pub name: String,
     pub pose: Pose,
     pub lens: Lens,
@@ -22,7 +22,7 @@ pub struct Lens {
     pub far: Option<f64>,
 }
 
-impl Shot {
+impl Viewpoint {
     /// Its entry in the list of cameras.
     pub(super) fn camera(&self) -> Value {
         let Lens { half_size, near, far } = self.lens;

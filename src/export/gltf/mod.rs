@@ -9,5 +9,5 @@ mod recording;
 mod scene;
 mod surfaces;
 
-pub use cameras::{Lens, Shot};
+pub use cameras::{Lens, Viewpoint};
 pub use scene::{Appearance, write};

@@ -9,7 +9,7 @@ use std::io;
 use glam::DVec3;
 
 use super::animation::{Key, Timeline, Track};
-use super::cameras::Shot;
+use super::cameras::Viewpoint;
 use super::file::check_size;
 use crate::geometry::Pose;
 use crate::placement::PlacedScene;
@@ -18,7 +18,7 @@ use crate::state::{Event, EventKind, ObjectId, ObjectState, State};
 
 pub struct Recording<'a> {
     scene: &'a PlacedScene,
-    shots: &'a dyn Fn(&State) -> Vec<Shot>,
+    viewpoints: &'a dyn Fn(&State) -> Vec<Viewpoint>,
     /// What places count from.
     origin: DVec3,
     /// The timeline of dynamic objects.
@@ -26,16 +26,16 @@ pub struct Recording<'a> {
     /// The timeline of everything else.
     pub frames: Timeline,
     pub objects: Vec<Track>,
-    /// Each with its first shot.
-    pub cameras: Vec<(Shot, Track)>,
+    /// Each with its first viewpoint.
+    pub cameras: Vec<(Viewpoint, Track)>,
 }
 
 impl<'a> Recording<'a> {
-    pub fn new(scene: &'a PlacedScene, shots: &'a dyn Fn(&State) -> Vec<Shot>, origin: DVec3) -> Self {
+    pub fn new(scene: &'a PlacedScene, viewpoints: &'a dyn Fn(&State) -> Vec<Viewpoint>, origin: DVec3) -> Self {
         let objects = scene.objects.iter().map(|object| Track::new(shifted(object.start, origin))).collect();
         Self {
             scene,
-            shots,
+            viewpoints,
             origin,
             samples: Timeline::default(),
             frames: Timeline::default(),
@@ -80,10 +80,10 @@ impl<'a> Recording<'a> {
             }
         }
         let Some(frame) = frame else { return Ok(()) };
-        for (index, shot) in (self.shots)(state).into_iter().enumerate() {
-            let pose = shifted(shot.pose, self.origin);
+        for (index, viewpoint) in (self.viewpoints)(state).into_iter().enumerate() {
+            let pose = shifted(viewpoint.pose, self.origin);
             if frame == 0 {
-                self.cameras.push((shot, Track::new(pose)));
+                self.cameras.push((viewpoint, Track::new(pose)));
             }
             self.cameras[index].1.record(frame, Some(pose));
         }

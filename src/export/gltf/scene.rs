@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3};
 use serde_json::{Value, json};
 
 use super::animation::{Animation, Timeline, Track};
-use super::cameras::Shot;
+use super::cameras::Viewpoint;
 use super::file::GlbFile;
 use super::recording::Recording;
 use super::surfaces::Surfaces;
@@ -24,7 +24,7 @@ pub struct Appearance<'a> {
     /// One for each of the scene's objects.
     pub object_colors: Vec<[f32; 3]>,
     /// The cameras in a state, always in the same order.
-    pub shots: &'a dyn Fn(&State) -> Vec<Shot>,
+    pub viewpoints: &'a dyn Fn(&State) -> Vec<Viewpoint>,
 }
 
 /// `samples` need hold only their steps, their times and their objects.
@@ -36,7 +36,7 @@ pub fn write(
     events: &[Event],
 ) -> io::Result<()> {
     let origin = origin_of(scene);
-    let mut recording = Recording::new(scene, appearance.shots, origin);
+    let mut recording = Recording::new(scene, appearance.viewpoints, origin);
     recording.record(samples, events)?;
     let mut file = GlbFile::default();
     let mut surfaces = Surfaces::default();
@@ -58,9 +58,9 @@ pub fn write(
             if scene.bodies[object.body].is_dynamic() { &mut recording.samples } else { &mut recording.frames };
         add_node(&mut file, json!({"name": object.name, "mesh": mesh}), &track, timeline);
     }
-    for (shot, track) in recording.cameras {
-        let camera = file.add("cameras", shot.camera());
-        let node = json!({"name": format!("camera {}", shot.name), "camera": camera});
+    for (viewpoint, track) in recording.cameras {
+        let camera = file.add("cameras", viewpoint.camera());
+        let node = json!({"name": format!("camera {}", viewpoint.name), "camera": camera});
         add_node(&mut file, node, &track, &mut recording.frames);
     }
     animation.finish(&mut file, &scene.name);
