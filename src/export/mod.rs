@@ -1,6 +1,7 @@
-//! Results in the formats of other programs: CSV, NumPy's NPY and ParaView's VTK.
+//! Results in the formats of other programs: CSV, NumPy's NPY, ParaView's VTK and glTF.
 
 mod bonds;
+mod gltf;
 pub mod measures;
 mod npy;
 mod objects;
@@ -18,6 +19,7 @@ use crate::files;
 use crate::formats::vtk::write_index;
 use crate::placement::PlacedScene;
 use crate::state::{Event, ParticleContact, State};
+pub use gltf::{Appearance, Lens, Viewpoint};
 use objects::Snapshot;
 pub use tables::{flatten, write_records};
 
@@ -28,6 +30,7 @@ pub enum ExportFormat {
     Npy,
     /// Every contact of a particle, as CSV.
     Contacts,
+    Gltf,
 }
 
 /// Files that are written at each sample, and named for its step.
@@ -54,6 +57,7 @@ pub const FOLDERS: [&str; 4] = [PARTICLES_CSV.folder, CONTACTS_CSV.folder, BONDS
 const SAMPLES_CSV: &str = "samples.csv";
 const EVENTS_CSV: &str = "events.csv";
 const OBJECTS_CSV: &str = "objects.csv";
+const MODEL: &str = "scene.glb";
 const TERRAIN_VTK: &str = "vtk/terrain.vtp";
 
 impl FileSeries {
@@ -93,6 +97,7 @@ pub fn files_in(out: &Path) -> Vec<ExportFile> {
     let mut found = Vec::from([SAMPLES_CSV, EVENTS_CSV, OBJECTS_CSV].map(|name| whole_run(name, ExportFormat::Csv)));
     found.push(whole_run(TERRAIN_VTK, ExportFormat::Vtk));
     found.extend(VTK_SERIES.map(|series| whole_run(&series.index(), ExportFormat::Vtk)));
+    found.push(whole_run(MODEL, ExportFormat::Gltf));
     found.retain(|file| files::is_taken(&file.path));
     for series in [PARTICLES_CSV, PARTICLES_NPY, CONTACTS_CSV, BONDS_CSV].into_iter().chain(VTK_SERIES) {
         for step in series.steps_in(out) {
@@ -128,9 +133,9 @@ impl Exporter {
             if !scene.bonds.is_empty() {
                 self.write(&BONDS_CSV.file(state.step), |file| bonds::write_table(file, scene, state))?;
             }
-            if !state.step.is_multiple_of(scene.report.every) {
-                self.last_objects.get_or_init(|| Snapshot::of_state(state));
-            }
+        }
+        if !state.step.is_multiple_of(scene.report.every) {
+            self.last_objects.get_or_init(|| Snapshot::of_state(state));
         }
         if self.formats.contains(&ExportFormat::Npy) {
             self.write(&PARTICLES_NPY.file(state.step), |file| npy::write_particles(file, scene, state))?;
@@ -166,9 +171,7 @@ impl Exporter {
             self.write(SAMPLES_CSV, |file| write_records(file, records))?;
             self.write(EVENTS_CSV, |file| tables::write_events(file, events))?;
             if !scene.objects.is_empty() {
-                let sampled = samples.map(|sample| Snapshot::of_sample(scene, &sample));
-                let snapshots = sampled.chain(self.last_objects.get().cloned());
-                self.write(OBJECTS_CSV, |file| objects::write(file, scene, snapshots))?;
+                self.write(OBJECTS_CSV, |file| objects::write(file, scene, self.snapshots(scene, samples)))?;
             }
         }
         if !self.formats.contains(&ExportFormat::Vtk) {
@@ -186,6 +189,23 @@ impl Exporter {
             }
         }
         Ok(())
+    }
+
+    /// Writes the glTF model of the whole run. `samples` are the report's.
+    pub fn write_model(
+        &self,
+        scene: &PlacedScene,
+        appearance: &Appearance,
+        samples: impl Iterator<Item = Value>,
+        events: &[Event],
+    ) -> Result<()> {
+        let states = self.snapshots(scene, samples).map(Snapshot::into_state);
+        self.write(MODEL, |file| gltf::write(file, scene, appearance, states, events))
+    }
+
+    /// The objects at each sample, and at the last step.
+    fn snapshots(&self, scene: &PlacedScene, samples: impl Iterator<Item = Value>) -> impl Iterator<Item = Snapshot> {
+        samples.map(|sample| Snapshot::of_sample(scene, &sample)).chain(self.last_objects.get().cloned())
     }
 
     fn write(&self, name: &str, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
