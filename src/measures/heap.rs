@@ -54,7 +54,7 @@ impl Columns {
         let slopes: Vec<f64> = flanks.filter_map(|&cell| self.slope_at(cell, reach)).collect();
         let slope = slopes.iter().sum::<f64>() / slopes.len().max(1) as f64;
         // The flanks go on straight to the base, which a true heap reaches within a quarter of its radius.
-        let radius = radius_at_toe + (toe / slope).min(radius_at_toe / 3.0) * f64::from(!slopes.is_empty());
+        let radius = radius_at_toe + if slope > 0.0 { (toe / slope).min(radius_at_toe / 3.0) } else { 0.0 };
         Some([height, radius, libm::atan(slope).to_degrees()])
     }
 
@@ -162,6 +162,7 @@ mod tests {
             shape_of(IVec2::new(128, 4), wedge),
             shape_of(IVec2::new(128, 1), cone),
         ];
+        assert!(shape_of(IVec2::splat(4), |_| 0.1).iter().all(|figure| figure.is_finite()));
         assert!(angles.iter().all(|[_, _, angle]| (angle - 30.0).abs() < 0.3), "{angles:?}");
     }
 }

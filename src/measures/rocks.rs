@@ -28,8 +28,9 @@ struct Gathered {
     /// A map's cells that have been reached, each with its passes.
     cells: BTreeMap<u32, (u32, Peaks)>,
     peaks: Peaks,
-    /// The column and the row in which each body was last seen.
-    last_cells: BTreeMap<BodyId, DVec2>,
+    /// Where each body was last seen, and how far it has jumped at periodic sides.
+    last_centers: BTreeMap<BodyId, DVec3>,
+    jumps: BTreeMap<BodyId, DVec3>,
     /// A barrier's arrivals, and their bodies.
     arrivals: Vec<Arrival>,
     arrived: BTreeSet<BodyId>,
@@ -75,7 +76,12 @@ impl ObjectRocks {
     pub fn summary(&self, measure: usize, scene: &PlacedScene, objects: &[ObjectState]) -> MapSummary {
         let mut summary = MapSummary { peaks: self.0[measure].peaks, ..MapSummary::default() };
         for (body, center) in rocks(scene, objects) {
-            let way = center - body.start.to_world(body.center);
+            let (id, gathered) = (scene.objects[body.root].body, &self.0[measure]);
+            // The last step may have ended with a jump, which no stretch has shown yet.
+            let seen = scene.domain.as_ref().zip(gathered.last_centers.get(&id));
+            let unjumped = seen.map_or(center, |(domain, &last)| domain.image_near(center, last));
+            let way =
+                unjumped - gathered.jumps.get(&id).copied().unwrap_or_default() - body.start.to_world(body.center);
             match ground_under(scene, center) {
                 Some(_) => {
                     summary.runouts =
@@ -114,7 +120,10 @@ impl ObjectRocks {
 impl Gathered {
     fn cross(&mut self, scene: &PlacedScene, grid: &MapGrid, stretch: &Stretch, is_open: bool) {
         let [from, to] = &stretch.ends;
-        let last = self.last_cells.insert(stretch.body, grid.place_of(to.center).floor());
+        let last = self.last_centers.insert(stretch.body, to.center);
+        if let Some((last, domain)) = last.zip(scene.domain.as_ref()) {
+            *self.jumps.entry(stretch.body).or_default() += from.center - domain.image_near(from.center, last);
+        }
         if !is_open {
             return;
         }
@@ -124,7 +133,7 @@ impl Gathered {
             ((to.time - from.time) / MAX_PIECE_TIME).max(cells_crossed / MAX_PIECE_CELLS).ceil().clamp(1.0, MAX_PIECES);
         let mut before = grid.place_of(from.center);
         // A body comes into its first cell from nowhere, and jumps at a periodic side.
-        let mut entries = u32::from(last != Some(before.floor()));
+        let mut entries = u32::from(last.map(|last| grid.place_of(last).floor()) != Some(before.floor()));
         for piece in 0..=pieces as u32 {
             let now = between(from, to, f64::from(piece) / pieces);
             let place = grid.place_of(now.center);

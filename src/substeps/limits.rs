@@ -258,7 +258,7 @@ impl Limits {
         let stiffness = spring.stiffness_to_bear(energy, duty.load, ADVISED_OVERLAP * duty.grain.radius);
         self.advised_stiffness = self.advised_stiffness.max(stiffness);
         self.springs.push(spring);
-        self.smallest_radius = self.smallest_radius.min(duty.grain.radius);
+        self.smallest_radius = self.smallest_radius.min(duty.population.group.sphere_radius_range().0);
     }
 
     /// A light body that many particles touch is held by the sum of their springs and dampers.
@@ -374,7 +374,7 @@ impl Duty<'_> {
     }
 
     fn in_flight(&self) -> Lengths {
-        let time_per_radius = self.grain.radius / self.demands.speed;
+        let time_per_radius = self.population.group.sphere_radius_range().0 / self.demands.speed;
         Lengths {
             automatic: AUTOMATIC_TRAVEL * time_per_radius,
             fair: FAIR_TRAVEL * time_per_radius,
@@ -386,7 +386,7 @@ impl Duty<'_> {
     fn softness_warning(&self, spring: &Spring) -> Option<String> {
         let speed = self.demands.impact_speed;
         let cause = if spring.resting_overlap(self.load) > self.grain.radius {
-            "under their load and stickiness".to_owned()
+            "under their load and cohesion".to_owned()
         } else if spring.impact_overlap(speed) * spring.damped_share() > self.grain.radius {
             format!("at the {speed:.0} m/s that the scene allows")
         } else {
@@ -416,12 +416,14 @@ fn populations<'a>(scene: &'a Scene, particles: &PlacedParticles) -> Vec<Populat
 /// The group's particle that makes the fastest contact.
 fn fastest_of(group: &Group, scene: &Scene) -> Sphere {
     let material = group.material;
-    let (smallest, largest) = group.sphere_radius_range();
-    let felt_share = group.shape.as_ref().map_or(1.0, |clump| clump.least_felt_share());
-    let mass = felt_share * scene.materials[material].particle_mass(group.radius_range.0);
+    let (smallest, largest) = group.radius_range;
+    // A clump is stiffest at its largest sphere.
+    let (size, felt) = group.shape.as_ref().map_or((1.0, 1.0), |it| (it.radius_range().1, it.least_felt_share()));
     match group.fixed {
-        true => Sphere { material, radius: largest, mass: f64::INFINITY },
-        false => Sphere { material, radius: smallest, mass },
+        true => Sphere { material, radius: size * largest, mass: f64::INFINITY },
+        false => {
+            Sphere { material, radius: size * smallest, mass: felt * scene.materials[material].particle_mass(smallest) }
+        }
     }
 }
 

@@ -213,7 +213,7 @@ fn mistakes_in_bonds_name_their_key_and_their_mend() {
         bond.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         json!({"particles": [pair], "bonds": [bond]})
     };
-    lab.refuses(&scene(json!({"between": ["a", "aa"]})), &["bonds.b.between", "\"a\""]);
+    lab.refuses(&scene(json!({"between": ["a", "aa"]})), &["bonds.b.between", "Use one of: a"]);
     lab.refuses(&scene(json!({"gap": 0.03})), &["bonds.b.gap", "diameter"]);
     lab.refuses(&scene(json!({"radius": 0.005})), &["bonds.b.radius", "share"]);
     lab.refuses(&scene(json!({"tensile_strength": 0})), &["bonds.b.tensile_strength", "above 0"]);

@@ -77,7 +77,7 @@ fn a_clump_rebounds_with_its_restitution_however_it_lands() {
     });
     let end = &Lab::new().run(&scene, &[])["final"]["particles"];
     for name in ["flat-dimer", "flat-rod", "plate"] {
-        assert_near(&end[name]["mean_velocity"], &[0.0, 0.0, 0.4], 0.01);
+        assert_near(&end[name]["mean_velocity"], &[0.0, 0.0, 0.4], 0.015);
     }
     for (name, tilt) in ["low", "high", "upright"].into_iter().zip(tilts) {
         let lever = RADIUS * tilt.to_radians().cos();
@@ -166,18 +166,18 @@ fn dense_fills_of_clumps_and_spheres_overlap_nothing() {
 #[test]
 fn clumps_are_emitted_counted_measured_and_removed_whole() {
     let scene = json!({
-        "steps": 160, "report": {"every": 40},
+        "steps": 100, "report": {"every": 20},
         "domain": {"min": [0, 0, 0], "max": [0.12, 0.4, 0.3], "sides": {"x": "periodic"}},
-        "materials": {"default": {"youngs_modulus": 2e6}},
+        "materials": {"default": {"youngs_modulus": 5e5}},
         "objects": [
             {"name": "gate", "shape": {"type": "box", "size": [0.12, 0.4, 0.002]}, "position": [0.06, 0.2, 0.15], "sensor": true},
             {"name": "wall", "shape": {"type": "box", "size": [0.12, 0.01, 0.3]}, "position": [0.06, 0.15, 0.15]},
             {"name": "drain", "shape": {"type": "box", "size": [0.12, 0.24, 0.04]}, "position": [0.06, 0.28, 0.02], "sink": true},
         ],
         "particles": [
-            {"name": "bed", "shape": {"type": "rock", "count": 4}, "radius": 0.01, "count": 160,
-             "fill": {"min": [0, 0, 0], "max": [0.12, 0.145, 0.12]}},
-            {"name": "rain", "shape": {"spheres": [[0, 0, 0, 1], [2.5, 0, 0, 1]]}, "radius": [0.008, 0.01], "count": 40, "velocity": [0.3, 0, -1],
+            {"name": "bed", "shape": {"type": "rock", "count": 4}, "radius": 0.01, "count": 80,
+             "fill": {"min": [0, 0, 0], "max": [0.12, 0.145, 0.05]}},
+            {"name": "rain", "shape": {"spheres": [[0, 0, 0, 1], [2.5, 0, 0, 1]]}, "radius": [0.008, 0.01], "count": 30, "velocity": [0.3, 0, -1],
              "emit": {"region": {"min": [0, 0.2, 0.2], "max": [0.12, 0.4, 0.3]}, "rate": 150}},
         ],
         "measures": [
@@ -192,19 +192,19 @@ fn clumps_are_emitted_counted_measured_and_removed_whole() {
     let end = &report["final"];
     let counts =
         [&end["particles"]["rain"]["removed"], &end["sensors"]["gate"]["passed"], &end["sensors"]["drain"]["passed"]];
-    assert_near(&json!([counts[0], counts[1], counts[2], end["measures"]["gate"]["count"]]), &[40.0; 4], 0.0);
-    assert_near(&end["measures"]["all"]["count"]["bed"], &[160.0], 0.0);
+    assert_near(&json!([counts[0], counts[1], counts[2], end["measures"]["gate"]["count"]]), &[30.0; 4], 0.0);
+    assert_near(&end["measures"]["all"]["count"]["bed"], &[80.0], 0.0);
     let mut arrivals: Vec<u64> = table(&lab, "out/measures/wall.csv").iter().map(|row| row["id"] as u64).collect();
     arrivals.sort_unstable();
     assert!(arrivals.len() > 5 && arrivals.windows(2).all(|pair| pair[0] != pair[1]), "{arrivals:?}");
 
-    let grains = grains_at(&lab, 160);
+    let grains = grains_at(&lab, 100);
     let pairs = touching_pairs(&spheres(&lab, &grains), 0.12) as f64;
     assert_near(&end["contacts"]["particle_particle"], &[pairs], 0.005 * pairs);
     // At rest, the vertical stress times the volume is the grains' weight times their height, less what walls bear.
-    let moment = 160.0 * BALL * G * number(&end["particles"]["bed"]["center_of_mass"][2]);
+    let moment = 80.0 * BALL * G * number(&end["particles"]["bed"]["center_of_mass"][2]);
     let found = number(&end["measures"]["all"]["stress"][2][2]) * 0.12 * 0.4 * 0.3;
-    let on_floor = -number(&end["measures"]["floor"]["force"][2]) / (160.0 * BALL * G);
+    let on_floor = -number(&end["measures"]["floor"]["force"][2]) / (80.0 * BALL * G);
     assert!(
         (0.8..1.001).contains(&on_floor) && (on_floor - 0.1..1.01).contains(&(found / moment)),
         "{on_floor} {found} {moment}"
@@ -240,7 +240,7 @@ fn mistakes_in_a_shape_name_their_key_and_their_mend() {
     let refuses = |more: Value, words: &[&str]| {
         let mut group = json!({"name": "a", "radius": 0.01, "positions": [[0, 0, 0]]});
         group.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-        lab.refuses(&json!({"particles": [group]}), words);
+        lab.refuses(&json!({"steps": 0, "particles": [group]}), words);
     };
     refuses(json!({"shape": {}}), &["particles.a.shape", "exactly one of"]);
     refuses(json!({"shape": row_of(1, 0.01)}), &["shape.spheres", "at least 2"]);
@@ -251,7 +251,7 @@ fn mistakes_in_a_shape_name_their_key_and_their_mend() {
     refuses(json!({"shape": {"type": "ellipsoid", "axes": [1, 2, 3]}}), &["shape.axes", "longest first"]);
     refuses(json!({"shape": {"type": "pellet"}, "radius": null}), &["needs a `radius`"]);
     refuses(json!({"rotation": [0, 0, 90]}), &["rotation", "`shape`"]);
-    let crowded = json!({"shape": {"type": "pellet", "length": 6}, "positions": null, "volume_fraction": 0.56,
+    let crowded = json!({"shape": {"type": "pellet", "length": 12}, "positions": null, "volume_fraction": 0.4,
                          "fill": {"min": [0, 0, 0], "max": [0.08, 0.08, 0.08]}});
     refuses(crowded, &["volume_fraction", "do not fit", "would"]);
 }

@@ -371,3 +371,40 @@ fn figures_serve_expectations_and_mistakes_are_refused_with_their_mends() {
         lab.refuses(&with("measures", json!([measure])), &["measures", words]);
     }
 }
+
+#[test]
+fn a_boulder_does_not_drown_the_load_and_the_wear_of_a_small_grain() {
+    let small = json!({"name": "small", "radius": 0.001, "positions": [[0.3, 0.1, 0.211]], "velocity": [0.3, 0, 0]});
+    let scene = json!({
+        "steps": 8, "report": {"every": 4}, "objects": [plate("tray", [0.3, 0.1, 0.2], json!({}))],
+        "particles": [small, {"name": "boulder", "radius": 0.2, "positions": [[0.3, 0.6, 0.2]]}],
+        "measures": [{"name": "load", "type": "load", "of": "tray"}, {"name": "wear", "type": "surface", "of": "tray"}],
+    });
+    let end = &Lab::new().run_with_frames(&completed(scene), &["--no-frames"])["final"]["measures"];
+    let weight = 1e-3 * MASS * G;
+    assert_near(&end["load"]["force"][2], &[-weight], 0.01 * weight);
+    // It slides until it rolls, and its point of contact slips by v² / 7 μ g until then.
+    let wear = weight * 0.09 / (3.5 * G);
+    assert_near(&end["wear"]["wear"], &[wear], 0.1 * wear);
+}
+
+#[test]
+fn a_measure_that_would_read_zero_says_why() {
+    let lab = Lab::new();
+    let rock =
+        json!({"name": "rock", "shape": {"type": "sphere", "radius": 0.1}, "motion": "dynamic", "reports_with": []});
+    let mut scene = json!({
+        "domain": {"min": [-1, -1, -1], "max": [1, 1, 1], "sides": {"x": "periodic"}},
+        "objects": [plate("fence", [0.0, 0.0, -0.5], json!({"meets_particles": false})), rock],
+        "particles": [{"name": "sand", "radius": RADIUS, "count": 1, "fill": {"min": [0.5, 0.5, 0.5], "max": [1, 1, 1]}}],
+        "measures": [
+            {"name": "fence", "type": "barrier", "of": "fence", "from": 100},
+            {"name": "box", "type": "bulk", "min": [0.5, 0, 0], "max": [1.5, 1, 1]},
+        ],
+    });
+    lab.scene("scene.json", &scene);
+    let reasons = ["gathers nothing", "counts no particles", "counts no objects", "past a periodic side"];
+    lab.call(&["inspect", "scene.json"]).exits(0).complains(&reasons);
+    scene["particles"][0]["count"] = 0.into();
+    lab.refuses(&scene, &["measures.box", "have none"]);
+}

@@ -229,3 +229,23 @@ fn an_independent_object_goes_its_own_way_and_still_meets_what_else_there_is() {
         );
     }
 }
+
+#[test]
+fn a_run_out_goes_on_through_a_periodic_side_and_lost_rocks_end_no_run() {
+    let lab = Lab::new();
+    let ball = json!({"name": "ball", "shape": {"type": "sphere", "radius": 0.2}, "position": [8, 2, 3], "velocity": [6, 0, 0], "motion": "dynamic"});
+    let mut scene = json!({
+        "dt": 0.05, "steps": 20, "gravity": [0, 0, 0], "terrain": {"heights": [[0, 0], [0, 0]], "size": [10, 10]},
+        "domain": {"min": [0, 0, -1], "max": [10, 10, 10], "sides": {"x": "periodic"}}, "objects": [ball],
+        "particles": [{"name": "grain", "independent": true, "radius": 0.2, "positions": [[8, 7, 3]], "velocity": [6, 0, 0]}],
+        "measures": [{"name": "map", "type": "map"}],
+    });
+    let map = &lab.run_with_frames(&scene, &["--no-frames"])["final"]["measures"]["map"];
+    assert_near(&json!([map["on_map"], map["mean_runout"], map["max_runout"]]), &[2.0, 6.0, 6.0], 1e-4);
+
+    (scene["gravity"], scene["domain"], scene["steps"], scene["stop_at_rest"]) =
+        (Value::Null, Value::Null, 400.into(), true.into());
+    scene["changes"] = json!([{"at": 0.1, "set": {"materials.default.friction": 0.4}}]);
+    let end = &lab.run_with_frames(&scene, &["--no-frames"])["final"];
+    assert!(end["step"].as_u64() < Some(100) && end["measures"]["map"]["off_map"] == 2, "{end}");
+}

@@ -72,7 +72,7 @@ impl<'a> Header<'a> {
         for (cell, (name, meaning)) in cells.iter().zip(meanings(cells)).enumerate() {
             let (word, unit) = split_unit(name);
             let Some((quantity, multiple)) = meaning.filter(|&(quantity, _)| subject.has(quantity)) else {
-                if !["", "id"].contains(&word.as_str()) {
+                if !["", "id", "fragment"].contains(&word.as_str()) {
                     header.ignored.push(excerpt(name));
                 }
                 continue;

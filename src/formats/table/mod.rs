@@ -44,6 +44,11 @@ pub fn read_particle_table(path: &Path, limits: Limits) -> Result<Table, String>
     read(path, limits, Subject::Particle)
 }
 
+/// The same with each particle's quaternion.
+pub fn read_clump_table(path: &Path, limits: Limits) -> Result<Table, String> {
+    read(path, limits, Subject::Clump)
+}
+
 /// The same for any other subject.
 pub fn read_table(path: &Path, subject: Subject, max_rows: usize) -> Result<Table, String> {
     read(path, Limits { rows: max_rows, particles: usize::MAX, group: None }, subject)
@@ -65,7 +70,7 @@ fn read(path: &Path, limits: Limits, subject: Subject) -> Result<Table, String> 
 }
 
 fn parse(text: &str, max_rows: usize, subject: Subject) -> Result<Table, String> {
-    let frame = Frame::last_in(text).filter(|_| subject == Subject::Particle);
+    let frame = Frame::last_in(text).filter(|_| matches!(subject, Subject::Particle | Subject::Clump));
     let header = frame.as_ref().map_or_else(|| Header::find(text, subject), Frame::header)?;
     let numbers = if header.separator == b';' { Numbers::with_decimal_commas() } else { Numbers::default() };
     let (mut rows, mut extras, totals) =

@@ -25,6 +25,8 @@ const TIME_WORDS: [&str; 4] = ["time", "t", "timestamp", "seconds"];
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Subject {
     Particle,
+    /// A particle that may be turned.
+    Clump,
     Object,
     /// A key of a path.
     Key,
@@ -35,6 +37,7 @@ impl Subject {
     pub fn has(self, quantity: usize) -> bool {
         match self {
             Self::Particle => quantity < ROTATION,
+            Self::Clump => matches!(quantity, ..ROTATION | QUATERNION..TIME),
             Self::Object => quantity < TIME && ![RADIUS, GROUP].contains(&quantity),
             Self::Key => matches!(quantity, POSITION..RADIUS | ROTATION..=TIME),
             Self::Ray => matches!(quantity, POSITION..RADIUS | DIRECTION..),
@@ -44,7 +47,7 @@ impl Subject {
     /// The quantities that a table must have, besides x and y.
     pub fn needs(self) -> &'static [usize] {
         match self {
-            Self::Particle | Self::Object => &[],
+            Self::Particle | Self::Clump | Self::Object => &[],
             Self::Key => &[TIME],
             Self::Ray => &[DIRECTION, DIRECTION + 1],
         }
@@ -52,7 +55,7 @@ impl Subject {
 
     pub fn usual_header(self) -> &'static str {
         match self {
-            Self::Particle => "x,y,z,radius",
+            Self::Particle | Self::Clump => "x,y,z,radius",
             Self::Object => "x,y,z",
             Self::Key => "time,x,y,z",
             Self::Ray => "x,y,z,dx,dy,dz",
@@ -61,7 +64,7 @@ impl Subject {
 
     pub fn noun(self) -> &'static str {
         match self {
-            Self::Particle => "particle",
+            Self::Particle | Self::Clump => "particle",
             Self::Object => "copy",
             Self::Key => "key",
             Self::Ray => "ray",

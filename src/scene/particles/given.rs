@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use super::allowance::Allowance;
 use super::sizes::{Sizes, checked_radius};
 use crate::checkpoint::Checkpoint;
-use crate::formats::table::{Limits, Row, read_particle_table};
+use crate::formats::table::{Limits, Row, read_clump_table, read_particle_table};
 use crate::scene::advice::advise;
 use crate::scene::context::Context;
 use crate::scene::domain::{Domain, Side};
 use crate::scene::fault::{Checked, Fault, Within};
+use crate::scene::path::Orientation;
 use crate::scene::values::{AXIS_NAMES, Dimensions, Vector};
 use crate::state::{Particle, ParticleColumns};
 
@@ -94,11 +95,19 @@ pub fn list(positions: &[Vector], context: &Context) -> Checked<ParticleColumns>
     positions.iter().enumerate().map(|(index, position)| particle_at(position).within(index)).collect()
 }
 
-/// At least one particle from a table or a checkpoint. A table may do without z unless it `needs_heights`.
+/// Which of a table's columns matter to a group.
+#[derive(Debug, Clone, Copy)]
+pub struct Wanted {
+    /// Otherwise it may do without z.
+    pub heights: bool,
+    pub rotations: bool,
+}
+
+/// At least one particle from a table or a checkpoint.
 pub fn read(
     file: &str,
     choice: Option<&GroupChoice>,
-    needs_heights: bool,
+    wanted: Wanted,
     context: &Context,
     allowance: &Allowance,
     warnings: &mut Vec<String>,
@@ -106,7 +115,7 @@ pub fn read(
     let path = context.folder.join(file);
     let is_checkpoint = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scree"));
     let mut table =
-        |group| read_table(&path, Limits::new(allowance.left(), group), needs_heights, context.dimensions, warnings);
+        |group| read_table(&path, Limits::new(allowance.left(), group), wanted, context.dimensions, warnings);
     let contents = match choice {
         _ if is_checkpoint => read_checkpoint(&path, context.dimensions),
         Some(GroupChoice::Name(name)) => {
@@ -172,27 +181,28 @@ fn read_checkpoint(path: &Path, dimensions: Dimensions) -> Result<FileContents, 
 fn read_table(
     path: &Path,
     limits: Limits,
-    needs_heights: bool,
+    wanted: Wanted,
     dimensions: Dimensions,
     warnings: &mut Vec<String>,
 ) -> Result<FileContents, String> {
-    let table = read_particle_table(path, limits)?;
-    if dimensions == Dimensions::Three && needs_heights && !table.has_z {
+    let table = if wanted.rotations { read_clump_table(path, limits) } else { read_particle_table(path, limits) }?;
+    if dimensions == Dimensions::Three && wanted.heights && !table.has_z {
         let mend = "Add one, set `dimensions` to 2, or lay the particles on the terrain with \"above_ground\": true";
         return Err(format!("{} has no z column. {mend}", path.display()));
     }
     warnings.extend(table.warnings);
     let mut contents = FileContents::default();
     contents.particles.reserve(table.rows.len());
+    let mut quaternions = table.extras.iter().map(|extras| extras.quaternion);
     for row in table.rows {
         let at_line = |problem| format!("{}, line {}: {problem}", path.display(), row.line);
-        contents.particles.push(particle_of(&row, dimensions).map_err(at_line)?);
+        contents.particles.push(particle_of(&row, quaternions.next().flatten(), dimensions).map_err(at_line)?);
         contents.groups.push(row.group);
     }
     Ok(contents)
 }
 
-fn particle_of(row: &Row, dimensions: Dimensions) -> Result<Particle, String> {
+fn particle_of(row: &Row, quaternion: Option<[f64; 4]>, dimensions: Dimensions) -> Result<Particle, String> {
     let position = row.position;
     let velocity = row.velocity.unwrap_or_default();
     let spin = row.spin.unwrap_or_default();
@@ -203,5 +213,7 @@ fn particle_of(row: &Row, dimensions: Dimensions) -> Result<Particle, String> {
         Some(radius) => checked_radius(radius).map_err(|fault| format!("the radius {}", fault.message))?,
         None => GivenParticles::NO_RADIUS,
     };
-    Ok(Particle { position, radius, velocity, spin, ..Particle::default() })
+    let orientation = Orientation::resolve(None, quaternion, dimensions);
+    let rotation = orientation.map_err(|fault| format!("the quaternion {}", fault.message))?.map(Orientation::rotation);
+    Ok(Particle { position, radius, velocity, spin, rotation: rotation.unwrap_or_default(), ..Particle::default() })
 }

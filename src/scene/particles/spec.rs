@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::allowance::Allowance;
 use super::emitter::EmitSpec;
-use super::given::{self, GivenParticles, GroupChoice};
+use super::given::{self, GivenParticles, GroupChoice, Wanted};
 use super::group::{Amount, FillSettings, Group, Launch, Source};
 use super::region::RegionSpec;
 use super::releases::bring_into_scene;
@@ -194,7 +194,8 @@ impl GroupSpec {
         let key = if self.file.is_some() { "file" } else { "positions" };
         let mut particles = match &self.file {
             Some(file) => {
-                given::read(file, self.file_group.as_ref(), !self.above_ground, context, allowance, &mut warnings)?
+                let wanted = Wanted { heights: !self.above_ground, rotations: self.shape.is_some() };
+                given::read(file, self.file_group.as_ref(), wanted, context, allowance, &mut warnings)?
             }
             None => given::list(self.positions.as_deref().unwrap_or_default(), context).within(key)?,
         };
