@@ -5,7 +5,7 @@ use glam::{BVec3, DVec3};
 use crate::geometry::Bounds;
 
 /// A sphere around something that should be in the picture.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct BoundingSphere {
     pub center: DVec3,
     pub radius: f64,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use image::RgbImage;
 
+use super::bounding_sphere::BoundingSphere;
 use super::device::{Canvas, CanvasSettings, DataCanvas, DrawList, Optics, SpriteMaker, Triangles, largest_side};
 use super::fitted_camera::FittedCamera;
 use super::forecast::Forecast;
@@ -15,6 +16,7 @@ use super::paints::Paints;
 use super::scenery::{DomainScenery, ObjectInstance, ObjectScenery, Skin, TerrainScenery, TriangleBatch};
 use super::shown::ShownMeasures;
 use super::sprites::FrameSprites;
+use super::sun_view::{sun_from_world, sun_view};
 use super::tint::Finish;
 use super::view::View;
 use crate::error::{Error, Result};
@@ -75,7 +77,7 @@ struct Scenery {
     /// The objects in `fixed`.
     objects: Vec<ObjectId>,
     /// The middle of the picture that `ground` was made for.
-    focus: DVec3,
+    focus: BoundingSphere,
     ground: Triangles,
     fixed: Triangles,
     /// They cast no shadow, and are not in data images.
@@ -84,7 +86,7 @@ struct Scenery {
 
 impl CameraRenderer {
     pub fn new(assets: &RenderAssets, forecast: &Forecast, camera: FittedCamera, quality: Quality) -> Result<Self> {
-        let view = camera.first_view();
+        let view = camera.first_shot().view;
         let samples = samples_per_side(&assets.gpu, view.size, quality)?;
         let opacities = glass::opacities(&assets.scene, forecast, &view, camera.given.cut.is_some());
         let is_flat = assets.scene.dimensions == Dimensions::Two;
@@ -97,7 +99,7 @@ impl CameraRenderer {
             has_cut: camera.given.cut.is_some(),
             has_glass: opacities.iter().any(|&opacity| is_translucent(opacity)),
             is_draped: !is_flat && shown_kinds(&assets.scene).any(|kind| matches!(kind, MeasureKind::Map(..))),
-            keeps_scenery: camera.is_still(),
+            keeps_scenery: camera.given.is_still(),
         };
         Ok(Self {
             camera,
@@ -190,10 +192,11 @@ impl CameraRenderer {
     }
 
     fn optics(&self, assets: &RenderAssets, state: &State) -> Optics {
-        let view = self.camera.view(state);
+        let view = self.camera.shot(state.time, &state.objects).view;
         let per_pixel = if self.settings.is_fine { FINE_SHADOW_TEXELS } else { SHADOW_TEXELS };
         let texels = (view.extent().element_product() * per_pixel).clamp(MIN_SHADOW_MAP_TEXELS, MAX_SHADOW_MAP_TEXELS);
-        let sun = self.camera.sun_view(state, texels, largest_side(&assets.gpu));
+        let focus = self.camera.shot(state.time, &state.objects).focus;
+        let sun = sun_view(&self.camera, sun_from_world(&self.camera), focus, texels, largest_side(&assets.gpu));
         Optics { view, sun, cut: self.camera.given.cut, origin: assets.origin }
     }
 
@@ -209,7 +212,7 @@ impl CameraRenderer {
             build: assets.gpu.shader_build,
             optics,
             clearings,
-            anchor: self.camera.focus(moment.state).center,
+            anchor: self.camera.shot(moment.state.time, &moment.state.objects).focus.center,
             is_flat: self.settings.is_flat,
         }
     }
@@ -254,7 +257,7 @@ impl CameraRenderer {
             pose: state.objects[object].pose,
             tint: assets.paints.objects[object],
             opacity: self.opacities[object],
-            pixel: self.camera.pixel_size(),
+            pixel: self.camera.shot(state.time, &state.objects).pixel,
             skin: skins.get(&object),
         }
     }
@@ -281,9 +284,9 @@ impl CameraRenderer {
     /// The ground, the fixed objects and the lines, made anew only if they would differ.
     fn scenery(&mut self, assets: &mut RenderAssets, state: &State, view: &View) -> Result<Scenery> {
         let objects = self.present(state, |object, opacity| opacity == 1.0 && self.is_steady[object]);
-        let focus = self.camera.focus(state).center;
+        let focus = self.camera.shot(state.time, &state.objects).focus;
         let ground = match &self.scenery {
-            Some(old) if self.camera.is_still() && old.objects == objects => return Ok(old.clone()),
+            Some(old) if self.camera.given.is_still() && old.objects == objects => return Ok(old.clone()),
             Some(old) if old.focus == focus => old.ground.clone(),
             _ => {
                 // The old terrain's memory is given back before the new one takes any.
@@ -302,10 +305,16 @@ impl CameraRenderer {
 
     fn ground(&self, assets: &RenderAssets, state: &State, view: &View) -> Result<Triangles> {
         let mut batch = TriangleBatch::new(assets.origin);
-        assets.domain.add(&mut batch, &assets.scene, view, self.camera.pixel_size());
+        assets.domain.add(&mut batch, &assets.scene, view, self.camera.shot(state.time, &state.objects).pixel);
         if let Some(terrain) = &assets.terrain {
-            let budget = terrain_budget(self.quality, self.camera.is_still());
-            terrain.add(&mut batch, view, self.camera.focus(state), budget, self.camera.given.cut);
+            let budget = terrain_budget(self.quality, self.camera.given.is_still());
+            terrain.add(
+                &mut batch,
+                view,
+                self.camera.shot(state.time, &state.objects).focus,
+                budget,
+                self.camera.given.cut,
+            );
         }
         Triangles::upload(&assets.gpu, &batch)
     }

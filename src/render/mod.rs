@@ -23,6 +23,7 @@ mod scenery;
 mod sequence;
 mod shown;
 mod sprites;
+mod sun_view;
 #[cfg(test)]
 mod tests;
 mod tint;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::video::Video;
 use crate::error::{Error, Result};
-use crate::scene::{Camera, Dimensions, Quality, Scene};
+use crate::scene::{Aim, Camera, Dimensions, Quality, Scene};
 
 /// Each of these that is given replaces what the scene's `render` section says.
 #[derive(Debug, Clone, Default)]
@@ -49,8 +49,7 @@ fn built_in_camera(scene: &Scene, name: &str) -> Result<Camera, String> {
     }
     let is_3d = scene.dimensions == Dimensions::Three;
     let square_on = |azimuth, elevation| Camera {
-        azimuth: Some(azimuth),
-        elevation: Some(elevation),
+        aim: Aim { azimuth: Some(azimuth), elevation: Some(elevation), ..Aim::default() },
         orthographic: true,
         ..Camera::default()
     };

@@ -42,7 +42,7 @@ pub fn draw(
     legends: &[&Legend],
 ) {
     let state = moment.state;
-    let view = camera.view(state);
+    let view = camera.shot(state.time, &state.objects).view;
     let em = (view.extent().length() / LINES_PER_DIAGONAL).max(MIN_EM);
     let mut notes = Notes { pen: Pen(image), view, cut: camera.given.cut, em };
     let wants = |overlay| overlays.contains(&overlay);

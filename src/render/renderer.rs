@@ -98,7 +98,7 @@ impl Renderer {
         let state = moment.state;
         let renderer = &mut self.cameras[camera];
         let (ids, depth) = renderer.data(&mut self.assets, moment)?;
-        let view = renderer.camera.view(state);
+        let view = renderer.camera.shot(state.time, &state.objects).view;
         Ok(DataImages { size: view.size, depth, ids, camera: describe(&self.assets.scene, &view, state) })
     }
 

@@ -27,7 +27,9 @@ mod path;
 mod polygon;
 mod quantity;
 mod render;
+mod render_aim;
 mod render_camera;
+mod render_path;
 mod render_show;
 mod report;
 mod reported;
@@ -65,6 +67,7 @@ pub use particles::{
 pub use path::Path;
 pub use quantity::Quantity;
 pub use render::{ColorBy, ColorMap, Overlay, Quality, frame_size};
+pub use render_aim::Aim;
 pub use render_camera::{Camera, Cut};
 pub use render_show::{MAX_SHOWN, Shown, ShownField, ShownScale, Slice};
 pub use rest::Rest;

@@ -1,11 +1,15 @@
 //! The cameras of the `render` section.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::context::Context;
-use super::fault::{Checked, Fault, Within, between, positive};
+use super::fault::{Checked, Fault, Within};
+use super::render_aim::{Aim, AimSpec, refuse_in_2d};
+use super::render_path::{CameraKeySpec, CameraPath};
 use super::roster::Roster;
 use super::values::{Dimensions, Vector};
 use crate::state::ObjectId;
@@ -13,25 +17,13 @@ use crate::state::ObjectId;
 const MAX_CAMERAS: usize = 16;
 const MAX_NAME_LENGTH: usize = 64;
 
-/// The range of the field of view, in degrees.
-const MIN_FOV: f64 = 1.0;
-const MAX_FOV: f64 = 120.0;
-
-const MIN_ZOOM: f64 = 1e-3;
-const MAX_ZOOM: f64 = 1e4;
-
-/// Whatever is left out here is chosen by the automatic framing.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Camera {
     pub name: String,
-    pub position: Option<DVec3>,
-    pub target: Option<DVec3>,
-    pub azimuth: Option<f64>,
-    pub elevation: Option<f64>,
-    pub fov: f64,
+    /// Its aim at step 0.
+    pub aim: Aim,
+    pub path: Option<Arc<CameraPath>>,
     pub orthographic: bool,
-    pub height: Option<f64>,
-    pub zoom: f64,
     pub orbit: f64,
     /// An index into the scene's objects.
     pub follow: Option<ObjectId>,
@@ -72,6 +64,8 @@ pub struct CameraSpec {
     orbit: Option<f64>,
     /// The name of an object that the camera moves with. Default none.
     follow: Option<String>,
+    /// Keys in order of time, from one to the next of which the camera moves. Default none.
+    path: Option<Vec<CameraKeySpec>>,
     /// A plane that cuts the scene open. 3D only. Default none.
     cut: Option<CutSpec>,
 }
@@ -90,14 +84,9 @@ impl Default for Camera {
     fn default() -> Self {
         Self {
             name: "main".to_owned(),
-            position: None,
-            target: None,
-            azimuth: None,
-            elevation: None,
-            fov: 30.0,
+            aim: Aim::default(),
+            path: None,
             orthographic: false,
-            height: None,
-            zoom: 1.0,
             orbit: 0.0,
             follow: None,
             cut: None,
@@ -112,6 +101,15 @@ impl Cut {
 }
 
 impl Camera {
+    /// Its aim at a time of the run, before `orbit` turns it and `follow` moves it.
+    pub fn aim_at(&self, time: f64) -> Aim {
+        self.path.as_ref().map_or(self.aim, |path| path.aim_at(time))
+    }
+
+    pub fn is_still(&self) -> bool {
+        self.path.is_none() && self.follow.is_none() && self.orbit == 0.0
+    }
+
     /// Whether a name is safe as that of a folder.
     pub fn is_valid_name(name: &str) -> bool {
         (1..=MAX_NAME_LENGTH).contains(&name.len())
@@ -137,21 +135,18 @@ pub fn resolve_all(specs: &[CameraSpec], context: &Context, roster: &Roster) -> 
 
 impl CameraSpec {
     pub fn resolve(&self, context: &Context, roster: &Roster) -> Checked<Camera> {
-        self.refuse_conflicts(context.dimensions)?;
+        let dimensions = context.dimensions;
+        refuse_in_2d(dimensions, [("orbit", self.orbit.is_some()), ("cut", self.cut.is_some())])?;
         let default = Camera::default();
-        let point =
-            |key, vector: Option<&Vector>| vector.map(|v| v.resolve(context.dimensions)).transpose().within(key);
+        let own_aim = self.aim().resolve(dimensions)?;
+        let path = self.path.as_ref().map(|keys| CameraPath::resolve(keys, &self.aim(), dimensions));
+        let path = path.transpose().within("path")?;
         let follow = self.follow.as_ref().map(|name| roster.find_object(name)).transpose();
         let camera = Camera {
             name: self.name.clone().unwrap_or(default.name),
-            position: point("position", self.position.as_ref())?,
-            target: point("target", self.target.as_ref())?,
-            azimuth: self.azimuth,
-            elevation: self.elevation.map(|elevation| between("elevation", elevation, -90.0, 90.0)).transpose()?,
-            fov: between("fov", self.fov.unwrap_or(default.fov), MIN_FOV, MAX_FOV)?,
+            aim: path.as_ref().map_or(own_aim, |path| path.aim_at(0.0)),
+            path: path.map(Arc::new),
             orthographic: self.orthographic,
-            height: self.height.map(|height| positive("height", height)).transpose()?,
-            zoom: between("zoom", self.zoom.unwrap_or(default.zoom), MIN_ZOOM, MAX_ZOOM)?,
             orbit: self.orbit.unwrap_or(default.orbit),
             follow: follow.within("follow")?,
             cut: self.cut.as_ref().map(CutSpec::resolve).transpose().within("cut")?,
@@ -159,35 +154,19 @@ impl CameraSpec {
         if !Camera::is_valid_name(&camera.name) {
             return Err(Fault::at("name", "names a folder, so it must be 1 to 64 ASCII letters, digits, `-` and `_`"));
         }
-        if camera.position.is_some() && camera.position == camera.target {
-            return Err(Fault::at("target", "is the same point as `position`. Move one of them"));
-        }
         Ok(camera)
     }
 
-    fn refuse_conflicts(&self, dimensions: Dimensions) -> Checked<()> {
-        let first_given = |keys: &[(&'static str, bool)]| keys.iter().find(|(_, given)| *given).map(|(key, _)| *key);
-        let angles = [("azimuth", self.azimuth.is_some()), ("elevation", self.elevation.is_some())];
-        let spatial = [
-            ("position", self.position.is_some()),
-            ("fov", self.fov.is_some()),
-            ("orbit", self.orbit.is_some()),
-            ("cut", self.cut.is_some()),
-        ];
-        if dimensions == Dimensions::Two
-            && let Some(key) = first_given(&spatial).or(first_given(&angles))
-        {
-            return Err(Fault::at(key, "does not exist in a 2D scene. Use `target`, `height`, `zoom` or `follow`"));
+    fn aim(&self) -> AimSpec {
+        AimSpec {
+            position: self.position.clone(),
+            target: self.target.clone(),
+            azimuth: self.azimuth,
+            elevation: self.elevation,
+            fov: self.fov,
+            height: self.height,
+            zoom: self.zoom,
         }
-        if self.position.is_some()
-            && let Some(key) = first_given(&angles)
-        {
-            return Err(Fault::at(key, "cannot go with `position`, which settles the direction. Remove one"));
-        }
-        if self.position.is_some() && self.height.is_some() && self.fov.is_some() {
-            return Err(Fault::at("fov", "cannot go with both `position` and `height`, which settle it. Remove one"));
-        }
-        Ok(())
     }
 }
 
