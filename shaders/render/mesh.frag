@@ -4,6 +4,7 @@
 #include "surface.glsl"
 
 layout(constant_id = 0) const bool CUT = false;
+layout(constant_id = 1) const bool GLOSS = false;
 
 layout(location = 0) in vec3 view_position;
 layout(location = 1) in vec3 view_normal;
@@ -26,6 +27,7 @@ void main() {
     vec2 line = clamp(1.1 - pixels_away, 0.0, 1.0) * clamp(1.2 - 6.0 * per_pixel, 0.0, 1.0);
     vec3 color = vertex_tint.rgb * (1.0 - LINE_DARKNESS * max(line.x, line.y));
     uint tint = pack_thirds(color) | uint(vertex_tint.a * 3.0 + 0.5) << 30;
+    if (GLOSS && finish_of(tint) == GLOSSY) tint = (tint & ~GLOSS_BITS) | (pack_thirds(vertex_tint.rgb) & GLOSS_BITS);
     vec3 normal = normalize(gl_FrontFacing ? view_normal : -view_normal);
     surface = pack_surface(tint, normal, vertex_id, view_position.z);
     surface.y |= vertex_id == TERRAIN_ID ? ground_mark(max(line.x, line.y)) : 0u;

@@ -15,6 +15,8 @@ struct GroupPaint {
     float speckle;
     // 1 if the group keeps its paint whatever the measure.
     uint is_fixed;
+    // The bits of a tint that hold the gloss, which are none unless the scene sets it, and their values.
+    uint gloss_mask, gloss;
 };
 
 layout(set = 0, binding = 6) uniform Scale {
@@ -70,4 +72,8 @@ uint particle_tint(uint id, uint group, float radius, float speed, float load) {
     float value = MEASURE == SPEED ? speed : MEASURE == LOAD ? load : radius;
     uint shade = MEASURE == LAYER ? layer_of(id) : shade_of(value);
     return shades[min(shade, scale.shade_count - 1u)];
+}
+
+uint with_gloss(uint tint, uint group) {
+    return (tint & ~group_paints[group].gloss_mask) | group_paints[group].gloss;
 }

@@ -19,6 +19,13 @@ uint finish_of(uint tint) {
     return tint >> 30;
 }
 
+// In a scene that sets `gloss`, a glossy tint gives up the two lowest bits of each channel to hold it.
+const uint GLOSS_BITS = 0x00300c03u;
+
+float gloss_of(uint tint) {
+    return float((tint & 3u) | (tint >> 8 & 12u) | (tint >> 16 & 48u)) * (1.0 / 63.0);
+}
+
 uvec4 pack_surface(uint tint, vec3 normal, int id, float z) {
     return uvec4(tint, pack_thirds(0.5 * normal + 0.5), uint(id), floatBitsToUint(z));
 }
@@ -35,6 +42,20 @@ uint ground_mark_of(uvec2 surface) {
 
 vec3 normal_of(uvec2 surface) {
     return 2.0 * unpack_thirds(surface.y) - 1.0;
+}
+
+// The sides of the terrain's block rise by less than this, though their normals are rounded, and stay bare.
+const float MIN_GROUND_RISE = 0.01;
+// How much darker a contour line is than the map or the image that it lies on.
+const float CONTOUR_DARKNESS = 0.12;
+
+bool is_ground(uvec2 surface, vec3 up) {
+    return ground_mark_of(surface) != 0u && dot(normal_of(surface), up) >= MIN_GROUND_RISE;
+}
+
+vec3 with_contour(vec3 linear, uvec2 ground) {
+    float shade = 1.0 - CONTOUR_DARKNESS * 0.5 * float(ground_mark_of(ground) - 1u);
+    return linear * shade * shade;
 }
 
 vec3 linear_color(uint tint) {

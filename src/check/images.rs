@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use image::{Rgb, RgbImage};
+use image::{DynamicImage, GenericImageView, Rgb, RgbImage, Rgba};
 
 use super::target::CheckTarget;
 use crate::error::{Error, Result};
@@ -26,7 +26,7 @@ pub struct ImageMismatch {
     pub step: u64,
     pub sentence: String,
     /// In the order of `ROLES`.
-    images: [Option<RgbImage>; 3],
+    images: [Option<DynamicImage>; 3],
 }
 
 /// `baselines/hill.json` keeps its frame of step 40 as `baselines/hill.000040.png`.
@@ -53,14 +53,14 @@ pub fn kept_in(folder: &Path) -> KeptFrames {
     frames
 }
 
-pub fn compare(scene: &Scene, baseline: &Path, step: u64, new: &RgbImage) -> Option<ImageMismatch> {
+pub fn compare(scene: &Scene, baseline: &Path, step: u64, new: &DynamicImage) -> Option<ImageMismatch> {
     let path = path_of(baseline, step);
     let frame = format!("the frame at step {step}");
-    let (sentence, old, difference) = match image::open(&path).map(|old| old.into_rgb8()) {
+    let (sentence, old, difference) = match image::open(&path).map(in_8_bits) {
         Err(_) if !path.exists() => (format!("{frame} has no baseline. `scree accept` stores one"), None, None),
         Err(error) => (format!("{frame} has a baseline that cannot be read, {}: {error}", path.display()), None, None),
         Ok(old) if old.dimensions() != new.dimensions() => {
-            let size = |image: &RgbImage| format!("{}×{}", image.width(), image.height());
+            let size = |image: &DynamicImage| format!("{}×{}", image.width(), image.height());
             (format!("{frame} is {} instead of {}", size(new), size(&old)), Some(old), None)
         }
         Ok(old) => {
@@ -77,20 +77,28 @@ pub fn compare(scene: &Scene, baseline: &Path, step: u64, new: &RgbImage) -> Opt
     Some(ImageMismatch { step, sentence, images: [old, Some(new.clone()), difference] })
 }
 
+fn in_8_bits(image: DynamicImage) -> DynamicImage {
+    if image.has_alpha() { image.into_rgba8().into() } else { image.into_rgb8().into() }
+}
+
+/// A colour counts only as far as it is opaque, since the rest of it cannot be seen.
+fn premultiplied(Rgba([red, green, blue, alpha]): Rgba<u8>) -> [u8; 4] {
+    [red, green, blue, u8::MAX].map(|channel| (u16::from(channel) * u16::from(alpha) / 255) as u8)
+}
+
 /// The share of pixels that have changed, and a pale copy of the old image with those marked.
-fn difference(old: &RgbImage, new: &RgbImage, settings: &ImageSettings) -> (f64, RgbImage) {
+fn difference(old: &DynamicImage, new: &DynamicImage, settings: &ImageSettings) -> (f64, DynamicImage) {
     let mut changed = 0_u32;
     let marked = RgbImage::from_fn(old.width(), old.height(), |x, y| {
-        let Rgb(was) = old[(x, y)];
-        let Rgb(is) = new[(x, y)];
+        let [was, is] = [old, new].map(|image| premultiplied(image.get_pixel(x, y)));
         if was.iter().zip(is).any(|(was, is)| was.abs_diff(is) > settings.color_tolerance) {
             changed += 1;
             return CHANGED;
         }
         // The mean of the three channels, squeezed into the lightest quarter of the greys.
-        Rgb([192 + was.iter().map(|channel| channel / 12).sum::<u8>(); 3])
+        Rgb([192 + was[..3].iter().map(|channel| channel / 12).sum::<u8>(); 3])
     });
-    (f64::from(changed) / f64::from(old.width() * old.height()), marked)
+    (f64::from(changed) / f64::from(old.width() * old.height()), marked.into())
 }
 
 /// A file that has the name of a frame that the scene keeps, and that Scree did not draw.
@@ -105,7 +113,7 @@ fn is_frame_of(path: &Path, step: u64) -> bool {
 }
 
 /// Stores the frames that no longer match and removes those no longer asked for. Says whether there were any.
-pub fn accept(scene: &Scene, target: &CheckTarget, stills: &[(u64, RgbImage)]) -> Result<bool> {
+pub fn accept(scene: &Scene, target: &CheckTarget, stills: &[(u64, DynamicImage)]) -> Result<bool> {
     let baseline = &target.baseline;
     let mut changed = false;
     // A frame within its tolerance stays, so that another driver's rounding does not show up in version control.

@@ -1,6 +1,7 @@
 //! Mapping a particle's speed, size, load or layer to a colour. The range comes from the scene alone, so a colour
-//! means the same in every frame.
+//! means the same in every frame, unless a frame shows that estimate to be far too low.
 
+use super::device::Tally;
 use super::forecast::Forecast;
 use super::legend::{Legend, three_figures};
 use crate::geometry::Bounds;
@@ -14,6 +15,12 @@ const TOP_SPEED_SHARE: f64 = 0.8;
 /// A particle in a force chain bears about this many times the weight of the column above it.
 const CHAIN_FACTOR: f64 = 3.0;
 
+/// An automatic scale is too short if this share of the particles lies beyond its end.
+const MAX_SHARE_BEYOND: f64 = 0.2;
+/// It is too short as well if this share lies beyond twice its end. A widened scale leaves out no more than this.
+const MAX_STRAY_SHARE: f64 = 0.01;
+
+#[derive(Clone)]
 pub struct ColorScale {
     title: &'static str,
     low: f64,
@@ -65,6 +72,17 @@ impl ColorScale {
         let is_rooted = settings.color_range.is_none() && matches!(settings.color_by, ColorBy::Speed | ColorBy::Load);
         let count = if settings.color_by == ColorBy::Layer { LAYERS } else { SHADES };
         Some(Self { title, low, high, is_rooted, colors: shades(settings.color_map, count) })
+    }
+
+    /// The scale for a frame with this tally, if this one is too short for it.
+    pub fn widened(&self, tally: &Tally) -> Option<Self> {
+        let count_from = |bin: usize| tally[bin..].iter().map(|&count| f64::from(count)).sum::<f64>();
+        let leaves_out = |doublings: usize, share: f64| count_from(doublings + 1) > share * count_from(0);
+        if !leaves_out(0, MAX_SHARE_BEYOND) && !leaves_out(1, MAX_STRAY_SHARE) {
+            return None;
+        }
+        let doublings = (1..tally.len()).find(|&doublings| !leaves_out(doublings, MAX_STRAY_SHARE))?;
+        Some(Self { high: round_end(self.high * libm::exp2(doublings as f64)), ..self.clone() })
     }
 
     /// A scale of one value gives everything its middle colour.

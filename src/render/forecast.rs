@@ -10,7 +10,7 @@ use crate::scene::{Body, Motion};
 use crate::state::{GroupId, Particle, ParticleColumns};
 
 const TRACES_PER_GROUP: usize = 48;
-const MAX_TRACED_BODIES: usize = 200;
+pub const MAX_TRACED_BODIES: usize = 200;
 const PATH_SAMPLES: u32 = 48;
 /// These are well below real friction, since things roll.
 const PARTICLE_FRICTION: f64 = 0.25;
@@ -98,12 +98,12 @@ impl Forecast {
     }
 }
 
-fn sphere_of(particle: &Particle) -> BoundingSphere {
+pub fn sphere_of(particle: &Particle) -> BoundingSphere {
     BoundingSphere { center: particle.position, radius: particle.radius }
 }
 
 /// The few particles that stand for a group: an even spread, and the outermost along each axis and diagonal.
-fn representatives(scene: &PreparedScene, group: GroupId) -> Vec<Particle> {
+pub fn representatives(scene: &PreparedScene, group: GroupId) -> Vec<Particle> {
     let Some(emitter) = scene.particles.emitter_of(group) else {
         return representatives_among(scene.particles.rows_of(group), scene.particles.count_of(group));
     };

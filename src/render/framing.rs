@@ -102,6 +102,14 @@ impl Framing {
         let world = fixed.into_iter().chain(domain).fold(bounds.union(ground_bounds), Bounds::union);
         Self { spheres, bounds, world, fill, azimuth: azimuth(scene, bounds), elevation: elevation(scene, bounds) }
     }
+
+    /// A framing of the same world that holds only these spheres.
+    pub fn holding(&self, scene: &Scene, spheres: Vec<BoundingSphere>) -> Self {
+        let bounds = BoundingSphere::bounds(&spheres);
+        let world = self.world.union(bounds);
+        let [azimuth, elevation] = [azimuth(scene, bounds), elevation(scene, bounds)];
+        Self { spheres, bounds, world, fill: ACTION_FILL, azimuth, elevation }
+    }
 }
 
 /// The horizontal diagonal of a box, which is 0 for an empty one.

@@ -11,7 +11,9 @@ mod framing;
 mod glass;
 mod ids;
 mod legend;
+mod lighting;
 mod moment;
+mod movers;
 mod options;
 mod output;
 mod overlay;
@@ -22,6 +24,7 @@ mod renderer;
 mod scenery;
 mod sequence;
 mod shown;
+mod shutter;
 mod sprites;
 mod sun_view;
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use image::RgbImage;
+use image::DynamicImage;
 
 use crate::scene::Camera;
 
@@ -117,16 +117,16 @@ pub fn step_of(file: &Path) -> Option<u64> {
     chunk.text.parse().ok()
 }
 
-/// An sRGB PNG that notes its step, compressed for speed.
-pub fn write_png(file: &mut dyn Write, image: &RgbImage, step: u64) -> io::Result<()> {
+/// An sRGB PNG that notes its step, compressed for speed. The image is RGB or RGBA of 8 bits.
+pub fn write_png(file: &mut dyn Write, image: &DynamicImage, step: u64) -> io::Result<()> {
     let mut encoder = png::Encoder::new(file, image.width(), image.height());
-    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_color(if image.has_alpha() { png::ColorType::Rgba } else { png::ColorType::Rgb });
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     encoder.set_compression(png::Compression::Fast);
     encoder.set_filter(png::Filter::Up);
     encoder.add_text_chunk(STEP_KEYWORD.to_owned(), step.to_string())?;
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(image)?;
+    writer.write_image_data(image.as_bytes())?;
     Ok(writer.finish()?)
 }
 
@@ -150,7 +150,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         for (number, step) in [(1, 25), (0, 0)] {
             let path = frame_path(folder.path(), number);
-            crate::files::write_whole(&path, |file| write_png(file, &RgbImage::new(2, 2), step)).unwrap();
+            crate::files::write_whole(&path, |file| write_png(file, &DynamicImage::new_rgb8(2, 2), step)).unwrap();
         }
         assert_eq!(frames_in(folder.path()), [Frame { number: 0, step: 0 }, Frame { number: 1, step: 25 }]);
     }

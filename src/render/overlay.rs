@@ -1,7 +1,7 @@
 //! Notes on top of a picture. Nothing in the scene hides them.
 
 use glam::{DVec2, DVec3};
-use image::RgbImage;
+use image::RgbaImage;
 
 use super::fitted_camera::FittedCamera;
 use super::legend::{self, Legend};
@@ -34,7 +34,7 @@ struct Notes<'a> {
 }
 
 pub fn draw(
-    image: &mut RgbImage,
+    image: &mut RgbaImage,
     scene: &PlacedScene,
     overlays: &[Overlay],
     camera: &FittedCamera,

@@ -4,9 +4,10 @@ use super::color_scale::ColorScale;
 use super::forecast::Forecast;
 use super::tint::{Tint, hex};
 use crate::prepare::PreparedScene;
-use crate::scene::{Color, Dimensions, Role};
+use crate::scene::{Background, Color, Dimensions, Role, Scene};
+use crate::state::ObjectId;
 
-const BACKGROUND: Color = hex(0xf6f7f9);
+pub const BACKGROUND: Color = hex(0xf6f7f9);
 const GROUPS: [Color; 6] = [hex(0xebbb6b), hex(0x4a8bd0), hex(0xcf5b47), hex(0x4fa888), hex(0x9673c4), hex(0x8a6a50)];
 const MOVERS: [Color; 6] = [hex(0xd9482f), hex(0x2f76cc), hex(0x1fa08a), hex(0x8a5cc9), hex(0xe8822a), hex(0xd4508f)];
 const FIXED: Color = hex(0x9aa5b4);
@@ -18,6 +19,8 @@ const SPECKLE: f64 = 0.2;
 /// Beside a measure's colours, the built-in ones fade this far towards grey, so that they are not taken for values.
 const FADE: f64 = 0.75;
 const FADED: Color = hex(0xc8c8c8);
+/// In a scene that sets `gloss`, whatever it leaves out has this. It looks like the finish of other scenes.
+const GLOSS: f64 = 0.3;
 
 pub struct Paints {
     pub background: Tint,
@@ -58,10 +61,25 @@ impl Paints {
             });
         }
         Self {
-            background: settings.background.unwrap_or(BACKGROUND).into(),
+            background: match settings.background {
+                Some(Background::Plain(color)) => color.into(),
+                Some(Background::Transparent) | None => BACKGROUND.into(),
+            },
             objects,
             groups,
             scale: ColorScale::of(scene, forecast),
         }
     }
+}
+
+/// None unless the scene sets `gloss`. An object that it does not name takes its parent's.
+pub fn object_gloss(scene: &PreparedScene, object: ObjectId) -> Option<f64> {
+    let given = &scene.render.gloss.as_ref()?.objects;
+    let mut family = std::iter::successors(Some(object), |&member| scene.objects[member].parent);
+    Some(family.find_map(|member| given[member]).unwrap_or(GLOSS))
+}
+
+/// None unless the scene sets `gloss`.
+pub fn group_gloss(scene: &Scene, group: usize) -> Option<f64> {
+    Some(scene.render.gloss.as_ref()?.groups[group].unwrap_or(GLOSS))
 }

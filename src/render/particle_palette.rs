@@ -2,15 +2,16 @@
 
 use super::color_scale::ColorScale;
 use super::device::{GroupPaint, Measure, Palette, Scale};
-use super::paints::Paints;
-use super::tint::{Finish, Tint};
+use super::paints::{Paints, group_gloss};
+use super::tint::{Finish, Tint, gloss_bits};
 use crate::prepare::PreparedScene;
 use crate::scene::ColorBy;
 
 pub fn particle_palette(scene: &PreparedScene, paints: &Paints) -> Palette {
-    let groups = paints.groups.iter().zip(&scene.groups).map(|(&(tint, speckle), group)| {
+    let groups = paints.groups.iter().zip(&scene.groups).enumerate().map(|(index, (&(tint, speckle), group))| {
         let [red, green, blue] = tint.channels();
-        GroupPaint { red, green, blue, speckle: speckle as f32, is_fixed: group.fixed.into() }
+        let [gloss_mask, gloss] = group_gloss(scene, index).map_or([0; 2], |gloss| [1.0, gloss].map(gloss_bits));
+        GroupPaint { red, green, blue, speckle: speckle as f32, is_fixed: group.fixed.into(), gloss_mask, gloss }
     });
     let scale = paints.scale.as_ref();
     let measure = scale.map_or(Measure::Nothing, |_| measure_of(scene.render.color_by));
@@ -33,6 +34,11 @@ pub fn particle_palette(scene: &PreparedScene, paints: &Paints) -> Palette {
         shades: colors.iter().map(|&color| Tint::from(color).packed(Finish::Glossy)).collect(),
         layers,
     }
+}
+
+/// The same scale with the high end of `widened`, whose low end is the same.
+pub fn with_end(scale: Scale, widened: &ColorScale) -> Scale {
+    Scale { share_per_unit: finite(widened.line().share_per_unit), ..scale }
 }
 
 fn measure_of(color_by: ColorBy) -> Measure {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, ScaleFont};
 use glam::DVec2;
-use image::RgbImage;
+use image::RgbaImage;
 
 use super::tint::hex;
 use crate::scene::Color;
@@ -17,7 +17,7 @@ static FONT: LazyLock<FontRef> =
     LazyLock::new(|| FontRef::try_from_slice(dejavu::sans::regular()).expect("the built-in font is valid"));
 
 /// Places are in pixels from the top left corner.
-pub struct Pen<'a>(pub &'a mut RgbImage);
+pub struct Pen<'a>(pub &'a mut RgbaImage);
 
 pub fn text_width(text: &str, height: f64) -> f64 {
     let font = FONT.as_scaled(height as f32);
@@ -83,8 +83,14 @@ impl Pen<'_> {
         if cover.is_nan() || cover <= 0.0 {
             return;
         }
-        for (old, new) in pixel.0.iter_mut().zip(color) {
-            *old = (f64::from(*old) + cover.min(1.0) * (f64::from(new) - f64::from(*old)) + 0.5) as u8;
+        // Alpha is straight, so the new colour counts for its share of all that is opaque in the pixel afterwards.
+        let [old_color @ .., alpha] = &mut pixel.0;
+        let cover = cover.min(1.0);
+        let opacity = 1.0 - (1.0 - cover) * (1.0 - f64::from(*alpha) / 255.0);
+        let share = (cover / opacity).min(1.0);
+        for (old, new) in old_color.iter_mut().zip(color) {
+            *old = (f64::from(*old) + share * (f64::from(new) - f64::from(*old)) + 0.5) as u8;
         }
+        *alpha = (255.0 * opacity).round() as u8;
     }
 }

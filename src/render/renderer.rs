@@ -1,23 +1,26 @@
 //! One frame, from a state to pixels.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use glam::{DMat3, DMat4, DVec3};
-use image::RgbImage;
+use image::DynamicImage;
 use serde_json::{Value, json};
 
 use super::camera_renderer::{CameraRenderer, RenderAssets};
 use super::color_scale::ColorScale;
-use super::device::SpriteMaker;
+use super::device::{GroundImage, SpriteMaker};
 use super::fitted_camera::FittedCamera;
 use super::forecast::Forecast;
 use super::framing::Framing;
 use super::ids::{BACKGROUND_ID, DOMAIN_ID, FIRST_OBJECT_ID, TERRAIN_ID};
+use super::lighting::Lighting;
 use super::moment::Moment;
+use super::movers::Movers;
 use super::options::PictureOptions;
 use super::overlay;
 use super::paints::Paints;
-use super::particle_palette::particle_palette;
+use super::particle_palette::{particle_palette, with_end};
 use super::scenery::{DomainScenery, ObjectScenery, TerrainScenery};
 use super::shown::ShownMeasures;
 use super::view::View;
@@ -52,6 +55,7 @@ impl Renderer {
         let paints = Paints::new(scene, &forecast);
         let has_particles = !scene.groups.is_empty();
         let sprite_maker = has_particles.then(|| SpriteMaker::new(gpu, &particle_palette(scene, &paints)));
+        let image = scene.terrain.as_ref().and_then(|terrain| terrain.image.as_ref());
         let assets = RenderAssets {
             gpu: gpu.clone(),
             scene: scene.clone(),
@@ -60,11 +64,19 @@ impl Renderer {
             terrain: TerrainScenery::new(scene),
             objects: ObjectScenery::default(),
             sprite_maker: sprite_maker.transpose()?,
+            ground_image: image.map(|image| GroundImage::upload(gpu, image)).transpose()?,
+            lighting: Lighting::of(scene),
             paints,
         };
         let size = options.size.unwrap_or(scene.render.size);
         let quality = options.quality.unwrap_or(scene.render.quality);
-        let fitted = options.cameras(scene)?.into_iter().map(|camera| FittedCamera::new(scene, &framing, camera, size));
+        let movers = LazyCell::new(|| Movers::missed_by(&framing, scene));
+        let fitted = options.cameras(scene)?.into_iter().map(|camera| {
+            match camera.is_automatic().then(|| movers.as_ref()).flatten() {
+                Some(movers) => FittedCamera::new(scene, &movers.framing, movers.directed(camera), size),
+                None => FittedCamera::new(scene, &framing, camera, size),
+            }
+        });
         let cameras =
             fitted.map(|camera| CameraRenderer::new(&assets, &forecast, camera, quality)).collect::<Result<_>>()?;
         Ok(Self { assets, cameras, overlays: scene.render.overlays.clone() })
@@ -75,7 +87,7 @@ impl Renderer {
     }
 
     /// The first camera's picture.
-    pub fn draw(&mut self, moment: Moment) -> Result<RgbImage> {
+    pub fn draw(&mut self, moment: Moment) -> Result<DynamicImage> {
         self.draw_with(0, moment)
     }
 
@@ -83,15 +95,33 @@ impl Renderer {
         self.cameras.iter().map(|renderer| renderer.camera.given.name.clone()).collect()
     }
 
-    pub(super) fn draw_with(&mut self, camera: usize, moment: Moment) -> Result<RgbImage> {
-        let renderer = &mut self.cameras[camera];
+    pub(super) fn draw_with(&mut self, camera: usize, moment: Moment) -> Result<DynamicImage> {
         let shown = ShownMeasures::of(&self.assets.scene, moment.findings);
+        let scale = self.fit_scale(camera, moment)?;
+        let renderer = &mut self.cameras[camera];
         let mut image = renderer.picture(&mut self.assets, moment, &shown)?;
-        let RenderAssets { scene, paints, .. } = &self.assets;
-        let of_particles = paints.scale.as_ref().filter(|_| scene.render.particles).map(ColorScale::legend);
+        let scene = &self.assets.scene;
+        let of_particles = scale.as_ref().filter(|_| scene.render.particles).map(ColorScale::legend);
         let legends: Vec<_> = of_particles.iter().chain(&shown.legends).collect();
         overlay::draw(&mut image, scene, &self.overlays, &renderer.camera, moment, &legends);
-        Ok(image)
+        let image = DynamicImage::from(image);
+        Ok(if scene.render.is_transparent() { image } else { image.into_rgb8().into() })
+    }
+
+    /// Gives the particles the scene's colour scale, or a wider one if this frame needs it, and returns that scale.
+    fn fit_scale(&mut self, camera: usize, moment: Moment) -> Result<Option<ColorScale>> {
+        let Some(usual) = self.assets.paints.scale.clone() else { return Ok(None) };
+        self.use_scale(&usual);
+        let tally = self.cameras[camera].tally(&self.assets, moment)?;
+        let scale = tally.and_then(|tally| usual.widened(&tally)).unwrap_or(usual);
+        self.use_scale(&scale);
+        Ok(Some(scale))
+    }
+
+    fn use_scale(&mut self, scale: &ColorScale) {
+        if let Some(maker) = &mut self.assets.sprite_maker {
+            maker.scale = with_end(maker.scale, scale);
+        }
     }
 
     pub(super) fn draw_data(&mut self, camera: usize, moment: Moment) -> Result<DataImages> {

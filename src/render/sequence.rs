@@ -83,7 +83,7 @@ impl FrameSequence {
     pub fn finish(mut self) -> Result<()> {
         self.writer.finish()?;
         match &self.video {
-            Some(video) => video.make(&self.folder, self.scene.render.fps),
+            Some(video) => video.make(&self.folder, &self.scene),
             None => Ok(()),
         }
     }

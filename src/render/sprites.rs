@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::culling::{is_in_frame, without_hidden};
-use super::device::{Optics, Sprite, SpriteMaker, SpriteSource, Sprites};
+use super::device::{Optics, Sprite, SpriteMaker, SpriteSource, Sprites, Tally};
 use super::view::View;
 use crate::error::Result;
 use crate::geometry::Bounds;
@@ -44,6 +44,17 @@ impl<'a> FrameSprites<'a> {
         Ok([seen, lit])
     }
 
+    /// Counts the particles in the frame against the colour scale, if that is one that can be widened.
+    pub fn tally(&self) -> Result<Option<Tally>> {
+        self.source(&self.optics.view, 0.0).map_or(Ok(None), |source| source.tally())
+    }
+
+    fn source(&self, view: &View, least_radius: f64) -> Option<SpriteSource<'a>> {
+        let (maker, particles) = self.particles?;
+        let placing = self.optics.placing(view, particles.origin, self.anchor, least_radius, self.clearings);
+        Some(SpriteSource { maker, particles, placing })
+    }
+
     fn drop_hidden(&self, view: &View, sprites: &mut Vec<Sprite>) {
         if !self.is_flat {
             *sprites = without_hidden(view, sprites);
@@ -51,9 +62,7 @@ impl<'a> FrameSprites<'a> {
     }
 
     fn in_view(&self, view: &View, least_radius: f64) -> Result<Sprites<'a>> {
-        let Some((maker, particles)) = self.particles else { return Ok(Sprites::NONE) };
-        let placing = self.optics.placing(view, particles.origin, self.anchor, least_radius, self.clearings);
-        let source = SpriteSource { maker, particles, placing };
+        let Some(source) = self.source(view, least_radius) else { return Ok(Sprites::NONE) };
         if self.build == ShaderBuild::Gpu {
             return Ok(Sprites::OnDevice(Box::new(source)));
         }

@@ -6,8 +6,9 @@ use super::bounding_sphere::BoundingSphere;
 use super::fitted_camera::FittedCamera;
 use super::view::{View, facing};
 use crate::geometry::Bounds;
+use crate::scene::Sun;
 
-/// The sun stands this far to the camera's left and this high, in degrees.
+/// By default the sun stands this far to the camera's left and this high, in degrees.
 const SUN_TURN: f64 = -72.0;
 const SUN_ELEVATION: f64 = 44.0;
 /// The shadow map reaches this many times as far as the picture, since things outside the picture cast shadows into it.
@@ -18,8 +19,8 @@ const PATH_SHADOW_REACH: f64 = 2.0;
 const SHADOW_MARGIN: f64 = 0.02;
 
 /// The rotation into the space of the sun that lights a camera's pictures.
-pub fn sun_from_world(camera: &FittedCamera) -> DMat3 {
-    facing(camera.first_azimuth() + SUN_TURN, SUN_ELEVATION)
+pub fn sun_from_world(camera: &FittedCamera, sun: Sun) -> DMat3 {
+    facing(sun.azimuth.unwrap_or(camera.first_azimuth() + SUN_TURN), sun.elevation.unwrap_or(SUN_ELEVATION))
 }
 
 /// It has about `texels` texels and at most `largest_side` along a side. One camera's always has the same size.

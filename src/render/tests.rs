@@ -45,7 +45,7 @@ impl Studio {
                 id: particle.id,
                 position: particle.position,
                 radius: particle.radius as f32,
-                look: ShownLook { group, speed: 0.0, load: 0.0, unused: 0 },
+                look: ShownLook { group, speed: 0.0, load: 0.0, heading: 0 },
             })
         });
         let renderer = Renderer::new(&gpu, &scene, &PictureOptions::default()).unwrap();
@@ -70,7 +70,7 @@ impl Studio {
             findings: &[],
         };
         self.renderer.set_chunk_length(chunk_length);
-        (self.renderer.draw(moment).unwrap(), self.renderer.draw_data(0, moment).unwrap().ids)
+        (self.renderer.draw(moment).unwrap().into_rgb8(), self.renderer.draw_data(0, moment).unwrap().ids)
     }
 
     fn column<T: BufferContents + Copy>(&self, record: impl Fn(&Row) -> T) -> Subbuffer<[T]> {
@@ -80,7 +80,7 @@ impl Studio {
 
     /// Puts the rows in another order, with holes among them whose other fields are nonsense.
     fn shuffle(&mut self) {
-        let look = ShownLook { group: u32::MAX, speed: f32::NAN, load: f32::NAN, unused: 0 };
+        let look = ShownLook { group: u32::MAX, speed: f32::NAN, load: f32::NAN, heading: 0 };
         let holes: Vec<Row> =
             self.rows.iter().step_by(3).map(|&row| Row { id: !row.id, radius: -1.0, look, ..row }).collect();
         self.rows.extend(holes);

@@ -22,9 +22,20 @@ pub const fn hex(rgb: u32) -> Color {
 }
 
 /// The transfer function of the sRGB standard.
-fn linear_from_srgb(channel: u8) -> f32 {
+pub fn linear_from_srgb(channel: u8) -> f32 {
     let value = f32::from(channel) / 255.0;
     if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
+}
+
+pub fn srgb_from_linear(value: f32) -> u8 {
+    let curved = if value <= 0.003_130_8 { 12.92 * value } else { 1.055 * libm::powf(value, 1.0 / 2.4) - 0.055 };
+    (255.0 * curved).round() as u8
+}
+
+/// The bits of a packed tint that hold a gloss: the two lowest of each channel, from red up.
+pub fn gloss_bits(gloss: f64) -> u32 {
+    let level = (63.0 * gloss).round() as u32;
+    level & 3 | (level >> 2 & 3) << 10 | (level >> 4) << 20
 }
 
 impl From<Color> for Tint {
@@ -54,6 +65,12 @@ impl Tint {
     /// Red, green and blue.
     pub fn channels(self) -> [f32; 3] {
         self.0.into()
+    }
+
+    /// The packed tint of an object. Only a scene that sets `gloss` has one for it.
+    pub fn packed_glossy(self, gloss: Option<f64>) -> u32 {
+        let packed = self.packed(Finish::Glossy);
+        gloss.map_or(packed, |gloss| packed & !gloss_bits(1.0) | gloss_bits(gloss))
     }
 
     /// Ten bits for each channel from red up, and the finish in the top two.

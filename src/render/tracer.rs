@@ -10,6 +10,9 @@ use crate::placement::PlacedScene;
 use crate::scene::{Dimensions, Role, Side};
 
 const MAX_TRACE_STEPS: usize = 500;
+/// A route over the whole run has this many steps, of whose places it keeps at most this many.
+const RUN_STEPS: usize = 512;
+const KEPT_POINTS: usize = 64;
 /// A fall through a height h takes about √(h / g). That time is split into this many steps.
 const STEPS_PER_FALL: f64 = 16.0;
 /// The terrain's slope is measured over this share of a route's scale, so that small bumps do not turn the route.
@@ -30,6 +33,15 @@ pub struct Tracer<'a> {
     supports: Vec<Bounds>,
     /// The bounds of everything at step 0.
     start: Bounds,
+}
+
+/// How one point starts, and what drives and brakes it.
+#[derive(Debug, Clone, Copy)]
+pub struct Slider {
+    pub velocity: DVec3,
+    /// Its acceleration apart from gravity.
+    pub thrust: DVec3,
+    pub friction: f64,
 }
 
 /// Where one point goes.
@@ -91,23 +103,40 @@ impl<'a> Tracer<'a> {
     }
 
     /// Follows a point until it stops, or leaves the domain, or has fallen out of sight.
-    pub fn trace(&self, mut point: DVec3, mut velocity: DVec3, friction: f64) -> Route {
+    pub fn trace(&self, point: DVec3, velocity: DVec3, friction: f64) -> Route {
         let gravity = self.scene.gravity;
         let fall = -gravity[self.up];
-        let mut route = Route { points: Vec::new(), top_speed: velocity.length() };
         if fall <= 0.0 {
             let time = self.duration();
-            route.points.push(self.confine(point + velocity * time + 0.5 * gravity * time * time));
-            return route;
+            let end = self.confine(point + velocity * time + 0.5 * gravity * time * time);
+            return Route { points: vec![end], top_speed: velocity.length() };
         }
         // The route's scale is the size of the scene or of the drop, plus the longest throw at this speed, v² / g.
         let drop = self.ground_under(point).map_or(0.0, |ground| point[self.up] - ground);
         let scale = self.start.size().length().max(drop) + velocity.length_squared() / fall;
         let dt = (scale / fall).sqrt() / STEPS_PER_FALL;
+        let slider = Slider { velocity, thrust: DVec3::ZERO, friction };
+        self.slide(point, slider, (MAX_TRACE_STEPS, dt), scale * SLOPE_REACH)
+    }
+
+    /// Some of the places that a point on the terrain passes by the end of the run.
+    pub fn trace_over_run(&self, point: DVec3, slider: Slider) -> Vec<DVec3> {
+        // What starts over a solid may well stay on it or in it, and a route knows nothing of solids.
+        let is_free = self.lowest_support(point).is_none();
+        let Some(terrain) = self.scene.terrain.as_ref().filter(|_| is_free) else { return Vec::new() };
+        let steps = (RUN_STEPS, self.duration() / RUN_STEPS as f64);
+        let route = self.slide(point, slider, steps, terrain.heightmap.spacing().x);
+        route.points.into_iter().rev().step_by(RUN_STEPS / KEPT_POINTS).collect()
+    }
+
+    /// Takes up to `steps` steps of `dt`, and measures slopes over `slope_reach`.
+    fn slide(&self, mut point: DVec3, slider: Slider, (steps, dt): (usize, f64), slope_reach: f64) -> Route {
+        let Slider { mut velocity, thrust, friction } = slider;
+        let mut route = Route { points: Vec::new(), top_speed: velocity.length() };
         // With nothing to land on, the picture shows the start of the fall.
         let mut lowest_shown = self.start.min[self.up] - 0.5 * self.start.size().length();
-        for _ in 0..MAX_TRACE_STEPS {
-            velocity += gravity * dt;
+        for _ in 0..steps {
+            velocity += (self.scene.gravity + thrust) * dt;
             let free = point + velocity * dt;
             let confined = self.confine(free);
             point = confined;
@@ -120,7 +149,7 @@ impl<'a> Tracer<'a> {
             if confined != free || lands {
                 // The ground pushes along its normal, so a slope turns some of the fall into a slide. A side of the
                 // domain stops the motion across it.
-                let normal = if lands { self.normal_at(point, scale * SLOPE_REACH) } else { DVec3::ZERO };
+                let normal = if lands { self.normal_at(point, slope_reach) } else { DVec3::ZERO };
                 let push = (-velocity.dot(normal)).max(0.0);
                 velocity = DVec3::select(confined.cmpeq(free), velocity + push * normal, DVec3::ZERO);
                 velocity -= velocity.clamp_length_max(friction * push);

@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::output::FrameFile;
+use super::paints::BACKGROUND;
 use crate::error::{Error, Result};
 use crate::files;
+use crate::scene::{Color, Scene};
 
 /// These codecs need even sides, and players assume BT.709.
 const TO_YUV: &str = "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=white,scale=out_color_matrix=bt709,format=yuv420p";
+const TO_YUVA: &str = "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=white@0,scale=out_color_matrix=bt709,format=yuva420p";
 const TAG_COLORS: [&str; 6] = ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"];
 /// A palette for each frame, since one for them all would hold every frame in memory.
 const TO_PALETTE: &str = "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer";
@@ -42,7 +45,7 @@ impl Video {
         })?;
         let encoders = String::from_utf8_lossy(&listed.stdout);
         let has = |encoder: &str| encoders.split_whitespace().any(|word| word == encoder);
-        let yuv = |codec: &[&'static str]| [&["-vf", TO_YUV], &TAG_COLORS[..], codec].concat();
+        let yuv = |codec: &[&'static str]| [&TAG_COLORS[..], codec].concat();
         let options = match format {
             "mp4" if has("libx264") => {
                 yuv(&["-c:v", "libx264", "-preset", "veryfast", "-crf", "18", "-movflags", "+faststart"])
@@ -56,7 +59,8 @@ impl Video {
     }
 
     /// Encodes the first camera's frames in the output folder `out`.
-    pub fn make(&self, out: &Path, fps: f64) -> Result<()> {
+    pub fn make(&self, out: &Path, scene: &Scene) -> Result<()> {
+        let fps = scene.render.fps;
         let frames = &out.join(FrameFile::Frame.folder());
         let failed = |cause: String| {
             let video = self.path.display();
@@ -66,12 +70,11 @@ impl Video {
         // ffmpeg gives `%`, `:` and `-` in paths a meaning, so it sees only names of ours.
         let made = tempfile::Builder::new().prefix(files::PARTIAL_PREFIX).tempfile_in(frames);
         let made = made.map_err(|error| failed(error.to_string()))?.into_temp_path();
-        let filter = (self.format == "gif").then(|| ["-filter_complex".to_owned(), gif_filter(fps)]);
         let output = ffmpeg()
             .current_dir(frames)
             .args(["-y", "-framerate", &fps.to_string(), "-i", "%06d.png"])
             .args(&self.options)
-            .args(filter.into_iter().flatten())
+            .args(["-vf", &self.filter(fps, scene.render.is_transparent())])
             .args(["-f", self.format])
             .arg(made.file_name().unwrap_or_default())
             .output()
@@ -81,6 +84,21 @@ impl Video {
         }
         files::write_output(out, &self.path, |file| io::copy(&mut File::open(&made)?, file).map(drop))
     }
+
+    /// Only WebM keeps alpha. MP4 has none, and that of a GIF is too coarse for smooth edges.
+    fn filter(&self, fps: f64, is_transparent: bool) -> String {
+        let last = if self.format == "gif" { gif_filter(fps) } else { TO_YUV.to_owned() };
+        match (is_transparent, self.format) {
+            (false, _) => last,
+            (true, "webm") => TO_YUVA.to_owned(),
+            (true, _) => format!("{},{last}", laid_over(BACKGROUND)),
+        }
+    }
+}
+
+fn laid_over(Color([red, green, blue]): Color) -> String {
+    let plain = format!("format=rgb24,lutrgb=r={red}:g={green}:b={blue}");
+    format!("split[under][over];[under]{plain}[plain];[plain][over]overlay=format=rgb")
 }
 
 /// A GIF that is too fast for browsers leaves some frames out, and so keeps its speed.

@@ -14,7 +14,7 @@ mod watcher;
 
 use std::sync::Arc;
 
-use image::RgbImage;
+use image::DynamicImage;
 
 pub use figures::RunFigures;
 pub use folder::{REPORT, checkpoint_path, keeps_a_list};
@@ -45,7 +45,7 @@ pub struct Outcome {
     /// The verdict on the scene's `expect`.
     pub verdict: Verdict,
     /// The step and the picture of each of [`Options::stills`] that the run reached.
-    pub stills: Vec<(u64, RgbImage)>,
+    pub stills: Vec<(u64, DynamicImage)>,
 }
 
 impl Outcome {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use image::RgbImage;
+use image::DynamicImage;
 
 use super::checkpoints::CheckpointSeries;
 use super::exports::BackgroundExports;
@@ -30,7 +30,7 @@ pub struct Outputs<'a> {
     /// The step of the last frame that a resumed run found in its folder.
     drawn_until: Option<u64>,
     still_renderer: Option<Renderer>,
-    stills: Vec<(u64, RgbImage)>,
+    stills: Vec<(u64, DynamicImage)>,
     exports: BackgroundExports,
     header: CheckpointHeader,
     checkpoints: CheckpointSeries<'a>,
@@ -150,7 +150,7 @@ impl<'a> Outputs<'a> {
     }
 
     /// Writes the files that cover the whole run, the one that matters most first, and returns the stills.
-    pub fn close(self, report: &Report, figures: &mut RunFigures) -> Result<Vec<(u64, RgbImage)>> {
+    pub fn close(self, report: &Report, figures: &mut RunFigures) -> Result<Vec<(u64, DynamicImage)>> {
         let out = &self.options.out;
         files::write_output(out, &out.join(REPORT), |file| report.write(file))?;
         if !self.options.exports.is_empty() {
@@ -173,7 +173,7 @@ pub fn picture_at(
     scene: &Arc<PreparedScene>,
     step: u64,
     overlay: Option<Overlay>,
-) -> Result<Option<RgbImage>> {
+) -> Result<Option<DynamicImage>> {
     let mut simulation = Simulation::new(gpu, scene.clone())?;
     while simulation.steps_taken() < step {
         if super::interrupt::is_requested() {
@@ -196,7 +196,7 @@ fn with_particles(simulation: &mut Simulation, state: &Arc<State>) -> Result<Arc
     }
 }
 
-fn draw_still(renderer: &mut Renderer, simulation: &mut Simulation, state: &Arc<State>) -> Result<RgbImage> {
+fn draw_still(renderer: &mut Renderer, simulation: &mut Simulation, state: &Arc<State>) -> Result<DynamicImage> {
     with_moment(simulation, state, renderer.wants_particle_contacts(), |moment| renderer.draw(moment))
 }
 

@@ -6,11 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::color_map::ColorMap;
 use super::context::Context;
-use super::fault::{Checked, Fault, Within, between};
+use super::fault::{Checked, Fault, Within, between, only_for};
 use super::render_camera::{self, Camera, CameraSpec};
+use super::render_gloss::{Gloss, GlossSpec};
+use super::render_light::{Background, Sky, Sun};
 use super::render_show::{self, ShowSpec, Shown};
 use super::roster::Roster;
-use super::values::Color;
+use super::values::{Color, Dimensions};
 use crate::geometry::MAX_SAMPLE_LEVEL;
 
 /// The most pixels along either side of a frame.
@@ -27,13 +29,24 @@ const MAX_FPS: f64 = 120.0;
 const MIN_DEFAULT_FPS: f64 = 10.0;
 const MAX_DEFAULT_FPS: f64 = 60.0;
 
+/// The longest that the shutter may stay open, in s, and the most pictures that a frame may be the mean of.
+const MAX_SHUTTER: f64 = 100.0;
+const MAX_SHUTTER_SAMPLES: f64 = 256.0;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct RenderSettings {
     pub every: u64,
     pub size: [u32; 2],
     pub quality: Quality,
     pub fps: f64,
-    pub background: Option<Color>,
+    pub background: Option<Background>,
+    pub sun: Sun,
+    pub sky: Option<Sky>,
+    pub gloss: Option<Gloss>,
+    pub contours: Option<bool>,
+    /// In s. At 0 nothing is blurred.
+    pub shutter: f64,
+    pub shutter_samples: Option<u32>,
     pub palette: Vec<Color>,
     pub speckle: Option<f64>,
     pub color_by: ColorBy,
@@ -113,8 +126,20 @@ pub struct RenderSpec {
     quality: Option<Quality>,
     /// Frames a second in a video, from 1 to 120. Default real time, held between 10 and 60.
     fps: Option<f64>,
-    /// The colour behind everything. Default "#f6f7f9".
-    background: Option<Color>,
+    /// The colour behind everything, or "transparent". Default the `sky` if there is one, and otherwise "#f6f7f9".
+    background: Option<Background>,
+    /// The light that casts shadows. 3D only. Default high up, to the camera's left.
+    sun: Option<Sun>,
+    /// A sky that lights the scene and is drawn behind it. 3D only. Default none, and a pale light from above.
+    sky: Option<Sky>,
+    /// From 0 (matte) to 1 (polished): for all objects and particles, or by name of object or group. 3D only. Default 0.3.
+    gloss: Option<GlossSpec>,
+    /// Whether the terrain has contour lines, or a grid if it is level. 3D only. Default true, unless it has an `image`.
+    contours: Option<bool>,
+    /// How long the shutter is open for each frame, from 0 to 100 s. It blurs what moves. Default 0.
+    shutter: Option<f64>,
+    /// How many pictures a blurred frame is the mean of, from 2 to 256. Default 4, 8 or 16, by `quality`.
+    shutter_samples: Option<u32>,
     /// Colours that particle groups, then objects, take in turn if they have no `paint`. Default built in.
     palette: Option<Vec<Color>>,
     /// How much brightness varies from particle to particle, from 0 to 1. Default 0.2; 0 for a painted group in 2D.
@@ -163,6 +188,12 @@ pub fn frame_size(size: [u32; 2]) -> Result<[u32; 2], String> {
     Err(format!("is {width}×{height}, but each side must be from 1 to {MAX_FRAME_SIDE} pixels"))
 }
 
+impl RenderSettings {
+    pub fn is_transparent(&self) -> bool {
+        self.background == Some(Background::Transparent)
+    }
+}
+
 impl RenderSpec {
     pub fn resolve(&self, context: &Context, roster: &Roster) -> Checked<RenderSettings> {
         let every = self.every.unwrap_or(DEFAULT_EVERY);
@@ -178,6 +209,10 @@ impl RenderSpec {
         if let Some(level) = self.vertex_level {
             between("vertex_level", level.into(), 0.0, MAX_SAMPLE_LEVEL.into())?;
         }
+        if let Some(samples) = self.shutter_samples {
+            between("shutter_samples", samples.into(), 2.0, MAX_SHUTTER_SAMPLES)?;
+        }
+        self.refuse_idle_keys(context.dimensions)?;
         let real_time_fps = 1.0 / (context.dt * every as f64);
         let fps = self.fps.unwrap_or(real_time_fps.clamp(MIN_DEFAULT_FPS, MAX_DEFAULT_FPS));
         Ok(RenderSettings {
@@ -186,6 +221,12 @@ impl RenderSpec {
             quality: self.quality.unwrap_or_default(),
             fps: between("fps", fps, MIN_FPS, MAX_FPS)?,
             background: self.background,
+            sun: self.sun.unwrap_or_default().checked().within("sun")?,
+            sky: self.sky.map(Sky::checked).transpose().within("sky")?,
+            gloss: self.gloss.as_ref().map(|gloss| gloss.resolve(roster)).transpose()?,
+            contours: self.contours,
+            shutter: between("shutter", self.shutter.unwrap_or(0.0), 0.0, MAX_SHUTTER)?,
+            shutter_samples: self.shutter_samples,
             palette: self.palette.clone().unwrap_or_default(),
             speckle: self.speckle.map(|speckle| between("speckle", speckle, 0.0, 1.0)).transpose()?,
             color_by: self.color_by.unwrap_or_default(),
@@ -202,6 +243,23 @@ impl RenderSpec {
             depth: self.depth,
             ids: self.ids,
         })
+    }
+
+    fn refuse_idle_keys(&self, dimensions: Dimensions) -> Checked<()> {
+        let is_3d = dimensions == Dimensions::Three;
+        let lit = "3D scenes, since 2D ones are drawn in flat colours. Remove it";
+        only_for([
+            ("sun", self.sun.is_some(), is_3d, lit),
+            ("sky", self.sky.is_some(), is_3d, lit),
+            ("gloss", self.gloss.is_some(), is_3d, lit),
+            ("contours", self.contours.is_some(), is_3d, lit),
+            (
+                "shutter_samples",
+                self.shutter_samples.is_some(),
+                self.shutter.is_some(),
+                "blurred frames. Set `shutter` too",
+            ),
+        ])
     }
 
     fn opacities(&self, roster: &Roster) -> Checked<Vec<Option<f64>>> {

@@ -106,6 +106,12 @@ impl Camera {
         self.path.as_ref().map_or(self.aim, |path| path.aim_at(time))
     }
 
+    /// Whether the scene leaves it open what the camera looks at, and from how near.
+    pub fn is_automatic(&self) -> bool {
+        let Aim { position, target, height, zoom, .. } = self.aim;
+        position.is_none() && target.is_none() && height.is_none() && zoom == 1.0 && self.follow.is_none()
+    }
+
     pub fn is_still(&self) -> bool {
         self.path.is_none() && self.follow.is_none() && self.orbit == 0.0
     }

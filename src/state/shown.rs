@@ -29,12 +29,13 @@ pub struct ShownFine {
     pub id: u32,
 }
 
-/// What a particle's colour may depend on, besides its radius and its id.
+/// What a particle's colour and blur may depend on, besides its radius and its id.
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct ShownLook {
     pub group: u32,
     pub speed: f32,
     pub load: f32,
-    pub unused: u32,
+    /// The direction of its velocity. Each axis from x up has ten bits, in which 0 stands for −1 and 1022 for 1.
+    pub heading: u32,
 }

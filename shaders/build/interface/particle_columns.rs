@@ -153,7 +153,11 @@ fn shown() -> ColumnSet {
     let columns = vec![
         column("shown_coarse", "").holds("vec3", "position", "").holds("float", "radius", ""),
         column("shown_fine", "").holds("vec3", "position", "").holds("uint", "id", ""),
-        column("shown_look", "").holds("uint", "group", "").holds("float", "speed", "").holds("float", "load", ""),
+        column("shown_look", "")
+            .holds("uint", "group", "")
+            .holds("float", "speed", "")
+            .holds("float", "load", "")
+            .holds("uint", "heading", ""),
     ];
     let doc = "What frames are drawn from, in place of a census. `src/state/shown.rs` has the same records.";
     ColumnSet { name: "shown", doc, access: Access::ShortLived("next"), columns }

@@ -2,6 +2,7 @@
 
 mod ascii;
 mod aux_xml;
+mod colors;
 mod crs;
 mod file;
 mod geotiff;
@@ -21,6 +22,7 @@ use std::path::Path;
 use super::archive::refuse_archive;
 use crate::terrain::Raster;
 use crate::text;
+pub use colors::{MapImage, read_image};
 use file::{MAX_FILE_BYTES, extension_of};
 use metadata::Metadata;
 pub use options::{ByteOrder, Encoding, ReadOptions, SampleType};
@@ -98,7 +100,7 @@ impl Format {
             (_, "raw" | "r16") => Self::Raw(SampleType::U16),
             (_, "r8") => Self::Raw(SampleType::U8),
             (_, "r32" | "f32") => Self::Raw(SampleType::F32),
-            ([b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..], _) => Self::Tiff,
+            _ if geotiff::is_tiff(bytes) => Self::Tiff,
             ([0x76, 0x2f, 0x31, 1, ..], _) => Self::Exr,
             _ if let Err(advice) = refuse_archive(bytes) => return Err(advice.to_owned()),
             _ if bytes.starts_with(b"version https://git-lfs") => {

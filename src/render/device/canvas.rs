@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use image::RgbImage;
+use image::RgbaImage;
 use vulkano::descriptor_set::WriteDescriptorSet;
 use vulkano::format::{ClearValue, Format};
 use vulkano::image::sampler::{BorderColor, Filter, Sampler, SamplerAddressMode, SamplerCreateInfo};
@@ -14,6 +14,7 @@ use vulkano::shader::SpecializationConstant;
 
 use super::attachments::{DEPTH_FORMAT, attachment, framebuffer, texel_sampler};
 use super::commands::{FrameCommands, Triangles};
+use super::ground_image::GroundImage;
 use super::pipeline::{Geometry, ShaderLoader, pipeline, render_pass};
 use super::settings::CanvasSettings;
 use super::shaders::{self, Sky};
@@ -63,6 +64,11 @@ impl Canvas {
             settings.is_flat.into(),
             shading.is_some().into(),
             settings.has_glass.into(),
+            settings.is_transparent.into(),
+            settings.shows_sky.into(),
+            settings.has_haze.into(),
+            settings.has_gloss.into(),
+            settings.has_ground_image.into(),
         ];
         let light: ShaderLoader = if settings.is_draped { shaders::light_draped::load } else { shaders::light::load };
         let sampler = |info| Sampler::new(gpu.device.clone(), info).failed_to("create a sampler");
@@ -94,7 +100,8 @@ impl Canvas {
         lit: &DrawList,
         sky: Sky,
         ground: Option<&GroundColors>,
-    ) -> Result<RgbImage> {
+        image: Option<&GroundImage>,
+    ) -> Result<RgbaImage> {
         let input = |binding, image: &Arc<ImageView>, sampler: &Arc<Sampler>| {
             WriteDescriptorSet::image_view_sampler(binding, image.clone(), sampler.clone())
         };
@@ -127,6 +134,7 @@ impl Canvas {
             input(4, shading.map_or(unread, |shading| shading.shadows.depth()), &self.comparing),
             shading.map_or(input(5, unread, &self.nearest), |shading| input(5, shading.blur.image(), &self.linear)),
             input(6, self.glass.as_ref().map_or(unread, DrawPass::image), &self.nearest),
+            image.map_or(input(9, unread, &self.nearest), |image| image.input(9)),
         ]);
         if let Some(ground) = ground {
             inputs.extend([commands.uniform(7, ground.placement())?, commands.table(8, &ground.tints)?]);
@@ -134,11 +142,7 @@ impl Canvas {
         commands.screen(&self.light.framebuffer, &self.light.pipeline, seen.lens, inputs)?;
         let [width, height] = self.light.framebuffer.extent();
         commands.finish_and_read(self.light.image(), |texels: &[[u8; 4]]| {
-            let mut image = RgbImage::new(width, height);
-            for (pixel, &[red, green, blue, _]) in image.as_chunks_mut().0.iter_mut().zip(texels) {
-                *pixel = [red, green, blue];
-            }
-            image
+            RgbaImage::from_raw(width, height, texels.as_flattened().to_vec()).expect("there is a texel for each pixel")
         })
     }
 }

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use vulkano::buffer::{Buffer, BufferContents, BufferCreateInfo, BufferUsage, Subbuffer};
 use vulkano::command_buffer::{
-    AutoCommandBufferBuilder, ClearDepthStencilImageInfo, CommandBufferUsage, CopyImageInfo, CopyImageToBufferInfo,
-    PrimaryAutoCommandBuffer, PrimaryCommandBufferAbstract, RenderPassBeginInfo,
+    AutoCommandBufferBuilder, BlitImageInfo, ClearDepthStencilImageInfo, CommandBufferUsage, CopyBufferToImageInfo,
+    CopyImageInfo, CopyImageToBufferInfo, PrimaryAutoCommandBuffer, PrimaryCommandBufferAbstract, RenderPassBeginInfo,
 };
 use vulkano::descriptor_set::{DescriptorSet, WriteDescriptorSet};
 use vulkano::format::ClearValue;
+use vulkano::image::sampler::Filter;
 use vulkano::image::view::ImageView;
+use vulkano::image::{Image, mip_level_extent};
 use vulkano::memory::allocator::{AllocationCreateInfo, MemoryTypeFilter};
 use vulkano::pipeline::graphics::viewport::Viewport;
 use vulkano::pipeline::{ComputePipeline, GraphicsPipeline, Pipeline};
@@ -126,7 +128,7 @@ impl FrameCommands {
         self.generate(pipeline, lens, [inputs, &[WriteDescriptorSet::buffer(1, sprites)]].concat(), count)
     }
 
-    /// Runs `groups` workgroups of the shader that makes sprites.
+    /// Runs `groups` workgroups of a shader that reads the particles.
     pub fn dispatch(
         &mut self,
         pipeline: &Arc<ComputePipeline>,
@@ -195,6 +197,26 @@ impl FrameCommands {
             .copy_image(CopyImageInfo::images(from.image().clone(), to.image().clone()))
             .failed_to(DRAW)
             .map(drop)
+    }
+
+    /// Puts texels into an image's first mip level, and makes each of the others from the one before.
+    pub fn fill_levels(&mut self, image: &Arc<Image>, texels: &[[u8; 4]]) -> Result<()> {
+        let source = upload(&self.gpu, texels, BufferUsage::TRANSFER_SRC)?;
+        self.builder
+            .copy_buffer_to_image(CopyBufferToImageInfo::buffer_image(source, image.clone()))
+            .failed_to(DRAW)?;
+        let extent = |level| mip_level_extent(image.extent(), level).expect("the image has this level");
+        for level in 1..image.mip_levels() {
+            let mut blit =
+                BlitImageInfo { filter: Filter::Linear, ..BlitImageInfo::images(image.clone(), image.clone()) };
+            let region = &mut blit.regions[0];
+            region.src_subresource.mip_level = level - 1;
+            region.src_offsets[1] = extent(level - 1);
+            region.dst_subresource.mip_level = level;
+            region.dst_offsets[1] = extent(level);
+            self.builder.blit_image(blit).failed_to(DRAW)?;
+        }
+        Ok(())
     }
 
     /// Does the work, and waits until it is done.

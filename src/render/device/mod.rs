@@ -3,6 +3,7 @@
 mod attachments;
 mod canvas;
 mod commands;
+mod ground_image;
 mod palette;
 mod pipeline;
 mod settings;
@@ -16,11 +17,12 @@ mod uniforms;
 pub use attachments::largest_side;
 pub use canvas::{Canvas, DataCanvas};
 pub use commands::Triangles;
+pub use ground_image::GroundImage;
 pub use palette::{GroupPaint, Measure, Palette, Scale};
 pub use settings::CanvasSettings;
 pub use sprite::Sprite;
 #[cfg(test)]
 pub use sprite_maker::CHUNK_LENGTH;
-pub use sprite_maker::{SpriteMaker, SpriteSource};
+pub use sprite_maker::{SpriteMaker, SpriteSource, Tally};
 pub use target::{DrawList, Sprites};
 pub use uniforms::{GroundColors, Optics};

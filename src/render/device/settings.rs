@@ -9,6 +9,13 @@ pub struct CanvasSettings {
     pub samples: u32,
     /// A packed tint.
     pub background: u32,
+    pub is_transparent: bool,
+    /// Whether the sky is drawn in place of the background.
+    pub shows_sky: bool,
+    pub has_haze: bool,
+    /// Whether glossy tints hold their gloss.
+    pub has_gloss: bool,
+    pub has_ground_image: bool,
     /// Whether the scene is 2D.
     pub is_flat: bool,
     /// Whether shadows are filtered, and ambient occlusion is worked out for every pixel.

@@ -9,6 +9,7 @@ macro_rules! drawing_shader {
 }
 
 drawing_shader!(sprites, "compute", "shaders/render/sprites.comp");
+drawing_shader!(tally, "compute", "shaders/render/tally.comp");
 drawing_shader!(mesh_vertex, "vertex", "shaders/render/mesh.vert");
 drawing_shader!(particle_vertex, "vertex", "shaders/render/particle.vert");
 drawing_shader!(screen_vertex, "vertex", "shaders/render/screen.vert");

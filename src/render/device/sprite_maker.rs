@@ -11,6 +11,7 @@ use super::commands::{FrameCommands, readable};
 use super::palette::{GroupPaint, LAYER_BITS, Palette, Scale};
 use super::pipeline::compute_pipeline;
 use super::shaders::sprites::{self, Chunk, Placing};
+use super::shaders::tally;
 use super::sprite::Sprite;
 use crate::error::Result;
 use crate::gpu::{Gpu, VulkanResult};
@@ -23,11 +24,17 @@ const WORKGROUP_SIZE: u32 = 128;
 /// Any device can bind a storage buffer from a multiple of this many bytes.
 const BINDING_ALIGNMENT: u64 = 256;
 
+/// Entry k counts the particles in a frame for which the end of the colour scale must be doubled k times.
+pub type Tally = [u32; 32];
+
 /// The compute shader, and the tables that it colours particles from.
 pub struct SpriteMaker {
     gpu: Gpu,
     pipeline: Arc<ComputePipeline>,
-    scale: Scale,
+    /// Only a scale that follows the square root can be widened, and so needs this.
+    tally: Option<Arc<ComputePipeline>>,
+    /// It starts as the palette's, and a frame may widen it.
+    pub scale: Scale,
     groups: Subbuffer<[GroupPaint]>,
     shades: Subbuffer<[u32]>,
     layers: Subbuffer<[u32]>,
@@ -50,6 +57,7 @@ impl SpriteMaker {
         Ok(Self {
             gpu: gpu.clone(),
             pipeline: compute_pipeline(gpu, sprites::load, &constants)?,
+            tally: palette.is_rooted.then(|| compute_pipeline(gpu, tally::load, &constants)).transpose()?,
             scale: palette.scale,
             groups: gpu.upload(&palette.groups)?,
             shades: gpu.upload(&palette.shades)?,
@@ -94,6 +102,22 @@ impl SpriteSource<'_> {
         Ok(kept)
     }
 
+    /// Counts the particles in the frame against the maker's scale. None if that cannot be widened.
+    pub fn tally(&self) -> Result<Option<Tally>> {
+        let Some(pipeline) = &self.maker.tally else { return Ok(None) };
+        let gpu = &self.maker.gpu;
+        let buffer = readable::<Tally>(gpu, 1)?;
+        buffer.write().failed_to("clear a buffer")?[0] = Tally::default();
+        let mut commands = FrameCommands::begin(gpu)?;
+        for chunk in self.chunks() {
+            let outputs = [WriteDescriptorSet::buffer(5, buffer.clone())];
+            self.dispatch(&mut commands, pipeline, chunk, &outputs)?;
+        }
+        commands.finish()?;
+        gpu.traffic.count_read_back(buffer.size());
+        Ok(Some(buffer.read().failed_to("read a buffer")?[0]))
+    }
+
     fn longest_chunk(&self) -> u64 {
         self.particles.coarse.len().min(self.maker.chunk_length as u64)
     }
@@ -111,28 +135,42 @@ impl SpriteSource<'_> {
         chunk: Range<u64>,
         buffer: &Subbuffer<[Sprite]>,
     ) -> Result<Subbuffer<[Sprite]>> {
+        let maker = self.maker;
+        let sprites = buffer.clone().slice(..chunk.end - chunk.start);
+        let own_inputs = [
+            WriteDescriptorSet::buffer(5, sprites.clone()),
+            WriteDescriptorSet::buffer(8, maker.shades.clone()),
+            WriteDescriptorSet::buffer(9, maker.layers.clone()),
+        ];
+        self.dispatch(commands, &maker.pipeline, chunk, &own_inputs)?;
+        Ok(sprites)
+    }
+
+    /// Runs a shader over a chunk, with `own_inputs` besides those that both shaders take.
+    fn dispatch(
+        &self,
+        commands: &mut FrameCommands,
+        pipeline: &Arc<ComputePipeline>,
+        chunk: Range<u64>,
+        own_inputs: &[WriteDescriptorSet],
+    ) -> Result<()> {
         let Self { maker, particles, placing } = *self;
         let count = (chunk.end - chunk.start) as u32;
-        let sprites = buffer.clone().slice(..u64::from(count));
         let (coarse, coarse_start) = aligned(&particles.coarse, &chunk);
         let (fine, fine_start) = aligned(&particles.fine, &chunk);
         let (looks, looks_start) = aligned(&particles.looks, &chunk);
         // vulkano has not seen the columns and the tables being written. Each such write has a barrier after it that
         // covers compute shaders, and has finished by now.
-        let inputs = vec![
+        let inputs = [
             commands.uniform(0, placing)?,
             commands.uniform(1, Chunk { starts: [coarse_start, fine_start, looks_start], count })?,
             WriteDescriptorSet::buffer(2, coarse),
             WriteDescriptorSet::buffer(3, fine),
             WriteDescriptorSet::buffer(4, looks),
-            WriteDescriptorSet::buffer(5, sprites.clone()),
             commands.uniform(6, maker.scale)?,
             WriteDescriptorSet::buffer(7, maker.groups.clone()),
-            WriteDescriptorSet::buffer(8, maker.shades.clone()),
-            WriteDescriptorSet::buffer(9, maker.layers.clone()),
         ];
-        commands.dispatch(&maker.pipeline, inputs, count.div_ceil(WORKGROUP_SIZE))?;
-        Ok(sprites)
+        commands.dispatch(pipeline, [&inputs, own_inputs].concat(), count.div_ceil(WORKGROUP_SIZE))
     }
 }
 

@@ -97,7 +97,7 @@ impl RenderTarget {
                 live.render_pass(),
                 Geometry::Triangles,
                 triangle_shader,
-                &[settings.has_cut.into()],
+                &[settings.has_cut.into(), settings.has_gloss.into()],
             )?,
             particles: pipeline(gpu, live.render_pass(), Geometry::Particles, particle_shader, &[])?,
             tie_break: None,

@@ -2,10 +2,12 @@
 
 use glam::{DMat4, DVec3, DVec4, UVec2, Vec3};
 
+use super::ground_image::GroundImage;
 use super::shaders::light_draped::Drape;
 use super::shaders::sprites::Placing;
 use super::shaders::{Lens, Sky};
 use crate::geometry::Bounds;
+use crate::render::lighting::Lighting;
 use crate::render::view::View;
 use crate::scene::{Cut, MAX_SHOWN};
 
@@ -17,6 +19,8 @@ pub struct Optics {
     pub cut: Option<Cut>,
     /// The point that the batches' vertices are measured from.
     pub origin: DVec3,
+    /// Particles are drawn where their velocities take them in this time, in s.
+    pub delay: f64,
 }
 
 /// The colours of square cells, which take the place of the terrain's paint.
@@ -78,6 +82,8 @@ impl Optics {
             cut: cut.unwrap_or(DVec4::ZERO).as_vec4().into(),
             clearing_lows: corners(|bounds| bounds.min),
             clearing_highs: corners(|bounds| bounds.max),
+            half_frame: (0.5 * view.extent() / view.focal).as_vec2().into(),
+            delay: self.delay as f32,
             clearing_count: clearings.len() as u32,
             near: view.near as f32,
             perspective: view.perspective.into(),
@@ -85,15 +91,26 @@ impl Optics {
         }
     }
 
-    pub fn sky(&self) -> Sky {
+    pub fn sky(&self, lighting: &Lighting, image: Option<&GroundImage>) -> Sky {
         let Self { view, sun, .. } = self;
         let rotation = sun.view_from_world * view.view_from_world.transpose();
         let sun_from_view = DMat4::from_mat3_translation(rotation, sun.to_view(view.eye));
         let [offset, slope] = depth_terms(sun);
         let shadow_from_sun = DMat4::from_translation(DVec3::new(0.5, 0.5, offset))
             * DMat4::from_scale((sun.focal / sun.extent()).extend(slope));
+        let image_from_view = image.map_or(DMat4::IDENTITY, |image| image.image_from_view(view));
+        let padded = |color: Vec3| color.extend(0.0).into();
         Sky {
             shadow_from_view: (shadow_from_sun * sun_from_view).as_mat4().to_cols_array_2d(),
+            image_from_view: image_from_view.as_mat4().to_cols_array_2d(),
+            image_density: image.map_or(0.0, GroundImage::density) as f32,
+            sunlight: padded(lighting.sunlight),
+            skylight: padded(lighting.skylight),
+            bounce: padded(lighting.bounce),
+            zenith: padded(lighting.zenith),
+            horizon: padded(lighting.horizon),
+            fill: lighting.fill,
+            haze: lighting.haze,
             up: view.view_from_world.z_axis.extend(0.0).as_vec4().into(),
             shadow_texel: sun.extent().recip().extend(sun.pixel_size(0.0)).as_vec3().into(),
         }

@@ -98,6 +98,7 @@ impl DomainScenery {
         let low = min.min(view.eye.truncate() - reach);
         let high = max.max(view.eye.truncate() + reach);
         let tint = self.background.set_off(if scene.render.background.is_some() { 0.0 } else { FLOOR_CONTRAST });
+        let finish = if scene.render.is_transparent() { Finish::Background } else { Finish::Unlit };
         let strips = [
             (low, high.with_x(min.x)),
             (low.with_x(max.x), high),
@@ -106,8 +107,7 @@ impl DomainScenery {
         ];
         for (low, high) in strips {
             let corners = [low, DVec2::new(high.x, low.y), high, DVec2::new(low.x, high.y)];
-            batch
-                .add_quad(corners.map(|corner| corner.extend(z)), Style::opaque(tint.packed(Finish::Unlit), DOMAIN_ID));
+            batch.add_quad(corners.map(|corner| corner.extend(z)), Style::opaque(tint.packed(finish), DOMAIN_ID));
         }
     }
 

@@ -45,6 +45,8 @@ pub struct ObjectInstance<'a> {
     pub pose: Pose,
     pub tint: Tint,
     pub opacity: f64,
+    /// None unless the scene sets `gloss`.
+    pub gloss: Option<f64>,
     /// The width of a pixel in the middle of the picture.
     pub pixel: f64,
     /// In 3D its facets take the place of the object's surface. Those that have a colour are drawn apart.
@@ -79,7 +81,8 @@ impl ObjectScenery {
         }
         // A sight line passes two faces of a solid, so (1 − a face's opacity)² = 1 − the solid's opacity.
         let opacity = if is_solid { 1.0 - (1.0 - instance.opacity).sqrt() } else { instance.opacity };
-        let style = instance.style(instance.tint, Finish::Glossy, opacity);
+        let style =
+            Style { tint: instance.tint.packed_glossy(instance.gloss), opacity: opacity as f32, id: instance.id() };
         // A slab that fills the picture has no edges to show its extent, so it gets the floor's lines.
         let is_floor = matches!(shape, Shape::Box { size } if size.x.min(size.y) > view.extent().x * instance.pixel);
         let spacing = is_floor.then(|| line_spacing(instance.pixel));

@@ -62,6 +62,7 @@ pub struct TerrainScenery {
     ramp: [Tint; 4],
     rock: Tint,
     earth: Tint,
+    has_lines: bool,
 }
 
 /// The samples that are drawn. A hole's vertex is NaN.
@@ -81,6 +82,7 @@ impl TerrainScenery {
             ramp: paint.map_or(RAMP.map(Tint::from), |paint| PAINTED_RAMP.map(|shade| paint.scaled(shade))),
             rock: paint.map_or(ROCK.into(), |paint| paint.scaled(PAINTED_ROCK)),
             earth: paint.map_or(EARTH.into(), |paint| paint.scaled(PAINTED_EARTH)),
+            has_lines: scene.render.contours.unwrap_or(terrain.image.is_none()),
             terrain,
         })
     }
@@ -129,7 +131,11 @@ impl TerrainScenery {
         let first_line = (low.truncate() / spacing).floor();
         let contours = |height: f64| UNRULED.with_x((height - low.z) / relief * CONTOURS + 0.5);
         let add = |batch: &mut TriangleBatch, vertex: DVec3, normal: DVec3| {
-            let ruling = if is_plain { vertex.truncate() / spacing - first_line } else { contours(vertex.z) };
+            let ruling = match (self.has_lines, is_plain) {
+                (false, _) => UNRULED,
+                (true, true) => vertex.truncate() / spacing - first_line,
+                (true, false) => contours(vertex.z),
+            };
             let tint = self.tint_at(vertex.z, normal).packed(Finish::Matte);
             batch.add_vertex(vertex, normal, ruling, Style::opaque(tint, TERRAIN_ID));
         };

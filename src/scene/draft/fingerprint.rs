@@ -16,7 +16,7 @@ const NOT_PHYSICS: [&str; 8] =
     ["$schema", "description", "steps", "stop_at_rest", "render", "report", "expect", "check"];
 
 /// Keys at any depth that change only the pictures.
-const LOOKS: [&str; 2] = ["paint", "palette"];
+const LOOKS: [&str; 3] = ["image", "paint", "palette"];
 
 impl Draft {
     /// A hash of the whole document, and of the contents of the files that it names.

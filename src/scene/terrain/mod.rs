@@ -2,6 +2,7 @@
 
 mod crop;
 mod doubts;
+mod draped_image;
 mod ground;
 mod noise;
 mod samples;
@@ -19,6 +20,7 @@ use super::fault::{Checked, Fault, Within, positive};
 use super::values::{Color, Dimensions, MAX_REACH};
 use crate::material::MaterialId;
 use crate::terrain::{Bumps, Cover, Definition, Heightmap, MAX_BUMPS_ACROSS, MAX_HEIGHTMAP_SAMPLES, MapPlace};
+pub use draped_image::TerrainImage;
 use ground::Site;
 use spec::FirstRow;
 pub use spec::TerrainSpec;
@@ -37,6 +39,7 @@ pub struct Terrain {
     pub material: MaterialId,
     pub cover: Arc<Cover>,
     pub paint: Option<Color>,
+    pub image: Option<TerrainImage>,
     /// Where the scene lies on the map, if the terrain's file is georeferenced.
     pub map: Option<MapPlace>,
     /// That of the map.
@@ -125,9 +128,10 @@ impl TerrainSpec {
             material,
         };
         let types = self.ground.as_ref().map(|ground| ground.resolve(&site, context)).transpose().within("ground")?;
+        let image = self.image.as_ref().map(|image| image.resolve(&site, context)).transpose().within("image")?;
         let cover = Arc::new(Cover { types, bumps: None });
         let heightmap = Arc::new(heightmap);
-        let mut terrain = Terrain { heightmap, material, cover, paint: self.paint, map, coordinate_system };
+        let mut terrain = Terrain { heightmap, material, cover, paint: self.paint, image, map, coordinate_system };
         Arc::make_mut(&mut terrain.cover).bumps = terrain.bumps(context)?;
         terrain.check_room_for_cover()?;
         Ok(terrain)

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::crop::CropSpec;
+use super::draped_image::ImageSpec;
 use super::ground::GroundSpec;
 use super::noise::NoiseSpec;
 use crate::formats::raster::{ByteOrder, Encoding, SampleType};
@@ -57,6 +58,7 @@ pub struct TerrainSpec {
     pub(super) ground: Option<GroundSpec>,
     /// Its colour. Default: shaded by height and slope.
     pub(super) paint: Option<Color>,
+    pub(super) image: Option<ImageSpec>,
 }
 
 /// A row of heights, or in a 2D scene one height.

@@ -1,5 +1,6 @@
 //! TIFF, with or without georeferencing.
 
+mod colors;
 mod encode;
 mod keys;
 mod patched;
@@ -18,6 +19,7 @@ use super::options::ReadOptions;
 use super::pixels::Pixels;
 use crate::terrain::{Doubt, Raster, Values, check_samples};
 use crate::text::excerpt;
+pub use colors::read_colors;
 pub use encode::encode;
 use keys::GeoKeys;
 use patched::{MAX_IMAGES, PatchedFile, Tiff};
@@ -39,13 +41,14 @@ const STRAIGHT_ALPHA: u16 = 2;
 
 const GDAL_METADATA: Tag = Tag::Unknown(42_112);
 
+pub fn is_tiff(bytes: &[u8]) -> bool {
+    matches!(bytes, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])
+}
+
 /// `is_placed` says that a file beside it puts it on a map, so that it holds heights even if it looks like an image.
 pub fn read(bytes: Vec<u8>, options: ReadOptions, is_placed: bool) -> Result<(Raster, Metadata), String> {
     let mut tiff = open(bytes)?;
-    let images = list_images(&mut tiff).map_err(explain)?;
-    let full_size = |kind| images.iter().position(|&found| found & (OVERVIEW | MASK) == kind);
-    tiff.seek_to_image(full_size(FULL_IMAGE).unwrap_or(0)).map_err(explain)?;
-
+    let mask = seek_full_image(&mut tiff)?;
     let (metadata, doubts) = read_metadata(&mut tiff, options)?;
     let (pixels, kind) = layout(&mut tiff)?;
     let values = match kind {
@@ -60,7 +63,7 @@ pub fn read(bytes: Vec<u8>, options: ReadOptions, is_placed: bool) -> Result<(Ra
     let data = samples::read(&mut tiff, pixels, absent).map_err(explain)?;
     let mut raster = Raster { doubts, ..pixels.to_raster(&data, values, options)? };
     drop(data);
-    if let Some(mask) = full_size(MASK) {
+    if let Some(mask) = mask {
         tiff.seek_to_image(mask).and_then(|()| samples::apply_mask(&mut tiff, &mut raster)).map_err(explain)?;
     }
     Ok((raster, metadata))
@@ -95,6 +98,14 @@ fn open(bytes: Vec<u8>) -> Result<Tiff, String> {
     limits.decoding_buffer_size = MAX_FILE_BYTES as usize;
     limits.intermediate_buffer_size = bytes.len();
     Ok(Decoder::new(PatchedFile::new(bytes)).map_err(explain)?.with_limits(limits))
+}
+
+/// Goes to the image of full size, and returns the index of its mask if it has one.
+fn seek_full_image(tiff: &mut Tiff) -> Result<Option<usize>, String> {
+    let images = list_images(tiff).map_err(explain)?;
+    let full_size = |kind| images.iter().position(|&found| found & (OVERVIEW | MASK) == kind);
+    tiff.seek_to_image(full_size(FULL_IMAGE).unwrap_or(0)).map_err(explain)?;
+    Ok(full_size(MASK))
 }
 
 fn read_metadata(tiff: &mut Tiff, options: ReadOptions) -> Result<(Metadata, Vec<Doubt>), String> {
