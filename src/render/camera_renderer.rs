@@ -115,6 +115,7 @@ impl CameraRenderer {
             has_ground_image: assets.ground_image.is_some(),
             is_flat,
             is_fine: quality == Quality::High,
+            is_flying: camera.given.path.is_some(),
             has_cut: camera.given.cut.is_some(),
             has_glass: opacities.iter().any(|&opacity| is_translucent(opacity)),
             is_draped: !is_flat && shown_kinds(&assets.scene).any(|kind| matches!(kind, MeasureKind::Map(..))),

@@ -15,9 +15,11 @@ const TOP_SPEED_SHARE: f64 = 0.8;
 /// A particle in a force chain bears about this many times the weight of the column above it.
 const CHAIN_FACTOR: f64 = 3.0;
 
-/// An automatic scale is too short if this share of the particles lies beyond its end.
+/// A value saturates an automatic scale if it is this many times the scale's end.
+const SATURATION: f64 = 1.5;
+/// The scale is too short for a frame if this share of the particles saturates it.
 const MAX_SHARE_BEYOND: f64 = 0.2;
-/// It is too short as well if this share lies beyond twice its end. A widened scale leaves out no more than this.
+/// It is too short as well if this share would saturate one twice as long. A widened scale leaves out no more than this.
 const MAX_STRAY_SHARE: f64 = 0.01;
 
 #[derive(Clone)]
@@ -74,6 +76,11 @@ impl ColorScale {
         Some(Self { title, low, high, is_rooted, colors: shades(settings.color_map, count) })
     }
 
+    /// The scale to count a frame's particles against. It ends where this one is saturated.
+    pub fn for_tally(&self) -> Self {
+        Self { high: SATURATION * self.high, ..self.clone() }
+    }
+
     /// The scale for a frame with this tally, if this one is too short for it.
     pub fn widened(&self, tally: &Tally) -> Option<Self> {
         let count_from = |bin: usize| tally[bin..].iter().map(|&count| f64::from(count)).sum::<f64>();
@@ -82,7 +89,7 @@ impl ColorScale {
             return None;
         }
         let doublings = (1..tally.len()).find(|&doublings| !leaves_out(doublings, MAX_STRAY_SHARE))?;
-        Some(Self { high: round_end(self.high * libm::exp2(doublings as f64)), ..self.clone() })
+        Some(Self { high: round_end(SATURATION * self.high * libm::exp2(doublings as f64)), ..self.clone() })
     }
 
     /// A scale of one value gives everything its middle colour.

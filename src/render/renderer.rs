@@ -111,7 +111,7 @@ impl Renderer {
     /// Gives the particles the scene's colour scale, or a wider one if this frame needs it, and returns that scale.
     fn fit_scale(&mut self, camera: usize, moment: Moment) -> Result<Option<ColorScale>> {
         let Some(usual) = self.assets.paints.scale.clone() else { return Ok(None) };
-        self.use_scale(&usual);
+        self.use_scale(&usual.for_tally());
         let tally = self.cameras[camera].tally(&self.assets, moment)?;
         let scale = tally.and_then(|tally| usual.widened(&tally)).unwrap_or(usual);
         self.use_scale(&scale);

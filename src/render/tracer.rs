@@ -13,6 +13,8 @@ const MAX_TRACE_STEPS: usize = 500;
 /// A route over the whole run has this many steps, of whose places it keeps at most this many.
 const RUN_STEPS: usize = 512;
 const KEPT_POINTS: usize = 64;
+/// It measures slopes over a cell, but over no more than this share of the terrain's width.
+const RUN_SLOPE_REACH: f64 = 1e-3;
 /// A fall through a height h takes about √(h / g). That time is split into this many steps.
 const STEPS_PER_FALL: f64 = 16.0;
 /// The terrain's slope is measured over this share of a route's scale, so that small bumps do not turn the route.
@@ -125,7 +127,8 @@ impl<'a> Tracer<'a> {
         let is_free = self.lowest_support(point).is_none();
         let Some(terrain) = self.scene.terrain.as_ref().filter(|_| is_free) else { return Vec::new() };
         let steps = (RUN_STEPS, self.duration() / RUN_STEPS as f64);
-        let route = self.slide(point, slider, steps, terrain.heightmap.spacing().x);
+        let map = &terrain.heightmap;
+        let route = self.slide(point, slider, steps, map.spacing().x.min(RUN_SLOPE_REACH * map.size.x));
         route.points.into_iter().rev().step_by(RUN_STEPS / KEPT_POINTS).collect()
     }
 

@@ -110,7 +110,7 @@ impl AimSpec {
 pub fn refuse_in_2d(dimensions: Dimensions, keys: [(&'static str, bool); 2]) -> Checked<()> {
     match first_given(keys) {
         Some(key) if dimensions == Dimensions::Two => {
-            Err(Fault::at(key, "does not exist in a 2D scene. Use `target`, `height`, `zoom` or `follow`"))
+            Err(Fault::at(key, "does not exist in a 2D scene. Use `target`, `height`, `zoom`, `follow` or `path`"))
         }
         _ => Ok(()),
     }

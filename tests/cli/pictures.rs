@@ -8,16 +8,16 @@ use serde_json::{Value, json};
 
 use crate::support::{Done, Lab, assert_holds, numbers};
 
-fn frame(lab: &Lab, name: &str) -> RgbImage {
+pub fn frame(lab: &Lab, name: &str) -> RgbImage {
     image::load_from_memory(&lab.read(&format!("out/frames/{name}.png"))).unwrap().into_rgb8()
 }
 
-fn array<T: npyz::Deserialize>(lab: &Lab, name: &str) -> Vec<T> {
+pub fn array<T: npyz::Deserialize>(lab: &Lab, name: &str) -> Vec<T> {
     npyz::NpyFile::new(&lab.read(name)[..]).unwrap().into_vec().unwrap()
 }
 
 /// The number and the centre of the pixels in which one channel outweighs the others.
-fn patch(image: &RgbImage, channel: usize) -> (f64, [f64; 2]) {
+pub fn patch(image: &RgbImage, channel: usize) -> (f64, [f64; 2]) {
     let strong = |[r, g, b]: [i32; 3]| 2 * [r, g, b][channel] - (r + g + b) > 30;
     let hits: Vec<_> = image.enumerate_pixels().filter(|(.., pixel)| strong(pixel.0.map(i32::from))).collect();
     let count = hits.len() as f64;
@@ -29,7 +29,7 @@ fn brightness(image: &RgbImage, x: u32, y: u32) -> i32 {
     image.get_pixel(x, y).0.map(i32::from).iter().sum()
 }
 
-fn ball(name: &str, radius: f64, position: [f64; 3], paint: &str) -> Value {
+pub fn ball(name: &str, radius: f64, position: [f64; 3], paint: &str) -> Value {
     json!({"name": name, "shape": {"type": "sphere", "radius": radius}, "position": position, "paint": paint})
 }
 

@@ -87,7 +87,7 @@ impl Canvas {
                 address_mode: [SamplerAddressMode::ClampToBorder; 3],
                 border_color: BorderColor::FloatTransparentBlack,
                 // Filtering reads four texels for each sample, and reads are what lavapipe is slow at.
-                ..if settings.is_fine { linear } else { SamplerCreateInfo::default() }
+                ..if settings.is_fine || settings.is_flying { linear } else { SamplerCreateInfo::default() }
             })?,
         })
     }

@@ -20,6 +20,8 @@ pub struct CanvasSettings {
     pub is_flat: bool,
     /// Whether shadows are filtered, and ambient occlusion is worked out for every pixel.
     pub is_fine: bool,
+    /// Whether shadows are filtered at any quality, since their edges would crawl in a flight.
+    pub is_flying: bool,
     pub has_cut: bool,
     pub has_glass: bool,
     /// Whether each frame comes with colours for the ground.
