@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 use std::process::Command;
 
-use image::{Rgb, RgbImage, Rgba, RgbaImage};
+use image::{GrayImage, Luma, Rgb, RgbImage, Rgba, RgbaImage};
 use serde_json::{Value, json};
 
 use crate::pictures::{ball, frame, patch};
@@ -189,12 +189,23 @@ fn an_image_lies_where_its_georeference_says() {
     // The terrain's first sample lies at (500000, 4000000), and the images cover 4 to 12 m east and 8 to 16 m north of it.
     lab.write("level.asc", "ncols 3\nnrows 3\nxllcenter 500000\nyllcenter 4000000\ncellsize 8\n0 0 0\n0 0 0\n0 0 0\n");
     quarters().save(lab.path("ground.png")).unwrap();
+    let entries =
+        [[255, 0, 0], [0, 255, 0], [0, 0, 255]].map(|[r, g, b]| format!("<Entry c1='{r}' c2='{g}' c3='{b}'/>"));
+    GrayImage::from_fn(64, 64, |x, y| Luma([(x / 32 + y / 32 * 2) as u8])).save(lab.path("indices.png")).unwrap();
+    let indexed = format!(
+        "<VRTDataset rasterXSize='64' rasterYSize='64'><GeoTransform>500004, 0.125, 0, 4000016, 0, -0.125</GeoTransform>\
+         <VRTRasterBand><NoDataValue>3</NoDataValue><ColorInterp>Palette</ColorInterp><ColorTable>{}</ColorTable>\
+         <SimpleSource><SourceFilename>indices.png</SourceFilename></SimpleSource></VRTRasterBand></VRTDataset>",
+        entries.concat()
+    );
+    lab.write("indexed.vrt", indexed);
     let make = "gdal_translate -q -a_ullr 500004 4000016 500012 4000008 -co TILED=YES -co COMPRESS=LZW ground.png ground.tif \
-                && gdal_translate -q -b 1 -b 2 -b 3 -co WORLDFILE=YES -co QUALITY=100 ground.tif photo.jpg";
+                && gdal_translate -q -b 1 -b 2 -b 3 -co WORLDFILE=YES -co QUALITY=100 ground.tif photo.jpg \
+                && gdal_translate -q indexed.vrt indexed.tif";
     assert!(lab.shell(make).status().unwrap().success());
     let mut scene = white_ground(json!({}));
     scene["render"]["camera"]["target"] = json!([8, 8, 0]);
-    for file in ["ground.tif", "photo.jpg"] {
+    for file in ["ground.tif", "photo.jpg", "indexed.tif"] {
         scene["terrain"] = json!({"file": "level.asc", "paint": "#888", "image": {"file": file}});
         lab.run_with_frames(&scene, &[]);
         assert_patches(&frame(&lab, "000000"), [(256.0, [24.0, 8.0]), (256.0, [40.0, 8.0]), (256.0, [24.0, 24.0])]);
@@ -202,10 +213,15 @@ fn an_image_lies_where_its_georeference_says() {
 
     lab.write("ground.pgw", "1\n0\n0\n-1\n7\n7\n");
     lab.write("notes.png", "words");
+    let photo = lab.read("photo.jpg");
+    lab.write("cut.jpg", &photo[..photo.len() - 60]);
     RgbImage::new(8193, 1).save(lab.path("wide.png")).unwrap();
-    for (file, why) in
-        [("ground.png", "misses the terrain"), ("notes.png", "not a PNG, JPEG or TIFF"), ("wide.png", "8192")]
-    {
+    for (file, why) in [
+        ("ground.png", "misses the terrain"),
+        ("notes.png", "not a PNG, JPEG or TIFF"),
+        ("wide.png", "8192"),
+        ("cut.jpg", "cut short"),
+    ] {
         scene["terrain"]["image"]["file"] = file.into();
         lab.refuses(&scene, &[file, why]);
     }

@@ -4,7 +4,13 @@ use std::io::Cursor;
 use std::path::Path;
 
 use glam::{DAffine2, DVec2};
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+use image::buffer::ConvertBuffer;
+use image::codecs::png::PngDecoder;
+use image::{DynamicImage, ImageDecoder, ImageFormat, RgbImage, RgbaImage};
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::file::{MAX_FILE_BYTES, check_image_size, damaged};
 use super::geotiff;
@@ -42,12 +48,29 @@ pub fn read_image(path: &Path) -> Result<MapImage, String> {
 }
 
 fn decode(bytes: Vec<u8>) -> Result<(RgbaImage, Metadata), String> {
-    let format = match image::guess_format(&bytes) {
-        _ if geotiff::is_tiff(&bytes) => return geotiff::read_colors(bytes),
-        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) => format,
-        _ => return Err("is not a PNG, JPEG or TIFF file. Convert it to one of those".to_owned()),
-    };
-    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?;
+    let bare = |pixels| (pixels, Metadata::default());
+    match image::guess_format(&bytes) {
+        _ if geotiff::is_tiff(&bytes) => geotiff::read_colors(bytes),
+        Ok(ImageFormat::Png) => decode_png(&bytes).map(bare),
+        Ok(ImageFormat::Jpeg) => decode_jpeg(&bytes).map(bare),
+        _ => Err("is not a PNG, JPEG or TIFF file. Convert it to one of those".to_owned()),
+    }
+}
+
+fn decode_png(bytes: &[u8]) -> Result<RgbaImage, String> {
+    let decoder = PngDecoder::with_limits(Cursor::new(bytes), image::Limits::default()).map_err(damaged)?;
     check_image_size(decoder.dimensions())?;
-    Ok((DynamicImage::from_decoder(decoder).map_err(damaged)?.into_rgba8(), Metadata::default()))
+    Ok(DynamicImage::from_decoder(decoder).map_err(damaged)?.into_rgba8())
+}
+
+/// The image crate's own JPEG reader would fill the rest of a file that is cut short with grey.
+fn decode_jpeg(bytes: &[u8]) -> Result<RgbaImage, String> {
+    let options = DecoderOptions::default().set_strict_mode(true).jpeg_set_out_colorspace(ColorSpace::RGB);
+    let options = options.set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    decoder.decode_headers().map_err(damaged)?;
+    let (width, height) = decoder.info().map_or((0, 0), |info| (info.width.into(), info.height.into()));
+    check_image_size((width, height))?;
+    let pixels = RgbImage::from_raw(width, height, decoder.decode().map_err(damaged)?);
+    Ok(pixels.ok_or_else(|| damaged("it has too few pixels"))?.convert())
 }

@@ -1,16 +1,18 @@
 //! A TIFF that holds a picture.
 
 use image::{Rgba, RgbaImage};
-use tiff::ColorType;
+use tiff::ColorType::{Gray, GrayA, Multiband, RGB, RGBA};
+use tiff::tags::Tag;
 
+use super::patched::Tiff;
 use super::{UNSIGNED, explain, layout, open, read_metadata, samples, seek_full_image};
 use crate::formats::raster::file::check_image_size;
 use crate::formats::raster::metadata::Metadata;
 use crate::formats::raster::options::ReadOptions;
 use crate::terrain::{Raster, Values};
 
-const NOT_A_PICTURE: &str = "is not a grey or RGB picture of 8 or 16 bits. Convert it with `gdal_translate`: \
-                             `-expand rgb` for a palette, `-b 1 -b 2 -b 3` for more bands, and `-ot Byte -scale` for other numbers";
+const NOT_A_PICTURE: &str = "is not a picture of 8 or 16 bits in grey, in RGB or with a colour table. Convert it with \
+                             `gdal_translate`: `-b 1 -b 2 -b 3` picks three bands, and `-ot Byte -scale` makes bytes";
 
 /// A pixel that is masked, or that has no data in any band, is transparent.
 pub fn read_colors(bytes: Vec<u8>) -> Result<(RgbaImage, Metadata), String> {
@@ -19,7 +21,7 @@ pub fn read_colors(bytes: Vec<u8>) -> Result<(RgbaImage, Metadata), String> {
     let (width, height) = tiff.dimensions().map_err(explain)?;
     check_image_size((width, height))?;
     let (metadata, _) = read_metadata(&mut tiff, ReadOptions::default())?;
-    if matches!(tiff.colortype(), Err(_) | Ok(ColorType::Palette(_) | ColorType::CMYK(_) | ColorType::Lab(_))) {
+    if !matches!(tiff.colortype(), Ok(Gray(_) | GrayA(_) | RGB(_) | RGBA(_) | Multiband { .. })) {
         return Err(NOT_A_PICTURE.to_owned());
     }
     let Ok((pixels, (UNSIGNED, bits @ (8 | 16)))) = layout(&mut tiff) else { return Err(NOT_A_PICTURE.to_owned()) };
@@ -29,13 +31,15 @@ pub fn read_colors(bytes: Vec<u8>) -> Result<(RgbaImage, Metadata), String> {
     }
 
     let data = samples::read(&mut tiff, pixels, metadata.no_data.unwrap_or(0.0)).map_err(explain)?;
-    let brightest = ((1_u32 << bits) - 1) as f32;
-    let byte = |sample: f32| (sample / brightest * 255.0).round() as u8;
+    let levels = 1_usize << bits;
+    let table = color_table(&mut tiff, levels)?;
+    let byte = |sample: f32| (sample / (levels - 1) as f32 * 255.0).round() as u8;
     let mut image = RgbaImage::new(width, height);
     for (Rgba(color), pixel) in image.pixels_mut().zip(data.chunks_exact(pixels.channels)) {
         let has_data = pixel[..bands].iter().any(|&sample| Some(sample) != metadata.no_data);
         let alpha = pixel.get(bands).map_or(u8::MAX, |&alpha| byte(alpha));
-        let [red, green, blue] = [0, 1, 2].map(|channel| byte(pixel[channel % bands]));
+        let [red, green, blue] =
+            [0, 1, 2].map(|channel| table[channel * levels + pixel[channel % bands] as usize % levels]);
         *color = [red, green, blue, if has_data { alpha } else { 0 }];
     }
     drop(data);
@@ -47,4 +51,16 @@ pub fn read_colors(bytes: Vec<u8>) -> Result<(RgbaImage, Metadata), String> {
         masked.for_each(|(color, _)| color[3] = 0);
     }
     Ok((image, metadata))
+}
+
+/// The red of each level that a sample can have, then the green of each, and then the blue.
+fn color_table(tiff: &mut Tiff, levels: usize) -> Result<Vec<u8>, String> {
+    if let Some(table) = tiff.find_tag_unsigned_vec::<u16>(Tag::ColorMap).map_err(explain)? {
+        let bytes = table.iter().map(|level| (level >> 8) as u8);
+        return if table.len() == 3 * levels { Ok(bytes.collect()) } else { Err(NOT_A_PICTURE.to_owned()) };
+    }
+    let image = tiff.ifd_pointer();
+    let is_inverted = tiff.inner().is_inverted(image);
+    let greys = (0..levels).map(|level| (level * 256 / levels) as u8);
+    Ok(greys.map(|grey| if is_inverted { !grey } else { grey }).collect::<Vec<_>>().repeat(3))
 }

@@ -30,6 +30,8 @@ pub struct PatchedFile {
     file: Cursor<Vec<u8>>,
     /// Where the directories of the LZW images lie.
     lzw_images: Vec<u64>,
+    /// Where those of the images with inverted greys lie.
+    inverted_images: Vec<u64>,
     /// While it is there, it is read in place of the file.
     expanded: Option<Cursor<Vec<u8>>>,
 }
@@ -37,9 +39,15 @@ pub struct PatchedFile {
 impl PatchedFile {
     pub fn new(mut bytes: Vec<u8>) -> Self {
         let mut lzw_images = Vec::new();
+        let mut inverted_images = Vec::new();
         // Where the directories are damaged this stops early, and the decoder says what is wrong.
-        mark_plain(&mut bytes, &mut lzw_images);
-        Self { file: Cursor::new(bytes), lzw_images, expanded: None }
+        mark_plain(&mut bytes, &mut lzw_images, &mut inverted_images);
+        Self { file: Cursor::new(bytes), lzw_images, inverted_images, expanded: None }
+    }
+
+    /// Whether an image's lowest value stands for white.
+    pub fn is_inverted(&self, image: Option<IfdPointer>) -> bool {
+        image.is_some_and(|image| self.inverted_images.contains(&image.0))
     }
 
     pub fn contents(&self) -> &[u8] {
@@ -89,7 +97,7 @@ fn expand_lzw(mut stream: &[u8], size: usize) -> Vec<u8> {
 
 /// Rewrites the directories in place. Each is a count, its entries, and the offset of the next directory. An entry is a
 /// tag and a type of two bytes each, then a count and a value of one word each.
-fn mark_plain(bytes: &mut [u8], lzw_images: &mut Vec<u64>) -> Option<()> {
+fn mark_plain(bytes: &mut [u8], lzw_images: &mut Vec<u64>, inverted_images: &mut Vec<u64>) -> Option<()> {
     let big_endian = bytes.starts_with(b"MM");
     let number = |bytes: &[u8], at: usize, size: usize| {
         let digits = bytes.get(at..at.checked_add(size)?)?.iter();
@@ -110,7 +118,8 @@ fn mark_plain(bytes: &mut [u8], lzw_images: &mut Vec<u64>) -> Option<()> {
         for entry in (directory + count_size..pointer).step_by(entry_size) {
             let value = entry + 4 + word;
             match (Tag::from_u16_exhaustive(number(bytes, entry, 2)? as u16), number(bytes, value, 2)?) {
-                (Tag::PhotometricInterpretation, INVERTED_GREY | COLOUR_TABLE | TRANSPARENCY_MASK) => {}
+                (Tag::PhotometricInterpretation, INVERTED_GREY) => inverted_images.push(directory as u64),
+                (Tag::PhotometricInterpretation, COLOUR_TABLE | TRANSPARENCY_MASK) => {}
                 (Tag::Compression, LZW) => lzw_images.push(directory as u64),
                 _ => continue,
             }
