@@ -73,9 +73,18 @@ uvec4 look_at(uint index) {
     return look_column[chunk.starts.z + index];
 }
 
+uint group_of(uvec4 look) {
+    return look.x & 255u;
+}
+
+uint mark_of(uvec4 look) {
+    return look.x >> 25 << 25;
+}
+
 vec3 velocity_of(uvec4 look) {
-    vec3 heading = vec3(ivec3(look.w, look.w >> 10, look.w >> 20) & 1023) * (1.0 / 511.0) - 1.0;
-    return uintBitsToFloat(look.y) * heading;
+    vec2 level = vec2(ivec2(look.x >> 8, look.x >> 16) & 255) - 127.0;
+    float rise = max(127.0 - abs(level.x) - abs(level.y), 0.0);
+    return uintBitsToFloat(look.y) * normalize(vec3(level, (look.x >> 24 & 1u) == 0u ? rise : -rise));
 }
 
 Placed placed_at(uint index) {

@@ -24,8 +24,10 @@ void main() {
     Sprite sprite = Sprite(0.0, 0.0, 1.0, 0.0, 0u, 0);
     if (placed.is_shown && center.z - drawn_radius > placing.near) {
         uvec4 look = look_at(index);
-        uint tint = particle_tint(id, look.x, radius, uintBitsToFloat(look.y), uintBitsToFloat(look.z));
-        sprite = Sprite(center.x, center.y, center.z, drawn_radius, with_gloss(tint, look.x), int(id));
+        uint group = group_of(look);
+        vec3 values = uintBitsToFloat(look.yzw);
+        uint tint = particle_tint(id ^ mark_of(look), group, radius, values.x, values.y, values.z);
+        sprite = Sprite(center.x, center.y, center.z, drawn_radius, with_gloss(tint, group), int(id));
     }
     sprites[index] = sprite;
 }

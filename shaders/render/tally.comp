@@ -22,7 +22,7 @@ void count(uint index) {
     bool is_in_frame = placed.center.z > placing.near && all(lessThan(abs(placed.center.xy), half_frame));
     if (!placed.is_shown || !is_in_frame) return;
     uvec4 look = look_at(index);
-    if (group_paints[look.x].is_fixed != 0u) return;
+    if (group_paints[group_of(look)].is_fixed != 0u) return;
     float share = uintBitsToFloat(MEASURE == SPEED ? look.y : look.z) * scale.share_per_unit;
     atomicAdd(own_tally[findMSB(uint(clamp(share, 0.0, exp2(float(BINS - 2u))))) + 1], 1u);
 }

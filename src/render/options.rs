@@ -1,9 +1,14 @@
 //! What one run may change in how its frames are drawn.
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 
+use super::fitted_camera::FittedCamera;
+use super::framing::Framing;
+use super::movers::Movers;
 use super::video::Video;
 use crate::error::{Error, Result};
+use crate::prepare::PreparedScene;
 use crate::scene::{Aim, Camera, Dimensions, Quality, Scene};
 
 /// Each of these that is given replaces what the scene's `render` section says.
@@ -28,8 +33,18 @@ impl PictureOptions {
         Ok(())
     }
 
-    /// The cameras to draw with.
-    pub(super) fn cameras(&self, scene: &Scene) -> Result<Vec<Camera>> {
+    /// The cameras to draw with, with everything that the scene left open settled.
+    pub(super) fn fitted_cameras(&self, scene: &PreparedScene, framing: &Framing) -> Result<Vec<FittedCamera>> {
+        let size = self.size.unwrap_or(scene.render.size);
+        let movers = LazyCell::new(|| Movers::missed_by(framing, scene));
+        let fitted = |camera: Camera| match camera.is_automatic().then(|| movers.as_ref()).flatten() {
+            Some(movers) => FittedCamera::new(scene, &movers.framing, movers.directed(camera), size),
+            None => FittedCamera::new(scene, framing, camera, size),
+        };
+        Ok(self.cameras(scene)?.into_iter().map(fitted).collect())
+    }
+
+    fn cameras(&self, scene: &Scene) -> Result<Vec<Camera>> {
         let cameras = &scene.render.cameras;
         let Some(name) = &self.camera else { return Ok(cameras.clone()) };
         let camera = match cameras.iter().find(|camera| camera.name == *name) {

@@ -1,6 +1,5 @@
 //! One frame, from a state to pixels.
 
-use std::cell::LazyCell;
 use std::sync::Arc;
 
 use glam::{DMat3, DMat4, DVec3};
@@ -10,13 +9,11 @@ use serde_json::{Value, json};
 use super::camera_renderer::{CameraRenderer, RenderAssets};
 use super::color_scale::ColorScale;
 use super::device::{GroundImage, SpriteMaker};
-use super::fitted_camera::FittedCamera;
 use super::forecast::Forecast;
 use super::framing::Framing;
 use super::ids::{BACKGROUND_ID, DOMAIN_ID, FIRST_OBJECT_ID, TERRAIN_ID};
 use super::lighting::Lighting;
 use super::moment::Moment;
-use super::movers::Movers;
 use super::options::PictureOptions;
 use super::overlay;
 use super::paints::Paints;
@@ -68,15 +65,8 @@ impl Renderer {
             lighting: Lighting::of(scene),
             paints,
         };
-        let size = options.size.unwrap_or(scene.render.size);
         let quality = options.quality.unwrap_or(scene.render.quality);
-        let movers = LazyCell::new(|| Movers::missed_by(&framing, scene));
-        let fitted = options.cameras(scene)?.into_iter().map(|camera| {
-            match camera.is_automatic().then(|| movers.as_ref()).flatten() {
-                Some(movers) => FittedCamera::new(scene, &movers.framing, movers.directed(camera), size),
-                None => FittedCamera::new(scene, &framing, camera, size),
-            }
-        });
+        let fitted = options.fitted_cameras(scene, &framing)?.into_iter();
         let cameras =
             fitted.map(|camera| CameraRenderer::new(&assets, &forecast, camera, quality)).collect::<Result<_>>()?;
         Ok(Self { assets, cameras, overlays: scene.render.overlays.clone() })

@@ -26,16 +26,21 @@ pub struct ShownCoarse {
 #[repr(C)]
 pub struct ShownFine {
     pub position: [f32; 3],
+    /// The spheres of a clump must differ here, so each has the bits of its mark flipped.
     pub id: u32,
 }
 
-/// What a particle's colour and blur may depend on, besides its radius and its id.
+/// What a particle's colour and its blur may depend on, besides its radius and its id.
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct ShownLook {
+    /// In the lowest byte. The top seven bits are the mark of a clump's sphere, and those between are its heading.
+    ///
+    /// The heading is the velocity, scaled so that |x| + |y| + |z| = 127. It has a byte for x + 127, a byte for y + 127,
+    /// and a bit that is set if z is negative.
     pub group: u32,
     pub speed: f32,
     pub load: f32,
-    /// The direction of its velocity. Each axis from x up has ten bits, in which 0 stands for −1 and 1022 for 1.
-    pub heading: u32,
+    /// What the bonds give to colour the grain by, if the scene asks for that. Otherwise a clump's radius, or 0.
+    pub of_grain: f32,
 }
