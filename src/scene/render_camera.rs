@@ -109,7 +109,12 @@ impl Camera {
     /// Whether the scene leaves it open what the camera looks at, and from how near.
     pub fn is_automatic(&self) -> bool {
         let Aim { position, target, height, zoom, .. } = self.aim;
-        position.is_none() && target.is_none() && height.is_none() && zoom == 1.0 && self.follow.is_none()
+        position.is_none()
+            && target.is_none()
+            && height.is_none()
+            && zoom == 1.0
+            && self.follow.is_none()
+            && self.path.is_none()
     }
 
     pub fn is_still(&self) -> bool {

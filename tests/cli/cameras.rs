@@ -75,20 +75,19 @@ fn wrong_keys_of_a_camera_are_refused_by_name() {
     }
 }
 
-/// A plane of 4 km a side that falls to the east by a quarter. It may have a post in two of its corners.
-fn large_map(seconds: u32, mut objects: Vec<Value>, has_posts: bool) -> Value {
-    let posts = [ball("west", 2.0, [0.0, 0.0, 1000.0], "#888"), ball("east", 2.0, [4000.0, 4000.0, 0.0], "#888")];
-    objects.extend(posts.into_iter().filter(|_| has_posts));
+/// Balls of radius 1 that start in a row on a plane of 4 km a side, which falls to the east from `top` to 0.
+fn large_map(top: f64, balls: u32, seconds: u32) -> Value {
+    let rolling = |index: u32| {
+        let mut rolling =
+            ball(&format!("ball-{index}"), 1.0, [400.0, f64::from(2000 + 4 * index), 0.9 * top + 1.1], "#f00");
+        rolling["motion"] = "dynamic".into();
+        rolling
+    };
     json!({
-        "dt": 0.1, "steps": 10 * seconds, "terrain": {"heights": [[1000, 0], [1000, 0]], "size": [4000, 4000]},
-        "objects": objects, "render": {"size": [160, 120], "every": 10 * seconds, "quality": "draft", "ids": true},
+        "dt": 0.1, "steps": 10 * seconds, "terrain": {"heights": [[top, 0], [top, 0]], "size": [4000, 4000]},
+        "objects": (0..balls).map(rolling).collect::<Vec<_>>(),
+        "render": {"size": [160, 120], "every": 10 * seconds, "quality": "draft", "ids": true},
     })
-}
-
-fn rolling(name: &str, radius: f64, y: f64) -> Value {
-    let mut rolling = ball(name, radius, [400.0, y, 900.0 + 1.1 * radius], "#f00");
-    rolling["motion"] = "dynamic".into();
-    rolling
 }
 
 /// How many pixels show the first object, in the first frame and in the last.
@@ -100,12 +99,19 @@ fn areas_of_first_object(scene: &Value) -> [usize; 2] {
 
 #[test]
 fn on_a_large_map_the_automatic_camera_shows_what_moves() {
-    // In 4 s the balls roll 14 m, and the posts are kilometres away.
-    let short_way = large_map(4, vec![rolling("a", 1.0, 2000.0), rolling("b", 1.0, 2004.0)], true);
-    // In 40 s they roll 1.4 km.
-    let long_way = large_map(40, vec![rolling("a", 20.0, 2000.0), rolling("b", 20.0, 2050.0)], false);
-    let lone_speck = large_map(40, vec![rolling("a", 1.0, 2000.0)], true);
-    for (scene, least) in [(short_way, 40), (long_way, 4), (lone_speck, 20)] {
+    // In 4 s these roll 13 m, and a fixed post stands kilometres away.
+    let mut far_post = large_map(1000.0, 2, 4);
+    far_post["objects"].as_array_mut().unwrap().push(ball("post", 2.0, [4000.0, 4000.0, 0.0], "#888"));
+    // These roll 40 m down a slope on which a box would stay put.
+    let gentle_slope = large_map(200.0, 2, 15);
+    // This one rolls 1.3 km.
+    let lone_ball = large_map(1000.0, 1, 40);
+    // These roll along a valley, whose sides are too steep to be seen over from the usual height.
+    let mut valley = large_map(200.0, 2, 15);
+    valley["terrain"]["heights"] = json!([[4200, 4000], [200, 0], [4200, 4000]]);
+    valley["objects"][0]["position"] = json!([400, 2000, 182.3]);
+    valley["objects"][1]["position"] = json!([396, 2000, 182.5]);
+    for (scene, least) in [(far_post, 40), (gentle_slope, 5), (lone_ball, 40), (valley, 5)] {
         let areas = areas_of_first_object(&scene);
         assert!(areas.iter().all(|&area| area >= least), "{areas:?} pixels in {}", scene["objects"]);
     }
