@@ -27,20 +27,17 @@ impl Looks {
     pub fn new(scene: &PreparedScene, options: &PictureOptions) -> Result<Self> {
         let forecast = Forecast::of(scene);
         let framing = Framing::of(scene, &forecast);
-        let size = options.size.unwrap_or(scene.render.size);
-        let cameras =
-            options.cameras(scene)?.into_iter().map(|camera| FittedCamera::new(scene, &framing, camera, size));
         let linear = |tint: Tint| tint.channels().map(|root| root * root);
         let terrain_paint = scene.terrain.as_ref().and_then(|terrain| terrain.paint);
         Ok(Self {
             terrain_color: linear(terrain_paint.unwrap_or(PLAIN_GROUND).into()),
             object_colors: Paints::new(scene, &forecast).objects.into_iter().map(linear).collect(),
-            cameras: cameras.collect(),
+            cameras: options.fitted_cameras(scene, &framing)?,
         })
     }
 
     /// The name of each camera, and its view of a state.
     pub fn views(&self, state: &State) -> impl Iterator<Item = (&str, View)> {
-        self.cameras.iter().map(|camera| (camera.given.name.as_str(), camera.view(state)))
+        self.cameras.iter().map(|camera| (camera.given.name.as_str(), camera.shot(state.time, &state.objects).view))
     }
 }

@@ -1,7 +1,7 @@
 //! Notes on top of a picture. Nothing in the scene hides them.
 
 use glam::{DVec2, DVec3};
-use image::RgbImage;
+use image::RgbaImage;
 
 use super::fitted_camera::FittedCamera;
 use super::legend::{self, Legend};
@@ -34,7 +34,7 @@ struct Notes<'a> {
 }
 
 pub fn draw(
-    image: &mut RgbImage,
+    image: &mut RgbaImage,
     scene: &PlacedScene,
     overlays: &[Overlay],
     camera: &FittedCamera,
@@ -42,7 +42,7 @@ pub fn draw(
     legends: &[&Legend],
 ) {
     let state = moment.state;
-    let view = camera.view(state);
+    let view = camera.shot(state.time, &state.objects).view;
     let em = (view.extent().length() / LINES_PER_DIAGONAL).max(MIN_EM);
     let mut notes = Notes { pen: Pen(image), view, cut: camera.given.cut, em };
     let wants = |overlay| overlays.contains(&overlay);

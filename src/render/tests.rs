@@ -70,7 +70,7 @@ impl Studio {
             findings: &[],
         };
         self.renderer.set_chunk_length(chunk_length);
-        (self.renderer.draw(moment).unwrap(), self.renderer.draw_data(0, moment).unwrap().ids)
+        (self.renderer.draw(moment).unwrap().into_rgb8(), self.renderer.draw_data(0, moment).unwrap().ids)
     }
 
     fn column<T: BufferContents + Copy>(&self, record: impl Fn(&Row) -> T) -> Subbuffer<[T]> {

@@ -30,11 +30,14 @@ pub struct ShownFine {
     pub id: u32,
 }
 
-/// What a particle's colour may depend on, besides its radius and its id.
+/// What a particle's colour and its blur may depend on, besides its radius and its id.
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct ShownLook {
-    /// In the lowest byte. The rest is the mark of a clump's sphere.
+    /// In the lowest byte. The top seven bits are the mark of a clump's sphere, and those between are its heading.
+    ///
+    /// The heading is the velocity, scaled so that |x| + |y| + |z| = 127. It has a byte for x + 127, a byte for y + 127,
+    /// and a bit that is set if z is negative.
     pub group: u32,
     pub speed: f32,
     pub load: f32,
