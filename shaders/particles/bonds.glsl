@@ -53,6 +53,17 @@ bool is_bonded(Site site, uint other_id) {
     return found;
 }
 
+// The overlap that the contact of a grain with the one that has this id does not count, since a bond has let it come about.
+float sunk_into(Site site, uint other_id) {
+    float sunk = 0.0;
+    for (uint at = site.first_end; at < site.end; at++) {
+        uvec4 end = read_bonds(at);
+        if (end.z == other_id) sunk = max(sunk, load_bond(BOND_SUNK, end.x).x);
+        GO_ON_IF(at + 1u < site.end);
+    }
+    return sunk;
+}
+
 // What the bonds of one grain put on it, in newtons and newton metres.
 struct BondSums {
     vec3 force;

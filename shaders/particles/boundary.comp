@@ -79,7 +79,7 @@ void main() {
     meet_near_boundaries();
     if (takes_snapshot() && forces.terms > 0) hand_in_virial();
     float deepest = forces.violent && !has_flag(CENSUS) ? -1.0 : forces.deepest;
-    save_boundary_force(i, BoundaryForce(total_force(forces), total_load(forces)));
+    save_boundary_force(i, BoundaryForce(total_force(forces), has_flag(CENSUS) ? total_load(forces) : float(forces.terms)));
     save_boundary_torque(i, BoundaryTorque(total_torque(forces), deepest));
     if (has_flag(CENSUS)) {
         if (HAS_SOLIDS) counts.objects = count_objects();

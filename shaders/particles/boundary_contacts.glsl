@@ -46,11 +46,12 @@ void press(vec4 touch, uint owner, float share, bool is_through_sheet, Place pla
         if (HAS_BELTS) contact.velocity -= surface_velocity_of(source, normal);
     }
     contact.radius = particle.radius;
-    vec2 inverse_masses = felt_inverse_masses(particle, normal);
-    contact.inverse_mass = inverse_masses.y + max(inverse_mass_of(solid), 0.0);
-    contact.normal_inverse_mass = inverse_masses.x + recoil_of(source, solid, lever, contact, particle);
-
     Memory memory = recall(source, normal);
+    vec2 inverse_masses = felt_inverse_masses(particle, normal, memory.history);
+    float sharers = sharers_of(particle, memory.history).y;
+    contact.inverse_mass = inverse_masses.y + sharers * max(inverse_mass_of(solid), 0.0);
+    contact.normal_inverse_mass = inverse_masses.x + sharers * recoil_of(source, solid, lever, contact, particle);
+
     Pair pair = load_pair(particle.material, material_of(solid));
     Response response = contact_law(pair, contact, memory.history, params.dt, params.inverse_dt);
     if (is_apart(memory.history)) return;

@@ -37,7 +37,7 @@ void main() {
         BoundaryForce boundary_force = load_boundary_force(i);
         BoundaryTorque boundary_torque = load_boundary_torque(i);
         force += boundary_force.force;
-        load += boundary_force.load;
+        load += boundary_force.tally;
         torque += boundary_torque.torque;
         forces.deepest = max(forces.deepest, boundary_torque.deepest);
         counts = load_boundary_counts(i);

@@ -9,16 +9,17 @@
 struct ClumpSums {
     vec3 force;
     vec3 torque;
-    // The square of the largest force on one sphere.
-    float largest;
-    // Only a census has these two.
+    // The sum of the sizes of the forces on the spheres, and the counts of all the contacts and of those with boundaries.
+    float sizes;
+    vec2 counts;
+    // A census has these two in place of the counts.
     float load;
     float deepest;
 };
 
 // The spheres always come in the same order, so floats serve.
 ClumpSums sum_spheres(uint leader, vec4 rotation) {
-    ClumpSums sums = ClumpSums(vec3(0.0), vec3(0.0), 0.0, 0.0, 0.0);
+    ClumpSums sums = ClumpSums(vec3(0.0), vec3(0.0), 0.0, vec2(0.0), 0.0, 0.0);
     uint at = leader;
     while (at != END_OF_LIST) {
         ClumpPart part = load_clump_part(at);
@@ -29,9 +30,10 @@ ClumpSums sum_spheres(uint leader, vec4 rotation) {
         vec3 force = pushed_by.force * shape.w;
         sums.force += force;
         sums.torque += vector_cross(rotate(rotation, shape.xyz), force) + turned_by.torque * (shape.w * shape.w);
-        sums.largest = max(sums.largest, vector_dot(force, force));
-        sums.load += pushed_by.load * shape.w;
-        sums.deepest = max(sums.deepest, turned_by.deepest);
+        sums.sizes += root(vector_dot(force, force));
+        sums.counts += vec2(pushed_by.tally, turned_by.tally);
+        sums.load += pushed_by.tally * shape.w;
+        sums.deepest = max(sums.deepest, turned_by.tally);
         at = part.next;
         GO_ON_IF(at != END_OF_LIST);
     }

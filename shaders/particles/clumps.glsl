@@ -4,10 +4,11 @@
 // spheres of a clump form a linked list. The first of them is the leader, and stands for the grain wherever grains are
 // counted. A particle that is in no clump is its own leader.
 //
-// A row of the shapes describes one sphere, in the clump's principal frame and in radii of the grain. Its records are
-// the centre with the radius, the two levers of felt_mass.glsl, and the clump's inverse moments of inertia over that of a
-// sphere. The first lever ends with the clump's area in 2D over that of a disc, and the last record with 1 if another
-// sphere follows.
+// A row of the shapes describes one sphere, in the clump's principal frame and in radii of the grain. It has four records:
+// - its centre, and its radius;
+// - the first lever of felt_mass.glsl, and the clump's area in 2D over that of a disc;
+// - the second lever, and the most contacts that can share the clump's mass;
+// - the clump's inverse moments of inertia over that of a sphere, and 1 if another sphere follows.
 #ifndef CLUMPS_GLSL
 #define CLUMPS_GLSL
 
@@ -19,6 +20,7 @@ WORD_BUFFER(CLUMP_LIST_BINDING, clump_list)
 
 vec4 sphere_in(uint row) { return RECORD_1(clump_shapes, RECORDS_PER_SPHERE * row); }
 vec3 inverse_inertia_in(uint row) { return RECORD_1(clump_shapes, RECORDS_PER_SPHERE * row + 3u).xyz; }
+float most_contacts_in(uint row) { return RECORD_1(clump_shapes, RECORDS_PER_SPHERE * row + 2u).w; }
 bool is_last_row(uint row) { return RECORD_1(clump_shapes, RECORDS_PER_SPHERE * row + 3u).w == 0.0; }
 
 bool is_in_clump(uint i) { return HAS_CLUMPS && load_clump_part(i).row != NO_SHAPE; }

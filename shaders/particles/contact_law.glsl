@@ -37,9 +37,11 @@ struct History {
     vec3 rolling;
     // With adhesion, the surfaces have touched and have not come apart since.
     bool is_stuck;
+    // The two did not touch in the last substep.
+    bool is_new;
 };
 
-const History NO_HISTORY = History(vec3(0.0), vec3(0.0), false);
+const History NO_HISTORY = History(vec3(0.0), vec3(0.0), false, true);
 
 // With adhesion, the last bit of a stored sliding spring says whether the surfaces are stuck.
 uvec3 sliding_bits(History history) {
@@ -51,7 +53,7 @@ uvec3 sliding_bits(History history) {
 History history_of(uvec3 sliding, vec3 rolling) {
     bool is_stuck = ADHESION && (sliding.x & 1u) != 0u;
     if (ADHESION) sliding.x &= ~1u;
-    return History(uintBitsToFloat(sliding), rolling, is_stuck);
+    return History(uintBitsToFloat(sliding), rolling, is_stuck, false);
 }
 
 // Surfaces that are near enough for a neck count as touching, but unless they have one, they are not in contact.

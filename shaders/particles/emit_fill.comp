@@ -15,7 +15,7 @@ void add_particle(uint i, uint id, Particle particle, Offer offer) {
 
 // Returns the index after its last sphere.
 uint add_clump(uint leader, uint id, Particle grain, Offer offer) {
-    grain.sharers = 1.0;
+    grain.sharers = packed_sharers(vec3(most_contacts_in(offer.first_row)));
     uint i = leader;
     bool is_last = false;
     for (uint row = offer.first_row; !is_last; row++) {

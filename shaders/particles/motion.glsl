@@ -12,12 +12,17 @@ struct Resultant {
     vec3 torque;
     float deepest;
     bool violent;
+    // How many they are, and how many of them are with boundaries.
+    vec2 counts;
 };
 
-Resultant resultant_of(Forces sums) { return Resultant(total_force(sums), total_torque(sums), sums.deepest, sums.violent); }
+Resultant resultant_of(Forces sums) {
+    return Resultant(total_force(sums), total_torque(sums), sums.deepest, sums.violent, vec2(sums.terms, 0.0));
+}
 
 Resultant sum_of(Resultant a, Resultant b) {
-    return Resultant(a.force + b.force, a.torque + b.torque, max(a.deepest, b.deepest), a.violent || b.violent);
+    return Resultant(a.force + b.force, a.torque + b.torque, max(a.deepest, b.deepest), a.violent || b.violent,
+                     a.counts + b.counts);
 }
 
 // A wall takes no load.
@@ -30,18 +35,21 @@ Resultant boundary_resultant() {
     if (FUSES_WALLS) {
         meet_near_walls();
         save_memories(i);
-        return resultant_of(forces);
+        Resultant of_walls = resultant_of(forces);
+        of_walls.counts = of_walls.counts.xx;
+        return of_walls;
     }
+    BoundaryForce force = load_boundary_force(i);
     BoundaryTorque torque = load_boundary_torque(i);
-    return Resultant(load_boundary_force(i).force, torque.torque, torque.deepest, torque.deepest < 0.0);
+    return Resultant(force.force, torque.torque, torque.deepest, torque.deepest < 0.0, vec2(force.tally));
 }
 
 void move_particle(Anchor anchor, Resultant resultant, float inverse_radius) {
     bool moves = can_move(particle);
-    if (HAS_CLUMPS && moves && particle.sharers != 0.0) {
+    if (HAS_CLUMPS && moves && particle.sharers != 0u) {
         // The sphere waits for the others of its clump, and move_clumps.comp then moves them all.
-        save_sphere_force(i, SphereForce(resultant.force, 0.0));
-        save_sphere_torque(i, SphereTorque(resultant.torque, 0.0));
+        save_sphere_force(i, SphereForce(resultant.force, resultant.counts.x));
+        save_sphere_torque(i, SphereTorque(resultant.torque, resultant.counts.y));
         moves = false;
     } else {
         if (moves) kick(i, particle, resultant.force, resultant.torque, inverse_radius);

@@ -26,7 +26,8 @@ void main() {
     Particle grain = grain_of(leader, first_sphere);
     Attitude attitude = load_attitude(leader);
     vec4 rotation = rotation_of(attitude);
-    vec3 inverse_inertia = inverse_inertia_in(load_clump_part(leader).row);
+    uint row = load_clump_part(leader).row;
+    vec3 inverse_inertia = inverse_inertia_in(row);
 
     ClumpSums sums = sum_spheres(leader, rotation);
     vec3 momentum = kick_clump(leader, grain, sums);
@@ -34,7 +35,8 @@ void main() {
     attitude = turned(attitude, free_turn(unrotate(rotation, momentum), inverse_inertia));
     rotation = rotation_of(attitude);
     grain.spin = spin_of_clump(rotation, inverse_inertia, momentum);
-    grain.sharers = max(root(vector_dot(sums.force, sums.force) * reciprocal(max(sums.largest, TINY))), 1.0);
+    float agreement = root(vector_dot(sums.force, sums.force)) * reciprocal(max(sums.sizes, TINY));
+    grain.sharers = packed_sharers(vec3(sums.counts * agreement, most_contacts_in(row)));
     save_clump_head(leader, ClumpHead(grain.position, grain.radius));
     save_clump_motion(leader, ClumpMotion(grain.velocity));
     save_clump_turning(leader, ClumpTurning(momentum));

@@ -64,6 +64,7 @@ void touch_neighbour(uint slot, uint neighbour, Particle other, History history)
     Contact contact;
     contact.normal = in_plane(offset * inverse_distance);
     contact.overlap = reach - distance_squared * inverse_distance;
+    if (HAS_BONDS) contact.overlap -= sunk_into(load_site(load_links(i).id), load_links(neighbour).id);
     if (!ADHESION) contact.overlap = max(contact.overlap, 0.0);
     float arm = lever_arm(particle.radius, contact.overlap);
     float other_arm = lever_arm(other.radius, contact.overlap);
@@ -72,7 +73,8 @@ void touch_neighbour(uint slot, uint neighbour, Particle other, History history)
     contact.velocity = (particle.velocity - other.velocity) - turning;
     contact.spin = particle.spin - other.spin;
     contact.radius = particle.radius * other.radius * reciprocal(reach);
-    vec2 inverse_masses = felt_inverse_masses(particle, contact.normal) + felt_inverse_masses(other, contact.normal);
+    vec2 inverse_masses = felt_inverse_masses(particle, contact.normal, history)
+        + felt_inverse_masses(other, contact.normal, history);
     contact.normal_inverse_mass = inverse_masses.x;
     contact.inverse_mass = inverse_masses.y;
 

@@ -70,13 +70,41 @@ void end_bond(uint bond, uvec4 ends, uint fate) {
     atomicAdd(control.bond_changes, 1u);
 }
 
+// Between any spheres of the grains with these leaders, or 0.
+float deepest_overlap(uvec2 leaders) {
+    float deepest = 0.0;
+    for (uint own = leaders.x; own != END_OF_LIST; own = sphere_after(own)) {
+        Head a = load_head(own);
+        for (uint other = leaders.y; other != END_OF_LIST; other = sphere_after(other)) {
+            Head b = load_head(other);
+            deepest = max(deepest, a.radius + b.radius - length3(offset_between(a.position, b.position)));
+        }
+    }
+    return deepest;
+}
+
+uvec2 indices_of(uvec4 ends) { return uvec2(load_site(ends.x).index, load_site(ends.y).index); }
+
+bool has_lost_a_grain(uvec2 indices) { return any(equal(indices, uvec2(END_OF_LIST))); }
+
+// A bond lets its grains sink into each other, and a contact that took over there would throw them apart. So it starts
+// from that overlap, and the overlap that it does not count shrinks as they part.
+void follow_broken(uint bond, uvec4 ends) {
+    float sunk = load_bond(BOND_SUNK, bond).x;
+    if (sunk == 0.0) return;
+    uvec2 indices = indices_of(ends);
+    float overlap = has_lost_a_grain(indices) ? 0.0 : deepest_overlap(indices);
+    if (overlap < sunk) save_bond(BOND_SUNK, bond, vec4(overlap));
+}
+
 void main() {
     uint bond = thread_index();
     if (bond >= params.bond_count || has_halted()) return;
     uvec4 ends = read_bonds(bond_address(BOND_ENDS, bond));
+    if (ends.z == FATE_BROKEN) follow_broken(bond, ends);
     if (ends.z != FATE_INTACT) return;
-    uvec2 indices = uvec2(load_site(ends.x).index, load_site(ends.y).index);
-    if (any(equal(indices, uvec2(END_OF_LIST)))) {
+    uvec2 indices = indices_of(ends);
+    if (has_lost_a_grain(indices)) {
         end_bond(bond, ends, FATE_GONE);
         return;
     }
@@ -101,6 +129,7 @@ void main() {
     vec2 stresses = stresses_of(elastic, direction, limits.y);
     if (!has_flag(CENSUS) && any(greaterThan(stresses, limits.zw))) {
         end_bond(bond, ends, FATE_BROKEN);
+        save_bond(BOND_SUNK, bond, vec4(deepest_overlap(indices)));
         return;
     }
     if (any(greaterThan(abs(ivec3(second.position - first.position)), ivec3(LONGEST_COUNTS)))) {

@@ -90,7 +90,7 @@ void main() {
     if (works && role < SLOT_THREADS && can_move(particle)) touch_own_slots(neighbour_count(anchor));
     if (forces.terms > 0) hand_in();
     bool leads = works && role == LEADER;
-    Resultant of_boundaries = Resultant(vec3(0.0), vec3(0.0), 0.0, false);
+    Resultant of_boundaries = Resultant(vec3(0.0), vec3(0.0), 0.0, false, vec2(0.0));
     if (leads && meets_boundaries(anchor)) of_boundaries = boundary_resultant();
     // Every history has been read before any is overwritten.
     groupMemoryBarrier();

@@ -187,55 +187,28 @@ fn particle_from([id, group, x, y, z, radius, vx, vy, vz, wx, wy, wz, load]: [f6
     }
 }
 
-fn bond_row(bond: &Bond) -> [f64; 17] {
-    let Bond { kind, ends, frames, length, radius, shear_modulus, damping_time, fate } = *bond;
-    let ([first, second], [[ax, ay, az, aw], [bx, by, bz, bw]]) =
-        (ends.map(f64::from), frames.map(|frame| frame.to_array()));
+fn bond_row(bond: &Bond) -> [f64; 18] {
+    let Bond { kind, ends, frames, length, radius, shear_modulus: shear, damping_time: lag, fate, sunk } = *bond;
+    let [a, b] = ends.map(f64::from);
+    let [[ax, ay, az, aw], [bx, by, bz, bw]] = frames.map(|frame| frame.to_array());
     let (fate, time) = match fate {
         Fate::Intact => (0.0, 0.0),
         Fate::Broken { time } => (1.0, time),
         Fate::Gone { time } => (2.0, time),
     };
-    [
-        kind as f64,
-        first,
-        second,
-        ax,
-        ay,
-        az,
-        aw,
-        bx,
-        by,
-        bz,
-        bw,
-        length,
-        radius,
-        shear_modulus,
-        damping_time,
-        fate,
-        time,
-    ]
+    [kind as f64, a, b, ax, ay, az, aw, bx, by, bz, bw, length, radius, shear, lag, fate, time, sunk]
 }
 
-fn bond_from(row: [f64; 17]) -> Bond {
-    let [kind, first, second, ax, ay, az, aw, bx, by, bz, bw, length, radius, shear_modulus, damping_time, fate, time] =
-        row;
+fn bond_from(row: [f64; 18]) -> Bond {
+    let [kind, a, b, ax, ay, az, aw, bx, by, bz, bw, length, radius, shear, lag, fate, time, sunk] = row;
     let fate = match fate as u32 {
         0 => Fate::Intact,
         1 => Fate::Broken { time },
         _ => Fate::Gone { time },
     };
+    let (kind, ends) = (kind as usize, [a as u32, b as u32]);
     let frames = [DQuat::from_xyzw(ax, ay, az, aw), DQuat::from_xyzw(bx, by, bz, bw)];
-    Bond {
-        kind: kind as usize,
-        ends: [first as u32, second as u32],
-        frames,
-        length,
-        radius,
-        shear_modulus,
-        damping_time,
-        fate,
-    }
+    Bond { kind, ends, frames, length, radius, shear_modulus: shear, damping_time: lag, fate, sunk }
 }
 
 fn group_row(group: &GroupTally) -> [f64; 2] {

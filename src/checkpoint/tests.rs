@@ -24,6 +24,7 @@ fn example() -> Checkpoint {
         shear_modulus: 37.0,
         damping_time: 38.0,
         fate,
+        sunk: 39.0,
     });
     let state = State {
         sums: Default::default(),

@@ -4,6 +4,7 @@ use super::bonds::{BondBuffer, Fragments};
 use super::features::substep_length;
 use super::interface::{BondColumn, BondFate, flag};
 use super::pipeline::Pipeline;
+use super::records::Record;
 use crate::error::Result;
 use crate::placement::make_bonds;
 use crate::scene::ColorBy;
@@ -38,7 +39,7 @@ impl Bonding {
     ) -> Result<Vec<String>> {
         self.catch_up(pipeline, steps)?;
         let scene = pipeline.setup.scene.clone();
-        let mut list = std::mem::take(&mut self.list);
+        let mut list = self.whole_list(pipeline)?;
         let mut warnings = make_bonds(&scene, steps, particles, &mut list)?;
         let safe = BondLimits::of_made(&scene, &list, particles).iter().map(|it| it.safe).fold(f64::INFINITY, f64::min);
         if substep_length(&scene) > safe {
@@ -73,7 +74,7 @@ impl Bonding {
             BondLoad { tension, tensile_stress: tensile / bond.area(), shear_stress: shear / bond.area() }
         };
         state.loads = self.list.iter().enumerate().map(load).collect();
-        state.list.clone_from(&self.list);
+        state.list = self.whole_list(pipeline)?;
         Ok(())
     }
 
@@ -93,6 +94,17 @@ impl Bonding {
             pipeline.fixtures.bonds.write_looks(&pipeline.gpu, looks)?;
         }
         Ok(flag::SHOW_BONDS)
+    }
+
+    /// With what changes on the device from one substep to the next.
+    fn whole_list(&self, pipeline: &Pipeline) -> Result<Vec<Bond>> {
+        if self.list.is_empty() {
+            return Ok(Vec::new());
+        }
+        let overlaps = pipeline.fixtures.bonds.read_column(&pipeline.gpu, BondColumn::Sunk)?;
+        let with_overlap =
+            |(&bond, [bits, ..]): (&Bond, Record)| Bond { sunk: f32::from_bits(bits).abs().into(), ..bond };
+        Ok(self.list.iter().zip(overlaps).map(with_overlap).collect())
     }
 
     fn catch_up(&mut self, pipeline: &Pipeline, steps: u64) -> Result<()> {

@@ -57,7 +57,7 @@ fn row_of(clump: &Clump, sphere: &ClumpSphere, has_next: bool) -> ShapeRow {
     let records = [
         center.extend(sphere.radius),
         first.extend(clump.area),
-        second.extend(0.0),
+        second.extend(clump.most_contacts() as f64),
         clump.moments.recip().extend(has_next.into()),
     ];
     records.map(|record| narrowed(record.into()))
@@ -117,8 +117,8 @@ impl ClumpShapes {
             spheres.set(head::POSITION, i, position.within);
             spheres.set(head::RADIUS, i, radius * shape.w);
             spheres.set(motion::VELOCITY, i, velocity + spin.cross(offset.as_vec3()));
-            // The device works the levers out in the first substep.
-            spheres.set(yielding::SHARERS, i, f32::from(grains.get(motion::INVERSE_MASS, grain) != 0.0));
+            // The device works the levers and the sharers out in the first substep.
+            spheres.set(yielding::SHARERS, i, u32::from(grains.get(motion::INVERSE_MASS, grain) != 0.0));
         }
         spheres
     }

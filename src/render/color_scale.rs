@@ -61,7 +61,7 @@ impl ColorScale {
                 let radii = || groups().flat_map(|group| <[f64; 2]>::from(group.radius_range));
                 ("radius, m", [radii().reduce(f64::min)?, radii().reduce(f64::max)?])
             }
-            ColorBy::Fragment => ("a shade for each fragment", [0.0, 1.0]),
+            ColorBy::Fragment => ("", [0.0, 1.0]),
             ColorBy::Damage => ("share of bonds broken", [0.0, 1.0]),
             ColorBy::Layer => {
                 let moving = scene.groups_with_ids().filter(|(_, group)| !group.fixed);
@@ -113,9 +113,12 @@ impl ColorScale {
         self.low + (self.high - self.low) * linear_share
     }
 
-    pub fn legend(&self) -> Legend {
+    /// None if its shades only tell things apart.
+    pub fn legend(&self) -> Option<Legend> {
         let labels = [0.0, 1.0, 0.5].map(|share| (share, three_figures(self.value(share))));
-        Legend { name: None, title: self.title.to_owned(), colors: self.colors.clone(), labels: labels.into() }
+        let legend =
+            Legend { name: None, title: self.title.to_owned(), colors: self.colors.clone(), labels: labels.into() };
+        (!self.title.is_empty()).then_some(legend)
     }
 
     /// From the low end up.

@@ -91,7 +91,7 @@ impl Renderer {
         let renderer = &mut self.cameras[camera];
         let mut image = renderer.picture(&mut self.assets, moment, &shown)?;
         let scene = &self.assets.scene;
-        let of_particles = scale.as_ref().filter(|_| scene.render.particles).map(ColorScale::legend);
+        let of_particles = scale.as_ref().filter(|_| scene.render.particles).and_then(ColorScale::legend);
         let legends: Vec<_> = of_particles.iter().chain(&shown.legends).collect();
         overlay::draw(&mut image, scene, &self.overlays, &renderer.camera, moment, &legends);
         let image = DynamicImage::from(image);

@@ -23,7 +23,7 @@ use super::measures::{self, MeasureSpec};
 use super::objects::{self, ObjectSpec, ScatterSpec};
 use super::off_terrain;
 use super::particles::{self, GroupSpec};
-use super::render::RenderSpec;
+use super::render::{ColorBy, RenderSpec};
 use super::report::ReportSpec;
 use super::rest::RestSpec;
 use super::roster::Roster;
@@ -167,6 +167,9 @@ impl SceneSpec {
             terrain.iter().flat_map(|terrain| off_terrain::warnings(terrain, gravity, &listed, &groups));
         let ground: Vec<_> = terrain.iter().flat_map(|terrain| terrain.materials()).collect();
         let terrain_warnings = terrain_warnings.chain(self.materials.idle_roughness(&materials, &ground));
+        if bonds.is_empty() && matches!(render.color_by, ColorBy::Fragment | ColorBy::Damage) {
+            context.warn("`color_by` has no effect, since the scene has no `bonds`".to_owned());
+        }
         let is_rough = ground.iter().any(|&id| materials[id].roughness.angle > 0.0);
         for group in groups.iter().filter(|group| is_rough && group.shape.is_some() && !group.fixed) {
             context.warn(format!("the ground's `roughness` has no effect on \"{}\", which has a `shape`", group.name));

@@ -21,6 +21,8 @@ pub struct Bond {
     /// Each of its dashpots is its spring times this.
     pub damping_time: f64,
     pub fate: Fate,
+    /// Once it has broken, the overlap that its grains' contact does not count. It shrinks as they part.
+    pub sunk: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -53,21 +53,25 @@ impl BondLimits {
         limits
     }
 
-    /// For bonds that are made later, as if they joined the smallest grains in the densest packing. Each grain has at
+    /// For bonds that are made later, as if the smallest grains lay in a dense packing of the usual ones. Each grain has at
     /// most so many others to be joined to.
     pub fn foreseen(scene: &Scene, index: usize, others: u64) -> Self {
         let BondKind { between, gap, thickness, youngs_modulus, shear_modulus, damping_ratio, .. } = scene.bonds[index];
         let groups = between.map(|id| &scene.groups[id]);
         let radius = groups[0].radius_range.0.min(groups[1].radius_range.0);
-        let spread = 1.0 + 0.5 * gap / radius;
+        let usual = groups
+            .map(|group| group.radius_range.0.midpoint(group.radius_range.1))
+            .into_iter()
+            .fold(f64::MAX, f64::min);
+        let spread = (radius + usual + gap) / (2.0 * usual);
         let neighbours = match scene.dimensions {
             Dimensions::Two => 6.0 * spread * spread,
-            Dimensions::Three => 12.0 * spread * spread * spread,
+            Dimensions::Three => 10.0 * spread * spread * spread,
         };
         let ends = between.map(|group| End {
             group,
             radius: scene.groups[group].radius_range.0,
-            bonds: neighbours.min(others.max(1) as f64),
+            bonds: neighbours.min(others as f64).max(1.0),
         });
         // The centres of two clumps get about as near as their largest spheres let them.
         let thinnest =
@@ -81,6 +85,7 @@ impl BondLimits {
             shear_modulus,
             damping_time: 0.0,
             fate: Fate::Intact,
+            sunk: 0.0,
         };
         bond.damp(youngs_modulus, ends.map(|end| scene.inverse_mass_of(end.group, end.radius)), damping_ratio);
         // Such bonds may never be made, so no count of substeps is refused for them.

@@ -96,6 +96,29 @@ fn a_cantilever_in_any_direction_sags_and_is_stressed_as_a_beam_is() {
     assert!((root["shear_stress"] * AREA / (5.0 * MASS * G) - 1.0).abs() < 0.02, "{root:?}");
 }
 
+#[test]
+fn grains_that_have_sunk_into_each_other_gain_nothing_when_their_bond_breaks_and_collide_once_they_have_parted() {
+    let pair = [
+        ball("a", [0.0; 3], json!({"spin": [50, 0, 0]})),
+        ball("b", [0.017, 0.0, 0.0], json!({"velocity": [0.2, 0, 0]})),
+    ];
+    let scene = json!({
+        "dt": 0.002, "steps": 40, "gravity": [0, 0, 0], "report": {"every": 10},
+        "materials": {"default": {"youngs_modulus": MODULUS, "restitution": 1, "friction": 0}},
+        "particles": [pair[0], pair[1], ball("wall", [0.042, 0.0, 0.0], json!({"fixed": true}))],
+        "bonds": [{"name": "weak", "between": ["a", "b"], "youngs_modulus": 1e4, "shear_strength": 1}],
+    });
+    let lab = Lab::new();
+    let report = lab.run(&completed(scene, 1e-9), &["--checkpoint-every", "3"]);
+    assert_near(&samples(&report)[1]["particles"]["b"]["mean_velocity"], &[0.2, 0.0, 0.0], 1e-4);
+    // It comes back from the wall after 5 mm, and strikes the other after 2 mm more.
+    let struck = -0.2 * (0.08 - 0.007 / 0.2);
+    assert_near(&report["final"]["particles"]["a"]["center_of_mass"], &[struck, 0.0, 0.0], 5e-4);
+    lab.call(&["run", "scene.json", "--no-frames", "--out", "resumed", "--resume", "out/checkpoints/000003.scree"])
+        .exits(0);
+    assert!(lab.read("resumed/report.json") == lab.read("out/report.json"));
+}
+
 fn lump(more: Value) -> Value {
     let mut group =
         json!({"name": "lump", "radius": [0.009, 0.011], "count": 60, "fill": {"center": [0, 0, 0], "radius": 0.052}});

@@ -377,7 +377,7 @@ fn a_boulder_does_not_drown_the_load_and_the_wear_of_a_small_grain() {
     let small = json!({"name": "small", "radius": 0.001, "positions": [[0.3, 0.1, 0.211]], "velocity": [0.3, 0, 0]});
     let scene = json!({
         "steps": 8, "report": {"every": 4}, "objects": [plate("tray", [0.3, 0.1, 0.2], json!({}))],
-        "particles": [small, {"name": "boulder", "radius": 0.2, "positions": [[0.3, 0.6, 0.2]]}],
+        "particles": [small, {"name": "boulder", "radius": 0.1, "positions": [[0.3, 0.6, 0.1]]}],
         "measures": [{"name": "load", "type": "load", "of": "tray"}, {"name": "wear", "type": "surface", "of": "tray"}],
     });
     let end = &Lab::new().run_with_frames(&completed(scene), &["--no-frames"])["final"]["measures"];

@@ -40,7 +40,7 @@ fn state() -> ColumnSet {
             .only_in_3d(),
         column("yielding", "How easily a clump gives way at this sphere: see `felt_mass.glsl`.")
             .holds("uvec3", "levers", "")
-            .holds("float", "sharers", "At least 1 in a clump that can move, and otherwise 0.")
+            .holds("uint", "sharers", "It is 0 unless the sphere is in a clump that can move.")
             .when("HAS_CLUMPS"),
     ];
     let doc = "The moving state. There are two copies, which swap after each substep.";
@@ -132,7 +132,7 @@ fn boundary_sums() -> ColumnSet {
     let columns = vec![
         column("boundary_force", "")
             .holds("vec3", "force", "In the units of `forces.glsl`, as are the load and the torque.")
-            .holds("float", "load", "Only in a census."),
+            .holds("float", "tally", "The load in a census, and otherwise the count of the contacts."),
         column("boundary_torque", "").holds("vec3", "torque", "").holds(
             "float",
             "deepest",
@@ -150,8 +150,16 @@ fn boundary_sums() -> ColumnSet {
 /// These take the place of the sums over boundaries, once the particle's own thread has read those.
 fn sphere_sums() -> ColumnSet {
     let columns = vec![
-        column("sphere_force", "").holds("vec3", "force", "").holds("float", "load", "Only in a census."),
-        column("sphere_torque", "").holds("vec3", "torque", "").holds("float", "deepest", ""),
+        column("sphere_force", "").holds("vec3", "force", "").holds(
+            "float",
+            "tally",
+            "Its load in a census, and otherwise its count of contacts.",
+        ),
+        column("sphere_torque", "").holds("vec3", "torque", "").holds(
+            "float",
+            "tally",
+            "Its deepest overlap in a census, and otherwise its count of contacts with boundaries.",
+        ),
     ];
     let doc = "What all the contacts of a clump's sphere add up to, in the units of `forces.glsl`.";
     ColumnSet { name: "sphere_sums", doc, access: Access::ShortLived("next"), columns }

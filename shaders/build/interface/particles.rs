@@ -193,6 +193,7 @@ fn choices() -> Vec<Item> {
                 ("FIRST_FRAME", "The rotation from the beam's frame, whose x runs along it, to its first grain's."),
                 ("SECOND_FRAME", ""),
                 ("SPRINGS", "Its length at rest, and its stiffnesses against stretching, bending and twisting."),
+                ("SUNK", "Once it has broken, the overlap that its grains' contact does not count."),
                 ("LIMITS", "Its damping time, one over its radius, and its two strengths times its area."),
                 ("FORCE", "On its first grain, and then its tension."),
                 ("FIRST_TORQUE", "On its first grain, and then its greatest tensile stress times its area."),

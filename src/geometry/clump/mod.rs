@@ -16,6 +16,8 @@ use union::{Moments, area_of, moments_of};
 pub const MAX_CLUMP_SPHERES: usize = 64;
 /// A solid sphere's moment of inertia, over m r².
 pub const SPHERE_INERTIA: f64 = 0.4;
+/// Two spheres that are this many radii apart touch a third together, once it overlaps one by about 5% of a radius.
+const CLOSE_RADII: f64 = 0.45;
 
 /// Its lengths are in radii of a sphere of the same volume, so a grain's radius scales it.
 #[derive(Debug, Clone, PartialEq)]
@@ -100,7 +102,13 @@ impl Clump {
             let sliding = (1.0 + (of_center + of_radius) * (of_center + of_radius)) / (1.0 + 1.0 / SPHERE_INERTIA);
             sliding.max(1.0 + of_center * of_center)
         };
-        // If it lands flat, all of its spheres may share its mass.
-        self.spheres.iter().map(at_surface).fold(self.spheres.len() as f64, f64::max).recip()
+        self.spheres.iter().map(at_surface).fold(self.most_contacts() as f64, f64::max).recip()
+    }
+
+    /// If it lands flat on its like, each of its spheres touches its twin and those that lie close to that.
+    pub fn most_contacts(&self) -> usize {
+        let are_close =
+            |a: &ClumpSphere, b: &ClumpSphere| a.center.distance(b.center) < CLOSE_RADII * a.radius.min(b.radius);
+        self.spheres.iter().map(|a| self.spheres.iter().filter(|b| are_close(a, b)).count()).sum()
     }
 }

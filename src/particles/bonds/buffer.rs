@@ -100,7 +100,7 @@ fn pack(scene: &Scene, bonds: &[Bond], bonded_ids: u32) -> Vec<Record> {
     records
 }
 
-fn constants_of(scene: &Scene, bond: &Bond) -> [(BondColumn, Record); 5] {
+fn constants_of(scene: &Scene, bond: &Bond) -> [(BondColumn, Record); 6] {
     let kind = &scene.bonds[bond.kind];
     let BeamSprings { stretching, bending, twisting } = bond.springs(kind.youngs_modulus);
     let fate = match bond.fate {
@@ -116,6 +116,7 @@ fn constants_of(scene: &Scene, bond: &Bond) -> [(BondColumn, Record); 5] {
         (BondColumn::FirstFrame, first_frame),
         (BondColumn::SecondFrame, second_frame),
         (BondColumn::Springs, floats([bond.length, stretching, bending, twisting])),
+        (BondColumn::Sunk, floats([bond.sunk; 4])),
         (BondColumn::Limits, floats([bond.damping_time, bond.radius.recip(), tensile, shear])),
     ]
 }

@@ -115,6 +115,7 @@ fn bond_between(scene: &Scene, kind: usize, ends: [Particle; 2]) -> Checked<Bond
         shear_modulus,
         damping_time: 0.0,
         fate: Fate::Intact,
+        sunk: 0.0,
     };
     bond.damp(youngs_modulus, ends.map(|end| scene.inverse_mass_of(end.group, end.radius)), damping_ratio);
     Ok(bond)
