@@ -364,7 +364,7 @@ fn figures_serve_expectations_and_mistakes_are_refused_with_their_mends() {
         (json!({"type": "heap", "from": 1}), "each sample's moment"),
         (json!({"type": "heap", "of": "fines"}), "Did you mean \"fine\""),
         (json!({"type": "map"}), "no `terrain`"),
-        (json!({"type": "surface", "of": "shelf", "cell": 1e-6}), "Make it larger"),
+        (json!({"type": "surface", "of": "shelf", "cell": 1e-6}), "m or more"),
     ];
     for (mut measure, words) in mistakes {
         measure.as_object_mut().unwrap().entry("name").or_insert("m".into());
