@@ -8,11 +8,35 @@ use crate::geometry::Pose;
 use crate::prepare::PreparedScene;
 use crate::render::{Looks, PictureOptions, View};
 use crate::report::Report;
-use crate::scene::Body;
+use crate::scene::{Body, Camera};
 use crate::state::{Event, State};
 
-/// Warns if dynamic objects would get fewer keys than there are frames, which makes them cut corners.
-pub fn warning(scene: &PreparedScene) -> Option<String> {
+/// A camera's lens is looked at this many times in a run, to see whether it changes.
+const LENS_CHECKS: u32 = 256;
+
+/// About what the frames show and the model will not.
+pub fn warnings(scene: &PreparedScene) -> impl Iterator<Item = String> {
+    let zooming = scene.render.cameras.iter().filter(|camera| changes_lens(camera, scene.time_at(scene.steps)));
+    let of_lenses = zooming.map(|camera| {
+        format!(
+            "camera \"{}\" keeps its first lens in scene.glb, since glTF animates only where a camera is",
+            camera.name
+        )
+    });
+    of_lenses.chain(sparse_keys(scene))
+}
+
+fn changes_lens(camera: &Camera, duration: f64) -> bool {
+    let lens_at = |check: u32| {
+        let aim = camera.aim_at(duration * f64::from(check) / f64::from(LENS_CHECKS));
+        // Without a position, a camera in perspective takes in another height by moving.
+        (aim.fov, aim.zoom, aim.height.filter(|_| camera.orthographic || aim.position.is_some()))
+    };
+    (1..=LENS_CHECKS).any(|check| lens_at(check) != lens_at(0))
+}
+
+/// Dynamic objects cut corners if they get fewer keys than there are frames.
+fn sparse_keys(scene: &PreparedScene) -> Option<String> {
     let (samples, frames) = (scene.report.every, scene.render.every);
     (samples > frames && scene.bodies.iter().any(Body::is_dynamic)).then(|| {
         format!(

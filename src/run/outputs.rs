@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use image::RgbImage;
+use image::DynamicImage;
 
 use super::checkpoints::CheckpointSeries;
 use super::exports::BackgroundExports;
@@ -30,7 +30,7 @@ pub struct Outputs<'a> {
     /// The step of the last frame that a resumed run found in its folder.
     drawn_until: Option<u64>,
     still_renderer: Option<Renderer>,
-    stills: Vec<(u64, RgbImage)>,
+    stills: Vec<(u64, DynamicImage)>,
     exports: BackgroundExports,
     header: CheckpointHeader,
     checkpoints: CheckpointSeries<'a>,
@@ -50,7 +50,7 @@ impl<'a> Outputs<'a> {
         let resumed_at = folder::resumes_in_place(options, first_step).then_some(first_step);
         folder::clear(scene, options, resumed_at, watcher)?;
         if options.exports.contains(&ExportFormat::Gltf) {
-            model::warning(scene).into_iter().for_each(|warning| watcher.warning(warning));
+            model::warnings(scene).for_each(|warning| watcher.warning(warning));
         }
         // This shows the folder to be a run's even if the run is killed.
         json::write_output(&options.out, FIGURES, figures)?;
@@ -154,7 +154,7 @@ impl<'a> Outputs<'a> {
     }
 
     /// Writes the files that cover the whole run, the one that matters most first, and returns the stills.
-    pub fn close(self, report: &Report, figures: &mut RunFigures) -> Result<Vec<(u64, RgbImage)>> {
+    pub fn close(self, report: &Report, figures: &mut RunFigures) -> Result<Vec<(u64, DynamicImage)>> {
         let out = &self.options.out;
         files::write_output(out, &out.join(REPORT), |file| report.write(file))?;
         if !self.options.exports.is_empty() {
@@ -180,7 +180,7 @@ pub fn picture_at(
     scene: &Arc<PreparedScene>,
     step: u64,
     overlay: Option<Overlay>,
-) -> Result<Option<RgbImage>> {
+) -> Result<Option<DynamicImage>> {
     let mut simulation = Simulation::new(gpu, scene.clone())?;
     while simulation.steps_taken() < step {
         if super::interrupt::is_requested() {
@@ -203,7 +203,7 @@ fn with_particles(simulation: &mut Simulation, state: &Arc<State>) -> Result<Arc
     }
 }
 
-fn draw_still(renderer: &mut Renderer, simulation: &mut Simulation, state: &Arc<State>) -> Result<RgbImage> {
+fn draw_still(renderer: &mut Renderer, simulation: &mut Simulation, state: &Arc<State>) -> Result<DynamicImage> {
     with_moment(simulation, state, renderer.wants_particle_contacts(), |moment| renderer.draw(moment))
 }
 

@@ -90,6 +90,22 @@ fn the_exported_model_moves_as_the_run_did_and_a_resume_gives_the_same_bytes() {
 }
 
 #[test]
+fn a_camera_follows_its_path_in_the_model_and_a_changing_lens_is_warned_of() {
+    let lab = Lab::new();
+    let path = json!([{"time": 0, "position": [0, -20, 0], "target": [0, 0, 0], "fov": 30},
+        {"time": 1, "position": [0, -10, 0], "fov": 50}]);
+    lab.scene("scene.json", &json!({"dt": 0.125, "steps": 8, "render": {"every": 1, "camera": {"path": path}}}));
+    let run = lab.call(&["run", "scene.json", "--out", "out", "--no-frames", "--export", "gltf"]);
+    run.exits(0).complains(&["camera \"main\" keeps its first lens"]);
+    let channels = channels(&Gltf::from_slice(&lab.read("out/scene.glb")).unwrap());
+    let keys = &channels[&("camera main".to_owned(), Property::Translation as u8)];
+    assert_eq!(keys.len(), 9);
+    for (time, place) in keys {
+        assert!((f64::from(place[1]) - (10.0 * time - 20.0)).abs() < 1e-5, "{place:?} at {time} s");
+    }
+}
+
+#[test]
 fn a_node_of_an_exported_model_reads_back_where_it_stood() {
     let lab = Lab::new();
     lab.run(&level(), &["--export", "gltf", "--steps", "0"]);
