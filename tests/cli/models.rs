@@ -25,8 +25,11 @@ fn level() -> Value {
             {"name": "shed", "shape": {"type": "box", "size": [1, 2, 3]}, "position": [8, 1, 6]}]})
 }
 
-/// The times and the values of each channel, by the name of its node and its property.
-fn channels(model: &Gltf) -> BTreeMap<(String, u8), Vec<(f64, Vec<f32>)>> {
+/// Each time with its value.
+type Keys = Vec<(f64, Vec<f32>)>;
+
+/// The keys of each channel, by the name of its node and its property.
+fn channels(model: &Gltf) -> BTreeMap<(String, u8), Keys> {
     let channels = model.animations().flat_map(|animation| animation.channels());
     let read = |channel: gltf::animation::Channel| {
         let reader = channel.reader(|_| model.blob.as_deref());
