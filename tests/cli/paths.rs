@@ -86,9 +86,10 @@ fn an_eased_lift_throws_a_crate_and_a_grain_as_high_as_theory_says() {
             "materials": {"default": {"youngs_modulus": 1e8, "restitution": 0.1}},
             "objects": [{"name": "lift", "shape": {"type": "box", "size": [3, 0.2, 0.2]}, "path": path},
                 {"name": "crate", "shape": {"type": "box", "size": [0.1, 0.1, 0.1]}, "position": at(1.0, 0.05),
-                    "motion": "dynamic"}],
+                    "motion": "dynamic", "meets_particles": false}],
             "particles": [{"name": "grain", "radius": 0.03, "positions": [at(-1.0, 0.03)]}]});
-        let end = &Lab::new().run(&scene, &[])["final"];
+        // The shaders know nothing of easing, so one of their two builds is enough.
+        let end = &Lab::new().run_with_frames(&scene, &["--no-frames"])["final"];
         assert_near(&end["objects"]["crate"]["position"][dimensions - 1], &[risen + 0.05], 0.003);
         assert_near(&end["particles"]["grain"]["center_of_mass"][dimensions - 1], &[risen + 0.03], 0.003);
     }
