@@ -24,14 +24,14 @@ const LOOSE_RATIO: f64 = 8.0;
 const ESCAPE_SHARE: f64 = 0.5;
 /// Things that are not round tumble, and so meet about this share of their friction.
 const TUMBLING_SHARE: f64 = 0.5;
-/// A camera that follows by its own choice shows more of the surroundings than one that is told to.
-const FOLLOWING_ZOOM: f64 = 0.25;
+/// A camera that follows by its own choice shows this many times the thing's width from bottom to top.
+const FOLLOWING_ROOM: f64 = 12.0;
 const PATH_SAMPLES: u32 = 256;
 
 pub struct Movers {
     pub framing: Framing,
-    /// The one thing that moves, if it goes too far for a camera that stands still.
-    followed: Option<ObjectId>,
+    /// The one thing that moves, if it goes too far for a camera that stands still, and the frame's height for it.
+    followed: Option<(ObjectId, f64)>,
 }
 
 impl Movers {
@@ -57,7 +57,9 @@ impl Movers {
         let room = first.bounds.grown(ESCAPE_SHARE * first_width);
         let is_escaped = room.union(needed) != room;
         let followed = match bodies[..] {
-            [body] if !has_particles && needed_width > SPECK_RATIO * widest => Some(body.root),
+            [body] if !has_particles && needed_width > SPECK_RATIO * widest => {
+                Some((body.root, FOLLOWING_ROOM * widest))
+            }
             _ => None,
         };
         let is_lone_speck = bodies.len() == 1 && !has_particles && first_width > SPECK_RATIO * widest;
@@ -67,7 +69,9 @@ impl Movers {
     /// An automatic camera, made to follow if that is needed.
     pub fn directed(&self, camera: Camera) -> Camera {
         match self.followed {
-            Some(_) => Camera { follow: self.followed, aim: Aim { zoom: FOLLOWING_ZOOM, ..camera.aim }, ..camera },
+            Some((object, height)) => {
+                Camera { follow: Some(object), aim: Aim { height: Some(height), ..camera.aim }, ..camera }
+            }
             None => camera,
         }
     }
