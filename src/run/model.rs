@@ -1,6 +1,6 @@
 //! Exporting a run as a glTF model that has the colours and the cameras of its frames.
 
-use glam::{DMat3, DQuat};
+use glam::{DMat3, DQuat, DVec3};
 
 use crate::error::Result;
 use crate::export::{Appearance, Exporter, Lens, Viewpoint};
@@ -13,6 +13,8 @@ use crate::state::{Event, State};
 
 /// A camera's lens is looked at this many times in a run, to see whether it changes.
 const LENS_CHECKS: u32 = 256;
+/// A change by less than this share is rounding.
+const LENS_ROUNDING: f64 = 1e-9;
 
 /// About what the frames show and the model will not.
 pub fn warnings(scene: &PreparedScene) -> impl Iterator<Item = String> {
@@ -30,9 +32,10 @@ fn changes_lens(camera: &Camera, duration: f64) -> bool {
     let lens_at = |check: u32| {
         let aim = camera.aim_at(duration * f64::from(check) / f64::from(LENS_CHECKS));
         // Without a position, a camera in perspective takes in another height by moving.
-        (aim.fov, aim.zoom, aim.height.filter(|_| camera.orthographic || aim.position.is_some()))
+        let height = aim.height.filter(|_| camera.orthographic || aim.position.is_some());
+        DVec3::new(aim.fov, aim.zoom, height.unwrap_or(1.0))
     };
-    (1..=LENS_CHECKS).any(|check| lens_at(check) != lens_at(0))
+    (1..=LENS_CHECKS).any(|check| !(lens_at(check) / lens_at(0)).abs_diff_eq(DVec3::ONE, LENS_ROUNDING))
 }
 
 /// Dynamic objects cut corners if they get fewer keys than there are frames.
