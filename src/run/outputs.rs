@@ -50,7 +50,7 @@ impl<'a> Outputs<'a> {
         let resumed_at = folder::resumes_in_place(options, first_step).then_some(first_step);
         folder::clear(scene, options, resumed_at, watcher)?;
         if options.exports.contains(&ExportFormat::Gltf) {
-            model::warning(scene).into_iter().for_each(|warning| watcher.warning(warning));
+            model::warnings(scene).for_each(|warning| watcher.warning(warning));
         }
         // This shows the folder to be a run's even if the run is killed.
         json::write_output(&options.out, FIGURES, figures)?;
