@@ -1,6 +1,6 @@
 //! The key `render.gloss`.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -27,24 +27,26 @@ pub struct Gloss {
 
 impl GlossSpec {
     pub fn resolve(&self, roster: &Roster) -> Checked<Gloss> {
-        let uniform =
-            |gloss| Gloss { objects: vec![gloss; roster.objects.len()], groups: vec![gloss; roster.groups.len()] };
         let by_name = match self {
-            Self::All(gloss) => return Ok(uniform(Some(between("gloss", *gloss, 0.0, 1.0)?))),
+            Self::All(gloss) => {
+                let gloss = Some(between("gloss", *gloss, 0.0, 1.0)?);
+                return Ok(Gloss {
+                    objects: vec![gloss; roster.objects.len()],
+                    groups: vec![gloss; roster.groups.len()],
+                });
+            }
             Self::ByName(by_name) => by_name,
         };
-        let mut gloss = uniform(None);
-        let names = || {
-            let of_groups = roster.groups.iter().map(|group| group.name.as_str());
-            roster.objects.iter().map(RosterEntry::name).chain(of_groups)
-        };
-        for (name, &value) in by_name {
-            let mut entries = names().zip(gloss.objects.iter_mut().chain(&mut gloss.groups));
-            let found =
-                entries.find(|(known, _)| known == name).ok_or_else(|| unknown("object or group", name, names()));
-            let (_, entry) = found.within(name).within("gloss")?;
-            *entry = Some(between(name, value, 0.0, 1.0).within("gloss")?);
+        let of_objects = || roster.objects.iter().map(RosterEntry::name);
+        let of_groups = || roster.groups.iter().map(|group| group.name.as_str());
+        let names: IndexSet<&str> = of_objects().chain(of_groups()).collect();
+        for (name, &gloss) in by_name {
+            if !names.contains(name.as_str()) {
+                return Err(unknown("object or group", name, names.iter())).within(name).within("gloss");
+            }
+            between(name, gloss, 0.0, 1.0).within("gloss")?;
         }
-        Ok(gloss)
+        let gloss_of = |name: &str| by_name.get(name).copied();
+        Ok(Gloss { objects: of_objects().map(gloss_of).collect(), groups: of_groups().map(gloss_of).collect() })
     }
 }
