@@ -127,11 +127,12 @@ fn sees_most(scene: &Scene, spheres: &[BoundingSphere], azimuth: f64, elevation:
     let Some(terrain) = scene.terrain.as_ref().filter(|_| scene.dimensions == Dimensions::Three) else { return true };
     let (_, summit) = terrain.heightmap.height_range();
     let towards_eye = -facing(azimuth, elevation).row(2);
+    let is_buried = |point: DVec3| terrain.heightmap.height_under(point).is_some_and(|ground| ground > point.z);
     let is_hidden = |sphere: &&BoundingSphere| {
         let top = sphere.center + sphere.radius * DVec3::Z;
         let step = towards_eye * (summit - top.z).max(0.0) / towards_eye.z / f64::from(SIGHT_STEPS);
-        let mut line = (1..=SIGHT_STEPS).map(|steps| top + f64::from(steps) * step);
-        line.any(|point| terrain.heightmap.height_under(point).is_some_and(|ground| ground > point.z))
+        // A path may lead through a hill, and no elevation would show it there.
+        !is_buried(top) && (1..=SIGHT_STEPS).any(|steps| is_buried(top + f64::from(steps) * step))
     };
     let tried = spheres.iter().step_by(spheres.len().div_ceil(MAX_SIGHT_LINES));
     tried.clone().filter(is_hidden).count() as f64 <= MAX_HIDDEN_SHARE * tried.count() as f64
