@@ -145,7 +145,7 @@ impl Scene {
         let options = run::Options::report_only(folder.as_ref().to_owned());
         let mut warnings = Vec::new();
         let run::Outcome { report, verdict, .. } = run::run(&device.0, &self.0, &options, &mut warnings)?;
-        Ok(Outcome { report, failures: verdict.failures, warnings })
+        Ok(Outcome { report, failures: verdict.sentences(), warnings })
     }
 }
 

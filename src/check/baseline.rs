@@ -6,13 +6,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::compare::{RunResult, SampleValues};
 use crate::error::{Error, Result};
 use crate::report::{self, EventRecord, Heading, Report, StateFigures, numbers_of};
+use crate::scene::InputDigests;
 use crate::viewer::RunData;
 use crate::{files, json, text};
 
@@ -27,6 +27,9 @@ pub struct Baseline {
     pub heading: Heading,
     /// A hash of the scene's physics. It only helps to name the cause of a failure.
     pub fingerprint: String,
+    /// The same for each input alone. The first release stored none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<InputDigests>,
     /// Whether it was accepted with `--steps`, so that a check runs that many too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub shortened: bool,
@@ -66,26 +69,15 @@ fn has_merge_conflict(text: &str) -> bool {
     text.lines().any(|line| line.starts_with("<<<<<<<"))
 }
 
-pub fn read_report_or_baseline(path: &Path) -> Result<RunResult> {
-    #[derive(Deserialize)]
-    struct MaybeBaseline {
-        fingerprint: Option<IgnoredAny>,
-    }
-    let text = text::read_text(path).map_err(Error::Input)?;
-    match report::parse::<MaybeBaseline>(text.as_bytes(), path, "report")?.fingerprint {
-        Some(_) => Ok(report::parse::<Baseline>(text.as_bytes(), path, "baseline")?.result()),
-        None => Ok(RunResult::of(&report::parse(text.as_bytes(), path, "report")?)),
-    }
-}
-
 impl Baseline {
-    pub fn of(report: &Report, fingerprint: String, shortened: bool) -> Self {
+    pub fn of(report: &Report, fingerprint: String, inputs: InputDigests, shortened: bool) -> Self {
         let moved = objects_that_move(report);
         let followed: Vec<&String> =
             report.end.objects.keys().filter(|&name| moved.contains(name)).take(FOLLOWED_OBJECTS).collect();
         Self {
             heading: report.heading.clone(),
             fingerprint,
+            inputs: Some(inputs),
             shortened,
             events: report.events.clone(),
             samples: report.samples.iter().map(|sample| Digest::of(&sample, &followed)).collect(),
@@ -113,6 +105,7 @@ impl Baseline {
             events: self.events.clone(),
             samples: samples.collect(),
             end: self.end.clone(),
+            inputs: self.inputs.clone(),
         }
     }
 
@@ -130,6 +123,7 @@ impl Baseline {
             events: report.events.clone(),
             samples: samples.collect(),
             end: report.end.clone(),
+            inputs: None,
         }
     }
 
@@ -166,6 +160,11 @@ impl Digest {
             values.insert("contacts.particle_terrain".to_owned(), sample.contacts.particle_terrain.into());
             values.insert("contacts.particle_object".to_owned(), sample.contacts.particle_object.into());
         }
+        for (name, bonds) in json::value(sample)["bonds"].as_object().into_iter().flatten() {
+            for key in ["intact", "broken", "fragments"] {
+                values.insert(format!("bonds.{name}.{key}"), bonds[key].clone());
+            }
+        }
         for (name, object) in followed.iter().filter_map(|name| sample.objects.get_key_value(*name)) {
             values.insert(format!("objects.{name}.position"), json::value(&object.position));
         }
@@ -178,7 +177,7 @@ impl Digest {
         for (path, value) in &self.values {
             // A name may hold dots, but neither a section nor a key does.
             match path.split_once('.').map(|(section, rest)| (section, rest, rest.rsplit_once('.'))) {
-                Some((section @ ("objects" | "particles"), _, Some((name, key)))) => {
+                Some((section @ ("objects" | "particles" | "bonds"), _, Some((name, key)))) => {
                     sample[section][name][key] = value.clone();
                 }
                 Some(("contacts", key, None)) => sample["contacts"][key] = value.clone(),

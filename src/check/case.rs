@@ -1,24 +1,20 @@
-//! What comes of checking or accepting one scene, and the evidence that a failure leaves.
+//! What comes of checking or accepting one scene.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::baseline::Baseline;
-use super::compare::{Comparison, Marks, compare_results, marks};
+use super::compare::{Comparison, compare_results};
 use super::images;
 use super::target::CheckTarget;
 use crate::error::{Error, Result};
-use crate::files::{self, FolderLock};
+use crate::files::FolderLock;
 use crate::gpu::Gpu;
 use crate::prepare::PreparedScene;
-use crate::report::HashVersion;
+use crate::report::{HashVersion, Report};
 use crate::run::{self, Options, Outcome};
-use crate::scene::{Overlay, Tolerances};
-use crate::{render, viewer};
-
-/// A failure speaks of objects by name, so its frame labels them, unless the labels would hide the picture.
-const MAX_NAMED_OBJECTS: usize = 30;
+use crate::scene::Tolerances;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum CaseStatus {
@@ -41,6 +37,8 @@ pub struct Case {
     pub failures: Vec<String>,
     /// The comparison with the baseline, if it found a difference.
     pub comparison: Option<Comparison>,
+    /// The kept frames that have changed. They come last, since a changed result explains them.
+    pub changed_frames: Vec<String>,
     /// What to make of a failure.
     pub advice: Option<String>,
     /// What was kept of a failure: a word for each file, and its path.
@@ -58,6 +56,7 @@ impl Case {
             status: CaseStatus::Interrupted,
             failures: Vec::new(),
             comparison: None,
+            changed_frames: Vec::new(),
             advice: None,
             kept: Vec::new(),
             warnings: Vec::new(),
@@ -82,6 +81,8 @@ impl Case {
         let options = Options {
             stills: scene.check.images.steps.clone(),
             hash_version,
+            // Only a failure needs them, so a check that passes is spared the reading.
+            digests_inputs: false,
             ..Options::report_only(target.out.clone())
         };
         let outcome = run::run_with_lock(lock, gpu, scene, &options, &mut self.warnings)?;
@@ -92,53 +93,27 @@ impl Case {
         if let Some(step) = options.stills.range(end + 1..).next() {
             self.warnings.push(format!("the run ends at step {end}, so it has no frame of step {step} to compare"));
         }
-        self.failures.clone_from(&outcome.verdict.failures);
+        self.failures = outcome.verdict.sentences();
         Ok(Some(outcome))
     }
 
-    pub(super) fn compare(&mut self, baseline: &Baseline, outcome: &Outcome, tolerances: &Tolerances) {
-        let comparison = compare_results(&baseline.result(), &baseline.comparable_result(&outcome.report), tolerances);
-        self.comparison = (!comparison.is_same()).then_some(comparison);
-    }
-
-    /// Adds a frame of the moment that the failure leads with, and a page that shows the two runs side by side.
-    pub(super) fn keep_evidence(
+    pub(super) fn compare(
         &mut self,
         gpu: &Gpu,
-        scene: Arc<PreparedScene>,
-        target: &CheckTarget,
-        outcome: &Outcome,
-        baseline: Option<&Baseline>,
-        mismatches: &[images::ImageMismatch],
-    ) -> Result<()> {
-        let out = &target.out;
-        let report = &outcome.report;
-        self.kept.push(("report", out.join(run::REPORT)));
-        let names = (scene.objects.len() <= MAX_NAMED_OBJECTS).then_some(Overlay::Names);
-        let step = outcome.verdict.step.or(self.comparison.as_ref().and_then(Comparison::step));
-        if let Some(step) = step.map(|step| step.min(report.end.step))
-            && gpu.info.abilities.draws
-            && let Some(image) = run::picture_at(gpu, &scene, step, names)?
-        {
-            let path = render::frame_path(out, 0);
-            files::write_output(out, &path, |file| render::write_png(file, &image, step))?;
-            self.kept.push(("frame", path));
-        }
-        let images: Vec<_> = mismatches.iter().map(|mismatch| mismatch.keep(out)).collect::<Result<_>>()?;
-        self.kept.extend(images.iter().filter_map(|pair| Some(("image", out.join(pair.difference.as_ref()?)))));
-        let failure = baseline.map(|baseline| {
-            let messages = self.sentences().cloned().collect();
-            let Marks { old, new } = marks(&baseline.events, &report.events, &scene.check.tolerances);
-            viewer::Failure { messages, baseline: baseline.page_data(), marks: [old, new], images }
-        });
-        viewer::write_page(out, report, failure)?;
-        self.kept.push(("page", out.join(viewer::PAGE)));
-        Ok(())
+        scene: &Arc<PreparedScene>,
+        baseline: &Baseline,
+        report: &Report,
+        tolerances: &Tolerances,
+    ) {
+        let mut comparison = compare_results(&baseline.result(), &baseline.comparable_result(report), tolerances);
+        comparison.revise(|remarks| run::give_reasons(gpu, scene, report, remarks));
+        self.comparison = (!comparison.is_same()).then_some(comparison);
     }
 
     /// What is wrong or has changed, the most telling first.
     pub fn sentences(&self) -> impl Iterator<Item = &String> {
-        self.failures.iter().chain(self.comparison.iter().flat_map(Comparison::findings))
+        let findings = self.comparison.iter().flat_map(Comparison::findings);
+        self.failures.iter().chain(findings).chain(&self.changed_frames)
     }
 
     /// The whole account of a failure or an error.
@@ -148,6 +123,7 @@ impl Case {
             lines.push(error.to_string());
         }
         lines.extend(self.comparison.iter().map(|comparison| comparison.to_string().trim_end().to_owned()));
+        lines.extend(self.changed_frames.clone());
         lines.extend(self.kept.iter().map(|(what, path)| format!("{:7} {}", format!("{what}:"), path.display())));
         lines.extend(self.advice.clone());
         lines.join("\n")

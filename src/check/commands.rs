@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use super::baseline::{self, Baseline};
 use super::case::{Case, CaseStatus};
+use super::causes::changed_inputs;
 use super::images::{self, ImageMismatch};
 use super::target::CheckTarget;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::json;
 use crate::report::HashVersion;
-use crate::run::{self, Outcome};
-use crate::scene::{Scene, Tolerances};
+use crate::run::{self, Outcome, RunFigures};
+use crate::scene::{InputDigests, Scene, Tolerances};
 
 /// Runs a scene and compares it with its baseline and its expectations. It writes only to the target's output folder.
 pub fn check(gpu: &Gpu, target: &CheckTarget) -> Case {
@@ -33,10 +34,7 @@ pub fn check(gpu: &Gpu, target: &CheckTarget) -> Case {
         };
         let mut mismatches = Vec::new();
         if let Some(baseline) = &baseline {
-            case.compare(baseline, &outcome, &scene.check.tolerances);
-            if case.comparison.is_some() {
-                case.advice = Some(advise(&scene, baseline, &outcome)?);
-            }
+            case.compare(gpu, &scene, baseline, &outcome.report, &scene.check.tolerances);
             mismatches = compare_images(case, &scene, target, &outcome);
         } else if wants_baseline {
             case.failures.push(format!("there is no baseline {}", target.baseline.display()));
@@ -48,10 +46,15 @@ pub fn check(gpu: &Gpu, target: &CheckTarget) -> Case {
         } else if target.baseline.exists() {
             case.warnings.push(format!("{} is not used, since `check.baseline` is false", target.baseline.display()));
         }
-        if case.failures.is_empty() && case.comparison.is_none() {
+        if case.sentences().next().is_none() {
             return Ok(CaseStatus::Passed);
         }
-        case.keep_evidence(gpu, scene, target, &outcome, baseline.as_ref(), &mismatches)?;
+        let inputs = scene.input_digests()?;
+        if let Some(baseline) = baseline.as_ref().filter(|_| case.comparison.is_some()) {
+            case.advice = Some(advise(&scene, &inputs, baseline, &outcome)?);
+        }
+        json::write_output(&target.out, run::FIGURES, &RunFigures { inputs: Some(inputs), ..outcome.figures.clone() })?;
+        case.keep_evidence(gpu, &scene, target, &outcome, baseline.as_ref(), &mismatches)?;
         Ok(CaseStatus::Failed)
     })
 }
@@ -64,6 +67,7 @@ pub fn accept(gpu: &Gpu, target: &CheckTarget, steps: Option<u64>) -> Case {
         let steps = shortened.unwrap_or(scene.steps);
         let scene = Arc::new(run::prepare(gpu, scene.with_steps(steps))?);
         let fingerprint = scene.fingerprint()?;
+        let inputs = scene.input_digests()?;
         if !scene.check.without_baseline {
             refuse_to_replace_other_files(&scene, target)?;
         }
@@ -72,13 +76,13 @@ pub fn accept(gpu: &Gpu, target: &CheckTarget, steps: Option<u64>) -> Case {
         };
         if !case.failures.is_empty() {
             case.advice = Some("No baseline is stored for a run that fails its expectations".to_owned());
-            case.keep_evidence(gpu, scene, target, &outcome, None, &[])?;
+            case.keep_evidence(gpu, &scene, target, &outcome, None, &[])?;
             return Ok(CaseStatus::Failed);
         }
         if scene.check.without_baseline {
             return Ok(CaseStatus::Passed);
         }
-        let new = Baseline::of(&outcome.report, fingerprint, shortened.is_some());
+        let new = Baseline::of(&outcome.report, fingerprint, inputs, shortened.is_some());
         let existed = target.baseline.exists();
         let old = Baseline::read(&target.baseline).ok();
         let images_changed = images::accept(&scene, target, &outcome.stills)?;
@@ -86,7 +90,7 @@ pub fn accept(gpu: &Gpu, target: &CheckTarget, steps: Option<u64>) -> Case {
             return Ok(if images_changed { CaseStatus::Updated } else { CaseStatus::Unchanged });
         }
         if let Some(old) = &old {
-            case.compare(old, &outcome, &Tolerances::default());
+            case.compare(gpu, &scene, old, &outcome.report, &Tolerances::default());
         }
         json::write(&target.baseline, &new)?;
         Ok(if existed { CaseStatus::Updated } else { CaseStatus::Created })
@@ -104,12 +108,12 @@ fn refuse_to_replace_other_files(scene: &Scene, target: &CheckTarget) -> Result<
     }
 }
 
-/// Adds a failure for each kept frame that has changed, and a warning for each that the scene does not ask for.
+/// Adds a sentence for each kept frame that has changed, and a warning for each that the scene does not ask for.
 fn compare_images(case: &mut Case, scene: &Scene, target: &CheckTarget, outcome: &Outcome) -> Vec<ImageMismatch> {
     let mut mismatches = Vec::new();
     for (step, image) in &outcome.stills {
         if let Some(mismatch) = images::compare(scene, &target.baseline, *step, image) {
-            case.failures.push(mismatch.sentence.clone());
+            case.changed_frames.push(mismatch.sentence.clone());
             mismatches.push(mismatch);
         }
     }
@@ -122,17 +126,19 @@ fn compare_images(case: &mut Case, scene: &Scene, target: &CheckTarget, outcome:
 }
 
 /// Names the likely cause of a difference from the baseline, and the command that accepts it.
-fn advise(scene: &Scene, baseline: &Baseline, outcome: &Outcome) -> Result<String> {
+fn advise(scene: &Scene, inputs: &InputDigests, baseline: &Baseline, outcome: &Outcome) -> Result<String> {
     let was = &baseline.heading;
     let is = &outcome.report.heading;
     let steps = if baseline.shortened { format!(" --steps {}", was.steps) } else { String::new() };
     let accept = format!("scree accept {}{steps}", scene.file.display());
     let same_scene = baseline.fingerprint == scene.fingerprint()? && was.steps == is.steps && was.stopped == is.stopped;
     let same_solver = was.solver == is.solver;
+    let changed = baseline.inputs.as_ref().and_then(|old| changed_inputs(old, inputs, Some(&scene.file)));
+    let changed = changed.unwrap_or_else(|| "The scene has changed".to_owned());
     Ok(match (same_solver, same_scene) {
         (false, true) => format!("The scene is as it was, so the solver is the cause. To take its result: {accept}"),
-        (false, false) => format!("The scene has changed as well. If the result is right: {accept}"),
-        (true, false) => format!("The scene has changed. If that is meant: {accept}"),
+        (false, false) => format!("{changed}, and so has the solver. If the result is right: {accept}"),
+        (true, false) => format!("{changed}. If that is meant: {accept}"),
         (true, true) => format!(
             "Neither the scene's physics nor the solver's revision has changed. Unless the baseline was edited, \
              this build of Scree or the driver ({}) gives other results. If the change is meant: {accept}",

@@ -1,14 +1,13 @@
 //! `scree diff`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::exit::FAILED;
 use super::terminal;
-use crate::check::{compare_results, read_report_or_baseline};
 use crate::error::Result;
 use crate::scene::Scene;
-use crate::{json, run};
+use crate::{check, json};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,13 +33,9 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
-    let read = |path: &Path| {
-        let file = if path.is_dir() { path.join(run::REPORT) } else { path.to_owned() };
-        read_report_or_baseline(&file)
-    };
     let scene = args.tolerances.map(|file| Scene::load_with(&file, &[])).transpose()?;
     let tolerances = scene.map(|scene| scene.check.tolerances).unwrap_or_default();
-    let comparison = compare_results(&read(&args.old)?, &read(&args.new)?, &tolerances);
+    let comparison = check::diff(&args.old, &args.new, &tolerances)?;
     terminal::print(if args.json { json::readable(&comparison) } else { comparison.to_string() })?;
     Ok(if comparison.is_same() { ExitCode::SUCCESS } else { FAILED.into() })
 }

@@ -9,12 +9,14 @@ use super::moment::Moment;
 use super::pen::{INK, PANEL_OPACITY, PAPER, Pen, text_width};
 use super::tint::hex;
 use super::view::View;
+use crate::geometry::Pose;
 use crate::placement::PlacedScene;
-use crate::scene::{Color, Cut, Detection, Dimensions, Joint, Overlay, Role};
-use crate::state::{ObjectContact, ParticleContact, State};
+use crate::scene::{Color, Cut, Detection, Dimensions, Joint, Object, Overlay, Role};
+use crate::state::{ObjectContact, ObjectId, ParticleContact, State};
 
 const CONTACT: Color = hex(0xe5174b);
 const FORCE: Color = hex(0x8f1230);
+const SINGLED_OUT: Color = hex(0xc8323c);
 const JOINT: Color = hex(0x1864ab);
 const SAMPLE: Color = hex(0x14181f);
 const MAX_NAME_LETTERS: usize = 40;
@@ -24,6 +26,9 @@ const MIN_EM: f64 = 10.0;
 /// The width of a force chain's line in particle radii: at the mean force, and at most.
 const MEAN_FORCE_WIDTH: f64 = 0.25;
 const MAX_FORCE_WIDTH: f64 = 1.2;
+
+/// The top left and the bottom right corner of a label.
+type LabelBox = (DVec2, DVec2);
 
 struct Notes<'a> {
     pen: Pen<'a>,
@@ -37,6 +42,7 @@ pub fn draw(
     image: &mut RgbImage,
     scene: &PlacedScene,
     overlays: &[Overlay],
+    singled_out: &[ObjectId],
     camera: &FittedCamera,
     moment: Moment,
     legends: &[&Legend],
@@ -59,8 +65,9 @@ pub fn draw(
     if wants(Overlay::Contacts) {
         moment.object_contacts.iter().for_each(|contact| notes.contact(contact));
     }
+    let taken = notes.single_out(scene, state, singled_out);
     if wants(Overlay::Names) {
-        notes.names(scene, state);
+        notes.names(scene, state, singled_out, taken);
     }
     if wants(Overlay::Time) {
         // Enough decimals to tell one frame from the next.
@@ -159,27 +166,66 @@ impl Notes<'_> {
         }
     }
 
-    /// Each name stands over its object, unless an earlier one is in the way.
-    fn names(&mut self, scene: &PlacedScene, state: &State) {
+    /// The point straight above an object's position in the picture that is level with its top.
+    fn top_of(&self, object: &Object, pose: Pose) -> DVec3 {
+        let upward = -self.view.view_from_world.row(1);
+        let local_top = object.shape.support(pose.rotation.conjugate() * upward);
+        pose.position + (pose.rotation * local_top).dot(upward) * upward
+    }
+
+    /// Each name stands over its object, unless an earlier one or one of the boxes that are `taken` is in the way.
+    fn names(&mut self, scene: &PlacedScene, state: &State, skipped: &[ObjectId], mut taken: Vec<LabelBox>) {
         let height = 0.8 * self.em;
-        let mut taken: Vec<(DVec2, DVec2)> = Vec::new();
-        for (object, now) in scene.objects.iter().zip(&state.objects).filter(|(_, now)| now.present) {
-            let upward = -self.view.view_from_world.row(1);
-            let local_top = object.shape.support(now.pose.rotation.conjugate() * upward);
-            let top = (now.pose.rotation * local_top).dot(upward);
-            let Some(place) = self.place(now.pose.position + top * upward) else { continue };
+        let objects = ObjectId::enumerate(scene.objects.iter().zip(&state.objects));
+        for (_, (object, now)) in objects.filter(|(id, (_, now))| now.present && !skipped.contains(id)) {
+            let Some(place) = self.place(self.top_of(object, now.pose)) else { continue };
             let name: String = object.name.chars().take(MAX_NAME_LETTERS).collect();
             let size = label_size(&name, height);
             let low = place - DVec2::new(0.5, 1.2) * size;
-            let overlaps = |&(other_low, other_high): &(DVec2, DVec2)| {
-                low.cmplt(other_high).all() && other_low.cmplt(low + size).all()
-            };
-            if overlaps(&(DVec2::ZERO, self.view.extent())) && !taken.iter().any(overlaps) {
+            let own = (low, low + size);
+            if overlap(own, (DVec2::ZERO, self.view.extent())) && !taken.iter().any(|&other| overlap(own, other)) {
                 self.label(low, &name, height);
-                taken.push((low, low + size));
+                taken.push(own);
             }
         }
     }
+
+    /// Gives each object a label inside the picture, with a line to where it is or was. Returns the labels' boxes.
+    fn single_out(&mut self, scene: &PlacedScene, state: &State, objects: &[ObjectId]) -> Vec<LabelBox> {
+        let height = 0.9 * self.em;
+        let extent = self.view.extent();
+        let mut taken: Vec<LabelBox> = Vec::new();
+        let mut names = Vec::new();
+        for &id in objects {
+            let (object, pose) = (&scene.objects[id], state.objects[id].pose);
+            // The line to an object behind the camera leaves the picture at the bottom.
+            let project = |point: DVec3| self.view.project(point).unwrap_or(DVec2::new(0.5, 2.0) * extent);
+            let (middle, top) = (project(object.shape.bounds(pose).center()), project(self.top_of(object, pose)));
+            let name: String = object.name.chars().take(MAX_NAME_LETTERS).collect();
+            let size = label_size(&name, height);
+            let inside = |low: DVec2| low.min(extent - size).max(DVec2::ZERO);
+            let wanted = inside(top - DVec2::new(0.5, 2.0) * size);
+            // It tries the rows above and below in turn, until one is free.
+            let rows = (0..=2 * objects.len()).flat_map(|row| [-(row as f64), row as f64]);
+            let mut places = rows.map(|row| inside(wanted + 1.15 * row * size * DVec2::Y));
+            let low =
+                places.find(|&low| !taken.iter().any(|&other| overlap((low, low + size), other))).unwrap_or(wanted);
+            self.pen.line(low + 0.5 * size, middle, 0.1 * self.em, SINGLED_OUT);
+            self.dot(middle, 0.3 * self.em, SINGLED_OUT);
+            taken.push((low, low + size));
+            names.push(name);
+        }
+        // The labels come last, so that no line crosses one.
+        for (&(low, high), name) in taken.iter().zip(names) {
+            self.pen.panel(low, high, 0.3 * height, 1.0, |_| SINGLED_OUT);
+            self.pen.text(low + DVec2::new(0.4, 0.15) * height, &name, height, PAPER);
+        }
+        taken
+    }
+}
+
+fn overlap((low, high): LabelBox, (other_low, other_high): LabelBox) -> bool {
+    low.cmplt(other_high).all() && other_low.cmplt(high).all()
 }
 
 fn label_size(text: &str, height: f64) -> DVec2 {

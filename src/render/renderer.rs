@@ -25,7 +25,7 @@ use crate::error::Result;
 use crate::gpu::{Gpu, Needs};
 use crate::prepare::PreparedScene;
 use crate::scene::Overlay;
-use crate::state::State;
+use crate::state::{ObjectId, State};
 
 /// Draws a scene's states. A picture depends on the state alone, and not on those drawn before it.
 pub struct Renderer {
@@ -33,6 +33,8 @@ pub struct Renderer {
     cameras: Vec<CameraRenderer>,
     /// They start as the scene's.
     pub overlays: Vec<Overlay>,
+    /// These objects get a label in red, whatever the overlays and whatever else is in the way.
+    pub singled_out: Vec<ObjectId>,
 }
 
 /// What lies at the centre of each pixel, row by row from the top.
@@ -67,7 +69,7 @@ impl Renderer {
         let fitted = options.cameras(scene)?.into_iter().map(|camera| FittedCamera::new(scene, &framing, camera, size));
         let cameras =
             fitted.map(|camera| CameraRenderer::new(&assets, &forecast, camera, quality)).collect::<Result<_>>()?;
-        Ok(Self { assets, cameras, overlays: scene.render.overlays.clone() })
+        Ok(Self { assets, cameras, overlays: scene.render.overlays.clone(), singled_out: Vec::new() })
     }
 
     pub fn wants_particle_contacts(&self) -> bool {
@@ -90,7 +92,7 @@ impl Renderer {
         let RenderAssets { scene, paints, .. } = &self.assets;
         let of_particles = paints.scale.as_ref().filter(|_| scene.render.particles).map(ColorScale::legend);
         let legends: Vec<_> = of_particles.iter().chain(&shown.legends).collect();
-        overlay::draw(&mut image, scene, &self.overlays, &renderer.camera, moment, &legends);
+        overlay::draw(&mut image, scene, &self.overlays, &self.singled_out, &renderer.camera, moment, &legends);
         Ok(image)
     }
 

@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::figures::StateFigures;
 use super::file::{EventRecord, Report, Stopped};
-use super::words::{contrast, count, short, some_of};
+use super::remark::{Miss, Remark};
+use super::values::object_in;
+use super::words::{MAX_LISTED, contrast, count, short, some_of};
 use crate::placement::PlacedScene;
 use crate::scene::{Expectation, Meeting, Quantity, Role, Window};
 use crate::state::EventKind;
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Verdict {
-    /// A sentence for each expectation that failed.
-    pub failures: Vec<String>,
-    /// The step that the first of them is about.
-    pub step: Option<u64>,
+    /// One for each expectation that failed.
+    pub failures: Vec<Remark>,
     pub met: u64,
     /// How many expectations a run shorter than the scene's own could not settle.
     pub undecided: u64,
@@ -23,7 +23,7 @@ pub struct Verdict {
 enum Judgement {
     Met,
     Undecided,
-    Failed { step: u64, sentence: String },
+    Failed(Remark),
 }
 
 struct Judge<'a> {
@@ -59,17 +59,17 @@ impl Verdict {
             match judgement {
                 Judgement::Met => verdict.met += 1,
                 Judgement::Undecided => verdict.undecided += 1,
-                Judgement::Failed { step, sentence } => {
-                    verdict.step.get_or_insert(step);
-                    verdict.failures.push(sentence);
-                }
+                Judgement::Failed(remark) => verdict.failures.push(remark),
             }
         }
         verdict
     }
-}
 
-const WHOLE_RUN: Window = Window { from: 0.0, until: f64::INFINITY };
+    /// A sentence for each expectation that failed.
+    pub fn sentences(&self) -> Vec<String> {
+        self.failures.iter().map(Remark::to_string).collect()
+    }
+}
 
 impl Judge<'_> {
     fn touches(&self, meeting: &Meeting) -> Judgement {
@@ -78,8 +78,20 @@ impl Judge<'_> {
         if spans.iter().any(|span| span.overlaps(*window)) {
             return Judgement::Met;
         }
-        let instead = spans.first().map_or("never does".to_owned(), |span| format!("does {}", at(span.begin.time)));
-        self.missing(*window, format!("{} should touch {}{}, but {instead}", a.word, b.word, during(*window)))
+        let should = format!("{} should touch {}{}", a.word, b.word, during(*window));
+        let remark = match spans.first() {
+            Some(ContactSpan { begin, .. }) => {
+                let statement = format!("{should}, but does {}", at(begin.time));
+                self.at_end_of(*window, statement).naming([&begin.a, &begin.b])
+            }
+            None => {
+                let [seekers, goals] = [a, b].map(|side| side.names.iter().cloned().collect());
+                let miss = Miss { seekers, goals, window: *window, is_pickup: false, is_goal_the_subject: false };
+                let remark = self.at_end_of(*window, format!("{should}, but never does")).naming([&a.word, &b.word]);
+                Remark { misses: vec![miss], ..remark }
+            }
+        };
+        self.missing(*window, remark)
     }
 
     fn never_touches(&self, meeting: &Meeting) -> Judgement {
@@ -92,7 +104,7 @@ impl Judge<'_> {
         let who = if (one, other) == (&a.word, &b.word) { "does".to_owned() } else { format!("{one} touches {other}") };
         let when = at(begin.time.max(window.from));
         let sentence = format!("{} should never touch {}{}, but {who} {when}", a.word, b.word, during(*window));
-        Judgement::Failed { step: begin.step, sentence }
+        Judgement::Failed(Remark::new(begin.step, sentence).naming([one, other]))
     }
 
     fn collects(&self, Meeting { a, b, window }: &Meeting) -> Judgement {
@@ -102,13 +114,14 @@ impl Judge<'_> {
         if let Some(event) = b.names.iter().filter_map(|item| pickups.get(item.as_str())).find(wrong) {
             let who = if event.b == a.word { String::new() } else { format!("{} ", event.b) };
             let sentence = format!("{}, but {who}does {}", should(&event.a), at(event.time));
-            return Judgement::Failed { step: event.step, sentence };
+            return Judgement::Failed(Remark::new(event.step, sentence).naming([&event.a, &event.b]));
         }
         let left: Vec<&str> = b.names.iter().map(String::as_str).filter(|item| !pickups.contains_key(item)).collect();
         if left.is_empty() {
             return Judgement::Met;
         }
-        self.missing(*window, format!("{}, but never does", should(&some_of(&left))))
+        let statement = format!("{}, but never does", should(&some_of(&left)));
+        self.uncollected(&left, a.names.iter().cloned().collect(), *window, statement)
     }
 
     fn all_collected(&self) -> Judgement {
@@ -122,9 +135,25 @@ impl Judge<'_> {
         });
         match left.map(|item| item.name.as_str()).collect::<Vec<_>>().as_slice() {
             [] => Judgement::Met,
-            left => self
-                .missing(WHOLE_RUN, format!("everything should be collected, but nothing collects {}", some_of(left))),
+            left => {
+                let statement = format!("everything should be collected, but nothing collects {}", some_of(left));
+                self.uncollected(left, Vec::new(), Window::WHOLE_RUN, statement)
+            }
         }
+    }
+
+    /// The judgement when these items are still there. Each that the statement lists is a miss of its own.
+    fn uncollected(&self, items: &[&str], seekers: Vec<String>, window: Window, statement: String) -> Judgement {
+        let listed = &items[..items.len().min(MAX_LISTED)];
+        let miss = |item: &&str| Miss {
+            seekers: seekers.clone(),
+            goals: vec![item.to_string()],
+            window,
+            is_pickup: true,
+            is_goal_the_subject: items.len() == 1,
+        };
+        let remark = self.at_end_of(window, statement).naming(listed);
+        self.missing(window, Remark { misses: listed.iter().map(miss).collect(), ..remark })
     }
 
     fn nothing_below_ground(&self) -> Judgement {
@@ -138,19 +167,19 @@ impl Judge<'_> {
             });
             let buried: Vec<String> = objects.chain(particles).collect();
             if !buried.is_empty() {
-                let buried = some_of(&buried.iter().map(String::as_str).collect::<Vec<_>>());
+                let listed = some_of(&buried.iter().map(String::as_str).collect::<Vec<_>>());
                 let sentence =
-                    format!("nothing should be below ground, but {} the terrain covers {buried}", at(sample.time));
-                return Judgement::Failed { step: sample.step, sentence };
+                    format!("nothing should be below ground, but {} the terrain covers {listed}", at(sample.time));
+                return Judgement::Failed(Remark::new(sample.step, sentence).naming(buried.iter().take(MAX_LISTED)));
             }
         }
-        self.unbroken(WHOLE_RUN)
+        self.unbroken(Window::WHOLE_RUN)
     }
 
     fn value(&self, quantity: &Quantity, min: f64, max: f64, window: Option<Window>) -> Judgement {
         let samples: &mut dyn Iterator<Item = StateFigures> = match window {
             Some(window) => &mut self.states().filter(move |sample| window.holds(sample.time)),
-            None if self.has_seen(WHOLE_RUN) => &mut std::iter::once(self.report.end.clone()),
+            None if self.has_seen(Window::WHOLE_RUN) => &mut std::iter::once(self.report.end.clone()),
             None => return Judgement::Undecided,
         };
         let range = match (min.is_finite(), max.is_finite()) {
@@ -170,14 +199,13 @@ impl Judge<'_> {
                 Some(value) => contrast(&[value.clamp(min, max)], &[value]).1,
                 None => "not in the report".to_owned(),
             };
-            return Judgement::Failed {
-                step: sample.step,
-                sentence: format!("{should}, but is {instead} {}", at(sample.time)),
-            };
+            let remark = Remark::new(sample.step, format!("{should}, but is {instead} {}", at(sample.time)));
+            return Judgement::Failed(remark.naming(object_in(&quantity.path)));
         }
-        let window = window.unwrap_or(WHOLE_RUN);
+        let window = window.unwrap_or(Window::WHOLE_RUN);
         if !has_a_sample {
-            return self.missing(window, format!("{should}{}, but no sample falls in that time", during(window)));
+            let statement = format!("{should}{}, but no sample falls in that time", during(window));
+            return self.missing(window, self.at_end_of(window, statement));
         }
         self.unbroken(window)
     }
@@ -233,9 +261,12 @@ impl Judge<'_> {
     }
 
     /// The judgement when something that should happen in the window has not happened so far.
-    fn missing(&self, window: Window, sentence: String) -> Judgement {
-        let step = ((window.until / self.scene.dt) as u64).min(self.report.end.step);
-        if self.has_seen(window) { Judgement::Failed { step, sentence } } else { Judgement::Undecided }
+    fn missing(&self, window: Window, remark: Remark) -> Judgement {
+        if self.has_seen(window) { Judgement::Failed(remark) } else { Judgement::Undecided }
+    }
+
+    fn at_end_of(&self, window: Window, statement: String) -> Remark {
+        Remark::new(((window.until / self.scene.dt) as u64).min(self.report.end.step), statement)
     }
 
     /// The judgement when something that should hold throughout the window has held so far.

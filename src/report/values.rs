@@ -10,11 +10,11 @@ use crate::json;
 pub type ValuesByPath = IndexMap<String, Vec<f64>>;
 
 impl StateFigures {
-    /// Every number and vector of its objects, joints, particles, sensors, contacts and measures.
+    /// Every number and vector of its objects, joints, particles, bonds, sensors, contacts and measures.
     pub fn values(&self) -> ValuesByPath {
         let mut values = ValuesByPath::new();
         let tree = json::value(self);
-        for section in ["objects", "joints", "particles", "sensors", "contacts", "measures"] {
+        for section in ["objects", "joints", "particles", "bonds", "sensors", "contacts", "measures"] {
             collect(section.to_owned(), &tree[section], &mut values);
         }
         values
@@ -29,6 +29,12 @@ fn collect(path: String, value: &Value, values: &mut ValuesByPath) {
     } else if let Value::Array(rows) = value {
         rows.iter().enumerate().for_each(|(row, value)| collect(format!("{path}.{row}"), value, values));
     }
+}
+
+/// The name of the object that a path such as `objects.boat.position` or `sensors.gate.passed` is about.
+pub fn object_in(path: &str) -> Option<&str> {
+    let below = path.strip_prefix("objects.").or(path.strip_prefix("sensors."))?;
+    Some(below.rsplit_once('.')?.0)
 }
 
 /// None unless the value is a number or a list of numbers.

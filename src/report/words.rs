@@ -3,6 +3,8 @@
 const SHORT_DIGITS: usize = 4;
 /// This many significant digits tell any two f64 apart.
 const MAX_DIGITS: usize = 17;
+/// How many names a sentence lists.
+pub const MAX_LISTED: usize = 5;
 
 /// A number with four significant digits at most.
 pub fn short(number: f64) -> String {
@@ -36,12 +38,11 @@ pub fn count(count: u64, noun: &str) -> String {
 
 /// The first few names, and how many more there are.
 pub fn some_of(names: &[&str]) -> String {
-    const SHOWN: usize = 5;
     match names {
         [] => String::new(),
         [only] => (*only).to_owned(),
-        [first @ .., last] if names.len() <= SHOWN => format!("{} and {last}", first.join(", ")),
-        _ => format!("{} and {} more", names[..SHOWN].join(", "), names.len() - SHOWN),
+        [first @ .., last] if names.len() <= MAX_LISTED => format!("{} and {last}", first.join(", ")),
+        _ => format!("{} and {} more", names[..MAX_LISTED].join(", "), names.len() - MAX_LISTED),
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::Instant;
 use serde::Serialize;
 
 use crate::gpu::{DeviceInfo, Traffic};
+use crate::scene::InputDigests;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct RunFigures {
@@ -24,6 +25,9 @@ pub struct RunFigures {
     /// The seconds in each stage of the particle pipeline and each phase of the objects' step, in a profiled run.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub profile: BTreeMap<&'static str, f64>,
+    /// By these `scree diff` says which input differs between two runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<InputDigests>,
 }
 
 impl RunFigures {

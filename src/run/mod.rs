@@ -8,6 +8,7 @@ mod folder;
 pub mod interrupt;
 mod options;
 mod outputs;
+mod reasons;
 mod rest;
 mod start;
 mod watcher;
@@ -17,9 +18,10 @@ use std::sync::Arc;
 use image::RgbImage;
 
 pub use figures::RunFigures;
-pub use folder::{REPORT, checkpoint_path, keeps_a_list};
+pub use folder::{FIGURES, REPORT, checkpoint_path, keeps_a_list};
 pub use options::Options;
 pub use outputs::picture_at;
+pub use reasons::give_reasons;
 pub use watcher::Watcher;
 
 use crate::error::{Error, Result};
@@ -32,6 +34,7 @@ use crate::report::{Report, Stopped, Verdict};
 use crate::scene::Scene;
 use crate::simulation::Simulation;
 use crate::state::{Detail, State};
+use crate::viewer;
 use figures::timed;
 use outputs::Outputs;
 use rest::RestWatch;
@@ -80,7 +83,8 @@ pub fn run_with_lock(
     if options.profile {
         simulation.start_profile();
     }
-    let figures = RunFigures::new(&gpu.info);
+    let inputs = options.digests_inputs.then(|| scene.input_digests()).transpose()?;
+    let figures = RunFigures { inputs, ..RunFigures::new(&gpu.info) };
     let outputs = Outputs::open(gpu, scene, options, state.step, &figures, watcher)?;
     let rest = RestWatch::new(scene, resting_since);
     let mut run = Run { gpu, scene, options, simulation, report, figures, outputs, rest, particle_steps: 0.0 };
@@ -91,7 +95,7 @@ pub fn run_with_lock(
 
 struct Run<'a> {
     gpu: &'a Gpu,
-    scene: &'a PreparedScene,
+    scene: &'a Arc<PreparedScene>,
     options: &'a Options,
     simulation: Simulation,
     report: Report,
@@ -207,7 +211,13 @@ impl Run<'_> {
         self.figures.device_bytes = self.simulation.device_bytes();
         self.figures.particle_steps_per_second =
             (self.particle_steps / self.figures.simulate_seconds.max(1e-9)).round();
-        let stills = match (ending, self.outputs.close(&self.report, &mut self.figures)) {
+        let mut verdict = if ending.is_ok() { Verdict::of(self.scene, &self.report) } else { Verdict::default() };
+        give_reasons(self.gpu, self.scene, &self.report, &mut verdict.failures);
+        let failure = match &ending {
+            Ok(_) => viewer::Failure::of_expectations(&verdict),
+            Err(error) => Some(viewer::Failure::new("The run failed", vec![error.to_string()])),
+        };
+        let stills = match (ending, self.outputs.close(&self.report, failure, &mut self.figures)) {
             (Ok(_), closed) => closed?,
             (Err(error), Err(_)) => return Err(error),
             (Err(error), Ok(_)) => {
@@ -216,7 +226,6 @@ impl Run<'_> {
                 return Err(Error::Run(format!("{error}\nThe output up to step {step} is kept in {out}")));
             }
         };
-        let verdict = Verdict::of(self.scene, &self.report);
         Ok(Outcome { report: self.report, figures: self.figures, verdict, stills })
     }
 }

@@ -23,6 +23,8 @@ pub struct Options {
     pub keep_checkpoints: Option<NonZero<usize>>,
     pub resume: Option<PathBuf>,
     pub profile: bool,
+    /// Whether `run.json` gets a digest of each input, for which they are all read once more.
+    pub digests_inputs: bool,
     /// An earlier one serves to compare with an earlier release's baseline.
     pub hash_version: HashVersion,
     /// What `wall_seconds` counts from.
@@ -41,6 +43,7 @@ impl Options {
             keep_checkpoints: None,
             resume: None,
             profile: false,
+            digests_inputs: true,
             hash_version: HashVersion::LATEST,
             started: Instant::now(),
         }

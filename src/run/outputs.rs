@@ -20,7 +20,7 @@ use crate::render::{self, FrameSequence, Moment, PictureOptions, Renderer};
 use crate::report::{EventRecord, Report};
 use crate::scene::Overlay;
 use crate::simulation::Simulation;
-use crate::state::{Detail, State};
+use crate::state::{Detail, ObjectId, State};
 use crate::{files, json, viewer};
 
 pub struct Outputs<'a> {
@@ -150,7 +150,12 @@ impl<'a> Outputs<'a> {
     }
 
     /// Writes the files that cover the whole run, the one that matters most first, and returns the stills.
-    pub fn close(self, report: &Report, figures: &mut RunFigures) -> Result<Vec<(u64, RgbImage)>> {
+    pub fn close(
+        self,
+        report: &Report,
+        failure: Option<viewer::Failure>,
+        figures: &mut RunFigures,
+    ) -> Result<Vec<(u64, RgbImage)>> {
         let out = &self.options.out;
         files::write_output(out, &out.join(REPORT), |file| report.write(file))?;
         if !self.options.exports.is_empty() {
@@ -158,7 +163,7 @@ impl<'a> Outputs<'a> {
             let events: Vec<_> = report.events.iter().map(EventRecord::to_event).collect();
             self.exports.exporter.finish(self.scene, samples, &events)?;
         }
-        viewer::write_page(out, report, None)?;
+        viewer::write_page(out, report, failure)?;
         let video = timed(&mut figures.render_seconds, || self.frames.map_or(Ok(()), FrameSequence::finish));
         figures.wall_seconds = self.options.started.elapsed().as_secs_f64();
         json::write_output(out, FIGURES, figures)?;
@@ -166,13 +171,14 @@ impl<'a> Outputs<'a> {
     }
 }
 
-/// Simulates a scene up to a step and draws it there, with any `overlay` added to its own.
+/// Simulates a scene up to a step and draws it there, with any `overlay` added to its own and the `singled_out` labelled.
 /// Returns None if it is interrupted.
 pub fn picture_at(
     gpu: &Gpu,
     scene: &Arc<PreparedScene>,
     step: u64,
     overlay: Option<Overlay>,
+    singled_out: Vec<ObjectId>,
 ) -> Result<Option<RgbImage>> {
     let mut simulation = Simulation::new(gpu, scene.clone())?;
     while simulation.steps_taken() < step {
@@ -183,6 +189,7 @@ pub fn picture_at(
     }
     let mut renderer = Renderer::new(gpu, scene, &PictureOptions::default())?;
     renderer.overlays.extend(overlay);
+    renderer.singled_out = singled_out;
     let state = Arc::new(simulation.state(Detail::Sums)?);
     draw_still(&mut renderer, &mut simulation, &state).map(Some)
 }

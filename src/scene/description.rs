@@ -8,7 +8,7 @@ use super::changes::Changes;
 use super::check::CheckSettings;
 use super::context::Context;
 use super::domain::Domain;
-use super::draft::Draft;
+use super::draft::{Draft, InputDigests};
 use super::expect::Expectations;
 use super::fault::Fault;
 use super::fields::Field;
@@ -138,6 +138,11 @@ impl Scene {
     /// A hash of all that decides the state after each step.
     pub fn fingerprint(&self) -> Result<String> {
         self.draft.physics_digest()
+    }
+
+    /// The same for each of its files and sections alone.
+    pub fn input_digests(&self) -> Result<InputDigests> {
+        self.draft.input_digests()
     }
 
     /// The scene's own file, and every file that it names.

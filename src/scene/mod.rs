@@ -48,7 +48,7 @@ pub use check::{ImageSettings, Tolerances};
 pub use color_map::ColorMap;
 pub use description::Scene;
 pub use domain::{Domain, Side};
-pub use draft::{Draft, parse_value};
+pub use draft::{Draft, InputDigests, parse_value};
 pub use expect::{Expectation, Meeting};
 pub use fault::{Checked, Fault, Within};
 pub use fields::{Field, FieldKind};

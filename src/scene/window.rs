@@ -21,6 +21,8 @@ pub struct Window {
 }
 
 impl Window {
+    pub const WHOLE_RUN: Self = Self { from: 0.0, until: f64::INFINITY };
+
     /// A window that lasts for a while, as that of a field or an emitter must.
     pub fn new(from: Option<f64>, until: Option<f64>) -> Checked<Self> {
         if until == Some(from.unwrap_or(0.0)) {

@@ -150,7 +150,7 @@ impl Simulation {
     }
 
     /// The state without all that the particles give it.
-    fn state_of_objects(&self) -> State {
+    pub fn state_of_objects(&self) -> State {
         State {
             step: self.step,
             time: self.scene.time_at(self.step),

@@ -175,7 +175,7 @@ impl Sweep {
         let (status, message) = match outcome {
             Ok(outcome) if outcome.was_interrupted() => return Ok(Turn::Interrupted),
             Ok(outcome) if outcome.verdict.failures.is_empty() => (MemberStatus::Ok, String::new()),
-            Ok(outcome) => (MemberStatus::Failed, outcome.verdict.failures.join("; ")),
+            Ok(outcome) => (MemberStatus::Failed, outcome.verdict.sentences().join("; ")),
             Err(Error::Input(message)) => (MemberStatus::Refused, message),
             Err(Error::Run(message)) => (MemberStatus::Error, message),
         };

@@ -3,6 +3,7 @@
 mod curve;
 mod html;
 mod measure_plots;
+mod outcome;
 mod page_data;
 #[cfg(feature = "cli")]
 mod server;
@@ -17,18 +18,41 @@ pub use page_data::RunData;
 pub use server::Server;
 
 use crate::error::Result;
-use crate::report::Report;
+use crate::report::{Report, Stopped, Verdict};
 use crate::{export, files, render};
+use outcome::BadOutcome;
 
-/// A failed check.
-#[derive(Debug, Clone, Serialize)]
+/// What has gone wrong in a run or a check.
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Failure<'a> {
-    /// What changed, the most telling first.
+    pub title: &'static str,
+    /// The most telling first.
     pub messages: Vec<String>,
-    pub baseline: RunData<'a>,
+    /// What to make of them.
+    pub advice: String,
+    /// The step that the page opens at.
+    pub step: Option<u64>,
+    pub baseline: Option<MarkedBaseline<'a>>,
+    pub images: Vec<ImagePair>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct MarkedBaseline<'a> {
+    pub run: RunData<'a>,
     /// How each of the baseline's events and each of the new run's has changed; empty if it has not.
     pub marks: [Vec<String>; 2],
-    pub images: Vec<ImagePair>,
+}
+
+impl Failure<'_> {
+    pub fn new(title: &'static str, messages: Vec<String>) -> Self {
+        Self { title, messages, ..Self::default() }
+    }
+
+    /// None unless one has failed.
+    pub fn of_expectations(verdict: &Verdict) -> Option<Self> {
+        let step = Some(verdict.failures.first()?.step);
+        Some(Self { step, ..Self::new("The run failed its expectations", verdict.sentences()) })
+    }
 }
 
 /// A kept image beside the new run's. Paths are relative to the page, with `/` between their parts.
@@ -52,13 +76,15 @@ struct PageData<'a> {
     failure: Option<Failure<'a>>,
 }
 
-/// Writes the page of the run in `folder`, whose other files must be there by now. A `failure` puts a baseline beside it.
+/// Writes the page of the run in `folder`, whose other files must be there by now.
 pub fn write_page(folder: &Path, report: &Report, failure: Option<Failure>) -> Result<()> {
     let frames: Vec<[u64; 2]> = render::frames_in(folder).iter().map(|frame| [frame.number, frame.step]).collect();
     let cameras = frames.first().map_or(Vec::new(), |&[number, _]| render::other_cameras_in(folder, number));
     let run = RunData::of(report);
     let measure_files = run.measures.names().map(|name| files_of_measure(folder, name)).collect();
-    let page = html::run_page(&PageData { run, frames, cameras, measure_files, failure });
+    let is_interrupted = report.heading.stopped == Some(Stopped::Interrupted);
+    let outcome = failure.as_ref().map(|_| BadOutcome::Failed).or(is_interrupted.then_some(BadOutcome::Interrupted));
+    let page = html::run_page(&PageData { run, frames, cameras, measure_files, failure }, outcome);
     files::write_output(folder, &folder.join(PAGE), |file| file.write_all(page.as_bytes()))
 }
 

@@ -21,7 +21,17 @@ const CONTACTS: [(&str, &str); 4] = [
     ("particle_object", "objects"),
     ("particle_wall", "walls"),
 ];
+const BONDS: [(&str, &str); 4] = [
+    ("intact", "Intact bonds"),
+    ("broken", "Broken bonds"),
+    ("fragments", "Fragments"),
+    ("largest_fragment", "Largest fragment"),
+];
 const MAX_SENSORS: usize = 6;
+/// The page has this many colours for curves.
+const MAX_CURVES: usize = 12;
+/// An object's speed below this, in m/s, is what rounding has left of 0.
+const NOISE_SPEED: f64 = 1e-9;
 
 /// What a page shows of one run.
 #[derive(Debug, Clone, Serialize)]
@@ -97,6 +107,9 @@ fn add_sample(plots: &mut Plots, sample: &Value, time: f64, sample_count: usize)
     let total = |key| of_groups(sample, key).reduce(|a, b| a + b);
     add("Energy of the particles, J", "kinetic", total("kinetic_energy"));
     add("Energy of the particles, J", "rotational", total("rotational_energy"));
+    for (name, energy) in energies_by_group(sample) {
+        add("Kinetic energy by group, J", &name, Some(energy));
+    }
     for (key, curve) in CONTACTS {
         add("Contacts of the particles", curve, sample["contacts"][key].as_f64());
     }
@@ -105,10 +118,27 @@ fn add_sample(plots: &mut Plots, sample: &Value, time: f64, sample_count: usize)
         Some(parts.map(|part| part * part).sum::<f64>().sqrt())
     });
     add("Top speed, m/s", "particles", of_groups(sample, "max_speed").reduce(f64::max));
-    add("Top speed, m/s", "objects", speeds.reduce(f64::max));
+    add("Top speed, m/s", "objects", speeds.reduce(f64::max).map(|top| if top < NOISE_SPEED { 0.0 } else { top }));
     add("Particles", "present", total("count"));
     add("Particles", "removed", total("removed"));
     for (name, sensor) in members(sample, "sensors").take(MAX_SENSORS) {
         add("Mass through sensors, kg", name, sensor["passed_mass"].as_f64());
     }
+    for (name, bonds) in members(sample, "bonds").take(MAX_CURVES) {
+        BONDS.into_iter().for_each(|(key, plot)| add(plot, name, bonds[key].as_f64()));
+    }
+}
+
+/// It is empty for a single group, whose energy is the total. The groups that find no room share the last curve.
+fn energies_by_group(sample: &Value) -> Vec<(String, f64)> {
+    let groups = members(sample, "particles");
+    let mut energies: Vec<_> =
+        groups.filter_map(|(name, group)| Some((name.clone(), group["kinetic_energy"].as_f64()?))).collect();
+    if energies.len() == 1 {
+        energies.clear();
+    } else if energies.len() > MAX_CURVES {
+        let rest = energies.split_off(MAX_CURVES - 1);
+        energies.push((format!("{} other groups", rest.len()), rest.iter().map(|(_, energy)| energy).sum()));
+    }
+    energies
 }

@@ -16,6 +16,7 @@ use serde_json::json;
 use tower_http::services::ServeFile;
 
 use super::html::{PAGE, list_page};
+use super::outcome::BadOutcome;
 use crate::error::{Error, Result};
 use crate::{files, render};
 
@@ -81,11 +82,21 @@ impl Root {
         self.admit(&self.0.join(relative))
     }
 
+    fn outcome_in(&self, folder: &Path) -> Option<BadOutcome> {
+        BadOutcome::of_page(&self.admit(&folder.join(PAGE))?)
+    }
+
     fn listing(&self, folder: &Path) -> String {
         let paths = files::list(folder);
         let entries = paths.iter().filter(|path| self.admit(path).is_some()).filter_map(|path| {
             let picture = render::last_frame_in(path);
-            Some(json!({"name": path.file_name()?.to_str()?, "folder": path.is_dir(), "picture": picture}))
+            let outcome = self.outcome_in(path);
+            // A check and a sweep keep their runs one folder down.
+            let has_failed = |inner: &&PathBuf| self.outcome_in(inner) == Some(BadOutcome::Failed);
+            let failed_inside = files::list(path).iter().filter(has_failed).count();
+            let name = path.file_name()?.to_str()?;
+            Some(json!({"name": name, "folder": path.is_dir(), "picture": picture, "outcome": outcome,
+                        "failed_inside": failed_inside}))
         });
         let title = folder.file_name().unwrap_or_default().to_string_lossy();
         list_page(&json!({"title": title, "entries": entries.collect::<Vec<_>>()}))

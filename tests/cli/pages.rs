@@ -2,11 +2,13 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::os::unix::fs::{MetadataExt, symlink};
-use std::process::{Child, Command, Stdio};
+use std::os::unix::fs::symlink;
+use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::browser::Browser;
+use crate::samples::with;
 use crate::support::{Lab, assert_holds};
 
 const MARKUP: &str = "</script><b id=\"leak\">coin";
@@ -20,74 +22,144 @@ fn course(coin_y: f64) -> Value {
     })
 }
 
-/// Opens a page from disk, and gives the JSON that `probe`, the body of an async function, returns there.
-fn browse(lab: &Lab, folder: &str, probe: &str) -> Value {
-    let script = format!(
-        "<script>const $ = (s) => document.querySelector(s), texts = (s) => [...document.querySelectorAll(s)].map((e) => e.textContent);
-         const settle = () => new Promise((done) => setTimeout(done, 300));
-         (async () => {{ await settle(); {probe} }})().catch(String).then((found) =>
-             document.body.replaceChildren('found:' + encodeURIComponent(JSON.stringify(found)) + ':'));</script>"
-    );
-    let page = lab.write(&format!("{folder}/probe.html"), lab.text(&format!("{folder}/index.html")) + &script);
-    let is_root = page.metadata().unwrap().uid() == 0;
-    let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-                 --disable-component-update --disable-sync --virtual-time-budget=10000 --dump-dom";
-    let open = |browser: &str| {
-        let mut command = Command::new(browser);
-        command.args(flags.split_whitespace()).args(is_root.then_some("--no-sandbox"));
-        command.arg(format!("--user-data-dir={}", lab.path("profile").display())).arg(&page).output().ok()
-    };
-    let output =
-        open("chromium").or_else(|| open("chromium-browser")).expect("Chromium is missing: scripts/test installs it");
-    let dom = String::from_utf8_lossy(&output.stdout);
-    let found = dom.split("found:").nth(1).and_then(|rest| rest.split(':').next());
-    let found = found.unwrap_or_else(|| panic!("{dom}\n{}", String::from_utf8_lossy(&output.stderr)));
-    serde_json::from_str(&percent_encoding::percent_decode_str(found).decode_utf8_lossy()).unwrap()
+fn url_of(lab: &Lab, file: &str) -> String {
+    format!("file://{}", lab.path(file).display())
+}
+
+fn scrub_to(browser: &mut Browser, step: u64) {
+    browser.get(&format!("($('#scrubber').value = {step}, $('#scrubber').dispatchEvent(new Event('input')))"));
+}
+
+/// An expression for the card of the plot with this title.
+fn plot(title: &str) -> String {
+    format!("all('.caption h3').find((title) => title.textContent === {}).closest('.card')", json!(title))
+}
+
+fn readings(browser: &mut Browser, title: &str) -> Value {
+    browser.get(&format!("[...{}.querySelectorAll('.key > span')].map((entry) => entry.textContent)", plot(title)))
+}
+
+/// On a phone nothing sticks out of the page, and these cells of the first row are wide enough to read.
+fn assert_fits_a_phone(browser: &mut Browser, cells: &[&str]) {
+    browser.set_width(390);
+    browser.wait_until("innerWidth === 390 && document.documentElement.scrollWidth <= 390");
+    for cell in cells {
+        let width = browser.get(&format!("$('.rows .row > .{cell}').offsetWidth"));
+        assert!(width.as_f64().unwrap() >= 100.0, "{cell} is {width} px wide");
+    }
+    browser.set_width(1280);
 }
 
 #[test]
 fn the_page_finds_an_event_jumps_to_its_frame_and_keeps_names_as_text() {
     let lab = Lab::new();
     let report = lab.run_with_frames(&course(0.0), &[]);
-    let found = browse(
-        &lab,
-        "out",
-        "const rows = texts('.rows .row').length;
-         $('#search').value = 'COLLECT leak';
-         $('#search').dispatchEvent(new Event('input'));
-         const names = texts('.rows .row > :nth-child(4)');
-         $('.rows .row').click();
-         await settle();
-         const [jumped, width] = [$('#frame').getAttribute('src'), $('#frame').naturalWidth];
-         $('#play').click();
-         for (let wait = 0; wait < 5; wait++) await settle();
-         return {rows, names, jumped, width, played: $('#frame').getAttribute('src'), leaked: Boolean($('#leak'))};",
+    let page = url_of(&lab, "out/index.html");
+    let browser = &mut Browser::start();
+    browser.open(&page);
+    assert_eq!(browser.get("[all('.rows .row').length, isShown('#failure')]"), json!([2, false]));
+    assert_fits_a_phone(browser, &["a", "b"]);
+
+    browser.type_into("#search", "cion");
+    assert_holds(
+        &browser.get("texts('#no-match')").to_string(),
+        &["No event matches “cion”", "collect", "first, boat"],
     );
-    let jumped = format!("./frames/{:06}.png", report["events"][1]["step"].as_u64().unwrap().div_ceil(4));
-    let played = "./frames/000010.png";
+    browser.type_into("#search", "first leak");
+    assert_holds(&browser.get("texts('#no-match')").to_string(), &["Leave out a word"]);
+    browser.type_into("#search", "COLLECT leak");
+    assert_eq!(browser.get("[texts('.rows .a'), isShown('#no-match'), !$('#leak')]"), json!([[MARKUP], false, true]));
+    browser.click("$('.rows .row')");
+    let step = report["events"][1]["step"].as_u64().unwrap();
+    let shows = |frame: u64| format!("$('#frame').src.endsWith('/{frame:06}.png') && $('#frame').naturalWidth === 64");
+    browser.wait_until(&shows(step.div_ceil(4)));
+
+    // Back finds the page as it was left, whether or not the browser has kept it alive.
+    let controls = "[$('#search').value, texts('.rows .a'), $('#scrubber').valueAsNumber,
+                     Number($('#clock').textContent.match(/step (\\d+)/)[1])]";
+    browser.click("$('header a')");
+    browser.wait_for_page(&url_of(&lab, "out/report.json"));
+    browser.go_back_to(&page);
+    assert_eq!(browser.get(controls), json!(["COLLECT leak", [MARKUP], step, step]));
+
+    browser.click("$('#play')");
+    browser.wait_until(&shows(10));
+    // The button goes down on a row, the player moves on, and the button comes up again.
+    browser.wait_until("$('#play').textContent === 'Play'");
+    browser.click("$('#play')");
+    let row = browser.point_at("$('.rows .row')");
+    browser.mouse("mousePressed", &row);
+    let pressed_at = browser.get("$('#scrubber').valueAsNumber");
+    browser.wait_until(&format!("$('#scrubber').valueAsNumber > {pressed_at} || {pressed_at} === 40"));
+    browser.mouse("mouseReleased", &row);
+    assert_eq!(browser.get("[$('#scrubber').valueAsNumber, $('#play').textContent]"), json!([step, "Play"]));
+
+    rows_are_reached_by_keys_and_show_no_rounding(browser);
+}
+
+fn rows_are_reached_by_keys_and_show_no_rounding(browser: &mut Browser) {
+    // The boat is turned by 90°, which leaves rounding in the points of its events.
+    let mut scene = course(0.0);
+    let coin = |index: u32| {
+        json!({"name": format!("coin-{index}"), "shape": {"type": "sphere", "radius": 0.01},
+               "position": [1.0 + 0.15 * f64::from(index), 0, 0], "collectable": true})
+    };
+    let mut boat = scene["objects"][0].take();
+    boat["path"].as_array_mut().unwrap().iter_mut().for_each(|key| key["rotation"] = json!([90, 90, 90]));
+    scene["objects"] = [boat].into_iter().chain((0..60).map(coin)).collect();
+    let lab = Lab::new();
+    let report = lab.run(&scene, &[]);
+    let events = report["events"].as_array().unwrap();
+    let figures = events.iter().flat_map(|event| [&event["depth"], &event["point"][1], &event["point"][2]]);
+    assert!(figures.filter_map(Value::as_f64).any(|figure| figure != 0.0 && figure.abs() < 1e-12), "{report}");
+    browser.open(&url_of(&lab, "out/index.html"));
+    assert_eq!(browser.get("texts('.rows :is(.depth, .point)').filter((text) => /e-1\\d/.test(text))"), json!([]));
+
+    // Tab goes on past the rows that existed at first.
+    let focused = "document.activeElement.querySelector('.a').textContent";
+    browser.get("$('#search').focus()");
+    (0..30).for_each(|_| browser.press("Tab"));
+    assert_eq!(browser.get(focused), events[29]["a"]);
+    ["End", "ArrowUp", "Enter"].into_iter().for_each(|key| browser.press(key));
     assert_eq!(
-        found,
-        json!({"rows": 2, "names": [MARKUP], "jumped": jumped, "width": 64, "played": played, "leaked": false})
+        browser.get(&format!("[{focused}, $('#scrubber').valueAsNumber]")),
+        json!([events[58]["a"], events[58]["step"]])
     );
 }
 
 #[test]
-fn a_failed_check_without_frames_shows_both_runs_and_what_changed() {
+fn failures_show_on_their_pages_and_in_the_list_of_runs() {
     let lab = Lab::new();
     lab.scene("course.json", &course(0.0));
     lab.call(&["accept", "course.json"]).exits(0);
+    lab.call(&["run", "course.json", "--no-frames", "--out", "runs/good"]).exits(0);
     lab.scene("course.json", &course(5.0));
-    let done = lab.call(&["check", "course.json"]).exits(1);
-    let page = done.stdout.split_whitespace().find(|word| word.ends_with("index.html")).expect("the page is named");
-    let found = browse(
-        &lab,
-        page.trim_end_matches("/index.html"),
-        "return {tables: texts('.table h3'), changes: texts('.changed > :last-child'), first: texts('#messages li')[0],
-                 pictures: [...document.querySelectorAll('#images img')].every((image) => image.naturalWidth > 0)};",
-    );
-    assert_eq!(found["tables"], json!(["Baseline: 2 events", "New run: 1 event"]));
-    assert_eq!((&found["changes"], &found["pictures"]), (&json!(["gone"]), &json!(true)));
-    assert_holds(found["first"].as_str().unwrap(), &["no longer", MARKUP]);
+    lab.call(&["check", "course.json", "--out", "runs/check"]).exits(1);
+    let intent = json!({"expect": {"all_collected": true}, "check": {"baseline": false}});
+    lab.scene("intent.json", &with(course(5.0), intent));
+    lab.call(&["check", "intent.json", "--out", "runs/check"]).exits(1);
+    lab.call(&["run", "intent.json", "--no-frames", "--out", "runs/unmet"]).exits(1);
+
+    let browser = &mut Browser::start();
+    browser.open(&url_of(&lab, "runs/check/course/index.html"));
+    assert_eq!(browser.get("texts('.table h3')"), json!(["Baseline: 2 events", "New run: 1 event"]));
+    assert_eq!(browser.get("texts('.changed > .change')"), json!(["gone"]));
+    assert_holds(browser.get("texts('#messages li')[0]").as_str().unwrap(), &["no longer", MARKUP, "4.2 m"]);
+    assert_holds(browser.get("$('#advice').textContent").as_str().unwrap(), &["course.json has changed in", MARKUP]);
+    browser.wait_until("$('#frame').naturalWidth === 64");
+    assert_eq!(browser.get("['#play', '#back', '#forward', '#pace'].filter(isShown)"), json!([]));
+    assert_fits_a_phone(browser, &["a", "b", "change"]);
+
+    for (folder, title) in [("check/intent", "The check failed"), ("unmet", "The run failed its expectations")] {
+        browser.open(&url_of(&lab, &format!("runs/{folder}/index.html")));
+        assert_eq!(browser.get("[isShown('#failure'), $('#failure h2').textContent]"), json!([true, title]));
+        assert_holds(browser.get("texts('#messages li')[0]").as_str().unwrap(), &["nothing collects", MARKUP]);
+    }
+
+    let served = Served::start(&lab);
+    let marks = "all('.runs a').map((card) => [card.getAttribute('href'), card.querySelector('.mark')?.textContent])";
+    browser.open(&format!("http://{}/", served.address));
+    assert_eq!(browser.get(marks), json!([["./check/", "2 failed"], ["./unmet/", "failed"], ["./good/", null]]));
 }
 
 #[test]
@@ -106,32 +178,40 @@ fn the_page_plots_each_measure_with_its_units_and_links_to_its_files() {
         ],
     });
     let report = lab.run_with_frames(&scene, &["--no-frames"]);
-    let found = browse(
-        &lab,
-        "out",
-        "const figure = (title) => [...document.querySelectorAll('.measure .card')].find((card) => card.firstChild.textContent === title);
-         const keyAt = (step, title) => {
-             $('#scrubber').value = step;
-             $('#scrubber').dispatchEvent(new Event('input'));
-             return [...figure(title).querySelectorAll('.key > span')].map((entry) => entry.textContent);
-         };
-         const canvas = figure('Impulse, N s').querySelector('canvas');
-         const lowerRight = canvas.getContext('2d').getImageData(canvas.width - 40, canvas.height / 2, 40, canvas.height / 2).data;
-         return {names: texts('.measure h2'), titles: texts('.measure h3'), leaked: Boolean($('#leak')),
-                 links: [...document.querySelectorAll('.measure')].map((card) => [...card.querySelectorAll('a')].map((a) => a.getAttribute('href'))),
-                 mixing: [10, 100].map((step) => keyAt(step, 'Mixing')[0]), counts: keyAt(10, 'Count'), impulse: keyAt(100, 'Impulse, N s'),
-                 dips: lowerRight.some((blue, at) => at % 4 === 2 && blue - lowerRight[at - 2] > 100)};",
-    );
-    assert_eq!(found["names"], json!(["wall", "2", "wall-wear"]));
+    let browser = &mut Browser::start();
+    browser.open(&url_of(&lab, "out/index.html"));
+    assert_eq!(browser.get("texts('.measure h2')"), json!(["wall", "2", "wall-wear"]));
     let titles = ["Mean force, N", "Work on the particles, J", "Stress, N/m", "Wear of the worst facet, J/m\""];
-    assert_holds(&found["titles"].to_string(), &titles);
-    assert_eq!(found["links"], json!([[], [], ["./measures/wall-wear.vtp"]]));
-    assert_eq!(found["mixing"], json!(["Lacey's index 0", "Lacey's index –"]));
-    assert_eq!((&found["counts"], &found["leaked"]), (&json!(["still 2", format!("{MARKUP} 2")]), &json!(false)));
+    assert_holds(&browser.get("texts('.measure h3')").to_string(), &titles);
+    let links = "all('.measure').map((card) => [...card.querySelectorAll('a')].map((a) => a.getAttribute('href')))";
+    assert_eq!(browser.get(links), json!([[], [], ["./measures/wall-wear.vtp"]]));
+    let is_about = |reading: &Value, wanted: f64| {
+        let shown: f64 = reading.as_str().unwrap().rsplit(' ').next().unwrap().parse().unwrap();
+        (shown / wanted - 1.0).abs() < 1e-3
+    };
+
+    scrub_to(browser, 10);
+    assert_eq!(readings(browser, "Mixing"), json!(["Lacey's index 0"]));
+    assert_eq!(readings(browser, "Count"), json!(["still 2", format!("{MARKUP} 2")]));
+    assert_eq!(browser.get("[!$('#leak'), texts('.moment').join('')]"), json!([true, ""]));
+    let energies = readings(browser, "Kinetic energy by group, J");
+    let mass = report["final"]["particles"][MARKUP]["mass"].as_f64().unwrap();
+    assert!(energies[0] == "still 0" && is_about(&energies[1], 0.5 * mass * 4.0 * 4.0), "{energies}");
+    // Between two samples a reading says which one it is from.
+    scrub_to(browser, 17);
+    assert_eq!(browser.get("[...new Set(texts('.moment'))]"), json!(["at 0.1 s"]));
+
+    scrub_to(browser, 100);
+    assert_eq!(readings(browser, "Mixing"), json!(["Lacey's index –"]));
     let impulse = report["final"]["measures"]["wall"]["impulse"][0].as_f64().unwrap();
-    let shown: f64 = found["impulse"][0].as_str().unwrap().trim_start_matches("x ").parse().unwrap();
-    assert!(impulse < 0.0 && (shown / impulse - 1.0).abs() < 1e-3, "{shown}, not {impulse}");
-    assert_eq!(found["dips"], true, "a negative curve is drawn below its axis");
+    assert!(impulse < 0.0 && is_about(&readings(browser, "Impulse, N s")[0], impulse));
+    // A negative curve is drawn below its axis, so the lower right of this plot has some blue.
+    browser.wait_until(&format!(
+        "((canvas) => canvas.getContext('2d').getImageData(canvas.width - 40, canvas.height / 2, 40, canvas.height / 2))
+            ({}.querySelector('canvas')).data.some((blue, at, data) => at % 4 === 2 && blue - data[at - 2] > 100)",
+        plot("Impulse, N s")
+    ));
+    assert_fits_a_phone(browser, &[]);
 }
 
 struct Served {

@@ -23,23 +23,24 @@ fn a_moved_coin_fails_with_its_meaning_and_the_evidence() {
     lab.call(&["check", "levels"]).exits(0).prints(&["1 scene: 1 passed"]);
     lab.scene("levels/harbour.json", &harbour(2.0));
     let done = lab.call(&["check", "levels", "--junit", "junit.xml", "--summary", "check.json"]).exits(1);
-    let meaning = "boat no longer collects gold <&> coin; it did at 0.74 s";
-    assert_eq!(done.stdout.lines().nth(1).unwrap().trim(), meaning);
+    let meaning = done.stdout.lines().nth(1).unwrap().trim().to_owned();
+    let reason = "gold <&> coin is no longer collected: boat's nearest was 1.2 m, at ";
+    assert!(meaning.starts_with(reason) && meaning.ends_with("(before, boat collected it at 0.74 s)"), "{meaning}");
     done.prints(&[
         "first event that differs: step 7",
         "first sample that differs: step 80",
-        "The scene has changed",
+        "levels/harbour.json has changed in objects.gold <&> coin.",
         "scree accept levels/",
     ]);
     assert_eq!(lab.read(BASELINE), stored);
     assert_eq!(lab.list("out/check/harbour"), ["frames", "index.html", "report.json", "run.json"]);
     assert_holds(
         &lab.text("junit.xml"),
-        &["failures=\"1\"", "message=\"boat no longer collects gold &#60;&#38;&#62; coin"],
+        &["failures=\"1\"", "message=\"gold &#60;&#38;&#62; coin is no longer collected"],
     );
     assert_eq!(lab.json("check.json")["scenes"][0]["messages"][0], meaning);
 
-    lab.call(&["accept", "levels/harbour.json"]).exits(0).prints(&["updated", meaning]);
+    lab.call(&["accept", "levels/harbour.json"]).exits(0).prints(&["updated", &meaning]);
     lab.call(&["accept", "levels"]).exits(0).prints(&["unchanged"]);
     lab.call(&["check", "levels"]).exits(0);
     assert_eq!(lab.list("out/check/harbour"), ["index.html", "report.json", "run.json"]);
@@ -164,6 +165,7 @@ fn diff_takes_reports_folders_and_baselines() {
     lab.call(&["diff", BASELINE, "out/check/harbour"]).exits(0).prints(&["the same"]);
     lab.call(&["diff", "out/report.json", BASELINE]).exits(1).prints(&["boat now collects gold <&> coin, at 0.74 s"]);
     let printed = lab.call(&["diff", "out/check/harbour", "out", "--json"]).exits(1).json();
+    assert_holds(printed["findings"][0].as_str().unwrap(), &["it starts 2 m from where it did"]);
     assert_eq!(printed["first_sample"]["changes"][0]["new"], json!([5.0, 2.0, 0.0]));
     lab.call(&["diff", "scene.json", "out"]).exits(2).complains(&["scene.json is not a Scree report"]);
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::finding::{Finding, Rank};
-use super::states::ValueChange;
-use crate::report::EventRecord;
+use super::value_change::{ValueChange, is_rounding_of_time};
 use crate::report::words::{contrast, short};
-use crate::scene::Tolerances;
+use crate::report::{EventRecord, Miss, Remark};
+use crate::scene::{Tolerances, Window};
 use crate::state::EventKind;
 
 /// The old and the new events of one kind between one pair.
@@ -26,32 +26,84 @@ pub struct Marks {
 enum EventMismatch<'a> {
     Lost(&'a EventRecord),
     Gained(&'a EventRecord),
-    Retimed { old: &'a EventRecord, new: &'a EventRecord },
-    Altered { new: &'a EventRecord, change: ValueChange },
+    Retimed {
+        old: &'a EventRecord,
+        new: &'a EventRecord,
+    },
+    Altered {
+        new: &'a EventRecord,
+        change: ValueChange,
+    },
+    /// The new event differs from the old one only in the last digits.
+    Rounded(&'a EventRecord),
 }
 
-/// The findings, and a description of the earliest event that differs.
-pub fn compare(old: &[EventRecord], new: &[EventRecord], tolerances: &Tolerances) -> (Vec<Finding>, Option<String>) {
+/// The findings, and a description of the earliest event that differs by more than rounding.
+pub fn compare(
+    old: &[EventRecord],
+    new: &[EventRecord],
+    dt: f64,
+    tolerances: &Tolerances,
+) -> (Vec<Finding>, Option<String>) {
+    let (old_pickups, new_pickups) = (pickups(old), pickups(new));
     let mut findings: Vec<Finding> = Vec::new();
     let mut earliest: Option<EventMismatch> = None;
     let mut last_pair = None;
-    for (&(a, b, _), EventSeries { old, new }) in &series(old, new) {
+    for (&(a, b, kind), EventSeries { old, new }) in &series(old, new) {
         let mismatches = mismatches(old, new, tolerances);
-        let candidates = mismatches.iter().map(|mismatch| mismatch.finding(old.len(), new.len()));
-        let Some(finding) = candidates.min_by_key(|finding| finding.rank) else { continue };
+        let candidates = mismatches.iter().map(|mismatch| mismatch.finding(old.len(), new.len(), dt));
+        let Some(mut finding) = candidates.min_by(Finding::order) else { continue };
+        let real = mismatches.into_iter().filter(|mismatch| !matches!(mismatch, EventMismatch::Rounded(_)));
+        earliest = earliest.into_iter().chain(real).min_by(|x, y| x.event().time.total_cmp(&y.event().time));
+        if let (EventKind::Collect, Some(was), Some(is)) = (kind, old_pickups.get(a), new_pickups.get(a))
+            && was.b != is.b
+        {
+            // One has lost the pickup and another has gained it, which is one change.
+            if b == is.b {
+                continue;
+            }
+            finding.remark = other_collector(was, is);
+        }
         // Each pair gets one sentence, the most telling, since a contact that is lost loses its end too.
         match findings.last_mut() {
             Some(earlier) if last_pair == Some((a, b)) => {
-                if finding.rank < earlier.rank {
+                if finding.order(earlier).is_lt() {
                     *earlier = finding;
                 }
             }
             _ => findings.push(finding),
         }
         last_pair = Some((a, b));
-        earliest = earliest.into_iter().chain(mismatches).min_by(|x, y| x.event().time.total_cmp(&y.event().time));
     }
     (findings, earliest.map(|mismatch| mismatch.describe()))
+}
+
+/// The `collect` events, by the name of what was collected.
+fn pickups(events: &[EventRecord]) -> BTreeMap<&str, &EventRecord> {
+    events.iter().filter(|event| event.kind == EventKind::Collect).map(|event| (event.a.as_str(), event)).collect()
+}
+
+fn other_collector(old: &EventRecord, new: &EventRecord) -> Remark {
+    let statement = format!("{} is collected by {} instead of {}, at {} s", new.a, new.b, old.b, short(new.time));
+    Remark::new(new.step, statement).naming([&new.a, &new.b, &old.b])
+}
+
+/// The remark on two things that no longer meet at all, as they did in this event.
+fn lost_meeting(event: &EventRecord, no_longer: String) -> Remark {
+    let is_pickup = event.kind == EventKind::Collect;
+    let time = short(event.time);
+    let (statement, before) = match is_pickup {
+        true => (format!("{} is no longer collected", event.a), format!("{} collected it at {time} s", event.b)),
+        false => (no_longer, format!("they met at {time} s")),
+    };
+    let miss = Miss {
+        seekers: vec![event.b.clone()],
+        goals: vec![event.a.clone()],
+        window: Window::WHOLE_RUN,
+        is_pickup,
+        is_goal_the_subject: is_pickup,
+    };
+    Remark { misses: vec![miss], before: Some(before), ..Remark::new(event.step, statement) }
 }
 
 pub fn marks(old_events: &[EventRecord], new_events: &[EventRecord], tolerances: &Tolerances) -> Marks {
@@ -73,6 +125,7 @@ pub fn marks(old_events: &[EventRecord], new_events: &[EventRecord], tolerances:
                 EventMismatch::Altered { new, change } => {
                     marks.new[index_in(new_events, new)] = format!("other {}", detail(&change));
                 }
+                EventMismatch::Rounded(_) => {}
             }
         }
     }
@@ -128,7 +181,8 @@ fn mismatches<'a>(
 }
 
 fn mismatch<'a>(old: &'a EventRecord, new: &'a EventRecord, tolerances: &Tolerances) -> Option<EventMismatch<'a>> {
-    if !tolerances.of_event_times().allows(old.time, (new.time - old.time).abs()) {
+    let is_retimed = !tolerances.of_event_times().allows(old.time, (new.time - old.time).abs());
+    if is_retimed && !is_rounding_of_time(old.time, new.time) {
         return Some(EventMismatch::Retimed { old, new });
     }
     let details = |event: &EventRecord| {
@@ -139,9 +193,15 @@ fn mismatch<'a>(old: &'a EventRecord, new: &'a EventRecord, tolerances: &Toleran
             ("events.depth", vec![event.depth]),
         ]
     };
-    let mut pairs = details(old).into_iter().zip(details(new));
-    let change = pairs.find_map(|((path, was), (_, is))| ValueChange::between(path, &was, &is, tolerances))?;
-    Some(EventMismatch::Altered { new, change })
+    let mut is_rounded = is_retimed;
+    for ((path, was), (_, is)) in details(old).into_iter().zip(details(new)) {
+        match ValueChange::between(path, &was, &is, tolerances) {
+            Some(change) if change.is_rounding() => is_rounded = true,
+            Some(change) => return Some(EventMismatch::Altered { new, change }),
+            None => {}
+        }
+    }
+    is_rounded.then_some(EventMismatch::Rounded(new))
 }
 
 impl EventMismatch<'_> {
@@ -155,12 +215,12 @@ impl EventMismatch<'_> {
                     new
                 }
             }
-            Self::Lost(event) | Self::Gained(event) | Self::Altered { new: event, .. } => event,
+            Self::Lost(event) | Self::Gained(event) | Self::Rounded(event) | Self::Altered { new: event, .. } => event,
         }
     }
 
     /// The counts are those of the old and the new events of its kind between its pair.
-    fn finding(&self, old_count: usize, new_count: usize) -> Finding {
+    fn finding(&self, old_count: usize, new_count: usize, dt: f64) -> Finding {
         let event = self.event();
         let (subject, verb, object) = match event.kind {
             EventKind::Collect => (&event.b, "collects", &event.a),
@@ -169,39 +229,52 @@ impl EventMismatch<'_> {
             EventKind::Begin => (&event.a, "touches", &event.b),
             EventKind::End => (&event.a, "parts from", &event.b),
         };
+        let (if_lost, if_gained, if_retimed) = match event.kind {
+            EventKind::Collect => (Rank::LostPickup, Rank::NewPickup, Rank::SensorTime),
+            EventKind::Enter | EventKind::Exit => (Rank::SensorMeeting, Rank::SensorMeeting, Rank::SensorTime),
+            EventKind::Begin | EventKind::End => (Rank::Meeting, Rank::Meeting, Rank::ContactTime),
+        };
+        let is_parting = matches!(event.kind, EventKind::Exit | EventKind::End);
         let time = short(event.time);
         let does = format!("{subject} {verb} {object}");
-        let whole = if event.kind == EventKind::Collect { Rank::Pickup } else { Rank::Meeting };
+        let no_longer = format!("{subject} no longer {verb} {object}");
         let recount = format!("{does} {} instead of {}", times(new_count), times(old_count));
-        let (rank, sentence) = match self {
+        let mut size = 0.0;
+        let (rank, statement) = match self {
+            Self::Lost(_) if new_count == 0 && is_parting => (if_lost, format!("{no_longer}; it did at {time} s")),
             Self::Lost(_) if new_count == 0 => {
-                (whole, format!("{subject} no longer {verb} {object}; it did at {time} s"))
+                return Finding::new(if_lost, lost_meeting(event, no_longer).naming([subject, object]));
             }
-            Self::Gained(_) if old_count == 0 => (whole, format!("{subject} now {verb} {object}, at {time} s")),
+            Self::Gained(_) if old_count == 0 => (if_gained, format!("{subject} now {verb} {object}, at {time} s")),
             Self::Lost(_) => (Rank::MeetingCount, format!("{recount}; no longer at {time} s")),
             Self::Gained(_) => (Rank::MeetingCount, format!("{recount}; now also at {time} s")),
             Self::Retimed { old, new } => {
+                // Whole steps, so that rounding does not choose among events that have all moved alike.
+                size = ((new.time - old.time).abs() / dt).round();
                 let (old, new) = contrast(&[old.time], &[new.time]);
-                (Rank::EventTime, format!("{does} at {new} s instead of {old} s"))
+                let rank = if size >= 1.0 { if_retimed } else { Rank::SlightTime };
+                (rank, format!("{does} at {new} s instead of {old} s"))
             }
             Self::Altered { change, .. } => {
-                let (old, new) = contrast(&change.old, &change.new);
+                let (old, new) = change.contrast();
                 (Rank::EventDetail, format!("{does} at {time} s with the {} {new} instead of {old}", detail(change)))
             }
+            Self::Rounded(_) => return Finding::of_rounding(event.step, event.time),
         };
-        Finding { rank, step: event.step, sentence }
+        Finding { rank, size, remark: Remark::new(event.step, statement).naming([subject, object]) }
     }
 
     fn describe(&self) -> String {
         let how = match self {
             Self::Lost(_) => "is gone".to_owned(),
             Self::Gained(_) => "is new".to_owned(),
+            Self::Rounded(_) => "is rounded otherwise".to_owned(),
             Self::Retimed { old, new } => {
                 let (old, new) = contrast(&[old.time], &[new.time]);
                 format!("has time {old} → {new}")
             }
             Self::Altered { change, .. } => {
-                let (old, new) = contrast(&change.old, &change.new);
+                let (old, new) = change.contrast();
                 format!("has {} {old} → {new}", detail(change))
             }
         };

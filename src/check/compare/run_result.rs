@@ -1,6 +1,7 @@
 //! The form in which reports and baselines are compared.
 
 use crate::report::{EventRecord, Heading, Report, StateFigures, ValuesByPath};
+use crate::scene::InputDigests;
 
 /// What reports and baselines have in common.
 #[derive(Debug, Clone)]
@@ -9,6 +10,8 @@ pub struct RunResult {
     pub events: Vec<EventRecord>,
     pub samples: Vec<SampleValues>,
     pub end: StateFigures,
+    /// A report has none, and neither has a baseline of the first release.
+    pub inputs: Option<InputDigests>,
 }
 
 #[derive(Debug, Clone)]
@@ -27,6 +30,7 @@ impl RunResult {
             events: report.events.clone(),
             samples: report.samples.iter().map(|sample| SampleValues::of(&sample)).collect(),
             end: report.end.clone(),
+            inputs: None,
         }
     }
 }

@@ -6,74 +6,22 @@ use serde::Serialize;
 
 use super::finding::{Finding, Rank};
 use super::run_result::{RunResult, SampleValues};
-use crate::report::length;
-use crate::report::words::{contrast, short, some_of};
+use super::value_change::ValueChange;
+use crate::report::words::{MAX_LISTED, short, some_of};
+use crate::report::{Remark, object_in};
 use crate::scene::Tolerances;
 use crate::state::EventKind;
 
-/// A state that differs. It has no changes if only its hash does.
+/// A state that differs. It has no changes if only its hash does, or if its values differ only by rounding.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct StateDifference {
     pub step: u64,
     pub time: f64,
     /// Ordered by how large each change is beside its value, the largest first.
     pub changes: Vec<ValueChange>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct ValueChange {
-    pub path: String,
-    pub old: Vec<f64>,
-    pub new: Vec<f64>,
-}
-
-impl ValueChange {
-    /// None if the quantity is within its tolerance.
-    pub fn between(path: &str, old: &[f64], new: &[f64], tolerances: &Tolerances) -> Option<Self> {
-        if old == new {
-            return None;
-        }
-        let change = Self { path: path.to_owned(), old: old.to_vec(), new: new.to_vec() };
-        let size = length(old.iter().copied());
-        (tolerances.are_exact() || !tolerances.of(path).allows(size, change.distance())).then_some(change)
-    }
-
-    fn distance(&self) -> f64 {
-        if self.old.len() != self.new.len() {
-            return f64::INFINITY;
-        }
-        let pairs = || self.old.iter().zip(&self.new);
-        let direct = length(pairs().map(|(old, new)| old - new));
-        let is_quaternion = self.old.len() == 4;
-        if !is_quaternion {
-            return direct;
-        }
-        // A quaternion and its negative are the same rotation.
-        let negated = length(pairs().map(|(old, new)| old + new));
-        direct.min(negated)
-    }
-
-    /// Whether it is a sum over particles, and has changed no more than another way of adding them would explain.
-    fn is_rounding(&self) -> bool {
-        /// A mean may be far smaller than its terms, so it is also allowed this much in the report's unit.
-        const ROUNDING: f64 = 1e-6;
-        const TOTALS: [&str; 5] = ["mass", "inside_mass", "kinetic_energy", "rotational_energy", "max_speed"];
-        const MEANS: [&str; 3] = ["center_of_mass", "mean_velocity", "mean_spin"];
-        let size = length(self.old.iter().copied());
-        match self.path.rsplit_once('.') {
-            Some((thing, _)) if thing.starts_with("objects.") => false,
-            Some((_, key)) if TOTALS.contains(&key) => self.distance() <= ROUNDING * size,
-            Some((_, key)) if MEANS.contains(&key) => self.distance() <= ROUNDING * (1.0 + size),
-            _ => false,
-        }
-    }
-
-    /// The distance as a share of the two values' size.
-    /// Noise about 0, such as the speed of a thing at rest, weighs little.
-    fn weight(&self) -> f64 {
-        const NOISE: f64 = 0.01;
-        self.distance() / (length(self.old.iter().copied()) + length(self.new.iter().copied()) + NOISE)
-    }
+    /// Whether any value differs only by rounding.
+    #[serde(skip)]
+    pub has_rounding: bool,
 }
 
 impl StateDifference {
@@ -88,11 +36,13 @@ impl StateDifference {
             .values
             .iter()
             .filter_map(|(path, was)| ValueChange::between(path, was, new.values.get(path)?, tolerances));
-        let mut changes: Vec<ValueChange> = changes.filter(|change| is_summed_alike || !change.is_rounding()).collect();
+        let changes = changes.filter(|change| is_summed_alike || !change.is_summing_error());
+        let (rounded, mut changes): (Vec<_>, Vec<_>) = changes.partition(ValueChange::is_rounding);
+        let has_rounding = !rounded.is_empty();
         changes.sort_by(|a, b| b.weight().total_cmp(&a.weight()));
         let hashes_count = is_summed_alike && tolerances.are_exact();
-        let differs = !changes.is_empty() || (hashes_count && old.hash != new.hash);
-        differs.then_some(Self { step: new.step, time: new.time, changes })
+        let differs = !changes.is_empty() || has_rounding || (hashes_count && old.hash != new.hash);
+        differs.then_some(Self { step: new.step, time: new.time, changes, has_rounding })
     }
 }
 
@@ -130,43 +80,67 @@ pub fn presence(old: &RunResult, new: &RunResult) -> Vec<Finding> {
     let is = names(new);
     let remark = |one: &BTreeSet<String>, other: &BTreeSet<String>, words: &str| {
         let only: Vec<&str> = one.difference(other).map(String::as_str).collect();
-        let sentence = format!("the final state {words} {}", some_of(&only));
-        (!only.is_empty()).then_some(Finding { rank: Rank::Presence, step: new.end.step, sentence })
+        let remark = Remark::new(new.end.step, format!("the final state {words} {}", some_of(&only)));
+        (!only.is_empty()).then(|| Finding::new(Rank::Presence, remark.naming(only.iter().take(MAX_LISTED))))
     };
     remark(&was, &is, "no longer holds").into_iter().chain(remark(&is, &was, "now holds")).collect()
 }
 
+/// The objects that end under the terrain in the new run, and did not in the old one.
+pub fn burials(old: &RunResult, new: &RunResult) -> Option<Finding> {
+    let was_in_the_open = |name: &String| old.end.objects.get(name).is_some_and(|object| !object.below_ground);
+    let buried = new.end.objects.iter().filter(|(name, object)| object.below_ground && was_in_the_open(name));
+    let names: Vec<&str> = buried.map(|(name, _)| name.as_str()).collect();
+    let verb = if names.len() == 1 { "ends" } else { "end" };
+    let remark = Remark::new(new.end.step, format!("{} now {verb} under the terrain", some_of(&names)));
+    (!names.is_empty()).then(|| Finding::new(Rank::Burial, remark.naming(names.iter().take(MAX_LISTED))))
+}
+
 /// What the differences between states amount to. There is at least one finding if there is a difference.
 pub fn meaning(first: Option<&StateDifference>, end: Option<&StateDifference>) -> Vec<Finding> {
+    /// A count's section and key, and the words that go before and after its new value.
+    const COUNTS: [[&str; 4]; 4] = [
+        ["particles.", ".count", "ends with", "particles"],
+        ["sensors.", ".passed", "has passed", "particles"],
+        ["bonds.", ".broken", "ends with", "broken bonds"],
+        ["bonds.", ".fragments", "ends in", "fragments"],
+    ];
     let Some(first) = first.or(end) else { return Vec::new() };
     let changes = end.map_or(&[][..], |end| &end.changes);
     let of = |section: &'static str, key: &'static str| {
         changes.iter().filter_map(move |change| Some((change.path.strip_prefix(section)?.strip_suffix(key)?, change)))
     };
     let furthest = |section, key| of(section, key).max_by(|(_, a), (_, b)| a.distance().total_cmp(&b.distance()));
-    let mut sentences = Vec::new();
-    for (name, change) in of("particles.", ".count") {
-        let (old, new) = contrast(&change.old, &change.new);
-        sentences.push(format!("{name} ends with {new} particles instead of {old}"));
-    }
-    for (name, change) in of("sensors.", ".passed") {
-        let (old, new) = contrast(&change.old, &change.new);
-        sentences.push(format!("{name} has passed {new} particles instead of {old}"));
+    let finding = |change: &ValueChange, statement: String| {
+        Finding::new(Rank::State, Remark::new(first.step, statement).naming(object_in(&change.path)))
+    };
+    let mut findings = Vec::new();
+    for [section, key, verb, noun] in COUNTS {
+        for (name, change) in of(section, key) {
+            let (old, new) = change.contrast();
+            findings.push(finding(change, format!("{name} {verb} {new} {noun} instead of {old}")));
+        }
     }
     if let Some((name, change)) = furthest("objects.", ".position") {
-        sentences.push(format!("{name} ends {} m from where it did", short(change.distance())));
+        findings.push(finding(change, format!("{name} ends {} m from where it did", short(change.distance()))));
     }
     if let Some((name, change)) = furthest("particles.", ".center_of_mass") {
-        sentences.push(format!("the centre of {name} ends {} m from where it did", short(change.distance())));
+        let distance = short(change.distance());
+        findings.push(finding(change, format!("the centre of {name} ends {distance} m from where it did")));
     }
-    if sentences.is_empty() {
-        sentences.push(match first.changes.first() {
-            Some(change) => {
-                let (old, new) = contrast(&change.old, &change.new);
-                format!("{} is {new} instead of {old} at {} s", change.path, short(first.time))
+    if findings.is_empty() {
+        let mut states = [first].into_iter().chain(end);
+        findings.push(match states.find_map(|state| Some((state.changes.first()?, state.time))) {
+            Some((change, time)) => {
+                let (old, new) = change.contrast();
+                finding(change, format!("{} is {new} instead of {old} at {} s", change.path, short(time)))
             }
-            None => format!("the state differs at {} s", short(first.time)),
+            None if first.has_rounding => Finding::of_rounding(first.step, first.time),
+            None => {
+                let statement = format!("the state differs at {} s", short(first.time));
+                Finding::new(Rank::Hash, Remark::new(first.step, statement))
+            }
         });
     }
-    sentences.into_iter().map(|sentence| Finding { rank: Rank::State, step: first.step, sentence }).collect()
+    findings
 }

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
-use super::{Comparison, Marks, RunResult, compare, compare_results, marks};
+use super::states::{StateDifference, meaning};
+use super::{Comparison, Marks, RunResult, SampleValues, compare, compare_results, marks};
 use crate::report::Report;
 use crate::scene::{Scene, Tolerances};
 
@@ -44,7 +45,7 @@ fn a_lost_pickup_leads_even_if_other_things_changed_earlier() {
     let old = report(&[event("begin", "boat", "pier", 0.5), event("collect", "coin-3", "boat", 1.26)], 10.0);
     let comparison = compare(&old, &report(&[event("begin", "boat", "pier", 0.52)], 10.5));
     let wanted = [
-        "boat no longer collects coin-3; it did at 1.26 s",
+        "coin-3 is no longer collected (before, boat collected it at 1.26 s)",
         "boat touches pier at 0.52 s instead of 0.5 s",
         "boat ends 0.5 m from where it did",
     ];
@@ -77,9 +78,47 @@ fn the_last_bit_of_a_hash_or_an_event_is_a_difference() {
     assert_eq!(compare(&old, &new).findings(), ["the state differs at 1 s"]);
     let mut new = old.clone();
     new.events[0].speed = 1.0_f64.next_up();
+    assert!(compare(&old, &new).findings()[0].starts_with("figures differ only by rounding, first at 1 s"));
+    new.events[0].speed = 1.000001;
+    assert_eq!(compare(&old, &new).findings(), ["boat enters zone at 1 s with the speed 1.000001 instead of 1"]);
+}
+
+#[test]
+fn findings_come_in_the_order_of_what_they_mean_and_then_of_their_size() {
+    let timed = |[nudged, late, later, coin]: [f64; 4]| {
+        let touches =
+            [("buoy", nudged), ("pier", late), ("reef", later)].map(|(b, time)| event("begin", "boat", b, time));
+        [&touches[..], &[event("collect", "coin", "boat", coin)]].concat()
+    };
+    let old = [
+        timed([0.1, 0.2, 0.3, 1.0]),
+        vec![event("enter", "finish", "boat", 1.9), event("collect", "gem", "boat", 1.95)],
+    ];
+    let new = [
+        timed([0.1001, 0.25, 0.6, 1.02]),
+        vec![event("begin", "boat", "rock", 0.05), event("collect", "key", "boat", 0.5)],
+    ];
+    let comparison = compare(&report(&old.concat(), 10.0), &report(&new.concat(), 12.0));
+    let wanted = ["gem", "key", "finish", "rock", "coin", "reef", "pier", "boat ends 2 m", "buoy"];
+    assert_eq!(comparison.findings().len(), wanted.len(), "{comparison}");
+    for (finding, word) in comparison.findings().iter().zip(wanted) {
+        assert!(finding.contains(word), "{word} is not in its place: {:#?}", comparison.findings());
+    }
+}
+
+#[test]
+fn counts_of_bonds_are_put_into_words() {
+    let with_bonds = |broken: f64, fragments: f64| {
+        let mut values = SampleValues::of(&report(&[], 10.0).end);
+        values.values.insert("bonds.cement.broken".to_owned(), vec![broken]);
+        values.values.insert("bonds.cement.fragments".to_owned(), vec![fragments]);
+        values
+    };
+    let end = StateDifference::between(&with_bonds(10.0, 2.0), &with_bonds(12.0, 3.0), &Tolerances::default(), true);
+    let sentences: Vec<_> = meaning(None, end.as_ref()).iter().map(|finding| finding.remark.to_string()).collect();
     assert_eq!(
-        compare(&old, &new).findings(),
-        ["boat enters zone at 1 s with the speed 1.0000000000000002 instead of 1"]
+        sentences,
+        ["cement ends with 12 broken bonds instead of 10", "cement ends in 3 fragments instead of 2"]
     );
 }
 

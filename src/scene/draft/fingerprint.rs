@@ -12,7 +12,7 @@ use crate::formats::raster;
 use crate::text;
 
 /// Top-level keys that cannot change the state after a given step.
-const NOT_PHYSICS: [&str; 8] =
+pub(super) const NOT_PHYSICS: [&str; 8] =
     ["$schema", "description", "steps", "stop_at_rest", "render", "report", "expect", "check"];
 
 /// Keys at any depth that change only the pictures.
@@ -21,30 +21,40 @@ const LOOKS: [&str; 2] = ["paint", "palette"];
 impl Draft {
     /// A hash of the whole document, and of the contents of the files that it names.
     pub fn digest(&self) -> Result<String> {
-        Hasher::new(self.file(), &[]).digest(self.document(), &[])
+        Hasher::new(Some(self.file()), &[]).digest(self.document(), &[])
     }
 
     /// The same without the run's length, its looks and its checks, which leaves what decides each step's state.
     pub fn physics_digest(&self) -> Result<String> {
-        Hasher::new(self.file(), &LOOKS).digest(self.document(), &NOT_PHYSICS)
+        Hasher::new(Some(self.file()), &LOOKS).digest(self.document(), &NOT_PHYSICS)
     }
 
     /// The scene's own file, and every file that it names.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let mut files = vec![self.file().to_owned()];
-        let mut pending = vec![self.document()];
-        while let Some(value) = pending.pop() {
-            if let Some(name) = value.get("file").and_then(Value::as_str) {
-                files.extend(with_sidecars(self.file(), name));
-            }
-            match value {
-                Value::Array(items) => pending.extend(items),
-                Value::Object(entries) => pending.extend(entries.values()),
-                _ => {}
-            }
-        }
-        files
+        [vec![self.file().to_owned()], files_named_in(self.file(), self.document())].concat()
     }
+}
+
+/// A hash of a part of a document without its looks. Files count by their names, and are not read.
+pub(super) fn digest_of_keys(part: &Value) -> Result<String> {
+    Hasher::new(None, &LOOKS).digest(part, &LOOKS)
+}
+
+/// Every file that a part of a scene's document names.
+pub(super) fn files_named_in(scene: &Path, part: &Value) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    let mut pending = vec![part];
+    while let Some(value) = pending.pop() {
+        if let Some(name) = value.get("file").and_then(Value::as_str) {
+            files.extend(with_sidecars(scene, name));
+        }
+        match value {
+            Value::Array(items) => pending.extend(items),
+            Value::Object(entries) => pending.extend(entries.values()),
+            _ => {}
+        }
+    }
+    files
 }
 
 /// A file that a scene names, and those beside it that say where it lies on a map.
@@ -56,12 +66,13 @@ fn with_sidecars(scene: &Path, name: &str) -> impl Iterator<Item = PathBuf> + us
 
 struct Hasher<'a> {
     state: Xxh3,
-    scene: &'a Path,
+    /// The scene's file, if the files that it names are to be read.
+    scene: Option<&'a Path>,
     skipped_below: &'a [&'a str],
 }
 
 impl<'a> Hasher<'a> {
-    fn new(scene: &'a Path, skipped_below: &'a [&'a str]) -> Self {
+    fn new(scene: Option<&'a Path>, skipped_below: &'a [&'a str]) -> Self {
         Self { state: Xxh3::new(), scene, skipped_below }
     }
 
@@ -78,12 +89,12 @@ impl<'a> Hasher<'a> {
                 self.state.update(b"{");
                 for (key, entry) in entries {
                     self.add(&key.as_str().into(), &[])?;
-                    match (key.as_str(), entry) {
-                        ("file", Value::String(name)) => {
-                            with_sidecars(self.scene, name).try_for_each(|path| self.add_file(&path))?
+                    match (key.as_str(), entry, self.scene) {
+                        ("file", Value::String(name), Some(scene)) => {
+                            with_sidecars(scene, name).try_for_each(|path| self.add_file(&path))?
                         }
                         // The keys of `materials` are the user's names, and one may be "paint".
-                        ("materials", _) => self.add(entry, &[])?,
+                        ("materials", ..) => self.add(entry, &[])?,
                         _ => self.add(entry, self.skipped_below)?,
                     }
                 }

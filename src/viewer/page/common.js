@@ -28,6 +28,9 @@ function short(value, digits = 3) {
   return size !== 0 && (size < 1e-3 || size >= 1e6) ? rounded.toExponential() : String(rounded);
 }
 
+// A length or a speed under a nanometre, or that a second, is what rounding has left of 0.
+const withoutNoise = (value) => (Math.abs(value) < 1e-9 ? 0 : value);
+
 // Round values from `low` to `high`, about `count` of them.
 function ticks(low, high, count) {
   const least = (high - low) / count;

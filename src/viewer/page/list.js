@@ -1,13 +1,18 @@
 
-// The page of a folder: its runs with their last frames, then its other files.
+// The page of a folder: its failed runs, then the others with their last frames, then its other files.
 
-function entryCard({ name, folder, picture }) {
+function entryCard({ name, folder, picture, outcome, failed_inside }) {
   const label = folder ? `${name}/` : name;
   const preview = picture ? [element("img", { loading: "lazy", alt: "", src: toUrl(`${name}/${picture}`) })] : [];
-  return element("a", { className: "card", href: toUrl(label) }, ...preview, label);
+  const card = element("a", { className: "card", href: toUrl(label) }, ...preview, label);
+  const mark = outcome ?? (failed_inside > 0 && `${failed_inside} failed`);
+  if (mark) card.append(element("span", { className: "mark" }, mark));
+  card.classList.toggle("failed", hasFailed({ outcome, failed_inside }));
+  return card;
 }
 
-const rank = (entry) => (entry.picture ? 0 : entry.folder ? 1 : 2);
+const hasFailed = (entry) => entry.outcome === "failed" || entry.failed_inside > 0;
+const rank = (entry) => (hasFailed(entry) ? 0 : entry.picture ? 1 : entry.folder ? 2 : 3);
 const cards = data.entries.toSorted((a, b) => rank(a) - rank(b)).map(entryCard);
 document.title = `${data.title} · Scree`;
 document.body.append(

@@ -44,9 +44,12 @@ function setUpPlayer(clock, frames, cameras) {
   clock.onjump = pause;
   clock.listeners.push(show);
   if (!frames.length) {
-    for (const id of ["frame", "play", "back", "forward", "pace"]) byId(id).hidden = true;
+    image.hidden = true;
     byId("no-frames").hidden = false;
     document.querySelector("main").classList.add("frameless");
+  }
+  if (frames.length < 2) {
+    for (const id of ["play", "back", "forward", "pace"]) byId(id).hidden = true;
     return;
   }
   const actions = { " ": () => (timer ? pause() : start()), ArrowLeft: () => advance(-1), ArrowRight: () => advance(1) };

@@ -1,5 +1,10 @@
 
-const CURVE_COLORS = ["#2f76cc", "#e8822a", "#1fa08a", "#8a5cc9", "#d4508f", "#8a6a50"];
+const CURVE_COLORS = [
+  "#2f76cc", "#e8822a", "#1fa08a", "#8a5cc9", "#d4508f", "#8a6a50",
+  "#c9a800", "#35b5d8", "#c8323c", "#6f9a1f", "#7c8698", "#b99be8",
+];
+// These curves come from the events, so they are known at every moment and not only at the samples.
+const PAIRS = "Pairs of objects";
 
 // How many pairs of objects touch, and how many are in sensors, as curves that step at each event.
 function pairCurves(run) {
@@ -17,7 +22,7 @@ function pairCurves(run) {
 
 // A card for each plot that has something to show. A baseline's curves are dashed.
 function plots(clock, runs) {
-  runs.forEach((run) => (run.plots["Pairs of objects"] = pairCurves(run)));
+  runs.forEach((run) => (run.plots[PAIRS] = pairCurves(run)));
   const titles = new Set(runs.toReversed().flatMap((run) => Object.keys(run.plots)));
   return [...titles].flatMap((title) => {
     const all = runs.flatMap((run) => Object.entries(run.plots[title] ?? {}).map(([name, points]) => ({ run, name, points })));
@@ -34,6 +39,8 @@ function plot(clock, title, names, curves) {
   const values = curves.flatMap(({ points }) => points.map(([, value]) => value ?? 0));
   const low = 1.05 * values.reduce((least, value) => Math.min(least, value), 0);
   const high = 1.05 * values.reduce((most, value) => Math.max(most, value), 0) || (low < 0 ? 0 : 1);
+  // Beside the plot's largest value, this is what rounding has left of 0.
+  const isNoise = (value) => value !== null && Math.abs(value) < 1e-9 * (high - low);
 
   function paint({ pen, xOf, text, rule, bottom }) {
     const yOf = (value) => bottom - ((bottom - 6) * (value - low)) / (high - low);
@@ -57,13 +64,24 @@ function plot(clock, title, names, curves) {
   }
 
   const key = element("div", { className: "key" });
+  const moment = element("span", { className: "moment" });
   const hasBaseline = curves.some(({ run }) => run.isBaseline);
   clock.listeners.push(() => {
-    const entries = curves.filter(({ run }) => !run.isBaseline).map(({ name, points }) => {
+    const readings = curves.filter(({ run }) => !run.isBaseline).map(({ name, points }) => {
       const reached = firstWhere(points, ([time]) => time > (clock.step + 0.5) * clock.dt) - 1;
-      return element("span", {}, swatch(colorOf(name)), `${name} ${short(points[reached]?.[1], 4) || "–"}`);
+      const [time, value] = points[reached] ?? [];
+      const isEarlier = title !== PAIRS && time < (clock.step - 0.5) * clock.dt;
+      return { name, value: isNoise(value) ? 0 : value, when: isEarlier ? `at ${short(time, 6)} s` : "" };
     });
+    // A reading from an earlier sample says so: once if all are from one sample, and otherwise each for itself.
+    const isOneSample = readings.every(({ when }) => when === readings[0].when);
+    const entries = readings.map(({ name, value, when }) => {
+      const words = [name, short(value, 4) || "–", !isOneSample && when];
+      return element("span", {}, swatch(colorOf(name)), words.filter(Boolean).join(" "));
+    });
+    moment.textContent = (isOneSample && readings[0]?.when) || "";
     key.replaceChildren(...entries, hasBaseline ? "dashed: baseline" : "");
   });
-  return element("section", { className: "card" }, element("h3", {}, title), key, chart(clock, { height: 96, left: 50, paint }));
+  const heading = element("div", { className: "caption" }, element("h3", {}, title), moment);
+  return element("section", { className: "card" }, heading, key, chart(clock, { height: 96, left: 50, paint }));
 }

@@ -22,8 +22,11 @@ function showHeading(run) {
   byId("facts").textContent = facts.filter(Boolean).join(" · ");
 }
 
-function showFailure({ messages, images }) {
-  byId("failure").hidden = byId("changes").hidden = false;
+function showFailure({ title, messages, advice, images }) {
+  document.title = `Failed: ${document.title}`;
+  byId("failure").hidden = false;
+  byId("failure-title").textContent = title;
+  byId("advice").textContent = advice;
   byId("messages").append(...messages.map((message) => element("li", {}, message)));
   byId("images").hidden = !images.length;
   for (const pair of images) {
@@ -35,14 +38,34 @@ function showFailure({ messages, images }) {
   }
 }
 
+// What to try when the search and the filter leave none of the events.
+function searchHint(runs, words, onlyChanges) {
+  const events = runs.flatMap((run) => run.events);
+  const quoted = (list) => list.map((word) => `“${word}”`).join(", ");
+  const unknown = words.filter((word) => !events.some((event) => event.words.includes(word)));
+  if (unknown.length) {
+    const MAX_NAMES = 8;
+    const types = [...new Set(events.map((event) => event.type))];
+    const names = [...new Set(events.flatMap((event) => [event.a, event.b]))];
+    const someNames = names.slice(0, MAX_NAMES).join(", ") + (names.length > MAX_NAMES ? ", …" : "");
+    return `No event matches ${quoted(unknown)}. Search for a type (${types.join(", ")}) or a name (${someNames}).`;
+  }
+  if (onlyChanges && events.some((event) => words.every((word) => event.words.includes(word)))) {
+    return `No ${words.length ? "matching " : ""}event has changed. Untick “only changes” to see the others.`;
+  }
+  return `No event matches all of ${quoted(words)}. Leave out a word.`;
+}
+
 function main() {
   const run = unpack(data.run, "New run", false);
-  const runs = data.failure ? [unpack(data.failure.baseline, "Baseline", true), run] : [run];
+  const baseline = data.failure?.baseline;
+  const runs = baseline ? [unpack(baseline.run, "Baseline", true), run] : [run];
   const clock = new Clock(run.dt, Math.max(...runs.map(({ steps, dt }) => Math.round((steps * dt) / run.dt))));
   showHeading(run);
-  if (data.failure) {
-    runs.forEach(({ events }, side) => events.forEach((event, index) => (event.change = data.failure.marks[side][index])));
-    showFailure(data.failure);
+  if (data.failure) showFailure(data.failure);
+  if (baseline) {
+    runs.forEach(({ events }, side) => events.forEach((event, index) => (event.change = baseline.marks[side][index])));
+    byId("changes").hidden = false;
   }
   setUpPlayer(clock, data.frames, data.cameras);
   const lanes = timeline(clock, runs);
@@ -53,17 +76,20 @@ function main() {
   byId("tables").append(...tables);
 
   function search() {
-    const words = byId("search").value.toLowerCase().split(/\s+/);
+    const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
     const onlyChanges = byId("only-changes").checked;
     const matches = (event) => words.every((word) => event.words.includes(word)) && (!onlyChanges || event.change);
     runs.forEach((each) => (each.shown = each.events.filter(matches)));
+    const isFruitless = runs.some((each) => each.events.length) && !runs.some((each) => each.shown.length);
+    byId("no-match").hidden = !isFruitless;
+    byId("no-match").textContent = isFruitless ? searchHint(runs, words, onlyChanges) : "";
     tables.forEach((table) => table.refresh());
     lanes.repaint();
   }
   byId("search").oninput = byId("only-changes").onchange = search;
+  const rememberedStep = rememberControls(clock);
   search();
-  // A failed check keeps one frame, of the moment that it went wrong.
-  clock.set(data.frames[0]?.[1] ?? 0);
+  clock.set(rememberedStep ?? data.failure?.step ?? data.frames[0]?.[1] ?? 0);
 }
 
 main();
