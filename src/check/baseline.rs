@@ -160,10 +160,10 @@ impl Digest {
             values.insert("contacts.particle_terrain".to_owned(), sample.contacts.particle_terrain.into());
             values.insert("contacts.particle_object".to_owned(), sample.contacts.particle_object.into());
         }
-        for (name, bonds) in json::value(sample)["bonds"].as_object().into_iter().flatten() {
-            for key in ["intact", "broken", "fragments"] {
-                values.insert(format!("bonds.{name}.{key}"), bonds[key].clone());
-            }
+        for (name, bonds) in &sample.bonds {
+            values.insert(format!("bonds.{name}.intact"), bonds.intact.into());
+            values.insert(format!("bonds.{name}.broken"), bonds.broken.into());
+            values.insert(format!("bonds.{name}.fragments"), bonds.fragments.into());
         }
         for (name, object) in followed.iter().filter_map(|name| sample.objects.get_key_value(*name)) {
             values.insert(format!("objects.{name}.position"), json::value(&object.position));

@@ -33,7 +33,7 @@ fn a_compute_only_device_gives_the_same_report_and_says_that_it_cannot_draw() {
     };
     let gpu = open(Pretence::ComputeOnly, Needs::COMPUTE).unwrap();
     assert!(report_on(&gpu) == report_on(&Gpu::validated()));
-    assert_refused(run::picture_at(&gpu, &scene, 0, None), &["cannot draw"]);
+    assert_refused(run::picture_at(&gpu, &scene, 0, None, Vec::new()), &["cannot draw"]);
     assert_refused(open(Pretence::ComputeOnly, Needs::FRAMES), &["cannot draw", "--no-frames"]);
 }
 
@@ -46,7 +46,7 @@ fn a_device_short_of_timestamps_or_storage_buffers_says_so() {
 
 #[test]
 fn a_portability_subset_draws_the_same_frame() {
-    let frame_on = |gpu: Gpu| run::picture_at(&gpu, &falling_grains(), 0, None).unwrap().unwrap();
+    let frame_on = |gpu: Gpu| run::picture_at(&gpu, &falling_grains(), 0, None, Vec::new()).unwrap().unwrap();
     let gpu = open(Pretence::MoltenVk, Needs::FRAMES).unwrap();
     assert!(gpu.device.enabled_extensions().khr_portability_subset);
     assert!(frame_on(gpu) == frame_on(Gpu::validated()));

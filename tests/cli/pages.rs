@@ -171,6 +171,7 @@ fn the_page_plots_each_measure_with_its_units_and_links_to_its_files() {
         "dimensions": 2, "dt": 0.01, "steps": 100, "gravity": [0, 0], "report": {"every": 10},
         "domain": {"min": [-2, 0], "max": [2, 1]},
         "particles": [grain("still", 1.5, 0.0), grain(MARKUP, 1.2, -4.0)],
+        "bonds": [{"name": "cement", "between": ["still", "still"], "gap": 0.11, "youngs_modulus": 1e6}],
         "measures": [
             {"name": "wall", "type": "load", "of": "domain.x.low"},
             {"name": "2", "type": "bulk", "min": [0, 0], "max": [2, 1], "cells": [2, 1]},
@@ -194,6 +195,10 @@ fn the_page_plots_each_measure_with_its_units_and_links_to_its_files() {
     assert_eq!(readings(browser, "Mixing"), json!(["Lacey's index 0"]));
     assert_eq!(readings(browser, "Count"), json!(["still 2", format!("{MARKUP} 2")]));
     assert_eq!(browser.get("[!$('#leak'), texts('.moment').join('')]"), json!([true, ""]));
+    assert_eq!(
+        [readings(browser, "Intact bonds"), readings(browser, "Largest fragment")],
+        [json!(["cement 1"]), json!(["cement 2"])]
+    );
     let energies = readings(browser, "Kinetic energy by group, J");
     let mass = report["final"]["particles"][MARKUP]["mass"].as_f64().unwrap();
     assert!(energies[0] == "still 0" && is_about(&energies[1], 0.5 * mass * 4.0 * 4.0), "{energies}");
