@@ -28,8 +28,9 @@ struct Gathered {
     /// A map's cells that have been reached, each with its passes.
     cells: BTreeMap<u32, (u32, Peaks)>,
     peaks: Peaks,
-    /// The column and the row in which each body was last seen.
-    last_cells: BTreeMap<BodyId, DVec2>,
+    /// Where each body was last seen, and how far it has jumped at periodic sides.
+    last_centers: BTreeMap<BodyId, DVec3>,
+    jumps: BTreeMap<BodyId, DVec3>,
     /// A barrier's arrivals, and their bodies.
     arrivals: Vec<Arrival>,
     arrived: BTreeSet<BodyId>,
@@ -56,7 +57,10 @@ impl ObjectRocks {
         for (measure, gathered) in scene.measures.iter().zip(&mut self.0) {
             let is_open = measure.is_open_after(steps, scene.dt);
             match &measure.kind {
-                MeasureKind::Map(grid, _) => stretches.iter().for_each(|it| gathered.cross(scene, grid, it, is_open)),
+                MeasureKind::Map(grid, _) => {
+                    let of_rocks = stretches.iter().filter(|stretch| is_rock(&scene.bodies[stretch.body]));
+                    of_rocks.for_each(|stretch| gathered.cross(scene, grid, stretch, is_open));
+                }
                 MeasureKind::Barrier(Target::Objects(parts)) if is_open => {
                     events.iter_mut().for_each(|event| gathered.meet(scene, parts, stretches, event));
                 }
@@ -72,7 +76,12 @@ impl ObjectRocks {
     pub fn summary(&self, measure: usize, scene: &PlacedScene, objects: &[ObjectState]) -> MapSummary {
         let mut summary = MapSummary { peaks: self.0[measure].peaks, ..MapSummary::default() };
         for (body, center) in rocks(scene, objects) {
-            let way = center - body.start.to_world(body.center);
+            let (id, gathered) = (scene.objects[body.root].body, &self.0[measure]);
+            // The last step may have ended with a jump, which no stretch has shown yet.
+            let seen = scene.domain.as_ref().zip(gathered.last_centers.get(&id));
+            let unjumped = seen.map_or(center, |(domain, &last)| domain.image_near(center, last));
+            let way =
+                unjumped - gathered.jumps.get(&id).copied().unwrap_or_default() - body.start.to_world(body.center);
             match ground_under(scene, center) {
                 Some(_) => {
                     summary.runouts =
@@ -111,7 +120,10 @@ impl ObjectRocks {
 impl Gathered {
     fn cross(&mut self, scene: &PlacedScene, grid: &MapGrid, stretch: &Stretch, is_open: bool) {
         let [from, to] = &stretch.ends;
-        let last = self.last_cells.insert(stretch.body, grid.place_of(to.center).floor());
+        let last = self.last_centers.insert(stretch.body, to.center);
+        if let Some((last, domain)) = last.zip(scene.domain.as_ref()) {
+            *self.jumps.entry(stretch.body).or_default() += from.center - domain.image_near(from.center, last);
+        }
         if !is_open {
             return;
         }
@@ -121,7 +133,7 @@ impl Gathered {
             ((to.time - from.time) / MAX_PIECE_TIME).max(cells_crossed / MAX_PIECE_CELLS).ceil().clamp(1.0, MAX_PIECES);
         let mut before = grid.place_of(from.center);
         // A body comes into its first cell from nowhere, and jumps at a periodic side.
-        let mut entries = u32::from(last != Some(before.floor()));
+        let mut entries = u32::from(last.map(|last| grid.place_of(last).floor()) != Some(before.floor()));
         for piece in 0..=pieces as u32 {
             let now = between(from, to, f64::from(piece) / pieces);
             let place = grid.place_of(now.center);
@@ -167,9 +179,14 @@ impl Gathered {
     }
 }
 
-/// Each dynamic body that is present, with its centre.
+/// A body that a joint holds is a fence or a machine.
+fn is_rock(body: &Body) -> bool {
+    body.is_dynamic() && !body.is_joined
+}
+
+/// Each rock that is present, with its centre.
 fn rocks<'a>(scene: &'a PlacedScene, objects: &'a [ObjectState]) -> impl Iterator<Item = (&'a Body, DVec3)> {
-    let present = scene.bodies.iter().filter(|body| body.is_dynamic() && objects[body.root.index()].present);
+    let present = scene.bodies.iter().filter(|body| is_rock(body) && objects[body.root.index()].present);
     present.map(|body| (body, objects[body.root.index()].pose.to_world(body.center)))
 }
 

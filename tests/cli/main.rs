@@ -1,13 +1,16 @@
 //! End-to-end tests of the `scree` binary. They are one program, so that it is linked once.
 
+mod adhesion;
 mod advice;
 mod authoring;
+mod bonds;
 mod boundaries;
 mod boundary_laws;
 mod browser;
 mod cad_meshes;
 mod changes;
 mod checkpoints;
+mod clumps;
 mod commands;
 mod contacts;
 mod counting;
@@ -28,14 +31,17 @@ mod machines_in_grains;
 mod manual;
 mod measures;
 mod mechanics;
+mod models;
 mod objects;
 // They make symbolic links, and ask whether Chromium runs as root.
 #[cfg(unix)]
 mod pages;
 mod particles;
+mod paths;
 mod periodic_objects;
 mod pictures;
 mod python;
+mod rays;
 mod reasons;
 mod recoil;
 mod reference;
@@ -45,6 +51,7 @@ mod reports;
 mod rockfall;
 mod runs;
 mod samples;
+mod settling;
 mod shaking;
 mod shown_measures;
 mod support;

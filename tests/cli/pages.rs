@@ -201,7 +201,10 @@ fn the_page_plots_each_measure_with_its_units_and_links_to_its_files() {
     );
     let energies = readings(browser, "Kinetic energy by group, J");
     let mass = report["final"]["particles"][MARKUP]["mass"].as_f64().unwrap();
-    assert!(energies[0] == "still 0" && is_about(&energies[1], 0.5 * mass * 4.0 * 4.0), "{energies}");
+    assert!(
+        energies[0].as_str().unwrap().starts_with(MARKUP) && is_about(&energies[0], 0.5 * mass * 4.0 * 4.0),
+        "{energies}"
+    );
     // Between two samples a reading says which one it is from.
     scrub_to(browser, 17);
     assert_eq!(browser.get("[...new Set(texts('.moment'))]"), json!(["at 0.1 s"]));

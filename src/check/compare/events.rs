@@ -249,10 +249,11 @@ impl EventMismatch<'_> {
             Self::Lost(_) => (Rank::MeetingCount, format!("{recount}; no longer at {time} s")),
             Self::Gained(_) => (Rank::MeetingCount, format!("{recount}; now also at {time} s")),
             Self::Retimed { old, new } => {
-                // Whole steps, so that rounding does not choose among events that have all moved alike.
-                size = ((new.time - old.time).abs() / dt).round();
+                let steps = (new.time - old.time).abs() / dt;
+                // It is kept coarse, so that rounding does not choose among events that have all moved alike.
+                size = (1000.0 * steps).round();
                 let (old, new) = contrast(&[old.time], &[new.time]);
-                let rank = if size >= 1.0 { if_retimed } else { Rank::SlightTime };
+                let rank = if steps >= 0.5 { if_retimed } else { Rank::SlightTime };
                 (rank, format!("{does} at {new} s instead of {old} s"))
             }
             Self::Altered { change, .. } => {

@@ -24,12 +24,12 @@ pub enum Rank {
     SensorMeeting,
     Meeting,
     Burial,
-    /// A pickup or a sensor's event has moved by a step or more.
+    /// A pickup or a sensor's event has moved by half a step or more.
     SensorTime,
     MeetingCount,
     ContactTime,
     State,
-    /// An event has moved by less than a step.
+    /// An event has moved by less than that.
     SlightTime,
     EventDetail,
     /// Only a hash shows it.

@@ -8,6 +8,8 @@ use crate::scene::Tolerances;
 
 /// A difference up to this share of a value is rounding. It fails an exact comparison, but explains nothing.
 const ROUNDING_SHARE: f64 = 1e-9;
+/// An event's point and normal come from an iterative search, which leaves fewer good digits.
+const EVENT_ROUNDING_SHARE: f64 = 1e-7;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct ValueChange {
@@ -49,7 +51,8 @@ impl ValueChange {
         let is_of_objects = ["objects.", "joints.", "events."].iter().any(|section| self.path.starts_with(section));
         let is_kinematic = is_of_objects && !["mass", "force", "torque"].iter().any(|key| self.path.ends_with(key));
         let floor = if is_kinematic { ROUNDING_SHARE } else { 0.0 };
-        self.distance() <= floor + ROUNDING_SHARE * length(self.old.iter().copied())
+        let share = if self.path.starts_with("events.") { EVENT_ROUNDING_SHARE } else { ROUNDING_SHARE };
+        self.distance() <= floor + share * length(self.old.iter().copied())
     }
 
     /// The old and the new value in words. A component that is mere rounding beside the change reads as 0.

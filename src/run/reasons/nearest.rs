@@ -5,19 +5,24 @@
 
 use super::track::Track;
 use super::tracks::Tracks;
-use crate::geometry::Queue;
+use crate::geometry::{Bounds, Queue, Shape};
 use crate::placement::PlacedScene;
 use crate::query;
 use crate::scene::Window;
 use crate::state::{ObjectId, Party};
+use crate::terrain::Heightmap;
 
 /// The search ends when no span can be nearer than the best gap by this share of it.
 const PRECISION: f64 = 1e-3;
 /// A gap that stays level for long would take many halvings, so the search also ends after this much work.
 const MAX_EXACT_GAPS: usize = 4000;
+/// A gap between two meshes counts as this many.
+const MESH_GAP_COST: usize = 10;
 const MAX_HALVINGS: usize = 200_000;
 /// A search that is cut short counts as settled if no span can be nearer by this share.
 const SETTLED: f64 = 0.1;
+/// The work for a gap to the terrain grows with its square, so none of more than this many cells is looked for.
+const MAX_TERRAIN_CELLS: f64 = 32.0;
 /// Each of these takes a third off the span around the best moment.
 const POLISHES: usize = 40;
 
@@ -62,8 +67,14 @@ struct Sighting {
     gap: f64,
 }
 
+enum Gap {
+    Exactly(f64),
+    AtLeast(f64),
+}
+
 struct Search<'a> {
     scene: &'a PlacedScene,
+    terrain: Option<(&'a Heightmap, Bounds)>,
     spans: Queue<(Followed<'a>, [Sighting; 2])>,
     /// The nearest sighting so far, and the span of time that it was taken from.
     best: Option<(Followed<'a>, Sighting, [f64; 2])>,
@@ -78,7 +89,8 @@ impl Pair {
 
 /// None if no pair that can be followed is there together within the window.
 pub fn approach(scene: &PlacedScene, tracks: &Tracks, pairs: &[Pair], window: Window) -> Option<Approach> {
-    let mut search = Search { scene, spans: Queue::with_capacity(pairs.len()), best: None, exact_gaps: 0 };
+    let terrain = scene.terrain.as_ref().map(|terrain| (&*terrain.heightmap, terrain.heightmap.bounds()));
+    let mut search = Search { scene, terrain, spans: Queue::with_capacity(pairs.len()), best: None, exact_gaps: 0 };
     for followed in pairs.iter().filter_map(|&pair| Followed::of(pair, tracks)) {
         if let Some(times) = followed.first_and_last_time(window) {
             let ends = times.map(|time| search.sight(followed, time, times));
@@ -184,16 +196,23 @@ impl<'a> Search<'a> {
 
     /// Measures a pair at a time that lies in `span`, and keeps the result if it is the best so far.
     fn sight(&mut self, followed: Followed<'a>, time: f64, span: [f64; 2]) -> Sighting {
-        let sighting = Sighting { time, gap: self.gap(followed, time) };
-        if sighting.gap < self.best_gap() {
+        let (gap, is_exact) = match self.gap(followed, time) {
+            Gap::Exactly(gap) => (gap, true),
+            Gap::AtLeast(gap) => (gap, false),
+        };
+        let sighting = Sighting { time, gap };
+        if is_exact && gap < self.best_gap() {
             self.best = Some((followed, sighting, span));
         }
         sighting
     }
 
     /// It is exact unless the pair is plainly much further apart than the best so far.
-    fn gap(&mut self, followed: Followed, time: f64) -> f64 {
+    fn gap(&mut self, followed: Followed, time: f64) -> Gap {
         let scene = self.scene;
+        let of_interest = 2.0 * self.best_gap().max(0.0);
+        let mut within = f64::INFINITY;
+        let mut cost = 1;
         let shape = &scene.objects[followed.pair.mover].shape;
         let pose = followed.mover.pose_at(time);
         let separation = match (followed.pair.other, followed.other) {
@@ -202,18 +221,26 @@ impl<'a> Search<'a> {
                 let other_pose = track.pose_at(time);
                 let radii = shape.bounding_radius() + other_shape.bounding_radius();
                 let at_least = pose.position.distance(other_pose.position) - radii;
-                if at_least > 2.0 * self.best_gap().max(0.0) {
-                    return at_least;
+                if at_least > of_interest {
+                    return Gap::AtLeast(at_least);
                 }
-                query::between(scene.dimensions, shape, pose, other_shape, other_pose, f64::INFINITY)
+                if matches!((shape, other_shape), (Shape::Mesh(_), Shape::Mesh(_))) {
+                    cost = MESH_GAP_COST;
+                }
+                query::between(scene.dimensions, shape, pose, other_shape, other_pose, within)
             }
             (Party::Terrain, _) => {
-                let terrain = scene.terrain.as_ref();
-                terrain.and_then(|terrain| query::to_terrain(shape, pose, &terrain.heightmap, f64::INFINITY))
+                let (map, Bounds { min, max }) = self.terrain.expect("only a scene's own terrain is a party");
+                within = MAX_TERRAIN_CELLS * map.spacing().x;
+                let at_least = pose.position.distance(pose.position.clamp(min, max)) - shape.bounding_radius();
+                if at_least > of_interest.min(within) {
+                    return Gap::AtLeast(at_least);
+                }
+                query::to_terrain(shape, pose, map, within)
             }
-            _ => scene.domain.as_ref().and_then(|domain| query::to_domain(shape, pose, domain, f64::INFINITY)),
+            _ => scene.domain.as_ref().and_then(|domain| query::to_domain(shape, pose, domain, within)),
         };
-        self.exact_gaps += 1;
-        separation.map_or(f64::INFINITY, |separation| separation.distance)
+        self.exact_gaps += cost;
+        separation.map_or(Gap::AtLeast(within), |separation| Gap::Exactly(separation.distance))
     }
 }
