@@ -205,8 +205,9 @@ impl Notes<'_> {
             let size = label_size(&name, height);
             let inside = |low: DVec2| low.min(extent - size).max(DVec2::ZERO);
             let wanted = inside(top - DVec2::new(0.5, 2.0) * size);
-            // It tries the rows above and below in turn, until one is free.
-            let rows = (0..=2 * objects.len()).flat_map(|row| [-(row as f64), row as f64]);
+            // It takes the first free row above. One below might hide its object, so those are the last resort.
+            let distances = (0..=2 * objects.len()).map(|row| row as f64);
+            let rows = distances.clone().map(|row| -row).chain(distances);
             let mut places = rows.map(|row| inside(wanted + 1.15 * row * size * DVec2::Y));
             let low =
                 places.find(|&low| !taken.iter().any(|&other| overlap((low, low + size), other))).unwrap_or(wanted);

@@ -1,4 +1,10 @@
 
+// A contact lies a hair off its surface, so a coordinate that is tiny beside the others stands for 0.
+function pointInWords(point) {
+  const least = 1e-6 * Math.hypot(...point);
+  return point.map((x) => short(Math.abs(x) < least ? 0 : withoutNoise(x), 4)).join(", ");
+}
+
 // A run's events. Only the rows near those in sight exist, so that a hundred thousand scroll like ten.
 // A row stays the same element for as long as it exists, or it would lose its focus and any click in progress.
 function eventTable(clock, run, isCompared) {
@@ -16,7 +22,7 @@ function eventTable(clock, run, isCompared) {
       ? [["change", "change", (event) => event.change]]
       : [
           ["depth", "depth, m", (event) => short(withoutNoise(event.depth))],
-          ["point", "point, m", (event) => event.point.map((x) => short(withoutNoise(x), 4)).join(", ")],
+          ["point", "point, m", (event) => pointInWords(event.point)],
         ]),
   ];
   const cell = (className, content) => element("span", { className, title: content.textContent ?? content }, content);
