@@ -7,6 +7,14 @@
 // The spheres of a clump share an id, so each gets a mark of its own in the bits from this one on.
 const uint SHOWN_MARK_SHIFT = 25u;
 
+// The direction of a velocity, in the bits between a group and a mark.
+uint heading_of(vec3 velocity) {
+    vec3 size = abs(velocity);
+    vec2 shares = velocity.xy * reciprocal(max(size.x + size.y + size.z, TINY));
+    uvec2 bytes = uvec2(clamp(nearest_integer(127.0 * shares) + 127, 0, 254));
+    return bytes.x << 8 | bytes.y << 16 | uint(velocity.z < 0.0) << 24;
+}
+
 void main() {
     uint i = thread_index();
     if (i >= particle_count) return;
@@ -19,5 +27,6 @@ void main() {
     if (HAS_BONDS && has_flag(SHOW_BONDS)) of_grain = look_of_site(links.id);
     save_shown_coarse(i, ShownCoarse(place.coarse, head.radius));
     save_shown_fine(i, ShownFine(place.fine, links.id ^ mark));
-    save_shown_look(i, ShownLook(links.group | mark, length3(motion.velocity), motion.load, of_grain));
+    uint group = links.group | heading_of(motion.velocity) | mark;
+    save_shown_look(i, ShownLook(group, length3(motion.velocity), motion.load, of_grain));
 }

@@ -40,6 +40,13 @@ const LOW_ELEVATION: f64 = 30.0;
 const USUAL_ELEVATION: f64 = 21.0;
 const LEVEL_SLICE_ELEVATION: f64 = 50.0;
 
+/// A camera that frames only what moves rises through these elevations, until the terrain hides no more than this share.
+const RAISED_ELEVATIONS: [f64; 3] = [45.0, 60.0, 75.0];
+const MAX_HIDDEN_SHARE: f64 = 0.02;
+/// That is judged along so many lines of sight, at so many points of each.
+const MAX_SIGHT_LINES: usize = 200;
+const SIGHT_STEPS: u32 = 128;
+
 /// What it counts for an azimuth that it looks uphill, and that it looks north. Seeing the whole breadth counts 1.
 const UPHILL_MERIT: f64 = 3.0;
 const NORTH_MERIT: f64 = 0.08;
@@ -102,6 +109,32 @@ impl Framing {
         let world = fixed.into_iter().chain(domain).fold(bounds.union(ground_bounds), Bounds::union);
         Self { spheres, bounds, world, fill, azimuth: azimuth(scene, bounds), elevation: elevation(scene, bounds) }
     }
+
+    /// A framing of the same world that holds only these spheres.
+    pub fn holding(&self, scene: &Scene, spheres: Vec<BoundingSphere>) -> Self {
+        let bounds = BoundingSphere::bounds(&spheres);
+        let world = self.world.union(bounds);
+        let azimuth = azimuth(scene, bounds);
+        let usual = elevation(scene, bounds);
+        let mut elevations = [usual].into_iter().chain(RAISED_ELEVATIONS.into_iter().filter(|&raised| raised > usual));
+        let elevation = elevations.find(|&elevation| sees_most(scene, &spheres, azimuth, elevation)).unwrap_or(90.0);
+        Self { spheres, bounds, world, fill: ACTION_FILL, azimuth, elevation }
+    }
+}
+
+/// Whether the terrain leaves nearly all of the spheres in sight of a distant camera at these angles.
+fn sees_most(scene: &Scene, spheres: &[BoundingSphere], azimuth: f64, elevation: f64) -> bool {
+    let Some(terrain) = scene.terrain.as_ref().filter(|_| scene.dimensions == Dimensions::Three) else { return true };
+    let (_, summit) = terrain.heightmap.height_range();
+    let towards_eye = -facing(azimuth, elevation).row(2);
+    let is_hidden = |sphere: &&BoundingSphere| {
+        let top = sphere.center + sphere.radius * DVec3::Z;
+        let step = towards_eye * (summit - top.z).max(0.0) / towards_eye.z / f64::from(SIGHT_STEPS);
+        let mut line = (1..=SIGHT_STEPS).map(|steps| top + f64::from(steps) * step);
+        line.any(|point| terrain.heightmap.height_under(point).is_some_and(|ground| ground > point.z))
+    };
+    let tried = spheres.iter().step_by(spheres.len().div_ceil(MAX_SIGHT_LINES));
+    tried.clone().filter(is_hidden).count() as f64 <= MAX_HIDDEN_SHARE * tried.count() as f64
 }
 
 /// The horizontal diagonal of a box, which is 0 for an empty one.

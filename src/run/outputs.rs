@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use image::RgbImage;
+use image::DynamicImage;
 
 use super::checkpoints::CheckpointSeries;
 use super::exports::BackgroundExports;
@@ -30,7 +30,7 @@ pub struct Outputs<'a> {
     /// The step of the last frame that a resumed run found in its folder.
     drawn_until: Option<u64>,
     still_renderer: Option<Renderer>,
-    stills: Vec<(u64, RgbImage)>,
+    stills: Vec<(u64, DynamicImage)>,
     exports: BackgroundExports,
     header: CheckpointHeader,
     checkpoints: CheckpointSeries<'a>,
@@ -159,7 +159,7 @@ impl<'a> Outputs<'a> {
         report: &Report,
         failure: Option<viewer::Failure>,
         figures: &mut RunFigures,
-    ) -> Result<Vec<(u64, RgbImage)>> {
+    ) -> Result<Vec<(u64, DynamicImage)>> {
         let out = &self.options.out;
         files::write_output(out, &out.join(REPORT), |file| report.write(file))?;
         if !self.options.exports.is_empty() {
@@ -186,7 +186,7 @@ pub fn picture_at(
     step: u64,
     overlay: Option<Overlay>,
     singled_out: Vec<ObjectId>,
-) -> Result<Option<RgbImage>> {
+) -> Result<Option<DynamicImage>> {
     let mut simulation = Simulation::new(gpu, scene.clone())?;
     while simulation.steps_taken() < step {
         if super::interrupt::is_requested() {
@@ -210,7 +210,7 @@ fn with_particles(simulation: &mut Simulation, state: &Arc<State>) -> Result<Arc
     }
 }
 
-fn draw_still(renderer: &mut Renderer, simulation: &mut Simulation, state: &Arc<State>) -> Result<RgbImage> {
+fn draw_still(renderer: &mut Renderer, simulation: &mut Simulation, state: &Arc<State>) -> Result<DynamicImage> {
     with_moment(simulation, state, renderer.wants_particle_contacts(), |moment| renderer.draw(moment))
 }
 
