@@ -56,7 +56,6 @@ pub use color_map::ColorMap;
 pub use description::Scene;
 pub use domain::{Domain, Side};
 pub use draft::{Draft, InputDigests, parse_value};
-pub use ease::Ease;
 pub use expect::{Expectation, Meeting};
 pub use fault::{Checked, Fault, Within};
 pub use fields::{Field, FieldKind};
