@@ -178,8 +178,8 @@ impl<'a> Outputs<'a> {
     }
 }
 
-/// Simulates a scene up to a step and draws it there, with any `overlay` added to its own and the `singled_out` labelled.
-/// Returns None if it is interrupted.
+/// Simulates a scene up to a step and draws it there, with any `overlay` added to its own and a label on each
+/// of the `singled_out`. Returns None if it is interrupted.
 pub fn picture_at(
     gpu: &Gpu,
     scene: &Arc<PreparedScene>,
