@@ -25,7 +25,7 @@ use crate::error::Result;
 use crate::gpu::{Gpu, Needs};
 use crate::prepare::PreparedScene;
 use crate::scene::Overlay;
-use crate::state::State;
+use crate::state::{ObjectId, State};
 
 /// Draws a scene's states. A picture depends on the state alone, and not on those drawn before it.
 pub struct Renderer {
@@ -33,6 +33,8 @@ pub struct Renderer {
     cameras: Vec<CameraRenderer>,
     /// They start as the scene's.
     pub overlays: Vec<Overlay>,
+    /// These objects get a label in red, whatever the overlays and whatever else is in the way.
+    pub singled_out: Vec<ObjectId>,
 }
 
 /// What lies at the centre of each pixel, row by row from the top.
@@ -69,7 +71,7 @@ impl Renderer {
         let fitted = options.fitted_cameras(scene, &framing)?.into_iter();
         let cameras =
             fitted.map(|camera| CameraRenderer::new(&assets, &forecast, camera, quality)).collect::<Result<_>>()?;
-        Ok(Self { assets, cameras, overlays: scene.render.overlays.clone() })
+        Ok(Self { assets, cameras, overlays: scene.render.overlays.clone(), singled_out: Vec::new() })
     }
 
     pub fn wants_particle_contacts(&self) -> bool {
@@ -93,7 +95,7 @@ impl Renderer {
         let scene = &self.assets.scene;
         let of_particles = scale.as_ref().filter(|_| scene.render.particles).and_then(ColorScale::legend);
         let legends: Vec<_> = of_particles.iter().chain(&shown.legends).collect();
-        overlay::draw(&mut image, scene, &self.overlays, &renderer.camera, moment, &legends);
+        overlay::draw(&mut image, scene, &self.overlays, &self.singled_out, &renderer.camera, moment, &legends);
         let image = DynamicImage::from(image);
         Ok(if scene.render.is_transparent() { image } else { image.into_rgb8().into() })
     }

@@ -31,6 +31,12 @@ fn collect(path: String, value: &Value, values: &mut ValuesByPath) {
     }
 }
 
+/// The name of the object that a path such as `objects.boat.position` or `sensors.gate.passed` is about.
+pub fn object_in(path: &str) -> Option<&str> {
+    let below = path.strip_prefix("objects.").or(path.strip_prefix("sensors."))?;
+    Some(below.rsplit_once('.')?.0)
+}
+
 /// None unless the value is a number or a list of numbers.
 pub fn numbers_of(value: &Value) -> Option<Vec<f64>> {
     match value {
