@@ -22,7 +22,7 @@ def tilted_dimer(lab: Lab) -> Result:
         return float((1 + restitution) / (1 + math.cos(math.radians(tilt)) ** 2 / DIMER_INERTIA_ACROSS) - 1)
 
     dots, of_contacts = [], []
-    for tilt in 0, 15, 30, 45, 60, 75, 90:
+    for tilt in 0.0, 15.0, 30.0, 45.0, 60.0, 75.0, 90.0:
         height = radius * (1.01 + math.sin(math.radians(tilt)))
         end = lab.run({"particles.dimer.rotation.1": tilt, "particles.dimer.positions.0.2": height}).final("dimer")
         dots.append((tilt, end["mean_velocity"][2] / speed))
