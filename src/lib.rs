@@ -1,7 +1,8 @@
 //! Scree, a terminal lab for collisions.
 //!
-//! Load a [`Scene`], put it on a [`Device`] as a [`Simulation`], step it, and read its [`State`] and its [`Event`]s.
-//! [`compare`] says how two [`Report`]s differ, and a [`RayCaster`] what a ray hits. Everything else is private.
+//! Load a [`Scene`], put it on a [`Device`] as a [`Simulation`], step and steer it, and read its [`Sample`]s, its
+//! [`Particles`] and its [`Event`]s. A [`Camera`] draws it, a [`RayCaster`] says what a ray hits, and [`compare`] says how
+//! two [`Report`]s differ. Everything else is private.
 //!
 //! The default feature `cli` adds the `scree` command. The library is the same without it.
 #![warn(missing_docs)]
@@ -42,7 +43,10 @@ mod terrain;
 mod text;
 mod viewer;
 
-pub use api::{Device, Event, Hit, Object, Outcome, Particle, RayCaster, Scene, Simulation, State};
+pub use api::{
+    Camera, Device, Event, Frame, Hit, Object, Outcome, Particle, Particles, RayCaster, Sample, Scene, Simulation,
+    State,
+};
 pub use check::{Comparison, compare};
 pub use error::{Error, Result};
 pub use report::Report;
@@ -55,4 +59,4 @@ struct LibraryPage;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::main as command_line;
+pub use cli::{main as command_line, main_with as command_line_with};

@@ -53,7 +53,7 @@ def free_precession(lab: Lab) -> Result:
     dimers, pebbles = zip(*(run.particles(time) for time in times), strict=True)
 
     def height(time: float) -> float:
-        return -sine * math.sin(rate * time)
+        return float(-sine * math.sin(rate * time))
 
     dots = [(time, own_axis(dimer, 0)[2]) for time, dimer in zip(times, dimers, strict=True)]
     flips = sum(a * b < 0 for a, b in pairwise(own_axis(pebble, 1)[1] for pebble in pebbles))

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Scene, Simulation};
+use super::scene::Scene;
+use super::simulation::Simulation;
 use crate::error::{Error, Result};
 use crate::prepare::PreparedScene;
 use crate::query::rays::{self, checked_ray};

@@ -23,6 +23,7 @@ mod terminal;
 mod value_names;
 mod view;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -65,7 +66,12 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    main_with(std::env::args_os())
+}
+
+/// Runs the command that these arguments name. The first is the program's own name.
+pub fn main_with(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let result = match Cli::parse_from(arguments).command {
         Command::Run(args) => run::execute(args),
         Command::Accept(args) => accept::execute(args),
         Command::Check(args) => check::execute(args),

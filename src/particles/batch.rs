@@ -13,6 +13,7 @@ use super::interface::{BOUNDARY_HISTORIES, Scalar, links, tile};
 use super::records::ParticleRecords;
 use super::setup::Setup;
 use super::springs::{RecordsWithPool, Springs};
+use crate::error::{Error, Result};
 use crate::state::ParticleColumns;
 
 /// Each batch that is read back passes over all the device's columns, so there are no more than this.
@@ -69,7 +70,11 @@ impl Batch {
         copy
     }
 
-    pub fn encode(&self) -> postcard::Result<Vec<u8>> {
+    pub fn encode(&self) -> Result<Vec<u8>> {
+        self.to_bytes().map_err(cannot_store)
+    }
+
+    fn to_bytes(&self) -> postcard::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         put(&mut bytes, self.particles.count())?;
         let words = self.particles.saved_words();
@@ -121,6 +126,10 @@ impl Batch {
             && are_within(&self.springs, total)
             && are_within(&self.boundary_springs, boundary_histories)
     }
+}
+
+pub fn cannot_store(error: postcard::Error) -> Error {
+    Error::Run(format!("cannot store the particles: {error}"))
 }
 
 fn put(bytes: &mut Vec<u8>, value: impl Serialize) -> postcard::Result<()> {

@@ -29,7 +29,7 @@ pub fn emitter_offers(
     groups: &[GroupCounts],
 ) -> Vec<EmitterOffers> {
     let mut all = Vec::new();
-    for emitter in &setup.scene.particles.emitters {
+    for emitter in &setup.emitters {
         let due = setup.due_from(emitter.group, step + 1).min(u32::MAX.into()) as u32;
         let owed = due.saturating_sub(groups[emitter.group.index()].emitted);
         if owed == 0 || !emitter.is_open(step) {

@@ -100,11 +100,21 @@ impl Features {
         }
     }
 
-    /// For a scene without a domain.
-    pub fn open_floor(&mut self, dimensions: Dimensions) {
-        self.open_sides = 1 << (2 * (dimensions.count() - 1));
-        self.senses = true;
+    /// Those of a run of `scene` whose changes so far have led to `current`.
+    pub fn in_run(scene: &PreparedScene, current: &PlacedScene, build: ShaderBuild) -> Self {
+        let features = Self::of(current, build);
+        match drain(scene, current) {
+            Some(_) => Self { open_sides: 1 << (2 * (scene.dimensions.count() - 1)), senses: true, ..features },
+            None => features,
+        }
     }
+}
+
+/// The height at which independent rocks that have left the terrain are removed, as by an open floor. They would
+/// otherwise soon outrun the substep.
+pub fn drain(scene: &PreparedScene, current: &PlacedScene) -> Option<f64> {
+    let has_rocks = scene.groups.iter().any(|group| group.independent);
+    if has_rocks && scene.domain.is_none() && !current.changes.foreseen.lift { scene.abyss } else { None }
 }
 
 /// A bit for each side of the domain that is of this kind.

@@ -48,6 +48,7 @@ pub struct Fixtures {
     pub waypoints: Subbuffer<[Waypoint]>,
     pub past_poses: Subbuffer<[PastPose]>,
     pub mounts: Subbuffer<[Mount]>,
+    pub mobilities: Subbuffer<[Record]>,
     pub supports: Subbuffer<[Support]>,
     pub links: LinkBuffers,
     /// It is replaced whenever bonds are made.
@@ -64,16 +65,12 @@ impl Fixtures {
         let bodies = met.bodies.len();
         let shapes: Vec<Shape> =
             met.solids.iter().map(|&object| met_shape(&scene.objects[object], features.switches.planar)).collect();
-        let max_offers = scene.particles.emitters.iter().map(|emitter| emitter.most_candidates()).max();
         let ground = scene.terrain.as_ref().map(|terrain| (&*terrain.heightmap, &*terrain.cover));
-        let has_mobilities = features.switches.has_light_bodies || features.switches.has_belts;
-        let mobility_records = if has_mobilities { MOBILITY_RECORDS as usize * solids } else { 0 };
         let ground_region = setup.terrain_images.map(|images| images.original_bounds());
         let mut device_only = DeviceGround::covered(gpu, ground, ground_region)?.bindings;
         device_only.extend([
             Binding::buffer(shared::CLUMP_SHAPES_BINDING, &gpu.upload(setup.clumps.rows.as_flattened())?),
             Binding::buffer(shared::SOLIDS_BINDING, &gpu.buffer::<Solid>(solids)?),
-            Binding::buffer(shared::MOBILITIES_BINDING, &gpu.buffer::<Record>(mobility_records)?),
             // A force and a torque for each.
             Binding::buffer(shared::SEEN_LOADS_BINDING, &gpu.buffer::<Record>(2 * solids)?),
         ]);
@@ -91,13 +88,14 @@ impl Fixtures {
             groups: gpu.buffer(scene.groups.len())?,
             group_samples: gpu.buffer(scene.groups.len())?,
             occupancies: gpu.buffer(if features.switches.has_sensors { solids } else { 0 })?,
-            offers: gpu.buffer(max_offers.unwrap_or(0))?,
+            offers: gpu.buffer(setup.max_offers())?,
             emission: gpu.buffer(1)?,
             bodies: gpu.buffer(bodies)?,
             progress: gpu.buffer(bodies)?,
             waypoints: gpu.buffer(waypoint_capacity(setup))?,
             past_poses: gpu.buffer(setup.past_pose_count())?,
             mounts: gpu.buffer(solids)?,
+            mobilities: mobilities_for(gpu, setup)?,
             supports: gpu.buffer(MAX_SUPPORTS as usize * bodies)?,
             links: LinkBuffers::new(gpu, setup)?,
             bonds: BondBuffer::new(gpu, scene, &[])?,
@@ -126,6 +124,7 @@ impl Fixtures {
             Binding::buffer(shared::WAYPOINTS_BINDING, &self.waypoints),
             Binding::buffer(shared::PAST_POSES_BINDING, &self.past_poses),
             Binding::buffer(shared::MOUNTS_BINDING, &self.mounts),
+            Binding::buffer(shared::MOBILITIES_BINDING, &self.mobilities),
             Binding::buffer(shared::SUPPORTS_BINDING, &self.supports),
             Binding::buffer(shared::MEASURES_BINDING, &self.measures),
             Binding::buffer(shared::MEASURES_BINDING + 1, &self.measures),
@@ -143,6 +142,12 @@ impl Fixtures {
     pub fn measured(&self, words: Range<u64>) -> Subbuffer<[u32]> {
         self.measures.clone().slice(words)
     }
+}
+
+pub fn mobilities_for(gpu: &Gpu, setup: &Setup) -> Result<Subbuffer<[Record]>> {
+    let switches = setup.features.switches;
+    let has_mobilities = switches.has_light_bodies || switches.has_belts;
+    gpu.buffer(if has_mobilities { MOBILITY_RECORDS as usize * setup.met.solids.len() } else { 0 })
 }
 
 fn upload_measures(gpu: &Gpu, plan: &MeasurePlan) -> Result<Subbuffer<[u32]>> {

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use glam::{DVec3, IVec3, Vec3Swizzles};
 
 use super::bonds::BondBuffer;
-use super::features::substep_length;
+use super::features::{drain, substep_length};
 use super::interface::SECTION_RECORDS;
 use super::setup::Setup;
 use super::storage::Storage;
@@ -33,7 +33,7 @@ pub fn uniforms(setup: &Setup, storage: &Storage, bonds: &BondBuffer, first_cloc
     let layout = &storage.layout;
     let Setup { scene, space, features, tuning, units, .. } = setup;
     let dt = substep_length(scene);
-    let drain = setup.drain.unwrap_or(0.0) * scene.dimensions.up();
+    let drain = drain(scene, &setup.current).unwrap_or(0.0) * scene.dimensions.up();
     let domain = scene.domain.as_ref().map_or(Bounds::around(drain, DVec3::ZERO), |domain| domain.bounds);
     let low = space.place(domain.min);
     let high = space.place(domain.max);

@@ -12,7 +12,7 @@ use super::tallies::Units;
 use super::tuning::{Tuning, level_radii};
 use crate::error::{Error, Result};
 use crate::gpu::ShaderBuild;
-use crate::placement::PlacedScene;
+use crate::placement::{Emitter, PlacedScene};
 use crate::prepare::PreparedScene;
 use crate::query::Images;
 use crate::scene::{Group, Scene};
@@ -34,9 +34,8 @@ pub struct Setup {
     pub units: Units,
     /// Beyond this, an f32 is too coarse for the smallest particles to come to rest.
     pub far_distance: f64,
-    /// The height at which independent rocks that have left the terrain are removed, as by an open side. They would
-    /// otherwise soon outrun the substep.
-    pub drain: Option<f64>,
+    /// Each is ready for the highest rate that it has had or will have.
+    pub emitters: Vec<Emitter>,
     pub met: MetObjects,
     pub clumps: ClumpShapes,
     pub measures: MeasurePlan,
@@ -69,17 +68,11 @@ impl Setup {
             far_distance,
             max_submitted_substeps: MAX_SUBSTEPS_PER_SUBMISSION,
         };
-        let mut features = Features::of(scene, build);
-        let drain =
-            scene.abyss.filter(|_| scene.domain.is_none() && scene.groups.iter().any(|group| group.independent));
-        if drain.is_some() {
-            features.open_floor(scene.dimensions);
-        }
         Ok(Some(Self {
             measures: MeasurePlan::new(&population)?,
-            features,
+            features: Features::in_run(scene, scene, build),
             clumps: ClumpShapes::new(scene),
-            drain,
+            emitters: scene.particles.emitters.clone(),
             units,
             far_distance,
             tuning: Tuning::new(scene, level_radii, count, build),
@@ -89,6 +82,16 @@ impl Setup {
             space,
             met,
         }))
+    }
+
+    pub fn change_to(&mut self, current: &Arc<PlacedScene>) {
+        self.current = current.clone();
+        self.emitters.iter_mut().for_each(|emitter| *emitter = emitter.in_changed(current));
+    }
+
+    /// The most candidates that any emitter offers in a step.
+    pub fn max_offers(&self) -> usize {
+        self.emitters.iter().map(Emitter::most_candidates).max().unwrap_or(0)
     }
 
     pub fn substeps(&self) -> u32 {

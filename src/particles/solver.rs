@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::batch::Batch;
+use super::batch::{Batch, cannot_store};
 use super::bodies::{ObjectKinematics, pushes};
 use super::bonding::Bonding;
 use super::bonds::BondBuffer;
@@ -127,9 +127,8 @@ impl Particles {
         self.pipeline.settle()?;
         let (counters, mut batches) = self.pipeline.snapshot(tallies)?;
         let setup = &self.pipeline.setup;
-        let cannot_store = |error| Error::Run(format!("cannot store the particles: {error}"));
         let firsts = (0..counters.count).step_by(batches.batch_size);
-        let rest = firsts.map(move |first| batches.read(setup, first)?.encode().map_err(cannot_store));
+        let rest = firsts.map(move |first| batches.read(setup, first)?.encode());
         Ok(Box::new(std::iter::once(counters.encode().map_err(cannot_store)).chain(rest)))
     }
 
@@ -169,12 +168,25 @@ impl Particles {
     pub fn change_to(&mut self, scene: &Arc<PlacedScene>) -> Result<()> {
         // A step that is still on the device may have to be replayed, with the old values.
         self.pipeline.settle()?;
-        self.pipeline.setup.current = scene.clone();
+        self.pipeline.setup.change_to(scene);
+        self.pipeline.make_room_for_offers()?;
+        // Only a change that the scene does not list can need what the pipeline was not made with.
+        let features = Features::in_run(&self.pipeline.setup.scene, scene, self.pipeline.gpu.shader_build);
+        if features != self.pipeline.setup.features {
+            let tallies = self.tallies()?;
+            self.pipeline.reload_with(features, tallies)?;
+            self.max_in_use = self.pipeline.control.count as usize;
+        }
         if self.pipeline.setup.features.switches.adhesion {
             // The lists reach as far as the necks do.
             self.pipeline.forget_lists();
         }
         self.pipeline.gpu.write(&self.pipeline.fixtures.pairs, &pairs(scene))
+    }
+
+    /// Waits until every step has finished.
+    pub fn wait(&mut self) -> Result<()> {
+        self.pipeline.settle()
     }
 
     /// Makes the bonds that are due at the end of the last step.

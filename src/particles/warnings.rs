@@ -42,7 +42,7 @@ impl Warnings {
     /// Call this only when every step has finished.
     pub fn watch_emitters(&mut self, pipeline: &Pipeline, steps: u64) {
         let scene = &pipeline.setup.scene;
-        for emitter in &scene.particles.emitters {
+        for emitter in &pipeline.setup.emitters {
             let index = emitter.group.index();
             let group = &scene.groups[index];
             let due = pipeline.setup.due_from(emitter.group, steps);

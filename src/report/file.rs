@@ -175,7 +175,7 @@ pub fn parse<T: serde::de::DeserializeOwned>(json: &[u8], path: &Path, what: &st
 }
 
 impl EventRecord {
-    fn of(event: &Event, dimensions: Dimensions) -> Self {
+    pub fn of(event: &Event, dimensions: Dimensions) -> Self {
         Self {
             step: event.step,
             time: event.time,

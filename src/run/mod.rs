@@ -21,7 +21,7 @@ use image::DynamicImage;
 pub use figures::RunFigures;
 pub use folder::{FIGURES, REPORT, checkpoint_path, keeps_a_list};
 pub use options::Options;
-pub use outputs::picture_at;
+pub use outputs::{draw_still, picture_at};
 pub use reasons::give_reasons;
 pub use watcher::Watcher;
 
@@ -168,7 +168,7 @@ impl Run<'_> {
         let particle_steps = self.report.end.particle_count() as f64 * f64::from(self.scene.stepping.substeps);
         loop {
             let step = self.simulation.steps_taken() + 1;
-            let interrupted = interrupt::is_requested();
+            let interrupted = interrupt::is_requested() || watcher.wants_to_stop();
             let is_needed = interrupted
                 || step == self.scene.steps
                 || self.samples_at(step)

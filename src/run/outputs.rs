@@ -210,7 +210,8 @@ fn with_particles(simulation: &mut Simulation, state: &Arc<State>) -> Result<Arc
     }
 }
 
-fn draw_still(renderer: &mut Renderer, simulation: &mut Simulation, state: &Arc<State>) -> Result<DynamicImage> {
+/// The picture of the simulation's present `state`, by the renderer's first camera.
+pub fn draw_still(renderer: &mut Renderer, simulation: &mut Simulation, state: &Arc<State>) -> Result<DynamicImage> {
     with_moment(simulation, state, renderer.wants_particle_contacts(), |moment| renderer.draw(moment))
 }
 

@@ -5,6 +5,11 @@ pub trait Watcher {
     /// Called at the first step, and after each later one.
     fn progress(&mut self, _step: u64) {}
 
+    /// Asked before each step. A yes does to this run what Ctrl-C does to all.
+    fn wants_to_stop(&mut self) -> bool {
+        false
+    }
+
     /// The scene's own warnings come this way too.
     fn warning(&mut self, text: String);
 }

@@ -156,6 +156,11 @@ impl Scene {
         self.draft.explain(fault)
     }
 
+    /// The same for a fault in what a program sets in the middle of a run.
+    pub fn explain_set(&self, fault: &Fault) -> Error {
+        self.draft.explain_set(fault)
+    }
+
     /// A hash of all that decides the state after each step.
     pub fn fingerprint(&self) -> Result<String> {
         self.draft.physics_digest()

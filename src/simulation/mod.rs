@@ -4,7 +4,10 @@ mod changes;
 mod measuring;
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::sync::Arc;
+
+use serde_json::Value;
 
 use crate::error::Result;
 use crate::gpu::Gpu;
@@ -13,7 +16,7 @@ use crate::objects::Objects;
 use crate::particles::{Means, ObjectKinematics, Particles};
 use crate::placement::PlacedScene;
 use crate::prepare::PreparedScene;
-use crate::scene::Quantity;
+use crate::scene::{Fault, Quantity, Within};
 use crate::state::{
     BondState, BondTally, Detail, Event, Findings, GroupSums, GroupTally, ObjectContact, ParticleContact, ParticleSums,
     Pieces, ShownParticles, State,
@@ -33,6 +36,9 @@ pub struct Simulation {
     rocks: ObjectRocks,
     step: u64,
     events: Vec<Event>,
+    /// Those about values that were set, until they are taken.
+    warnings: Vec<String>,
+    told_coarse: bool,
 }
 
 /// What an exact resume needs beyond the physical state. Only the solver revision that wrote it reads it.
@@ -49,7 +55,7 @@ impl Simulation {
         let objects = Objects::new(&scene.placed, gpu)?.among(particles.as_ref().map(Particles::light_bodies));
         let changes = ChangingScene::after(&scene.placed, &[])?;
         let rocks = ObjectRocks::new(&scene);
-        let mut simulation = Self { scene, changes, objects, particles, rocks, step: 0, events: Vec::new() };
+        let mut simulation = Self::of_parts(scene, changes, objects, particles, rocks);
         simulation.make_due_changes()?;
         Ok(simulation)
     }
@@ -75,7 +81,27 @@ impl Simulation {
             Some(bytes) => measuring::resume(&scene, &bytes, particles.as_mut())?,
             None => ObjectRocks::new(&scene),
         };
-        Ok(Self { scene, changes, objects, particles, rocks, step: state.step, events })
+        Ok(Self { step: state.step, events, ..Self::of_parts(scene, changes, objects, particles, rocks) })
+    }
+
+    fn of_parts(
+        scene: Arc<PreparedScene>,
+        changes: ChangingScene,
+        objects: Objects,
+        particles: Option<Particles>,
+        rocks: ObjectRocks,
+    ) -> Self {
+        Self {
+            scene,
+            changes,
+            objects,
+            particles,
+            rocks,
+            step: 0,
+            events: Vec::new(),
+            warnings: Vec::new(),
+            told_coarse: false,
+        }
     }
 
     /// Takes one step. Unless the state after it is `observed`, loads that move nothing go unmeasured.
@@ -98,6 +124,11 @@ impl Simulation {
         self.make_due_changes()
     }
 
+    /// Waits until the device has finished every step.
+    pub fn wait(&mut self) -> Result<()> {
+        self.particles.as_mut().map_or(Ok(()), Particles::wait)
+    }
+
     fn make_due_bonds(&mut self) -> Result<()> {
         if self.scene.bonds.iter().all(|kind| kind.step != self.step) {
             return Ok(());
@@ -118,6 +149,25 @@ impl Simulation {
         if !self.changes.make_due(self.step, state.as_ref())? {
             return Ok(());
         }
+        self.take_up_changes()
+    }
+
+    /// Makes a change that the scene does not list, from now on. If it is refused, nothing has changed.
+    pub fn set(&mut self, settings: &[(String, Value)]) -> Result<()> {
+        let PreparedScene { particles, stepping, .. } = &*self.scene;
+        let explain = |fault: Fault| self.scene.explain_set(&fault);
+        let changed = self.changes.current.with_unlisted_change(settings, self.step).map_err(explain)?;
+        particles.check_rates_in(&changed).map_err(explain)?;
+        let paths: Vec<&str> = settings.iter().map(|(path, _)| path.as_str()).collect();
+        let coarse = stepping.check_in(&changed, particles).within(paths.join(", ")).map_err(explain)?;
+        if coarse.is_some() && !mem::replace(&mut self.told_coarse, true) {
+            self.warnings.extend(coarse);
+        }
+        self.changes.current = Arc::new(changed);
+        self.take_up_changes()
+    }
+
+    fn take_up_changes(&mut self) -> Result<()> {
         self.objects.change_to(&self.changes.current);
         self.particles.as_mut().map_or(Ok(()), |particles| particles.change_to(&self.changes.current))
     }
@@ -180,7 +230,8 @@ impl Simulation {
 
     /// Warnings that have come up since the last call. Each kind is given once in a run.
     pub fn take_warnings(&mut self) -> Vec<String> {
-        let mut warnings = self.objects.take_warnings();
+        let mut warnings = mem::take(&mut self.warnings);
+        warnings.extend(self.objects.take_warnings());
         warnings.extend(self.particles.iter_mut().flat_map(Particles::take_warnings));
         warnings
     }

@@ -51,6 +51,25 @@ impl Stepping {
         }
         choose(scene, limits, speed).within("substeps").map_err(|fault| scene.explain(&fault))
     }
+
+    /// Checks the count against a change that was not foreseen when it was chosen. It fails if the count is now unstable,
+    /// and gives a warning if it is coarse.
+    pub fn check_in(&self, changed: &PlacedScene, particles: &PlacedParticles) -> Checked<Option<String>> {
+        if changed.groups.is_empty() {
+            return Ok(None);
+        }
+        let (limits, _) = limits_and_speed(changed, particles);
+        let count = self.substeps;
+        let is_too_few = |substep: f64| f64::from(count) < count_in_step(changed, substep);
+        let advice = || format!("Start with `substeps` set to {}", count_in_step(changed, limits.automatic));
+        if is_too_few(limits.stable.substep) {
+            let cause = &limits.stable.cause;
+            return Err(Fault::new(format!("would make the {count} substeps unstable for {cause}. {}", advice())));
+        }
+        let cause = &limits.fair.cause;
+        let warning = || format!("a value that was set has made the {count} substeps coarse for {cause}. {}", advice());
+        Ok(is_too_few(limits.fair.substep).then(warning))
+    }
 }
 
 /// The speed is the highest that is expected.
@@ -59,8 +78,13 @@ fn limits_and_speed(scene: &PlacedScene, particles: &PlacedParticles) -> (Limits
     (Limits::of(scene, particles, &demands), demands.speed)
 }
 
+/// The fewest substeps in a step that are no longer than this.
+fn count_in_step(scene: &PlacedScene, substep: f64) -> f64 {
+    (scene.dt / substep).ceil().max(1.0)
+}
+
 fn choose(scene: &PlacedScene, limits: Limits, expected_speed: f64) -> Checked<Stepping> {
-    let count_for = |substep: f64| (scene.dt / substep).ceil().max(1.0);
+    let count_for = |substep: f64| count_in_step(scene, substep);
     let automatic = count_for(limits.automatic);
     if automatic.is_infinite() {
         return Err(Fault::new("cannot be worked out. Look for an extreme size, speed, strength or material"));

@@ -69,6 +69,14 @@ fn machine() -> Value {
         "changes": [{"at": 0.005, "set": {"gravity": [0, 0, 0]}}]})
 }
 
+fn rock_at_a_barrier() -> Value {
+    json!({"steps": 10, "terrain": {"heights": [[0, 0], [0, 0]], "size": [9, 9]},
+        "objects": [{"name": "net", "shape": {"type": "box", "size": [0.1, 9, 9]}, "position": [5, 4, 4], "sensor": true},
+                    {"name": "rock", "shape": {"type": "sphere", "radius": 0.5}, "position": [4, 4, 4], "motion": "dynamic",
+                     "velocity": [20, 0, 0]}],
+        "measures": [{"name": "net", "type": "barrier", "of": "net"}]})
+}
+
 #[test]
 fn the_manual_lists_exactly_the_keys_that_are_written() {
     let lab = Lab::new();
@@ -78,6 +86,7 @@ fn the_manual_lists_exactly_the_keys_that_are_written() {
         lab.run(&flat_scene(), &[]),
         lab.run(&on_a_map, &[]),
         lab.run(&machine(), &[]),
+        lab.run(&rock_at_a_barrier(), &[]),
         lab.run(&slope(), &["--profile"]),
     ];
     let keys = |values: Vec<&Value>| -> BTreeSet<String> {
@@ -86,7 +95,7 @@ fn the_manual_lists_exactly_the_keys_that_are_written() {
     let ends = || reports.iter().map(|report| &report["final"]);
     let members = |key: &str| ends().filter_map(|end| end[key].as_object()).flat_map(|map| map.values()).collect();
     assert_eq!(keys(reports.iter().collect()), documented("report.json"));
-    assert_eq!(keys(vec![&reports[3]["events"][0]]), documented("Events"));
+    assert_eq!(keys(reports.iter().flat_map(|it| it["events"].as_array().unwrap()).collect()), documented("Events"));
     assert_eq!(keys(ends().collect()), documented("States"));
     assert_eq!(keys(members("objects")), documented("Objects"));
     assert_eq!(keys(members("joints")), documented("Joints"));

@@ -140,6 +140,16 @@ impl Pipeline {
         self.recordings = Recordings::default();
     }
 
+    /// The pipeline must have settled.
+    pub fn make_room_for_offers(&mut self) -> Result<()> {
+        if self.fixtures.offers.len() < self.setup.max_offers() as u64 {
+            // A program may raise a rate a little in every step.
+            self.fixtures.offers = self.gpu.buffer(2 * self.setup.max_offers())?;
+            self.rebind();
+        }
+        Ok(())
+    }
+
     /// Submits a step's substeps, without waiting for them.
     pub fn take_step(&mut self, input: StepInput) -> Result<()> {
         self.steps.push_back(input);

@@ -2,9 +2,14 @@
 
 use super::Pipeline;
 use crate::error::Result;
+use crate::particles::batch::Batch;
+use crate::particles::features::Features;
+use crate::particles::fixtures::mobilities_for;
 use crate::particles::loading::load;
 use crate::particles::setup::Setup;
 use crate::particles::snapshot::{Counters, DeviceBatches};
+use crate::particles::storage::Storage;
+use crate::particles::structs::Control;
 use crate::particles::tallies::SolidTally;
 
 impl Pipeline {
@@ -34,9 +39,34 @@ impl Pipeline {
         let (counters, mut batches) = self.snapshot(tallies)?;
         let capacity = capacity_for(&counters)?;
         let batch_from = |setup: &Setup, first| batches.read(setup, first);
-        let bond_changes = self.control.bond_changes;
-        (self.storage, self.control) = load(&self.gpu, &self.setup, &self.fixtures, &counters, batch_from, capacity)?;
-        self.control.bond_changes = bond_changes;
+        let (storage, control) = load(&self.gpu, &self.setup, &self.fixtures, &counters, batch_from, capacity)?;
+        self.go_on_from(storage, control)
+    }
+
+    /// Lays them out afresh for other features, such as rolling friction. Their contacts keep their histories.
+    pub fn reload_with(&mut self, features: Features, tallies: Vec<SolidTally>) -> Result<()> {
+        let (counters, mut batches) = self.snapshot(tallies)?;
+        // A batch's records depend on the features, and its bytes do not.
+        let firsts = (0..counters.count).step_by(batches.batch_size);
+        let pieces = firsts.map(|first| batches.read(&self.setup, first)?.encode());
+        let mut pieces = pieces.collect::<Result<Vec<_>>>()?.into_iter();
+        let batch_from = |setup: &Setup, _| {
+            let batch = pieces.next().and_then(|bytes| Batch::decode(setup, &bytes));
+            Ok(batch.expect("the features that a change can bring in save no words of their own"))
+        };
+        self.setup.features = features;
+        self.fixtures.mobilities = mobilities_for(&self.gpu, &self.setup)?;
+        self.refreshed_for = Default::default();
+        let capacity = self.storage.layout.capacity as usize;
+        // The old buffers do not suit the new features, so there is no way back.
+        let loaded = load(&self.gpu, &self.setup, &self.fixtures, &counters, batch_from, capacity);
+        let (storage, control) = loaded.inspect_err(|error| self.failure = Some(error.clone()))?;
+        self.go_on_from(storage, control)
+    }
+
+    fn go_on_from(&mut self, storage: Storage, control: Control) -> Result<()> {
+        self.storage = storage;
+        self.control = Control { bond_changes: self.control.bond_changes, ..control };
         self.gpu.write(&self.fixtures.control, &[self.control])?;
         self.forget_lists();
         self.sort_at = 0;

@@ -2,9 +2,11 @@
 
 use std::ops::Deref;
 
+use serde_json::Value;
+
 use super::scatter;
 use crate::error::Result;
-use crate::scene::{Body, Motion, Object, ObjectList, Scene, Within};
+use crate::scene::{Body, Checked, Motion, Object, ObjectList, Scene, Within};
 use crate::state::Party;
 
 /// A scene whose objects all have their places, and whose particles have none yet. It reads as its [`Scene`] too.
@@ -31,10 +33,23 @@ impl PlacedScene {
     /// Makes one of the scene's changes, at the end of a step.
     pub fn make_change(&mut self, index: usize, step: u64) -> Result<()> {
         self.scene.make_change(index, step).map_err(|fault| self.scene.explain(&fault))?;
+        self.take_up_listed();
+        Ok(())
+    }
+
+    /// The scene after a change that is not one of its own, at the end of a step.
+    pub fn with_unlisted_change(&self, settings: &[(String, Value)], step: u64) -> Checked<Self> {
+        let mut changed = self.clone();
+        changed.scene.make_unlisted_change(settings, step)?;
+        changed.take_up_listed();
+        Ok(changed)
+    }
+
+    /// A change sets the values of the objects that the scene lists, which come before the scattered ones.
+    fn take_up_listed(&mut self) {
         let ObjectList { objects, bodies } = &self.scene.listed;
         self.objects[..objects.len()].clone_from_slice(objects);
         self.bodies[..bodies.len()].clone_from_slice(bodies);
-        Ok(())
     }
 
     /// What events and listings call a thing.

@@ -1,5 +1,7 @@
 //! Emitters, which offer places for new particles during a run.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::ball::{Ball, sphere_volume};
@@ -41,12 +43,12 @@ const TOUCHING_OVERLAP: f64 = 1e-3;
 /// A random velocity is unlikely to be off by more than this many standard deviations.
 const LIKELY_DEVIATIONS: f64 = 4.0;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Emitter {
     pub group: GroupId,
     pub settings: EmitterSettings,
     /// It is clear of the fixed solids.
-    room: Room,
+    room: Arc<Room>,
     wrap: Wrap,
     solids_on_paths: Vec<SolidOnPath>,
     /// Its group as it is at the start, whose name chooses its random numbers.
@@ -61,7 +63,7 @@ pub struct Emitter {
     seed: u64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct SolidOnPath {
     shape: Shape,
     body_from_shape: Pose,
@@ -112,7 +114,7 @@ impl Emitter {
         Ok(Self {
             group,
             settings: settings.clone(),
-            room,
+            room: Arc::new(room),
             wrap: Wrap::of(scene.domain.as_ref()),
             solids_on_paths: solids_on_paths.collect(),
             grains: scene.groups[group].clone(),
@@ -123,6 +125,13 @@ impl Emitter {
             dt: scene.dt,
             seed: scene.seed,
         })
+    }
+
+    /// The same emitter, ready for the highest rate that it has had in a scene whose values have been changed.
+    pub fn in_changed(&self, scene: &PlacedScene) -> Self {
+        let mut emitter = self.clone();
+        emitter.settings.top_rate = scene.groups[self.group].emitter().map_or(0.0, |changed| changed.top_rate);
+        emitter
     }
 
     /// Whether the two could offer the same place in the same step.

@@ -42,6 +42,12 @@ impl PlacedParticles {
         Ok(placed)
     }
 
+    /// Refuses a change after which an emitter's region cannot hold its rate.
+    pub fn check_rates_in(&self, changed: &PlacedScene) -> Checked<()> {
+        let check = |emitter: &Emitter| emitter.in_changed(changed).check_rate().within("emit").within(emitter.group);
+        self.emitters.iter().try_for_each(check).within("particles")
+    }
+
     /// The indices of a group's particles in [`Self::columns`].
     pub fn range_of(&self, group: GroupId) -> Range<usize> {
         self.ranges[group.index()].clone()

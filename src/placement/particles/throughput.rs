@@ -7,7 +7,7 @@ use crate::scene::{EmitterSettings, Group, Scene};
 /// An emitter keeps up while its stream is this dense, as a share of what dropping spheres at random soon reaches.
 const STEADY_SHARE: f64 = 0.8;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Throughput {
     /// How often in a second the particles' velocity and gravity take them all the way through the region.
     crossings: f64,

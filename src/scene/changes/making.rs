@@ -18,6 +18,13 @@ impl Scene {
         self.set_all(&list[index].settings, self.time_at(step)).within("set").within(index).within("changes")
     }
 
+    /// Makes a change that is not one of its own, at the end of a step. If that fails, the scene is left half changed.
+    pub fn make_unlisted_change(&mut self, settings: &[(String, Value)], step: u64) -> Checked<()> {
+        self.set_all(settings, self.time_at(step))?;
+        self.be_ready_for(&self.clone());
+        Ok(())
+    }
+
     /// The indices of its changes, in the order in which they are expected: as listed, but with those that have a time
     /// in order of time among themselves.
     pub fn expected_changes(&self) -> Vec<usize> {
@@ -61,14 +68,18 @@ impl Scene {
         let mut copy = self.clone();
         for &index in order {
             copy.make_change(index, 0)?;
-            self.changes.foreseen.note(&copy);
-            for (group, changed) in self.groups.iter_mut().zip(&copy.groups) {
-                if let Some((emitter, changed)) = group.emitter_mut().zip(changed.emitter()) {
-                    emitter.top_rate = emitter.top_rate.max(changed.rate);
-                }
-            }
+            self.be_ready_for(&copy);
         }
         Ok(())
+    }
+
+    fn be_ready_for(&mut self, changed: &Self) {
+        self.changes.foreseen.note(changed);
+        for (group, changed) in self.groups.iter_mut().zip(&changed.groups) {
+            if let Some((emitter, changed)) = group.emitter_mut().zip(changed.emitter()) {
+                emitter.top_rate = emitter.top_rate.max(changed.rate);
+            }
+        }
     }
 
     /// A fault lies under the path that is to blame, if one is.

@@ -17,6 +17,8 @@ const MAX_SCENE_BYTES: u64 = 128 * MIB;
 #[derive(Debug, Clone)]
 pub struct Draft {
     file: PathBuf,
+    /// What messages call a scene that is in memory, whose `file` does not exist.
+    title: Option<String>,
     /// The file as it was read, in which mistakes are given their lines.
     text: Arc<str>,
     document: Arc<Value>,
@@ -40,7 +42,23 @@ impl Draft {
     /// Reads text that stands for `file`, which need not exist.
     pub fn parse(text: &str, file: &Path) -> Result<Self> {
         let document = source::parse(text).map_err(|why| Error::Input(format!("{}, {why}", file.display())))?;
-        Ok(Self { file: file.to_owned(), text: text.into(), document: Arc::new(document), settings: Vec::new() })
+        Ok(Self::of(file.to_owned(), None, text, document))
+    }
+
+    /// Reads a scene that has no file. The files that it names are in `folder`.
+    pub fn in_memory(text: &str, name: &str, folder: &Path) -> Result<Self> {
+        let title = format!("scene \"{}\"", text::excerpt(name));
+        if name.is_empty() || name.contains(std::path::is_separator) {
+            return Err(Error::Input(format!(
+                "{title}: the name must be one that a file could have, such as \"silo\""
+            )));
+        }
+        let document = source::parse(text).map_err(|why| Error::Input(format!("{title}, {why}")))?;
+        Ok(Self::of(folder.join(format!("{name}.json")), Some(title), text, document))
+    }
+
+    fn of(file: PathBuf, title: Option<String>, text: &str, document: Value) -> Self {
+        Self { file, title, text: text.into(), document: Arc::new(document), settings: Vec::new() }
     }
 
     pub fn file(&self) -> &Path {
@@ -78,11 +96,22 @@ impl Draft {
             wrote_the_value || added_the_key
         };
         let place = match self.settings.iter().rfind(is_cause) {
-            Some(setting) => format!("--set {}", text::excerpt(&setting.text)),
-            None => format!("line {line}"),
+            Some(setting) => format!(", --set {}", text::excerpt(&setting.text)),
+            // A program has written it as one line, which its user has never seen.
+            None if self.title.is_some() && !self.text.contains('\n') => String::new(),
+            None => format!(", line {line}"),
         };
-        let key = settings::path_of(&self.document, &fault.keys);
+        self.error_at(&place, &settings::path_of(&self.document, &fault.keys), fault)
+    }
+
+    /// Blames a fault on a value that a program sets in the middle of a run.
+    pub fn explain_set(&self, fault: &Fault) -> Error {
+        self.error_at(", set", &settings::path_of(&self.document, &fault.keys), fault)
+    }
+
+    fn error_at(&self, place: &str, key: &str, fault: &Fault) -> Error {
+        let scene = self.title.clone().unwrap_or_else(|| self.file.display().to_string());
         let colon = if key.is_empty() { "" } else { ": " };
-        Error::Input(format!("{}, {place}: {key}{colon}{}", self.file.display(), fault.message))
+        Error::Input(format!("{scene}{place}: {key}{colon}{}", fault.message))
     }
 }
