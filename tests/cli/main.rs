@@ -1,5 +1,8 @@
 //! End-to-end tests of the `scree` binary. They are one program, so that it is linked once.
 
+// The action runs only on Linux.
+#[cfg(target_os = "linux")]
+mod action;
 mod adhesion;
 mod advice;
 mod authoring;
