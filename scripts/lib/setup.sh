@@ -159,3 +159,18 @@ prepare_python() {
     "$folder/bin/pip" install --quiet --disable-pip-version-check --no-compile --requirement "$pins"
     cp "$pins" "$folder/requirements.txt"
 }
+
+# Puts actionlint on PATH. Debian 12 has no package of it, so it comes from conda-forge if there is a tool to fetch it.
+prepare_actionlint() {
+    local folder="$CARGO_TARGET_DIR/actionlint" tool
+    PATH="$folder/bin:$PATH"
+    has actionlint && return
+    for tool in micromamba mamba conda; do
+        has "$tool" || continue
+        say "Installing with $tool into $folder: actionlint"
+        "$tool" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge actionlint >&2 ||
+            fail "$tool could not install actionlint. Put actionlint on PATH, then run this again"
+        return
+    done
+    return 1
+}
