@@ -29,9 +29,13 @@ impl Bounds {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
+    pub fn shifted(self, shift: DVec3) -> Self {
+        Self { min: self.min + shift, max: self.max + shift }
+    }
+
     /// Holds the box all along a straight way.
     pub fn swept(self, travel: DVec3) -> Self {
-        self.union(Self { min: self.min + travel, max: self.max + travel })
+        self.union(self.shifted(travel))
     }
 
     pub fn grown(self, margin: f64) -> Self {

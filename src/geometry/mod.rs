@@ -34,7 +34,7 @@ pub use mass::inertia_of_point;
 pub use mesh::Mesh;
 pub use nearest::{blend, share_of_segment, weights_in_triangle};
 pub use pose::{Pose, turn_between};
-pub use principal::principal_moments;
+pub use principal::{principal_moments, trace};
 pub use queue::Queue;
 pub use ray::{Crossing, Ray, first_in_tree, with_slack};
 pub use samples::{MAX_SAMPLE_LEVEL, MAX_SAMPLES};

@@ -5,7 +5,13 @@ use glam::{DMat3, DVec3};
 /// Each turn of Jacobi's method clears one entry, and the rest shrink quadratically.
 const JACOBI_TURNS: usize = 12;
 
-/// Each axis with its moment, from the least to the greatest.
+/// The sum of a matrix's diagonal, which is also the sum of its principal values.
+#[inline(always)]
+pub fn trace(matrix: DMat3) -> f64 {
+    matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z
+}
+
+/// Each principal axis with its moment, from the least moment to the greatest.
 pub fn principal_moments(inertia: DMat3) -> [(DVec3, f64); 3] {
     let mut axes = DMat3::IDENTITY;
     for turn in 0..JACOBI_TURNS {

@@ -18,7 +18,7 @@ pub struct Bodies {
     pub states: Vec<DynamicState>,
     /// The dynamic bodies that are present and not asleep.
     pub awake: Vec<BodyId>,
-    /// Those of the bodies that are awake.
+    /// The manifolds of the bodies that are awake.
     pub manifolds: Vec<Manifold>,
     pub sleepers: Sleepers,
     /// One for each of the scene's joints. A checkpoint has them after all else, and only if there are any.
@@ -80,7 +80,7 @@ impl Bodies {
         }
     }
 
-    /// Those of the sleepers too. A sleeper's may be with something that has gone since.
+    /// The manifolds of all bodies, awake or asleep. A sleeper's may be with something that has gone since.
     pub fn all_manifolds(&self) -> impl Iterator<Item = &Manifold> {
         self.manifolds.iter().chain(self.sleepers.manifolds())
     }

@@ -1,14 +1,14 @@
 //! Deciding which bodies follow the copies that the device has moved among the particles.
 //!
-//! The solver spreads the particles' impulse evenly over a step. After a short blow, that would leave a light or a joined
-//! body far from where the particles last saw it, perhaps inside one of them. Its linked set then goes where the
+//! The solver spreads the particles' impulse evenly over a step. After a short impact, that would leave a light or a
+//! joined body far from where the particles last saw it, perhaps inside one of them. Its linked set then goes where the
 //! copies went.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::bodies::Bodies;
 use super::contact::Manifold;
-use super::island::{Island, Member, Setting};
+use super::island::{Island, Member, StepContext};
 use super::links::top_pushed_speed;
 use super::run::Objects;
 use crate::state::{BodyCopy, BodyId, LinkedSet, MovedSet, Party, Push};
@@ -19,9 +19,9 @@ const MAX_LAG_SHARE: f64 = 0.01;
 const FEWEST_SUBSTEPS: f64 = 2.5;
 
 impl Objects {
-    /// Of the sets that had an unsteady push, those that are to follow their copies, and those that cannot.
+    /// Divides the sets that had an unsteady push into those that are to follow their copies, and those that cannot.
     /// It wakes the first kind.
-    pub(super) fn sort_out<'a>(&mut self, sets: &'a [MovedSet]) -> (Vec<&'a MovedSet>, Vec<&'a MovedSet>) {
+    pub(super) fn choose_sets_to_follow<'a>(&mut self, sets: &'a [MovedSet]) -> (Vec<&'a MovedSet>, Vec<&'a MovedSet>) {
         let unsteady = sets.iter().filter(|set| set.copies.iter().any(|copy| self.is_unsteady(copy)));
         let entangled = self.entangled_bodies(sets);
         let is_free = |copy: &BodyCopy| self.has_kept_clear(copy) && !entangled.contains(&copy.body);
@@ -34,7 +34,8 @@ impl Objects {
         (followed, lagging)
     }
 
-    /// Those that touch, or are joined to, a dynamic body which is not in their set. The two have to share an island.
+    /// The bodies that touch, or are joined to, a dynamic body outside their set. The two have to share an island, so
+    /// neither can follow its copy.
     fn entangled_bodies(&self, sets: &[MovedSet]) -> BTreeSet<BodyId> {
         if sets.is_empty() {
             return BTreeSet::new();
@@ -50,7 +51,7 @@ impl Objects {
         pairs.filter(|[a, b]| places.get(a) != places.get(b)).flatten().collect()
     }
 
-    /// Whether a steady force would leave a body out of touch with the particles.
+    /// Whether spreading the push evenly over the step could leave a body further from its copy than the touching gap.
     fn is_unsteady(&self, copy: &BodyCopy) -> bool {
         // The worst case is an acceleration that changes by a in the middle of a step. It is then off by a dt² / 8.
         let scene = &self.world.scene;
@@ -62,11 +63,14 @@ impl Objects {
         copy.center.distance(self.run.bodies.states[copy.body].rigid.center) < copy.clearance
     }
 
-    /// Warns once if the joints of a set that has followed its copies had come so far open there that closing them has
-    /// moved a body into the particles.
-    pub(super) fn watch_for_give(&mut self, followed: &[&MovedSet], pushes: &BTreeMap<BodyId, Push>) {
+    /// Warns once if joints came far open on the device. Closing them has then moved a body away from its copy, and
+    /// perhaps into the particles.
+    pub(super) fn warn_of_yielding_joints(&mut self, followed: &[&MovedSet], pushes: &BTreeMap<BodyId, Push>) {
+        if self.has_warned_of_lag {
+            return;
+        }
         let joined = followed.iter().filter(|set| !set.joints.is_empty()).flat_map(|set| &set.copies);
-        let mut pushed = joined.filter(|copy| !self.has_warned_of_lag && pushes.contains_key(&copy.body));
+        let mut pushed = joined.filter(|copy| pushes.contains_key(&copy.body));
         let Some(copy) = pushed.find(|copy| self.lag_of(copy) > MAX_LAG_SHARE * self.light.particle_radius) else {
             return;
         };
@@ -87,8 +91,9 @@ impl Objects {
     }
 
     /// Warns once if a light or a joined body that could not follow its copy has ended the step far from it.
-    pub(super) fn watch_for_lag(&mut self, lagging: &[&MovedSet], pushes: &BTreeMap<BodyId, Push>) {
-        let (world, light) = (&self.world, &self.light);
+    pub(super) fn warn_of_lag(&mut self, lagging: &[&MovedSet], pushes: &BTreeMap<BodyId, Push>) {
+        let world = &self.world;
+        let light = &self.light;
         if self.has_warned_of_lag || world.scene.dt < FEWEST_SUBSTEPS * light.substep {
             return;
         }
@@ -118,7 +123,7 @@ impl Objects {
 }
 
 /// Takes the sets' members and their manifolds out of `bodies`, and returns an island for each set after its step.
-pub fn follow_copies<'a>(setting: Setting<'a>, bodies: &mut Bodies, sets: &[&MovedSet]) -> Vec<Island<'a>> {
+pub fn follow_copies<'a>(context: StepContext<'a>, bodies: &mut Bodies, sets: &[&MovedSet]) -> Vec<Island<'a>> {
     if sets.is_empty() {
         return Vec::new();
     }
@@ -127,7 +132,7 @@ pub fn follow_copies<'a>(setting: Setting<'a>, bodies: &mut Bodies, sets: &[&Mov
 
     let mut own = vec![Vec::new(); sets.len()];
     for manifold in std::mem::take(&mut bodies.manifolds) {
-        let dynamic = manifold.parties.into_iter().filter_map(|party| setting.world.dynamic_body_of(party));
+        let dynamic = manifold.parties.into_iter().filter_map(|party| context.world.dynamic_body_of(party));
         let among: Vec<Option<&usize>> = dynamic.map(|body| places.get(&body)).collect();
         match among[..] {
             [None] | [None, None] => bodies.manifolds.push(manifold),
@@ -137,14 +142,9 @@ pub fn follow_copies<'a>(setting: Setting<'a>, bodies: &mut Bodies, sets: &[&Mov
             _ => {}
         }
     }
-    let member = |&BodyCopy { body, .. }: &BodyCopy| Member {
-        body,
-        state: bodies.states[body],
-        unhindered_push: None,
-        legs: Vec::new(),
-    };
+    let member = |copy: &BodyCopy| Member::new(copy.body, bodies.states[copy.body], None);
     let island = |(set, manifolds): (&&MovedSet, Vec<Manifold>)| {
-        let mut island = Island::new(setting, set.copies.iter().map(member).collect(), manifolds, &bodies.joints);
+        let mut island = Island::new(context, set.copies.iter().map(member).collect(), manifolds, &bodies.joints);
         island.follow(set);
         island
     };
@@ -157,7 +157,7 @@ fn places_of<'a>(sets: impl IntoIterator<Item = &'a MovedSet>) -> BTreeMap<BodyI
     sets.into_iter().enumerate().flat_map(members).collect()
 }
 
-/// To one significant digit.
+/// A value rounded down to one significant digit.
 fn rounded_down(value: f64) -> f64 {
     let unit = libm::exp10(libm::log10(value).floor());
     (value / unit).floor() * unit

@@ -11,7 +11,7 @@ use crate::state::Push;
 pub struct DynamicState {
     pub rigid: RigidState,
     pub forcing: Forcing,
-    /// Whether no contact bore on it in the last substep.
+    /// Whether no contact and no joint acted on it in the last substep.
     pub is_airborne: bool,
     /// Whether it may touch things that it has not moved into, as at the start and when something appears beside it.
     pub has_new_neighbours: bool,
@@ -37,8 +37,9 @@ impl DynamicState {
         }
     }
 
-    /// Sets what it feels throughout a step: its steady forcing, and the particles' impulses spread evenly over that time.
-    pub fn feel(&mut self, body: &Body, gravity: DVec3, push: Option<&Push>, dt: f64) {
+    /// Sets what it feels throughout a step: its steady forcing, and the particles' impulses spread evenly over that
+    /// time.
+    pub fn set_forcing(&mut self, body: &Body, gravity: DVec3, push: Option<&Push>, dt: f64) {
         self.forcing = steady_forcing(body, gravity);
         if let Some(push) = push {
             self.forcing.acceleration += inverse_mass(body) * push.impulse / dt;
@@ -53,7 +54,7 @@ impl DynamicState {
         self.stillness.duration = 0.0;
     }
 
-    /// Whether feeling no push would leave every bit of its forcing as it is.
+    /// Whether its forcing is, to the last bit, what it would be without a push.
     pub fn is_unpushed(&self, body: &Body, gravity: DVec3) -> bool {
         let bits = |forcing: Forcing| [forcing.acceleration, forcing.torque].map(|v| v.to_array().map(f64::to_bits));
         bits(self.forcing) == bits(steady_forcing(body, gravity))

@@ -15,7 +15,7 @@ pub struct HeadStart<'a> {
 }
 
 impl<'a> HeadStart<'a> {
-    /// For islands that have taken the step without a push.
+    /// Keeps islands that have taken the step without a push.
     pub fn of(islands: impl Iterator<Item = Island<'a>>) -> Self {
         Self { by_first_body: islands.map(|island| (island.members[0].body, island)).collect() }
     }

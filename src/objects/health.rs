@@ -6,6 +6,7 @@ use crate::error::Error;
 use crate::scene::Role;
 use crate::state::{BodyId, Party};
 
+/// Only so many objects are named in warnings of their own.
 const MAX_NAMED: usize = 5;
 /// An overlap of this share of the thinner object's thickness, under a load, is more than a solve's error.
 const DEEP_SHARE: f64 = 0.4;
@@ -21,8 +22,9 @@ impl Objects {
     }
 
     /// Warns once of each dynamic object that the terrain should carry, but that lies under it.
-    pub(super) fn watch_for_strays(&mut self) {
-        let (world, run) = (&self.world, &mut self.run);
+    pub(super) fn warn_of_strays(&mut self) {
+        let world = &self.world;
+        let run = &mut self.run;
         let (Some(terrain), Some(ground)) = (&world.scene.terrain, world.ground) else { return };
         let up = world.scene.dimensions.up();
         for &body in &run.bodies.awake {
@@ -53,7 +55,7 @@ impl Objects {
     }
 
     /// Warns once if two solids lie deep in each other.
-    pub(super) fn watch_for_deep_overlaps(&mut self) {
+    pub(super) fn warn_of_deep_overlaps(&mut self) {
         if self.run.has_warned_of_overlap {
             return;
         }

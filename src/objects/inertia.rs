@@ -1,7 +1,7 @@
 //! How a rigid body turns when nothing touches it.
 //!
-//! Baselines of the first release hold free flight to the last bit, so its arithmetic stays as it is. The short cuts here
-//! are for bodies in contact.
+//! Baselines of the first release hold free flight to the last bit, so its arithmetic stays as it is. The short cuts
+//! here are for bodies in contact.
 
 use glam::{BVec3, DMat3, DQuat, DVec3};
 
@@ -10,7 +10,9 @@ use crate::scene::Body;
 
 /// The most that a body in flight turns, in radians, before its spin is worked out anew.
 const TURN_PER_SLICE: f64 = 0.1;
+/// No flight is cut into more slices than this, however fast the body spins.
 const MAX_SLICES: f64 = 1000.0;
+/// The fixed-point iterations that find the spin in the middle of a slice.
 const MIDPOINT_ITERATIONS: usize = 4;
 /// Moments that differ by less than this share are the same.
 const SAME_MOMENT: f64 = 1e-12;
@@ -20,7 +22,7 @@ const SMALL_TURN: f64 = 0.2;
 /// A dynamic body's inertia, with all that follows from it and from the body's locks.
 #[derive(Debug, Clone)]
 pub struct Inertia {
-    /// In the body's frame, as is its inverse.
+    /// The tensor and its inverse are in the body's frame.
     tensor: DMat3,
     inverse: DMat3,
     /// The world axes about which it is free.
@@ -33,10 +35,12 @@ pub struct Inertia {
 impl Inertia {
     /// It is all zero for a body that is not dynamic.
     pub fn of(body: &Body) -> Self {
-        let (tensor, turns, moment) = (body.inertia, body.axes.turns(), body.inertia.x_axis.x);
+        let tensor = body.inertia;
+        let turns = body.axes.turns();
+        let moment = body.inertia.x_axis.x;
         let inverse = if body.is_dynamic() { tensor.inverse() } else { DMat3::ZERO };
         let has_one_moment = tensor.abs_diff_eq(DMat3::from_diagonal(DVec3::splat(moment)), SAME_MOMENT * moment);
-        let slender = PrincipalAxes::of_slender(tensor, inverse).filter(|_| turns.all()).map(Box::new);
+        let slender = if turns.all() { PrincipalAxes::of_slender(tensor, inverse).map(Box::new) } else { None };
         Self { tensor, inverse, turns, is_isotropic: has_one_moment && turns.all(), slender }
     }
 
@@ -50,8 +54,8 @@ impl Inertia {
         axes * self.tensor * axes.transpose()
     }
 
-    /// In world axes. The held axes are struck from the tensor before it is inverted, which leaves the free ones their
-    /// true inertia. Striking them from the inverse would not.
+    /// The inverse tensor in world axes. The held axes are struck from the tensor before it is inverted, which leaves
+    /// the free ones their true inertia. Striking them from the inverse would not.
     pub fn inverse(&self, rotation: DQuat) -> DMat3 {
         let inertia = self.in_world(rotation);
         if self.turns.all() {
@@ -68,9 +72,10 @@ impl Inertia {
 
     /// As [`Self::tumbled`] without a torque, for a body in contact.
     pub fn drifted(&self, rotation: DQuat, spin: DVec3, duration: f64) -> (DQuat, DVec3) {
-        match self.is_isotropic {
-            true => (quickly_turned(rotation, duration * spin), spin),
-            false => self.tumbled(rotation, spin, DVec3::ZERO, duration),
+        if self.is_isotropic {
+            (quickly_turned(rotation, duration * spin), spin)
+        } else {
+            self.tumbled(rotation, spin, DVec3::ZERO, duration)
         }
     }
 
@@ -109,7 +114,7 @@ impl Inertia {
     }
 }
 
-/// After a turn about a world axis, given as that axis times the angle.
+/// A rotation after a turn about a world axis, given as that axis times the angle.
 pub fn turned(rotation: DQuat, turn: DVec3) -> DQuat {
     (DQuat::from_scaled_axis(turn) * rotation).normalize()
 }

@@ -20,16 +20,16 @@ pub struct Leg {
     pub to: RigidState,
 }
 
-/// Every point of an object's outline moves at `velocity`, give or take `stray`.
+/// A bound on an object's motion: every point of its outline moves at `velocity`, give or take the speed `deviation`.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Drift {
+pub struct MotionBound {
     pub velocity: DVec3,
-    pub stray: f64,
+    pub deviation: f64,
 }
 
-impl Drift {
+impl MotionBound {
     pub fn top_speed(self) -> f64 {
-        self.velocity.length() + self.stray
+        self.velocity.length() + self.deviation
     }
 }
 
@@ -54,7 +54,7 @@ impl Leg {
         let Self { start, end, from, to } = *self;
         let share = (time - start) / (end - start);
         match &world.scene.bodies[body].motion {
-            // The motion is that within the leg, at its two ends too.
+            // The leg may start or end at a key, so the velocity is read an instant towards its middle.
             Motion::Path(path) => RigidState::on_path(path, time, world.instant.copysign(0.5 - share)),
             Motion::Dynamic { .. } if time < end => RigidState {
                 center: from.center + share * (to.center - from.center),
@@ -66,13 +66,13 @@ impl Leg {
         }
     }
 
-    /// How an object of its body moves.
-    pub fn drift(&self, world: &World, object: ObjectId) -> Drift {
+    /// Bounds the motion of one of its body's objects.
+    pub fn motion_bound(&self, world: &World, object: ObjectId) -> MotionBound {
         let duration = self.end - self.start;
         let velocity = (self.to.center - self.from.center) / duration;
         let body = &world.scene.bodies[world.scene.objects[object].body];
         let arm = world.scene.objects[object].local.position.distance(body.center) + world.turning_radius(object);
-        let stray = match &body.motion {
+        let deviation = match &body.motion {
             Motion::Fixed => 0.0,
             Motion::Dynamic { .. } => arm * self.turn().length() / duration,
             Motion::Path(path) if path.is_straight() => {
@@ -81,22 +81,29 @@ impl Leg {
             }
             Motion::Path(_) => body.top_speed + velocity.length(),
         };
-        Drift { velocity, stray }
+        MotionBound { velocity, deviation }
     }
 
     /// A box that holds an object of its body throughout, and whatever has not yet parted from that object.
     pub fn bounds(&self, world: &World, object: ObjectId) -> Bounds {
-        let (drift, duration) = (self.drift(world, object), self.end - self.start);
+        let bound = self.motion_bound(world, object);
+        let duration = self.end - self.start;
         let shape = &world.scene.objects[object].shape;
         let pose = world.pose_on(object, &self.from);
         // However fast it turns, it stays within its body's reach of the centre.
-        let stray = match &world.scene.bodies[world.scene.objects[object].body] {
-            body if body.is_dynamic() => (drift.stray * duration).min(2.0 * body.reach),
-            _ => drift.stray * duration,
+        let deviation = match &world.scene.bodies[world.scene.objects[object].body] {
+            body if body.is_dynamic() => (bound.deviation * duration).min(2.0 * body.reach),
+            _ => bound.deviation * duration,
         };
-        shape.bounds(pose).swept(drift.velocity * duration).grown(stray + world.scales[object].release())
+        shape.bounds(pose).swept(bound.velocity * duration).grown(deviation + world.scales[object].release())
     }
 
+    /// The same for several legs together.
+    pub fn bounds_of_all(legs: &[Self], world: &World, object: ObjectId) -> Bounds {
+        legs.iter().map(|leg| leg.bounds(world, object)).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// The leg as the measures take it.
     pub fn stretch_of(&self, body: BodyId) -> Stretch {
         let passing =
             |time, RigidState { center, rotation, velocity, spin }| Passing { time, center, rotation, velocity, spin };

@@ -24,22 +24,22 @@ pub struct Touch {
 
 /// A pair has met, or has parted.
 #[derive(Debug, Clone, Copy)]
-pub struct Change {
+pub struct ContactChange {
     pub meets: bool,
     pub touch: Touch,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Log {
-    /// Each in the order of its parties.
+    /// The pairs that touch, each with its parties sorted.
     open: BTreeSet<[Party; 2]>,
-    /// Those of the step in progress, with its number still to be filled in.
+    /// The events of the step in progress, with its number still to be filled in.
     #[serde(skip)]
     events: Vec<Event>,
 }
 
 impl Touch {
-    /// From the nearest points of two things, of which the first is an object.
+    /// The touch at the nearest points of two things, of which the first is an object.
     pub fn measure(world: &World, parties: [Party; 2], states: &[RigidState; 2], time: f64) -> Self {
         let found = [world.scale(parties).release(), f64::INFINITY]
             .into_iter()
@@ -53,7 +53,7 @@ impl Touch {
 }
 
 impl Log {
-    /// With the pairs open that these events have left so.
+    /// The log as these events have left it.
     pub fn after(world: &World, events: &[Event]) -> Self {
         let objects = ObjectId::all(world.scene.objects.len()).map(Party::Object);
         let parties: BTreeMap<&str, Party> =
@@ -109,6 +109,7 @@ impl Log {
     }
 
     fn report(&mut self, world: &World, touch: Touch, [of_solids, of_sensors]: [EventKind; 2]) {
+        // An event names sensors first, then solids, then the scenery. Two of a kind go by their names.
         let rank = |party: Party| match party.object().map(|object| world.scene.objects[object].role) {
             Some(Role::Solid) => (1, world.name(party)),
             Some(_) => (0, world.name(party)),

@@ -12,7 +12,7 @@ pub struct Paths {
     /// Every such object that is present, by a box that holds it in this step and the next. Contacts are found at the
     /// end of a substep for the one that follows, which may belong to the next step.
     pub tree: Unwrapped,
-    /// Those that move in this step.
+    /// The objects that move in this step.
     pub moving: Vec<Travel>,
 }
 
@@ -33,14 +33,14 @@ impl Paths {
             let next_legs: Vec<Leg> = Leg::along(world, path, end, end + world.scene.dt).collect();
             let moves = legs.iter().any(|leg| leg.from.is_moving() || leg.to.is_moving() || leg.from != leg.to);
             for &object in world.traits[body].objects.iter().filter(|&&object| present[object]) {
-                let bounds_of =
-                    |legs: &[Leg]| legs.iter().map(|leg| leg.bounds(world, object)).fold(Bounds::EMPTY, Bounds::union);
-                let bounds = bounds_of(&legs);
+                let bounds = Leg::bounds_of_all(&legs, world, object);
                 let pose = world.pose_on(object, &RigidState::on_path(path, start, world.instant));
-                boxes.push((object, pose, bounds.union(bounds_of(&next_legs))));
+                boxes.push((object, pose, bounds.union(Leg::bounds_of_all(&next_legs, world, object))));
                 if moves {
-                    let length =
-                        legs.iter().map(|leg| leg.drift(world, object).top_speed() * (leg.end - leg.start)).sum();
+                    let length = legs
+                        .iter()
+                        .map(|leg| leg.motion_bound(world, object).top_speed() * (leg.end - leg.start))
+                        .sum();
                     moving.push(Travel { object, bounds, length });
                 }
             }

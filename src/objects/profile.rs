@@ -56,7 +56,7 @@ impl Stopwatch {
         (result, watch)
     }
 
-    /// Takes the times of jobs in place of that since the last call.
+    /// Counts the times of two jobs instead of the time since the last call.
     pub fn take_over(&mut self, watches: [Self; 2]) {
         watches.iter().for_each(|watch| self.add(watch));
         self.skip();

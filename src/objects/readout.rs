@@ -11,9 +11,11 @@ use crate::geometry::turn_between;
 use crate::scene::Motion;
 use crate::state::{BodyId, BodyMotion, ObjectContact, ObjectId, ObjectState, Party, Support};
 
+/// The device holds a body's copy up by no more than this many points.
 const MAX_SUPPORTS: usize = 8;
-/// In units of a body's reach: how unlike two of its supports can be, and the gap that halves a support's worth.
+/// In units of a body's reach, the most by which two of its supports can differ.
 const MAX_UNLIKENESS: f64 = 4.0;
+/// In the same units, the gap that halves a support's worth.
 const HALVING_GAP: f64 = 0.01;
 /// Two rotations cannot tell of a turn of more than about this many radians between them.
 const HALF_TURN: f64 = 3.0;
@@ -21,7 +23,8 @@ const HALF_TURN: f64 = 3.0;
 impl Objects {
     /// One entry for each of the scene's bodies.
     pub fn motions(&self) -> Vec<BodyMotion> {
-        let (scene, run) = (&self.world.scene, &self.run);
+        let scene = &self.world.scene;
+        let run = &self.run;
         let mut supports = vec![Vec::new(); scene.bodies.len()];
         self.manifolds().into_iter().for_each(|manifold| self.add_supports(manifold, &mut supports));
         let motions = BodyId::enumerate(scene.bodies.iter().zip(supports)).map(|(index, (body, supports))| {
@@ -45,9 +48,10 @@ impl Objects {
                 Motion::Path(path) => {
                     let end = path.pose_at(scene.time_at(run.step + 1));
                     let (_, spin) = path.velocity_at(scene.time_at(run.step) + 0.5 * scene.dt);
-                    let spin = match spin.length() * scene.dt > HALF_TURN {
-                        true => spin,
-                        false => turn_between(rigid.rotation, end.rotation) / scene.dt,
+                    let spin = if spin.length() * scene.dt > HALF_TURN {
+                        spin
+                    } else {
+                        turn_between(rigid.rotation, end.rotation) / scene.dt
                     };
                     BodyMotion { velocity: (end.position - rigid.center) / scene.dt, spin, ..still }
                 }
@@ -89,7 +93,7 @@ impl Objects {
         ObjectId::all(self.world.scene.objects.len()).map(state).collect()
     }
 
-    /// At a key, what counts is how a body on a path has got there.
+    /// The offset in time at which a path's velocity is read. At a key, that is the velocity with which a body arrives.
     pub(super) fn arrival_offset(&self) -> f64 {
         if self.run.step > 0 { -self.world.instant } else { self.world.instant }
     }
@@ -126,7 +130,7 @@ impl Objects {
         Touch::measure(&self.world, parties, &states, self.world.scene.time_at(self.run.step))
     }
 
-    /// Those with points, in the order of their keys.
+    /// The manifolds that have points, in the order of their keys.
     fn manifolds(&self) -> Vec<&Manifold> {
         let is_current = |manifold: &&Manifold| !manifold.points.is_empty() && manifold.is_among(&self.run.present);
         let mut manifolds: Vec<&Manifold> = self.run.bodies.all_manifolds().filter(is_current).collect();
@@ -143,7 +147,8 @@ impl Objects {
     }
 }
 
-/// The nearest support, and then again and again the one that is least like those taken, for its gap.
+/// Picks `count` supports by farthest-point sampling. The first has the least gap. Each further one is the least like
+/// those that have been taken, with a small gap counting in its favour.
 pub(super) fn well_spread<T>(mut all: Vec<T>, support_of: impl Fn(&T) -> &Support, reach: f64, count: usize) -> Vec<T> {
     if all.len() <= count {
         return all;

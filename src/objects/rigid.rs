@@ -26,10 +26,10 @@ pub struct Forcing {
 /// A rigid move away from a pose. It is kept as a change, which stays precise far from the origin.
 #[derive(Debug, Clone, Copy)]
 pub struct Displacement {
-    /// Before the move.
+    /// The body's centre before the move.
     pub center: DVec3,
     pub shift: DVec3,
-    /// About the centre.
+    /// The rotation about that centre.
     pub turn: DMat3,
 }
 
@@ -111,9 +111,10 @@ impl Displacement {
     pub const NONE: Self = Self { center: DVec3::ZERO, shift: DVec3::ZERO, turn: DMat3::IDENTITY };
 
     pub fn new(from: &RigidState, shift: DVec3, rotation: DQuat) -> Self {
-        let turn = match rotation == from.rotation {
-            true => DMat3::IDENTITY,
-            false => DMat3::from_quat(rotation * from.rotation.conjugate()),
+        let turn = if rotation == from.rotation {
+            DMat3::IDENTITY
+        } else {
+            DMat3::from_quat(rotation * from.rotation.conjugate())
         };
         Self { center: from.center, shift, turn }
     }
@@ -139,7 +140,7 @@ impl Displacement {
     }
 }
 
-/// For each world axis. It is 0 along one that is held.
+/// A body's inverse mass along each world axis. It is 0 along one that is locked or driven.
 pub fn inverse_mass(body: &Body) -> DVec3 {
     DVec3::select(body.axes.moves(), DVec3::splat(1.0 / body.mass), DVec3::ZERO)
 }

@@ -22,7 +22,7 @@ pub struct Objects {
     pub(super) leaders: Vec<BodyId>,
     pub(super) stopwatch: Stopwatch,
     pub(super) warnings: Vec<String>,
-    /// Those of the last step, if a measure follows them.
+    /// The dynamic bodies' ways through the last step, if a measure follows them.
     pub(super) stretches: Vec<Stretch>,
     pub(super) light: LightBodies,
     /// Whether there has been a warning of a light body that could not follow its copy.

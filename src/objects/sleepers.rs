@@ -34,15 +34,17 @@ pub struct SleepingIsland {
 struct Index {
     /// For each sleeping object, its box and its island.
     places: BTreeMap<ObjectId, (Bounds, BodyId)>,
+    /// A tree of all that slept when it was last built.
     settled: ObjectTree,
+    /// The objects that have fallen asleep since then.
     newcomers: Vec<ObjectId>,
-    /// Over the first `indexed` of them.
+    /// A tree of the first `indexed` newcomers.
     recent: ObjectTree,
     indexed: usize,
 }
 
 impl Sleepers {
-    /// Needed after they have been read back.
+    /// Builds the index anew, which a checkpoint does not hold.
     pub fn reindex(&mut self, world: &World, states: &[DynamicState]) {
         self.index = Index::default();
         self.islands.values().for_each(|island| self.index.add(world, &island.bodies, states));

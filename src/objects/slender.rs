@@ -11,14 +11,15 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use crate::geometry::principal_moments;
+use crate::geometry::{principal_moments, trace};
 
 /// A body is slender if its greatest moment may be this many times its least.
 const SLENDER_RATIO: f64 = 12.0;
 
 #[derive(Debug, Clone)]
 pub struct PrincipalAxes {
-    /// The axes of the least and of the greatest moment, in the body's frame, each with 1/I less that of the middle one.
+    /// The axes of the least and of the greatest moment, in the body's frame, each with 1/I less that of the middle
+    /// one.
     least: (DVec3, f64),
     greatest: (DVec3, f64),
     inverse_middle: f64,
@@ -27,7 +28,6 @@ pub struct PrincipalAxes {
 impl PrincipalAxes {
     /// None unless the body is slender.
     pub fn of_slender(inertia: DMat3, inverse: DMat3) -> Option<Self> {
-        let trace = |matrix: DMat3| matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z;
         // For a rod, the first trace is twice the greatest moment, and the second is about 1 over the least.
         if 0.5 * trace(inertia) * trace(inverse) < SLENDER_RATIO {
             return None;

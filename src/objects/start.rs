@@ -70,6 +70,7 @@ impl Objects {
         let is_due = |object: ObjectId| scene.objects[object].lifetime.covers(step);
         let is_present = |object: ObjectId| state.map_or(is_due(object), |state| state.objects[object].present);
         let present: Vec<bool> = ObjectId::all(scene.objects.len()).map(is_present).collect();
+        // An object that is due but absent has been collected, and its descendants with it.
         let mut collected = vec![false; present.len()];
         for (index, object) in ObjectId::enumerate(&scene.objects) {
             collected[index] =
@@ -102,9 +103,10 @@ impl Objects {
 
     fn assemble(world: World, run: Progress, gpu: &Gpu) -> Self {
         let mut schedule: BTreeMap<u64, Vec<ObjectId>> = BTreeMap::new();
-        for (index, object) in
-            ObjectId::enumerate(&world.scene.objects).filter(|(_, object)| object.lifetime != Lifetime::ALWAYS)
-        {
+        for (index, object) in ObjectId::enumerate(&world.scene.objects) {
+            if object.lifetime == Lifetime::ALWAYS {
+                continue;
+            }
             for step in BTreeSet::from([object.lifetime.appears, object.lifetime.vanishes]) {
                 schedule.entry(step).or_default().push(index);
             }
@@ -132,7 +134,9 @@ impl Objects {
         let mut near: BTreeSet<[Party; 2]> = BTreeSet::new();
         for manifold in &mut self.run.bodies.manifolds {
             manifold.has_begun = self.run.log.is_open(manifold.parties);
-            near.extend(manifold.has_begun.then_some(manifold.key.parties));
+            if manifold.has_begun {
+                near.insert(manifold.key.parties);
+            }
         }
         let has_parted = |parties: &[Party; 2]| self.world.pushes(*parties) && !near.contains(parties);
         let parted: Vec<[Party; 2]> = self.run.log.open_pairs().filter(has_parted).collect();

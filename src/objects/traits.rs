@@ -31,7 +31,7 @@ pub struct BodyTraits {
     pub is_ball: bool,
 }
 
-/// These are asked for with every pair in every substep, so they lie closer together than the scene has them.
+/// Every pair asks for these in every substep. They are copied out of the scene so that they share cache lines.
 #[derive(Debug, Clone, Copy)]
 pub struct ObjectTraits {
     pub body: BodyId,
@@ -41,6 +41,7 @@ pub struct ObjectTraits {
     pub is_centred: bool,
     /// Whether its filters or its joints keep it from meeting anything.
     pub is_choosy: bool,
+    /// Its bounding radius, or 0 for a sphere, whose outline no turn changes.
     pub turning_radius: f64,
 }
 

@@ -15,7 +15,7 @@ use crate::state::ObjectId;
 
 #[derive(Default)]
 pub struct Unwrapped {
-    /// By where they stand.
+    /// The objects, by their boxes where they stand.
     tree: ObjectTree,
     /// None unless some side is periodic.
     homes: Option<Homes>,
@@ -40,8 +40,7 @@ impl Unwrapped {
             };
             let images: BTreeMap<ObjectId, Images> = placed.iter().map(images_of).collect();
             let at_home = |&(object, _, bounds): &(ObjectId, Pose, Bounds)| {
-                let shift = periods.shift(images[&object].home.as_ivec3());
-                (object, Bounds { min: bounds.min + shift, max: bounds.max + shift })
+                (object, bounds.shifted(periods.shift(images[&object].home.as_ivec3())))
             };
             let spread = images.values().map(|images| images.spread).fold(DVec3::ZERO, DVec3::max);
             Homes { periods, tree: ObjectTree::new(&scene.objects, placed.iter().map(at_home)), images, spread }
@@ -52,7 +51,7 @@ impl Unwrapped {
         }
     }
 
-    /// Those that overlap a box where they stand, but for the members of the asker's `own` crowd.
+    /// The objects that overlap a box where they stand. Members of the asker's `own` crowd are left out.
     pub fn overlapping(&self, bounds: Bounds, own: Option<Crowd>) -> impl Iterator<Item = ObjectId> {
         self.tree.overlapping(bounds, own)
     }
@@ -62,11 +61,11 @@ impl Unwrapped {
         let Some(Homes { periods, tree, images, spread }) = &self.homes else {
             return self.overlapping(bounds, None).for_each(|object| visit(object, IVec3::ZERO));
         };
-        let (counted, occupied) = (periods.cell_grown(*spread), tree.bounds());
+        let counted = periods.cell_grown(*spread);
+        let occupied = tree.bounds();
         let region = Bounds { min: counted.min.max(occupied.min), max: counted.max.min(occupied.max) };
         for image in periods.images_reaching(bounds, region) {
-            let shift = periods.shift(image);
-            let shifted = Bounds { min: bounds.min + shift, max: bounds.max + shift };
+            let shifted = bounds.shifted(periods.shift(image));
             for object in tree.overlapping(shifted, None) {
                 let Images { home, spread, .. } = images[&object];
                 if periods.reaches(shifted, periods.cell_grown(spread)) {

@@ -1,4 +1,4 @@
-//! What never changes in a run: the shapes, their sizes, and how they belong together.
+//! What a step never changes: the shapes, their sizes, and how they belong together.
 
 use std::sync::Arc;
 
@@ -25,8 +25,9 @@ const MARGIN_SHARE: f64 = 4e-3;
 pub struct World {
     pub scene: Arc<PlacedScene>,
     pub is_planar: bool,
+    /// A time far shorter than a step. A path's motion on either side of a key is read that far from the key.
     pub instant: f64,
-    /// Each object's, as contacts take it.
+    /// Each object's shape, as contacts take it. In 2D it is flattened.
     pub shapes: Vec<Shape>,
     /// One for each object.
     pub scales: Vec<Scale>,
@@ -46,11 +47,11 @@ pub struct World {
     pub walls: Vec<(DVec3, DVec3)>,
     pub periods: Option<Periods>,
     pub has_sensors: bool,
-    /// Sensors and measures need each body's way through a step.
+    /// Whether each body's way through a step is recorded. Sensors and some measures need it.
     pub keeps_legs: bool,
     /// Whether any object's surface moves along it.
     pub has_belts: bool,
-    /// The terrain's and the domain's.
+    /// The filters of the terrain and of the domain.
     scenery_filters: [Filters; 2],
 }
 
@@ -68,7 +69,8 @@ impl World {
         let fixed = ObjectId::enumerate(&scene.objects).filter(|(_, object)| anything_moves && scene.is_fixed(object));
         let fixed: Vec<_> = fixed.map(|(index, it)| (index, it.start, it.shape.bounds(it.start))).collect();
         let is_kinematic = |&body: &BodyId| matches!(scene.bodies[body].motion, Motion::Path(_));
-        let terrain = scene.terrain.as_ref().filter(|_| anything_moves);
+        let terrain = if anything_moves { scene.terrain.as_ref() } else { None };
+        let has_sensors = scene.objects.iter().any(|object| object.role != Role::Solid);
         Self {
             scene: scene.clone(),
             is_planar,
@@ -89,8 +91,8 @@ impl World {
             repeated_ground: terrain.map(|it| Images::of_terrain(scene, &it.heightmap).original_bounds()),
             walls: scene.domain.iter().flat_map(Domain::walls).map(|(outward, point)| (point, -outward)).collect(),
             periods: scene.domain.as_ref().and_then(Periods::of),
-            keeps_legs: scene.follows_rocks() || scene.objects.iter().any(|object| object.role != Role::Solid),
-            has_sensors: scene.objects.iter().any(|object| object.role != Role::Solid),
+            keeps_legs: scene.follows_rocks() || has_sensors,
+            has_sensors,
             has_belts: scene.has_belts(),
             scenery_filters: Filters::SCENERY.map(Filters::of_scenery),
         }
@@ -105,7 +107,7 @@ impl World {
     }
 
     pub fn crowd_of(&self, object: ObjectId) -> Option<Crowd> {
-        self.object_traits[object].is_choosy.then(|| self.scene.objects[object].filters.crowd)?
+        if self.object_traits[object].is_choosy { self.scene.objects[object].filters.crowd } else { None }
     }
 
     pub fn tree_of(&self, boxes: impl Iterator<Item = (ObjectId, Bounds)>) -> ObjectTree {
@@ -174,7 +176,13 @@ impl World {
         self.has_dynamic(parties) && !self.has_sensor(parties)
     }
 
-    /// The one of two that the other collects by touching it. Only solids collect, unless it says otherwise.
+    /// Whether two things may meet, and push each other when they do.
+    pub fn can_collide(&self, parties: [Party; 2]) -> bool {
+        self.pushes(parties) && self.can_meet(parties)
+    }
+
+    /// The one of two things that the other collects by touching it. Only solids collect, unless the collectable's
+    /// filters say otherwise.
     pub fn collectable_in(&self, [a, b]: [Party; 2]) -> Option<ObjectId> {
         let role = |party: Party| party.object().map(|object| self.scene.objects[object].role);
         let is_collected = |&(own, other): &(Party, Party)| {
@@ -184,7 +192,7 @@ impl World {
         [(a, b), (b, a)].into_iter().find(is_collected)?.0.object()
     }
 
-    /// An object and everything below it in the tree, which follows it without a break.
+    /// An object and all its descendants. They come straight after it in the scene's list.
     pub fn family(&self, head: ObjectId) -> impl Iterator<Item = ObjectId> {
         let below = self.scene.objects[head.index() + 1..].iter().take_while(|object| object.parent >= Some(head));
         (head.index()..=head.index() + below.count()).map(ObjectId::new)
@@ -199,6 +207,7 @@ impl World {
         state.pose(&self.scene.bodies[object.body]) * object.local
     }
 
+    /// The smaller size and the smaller thickness of two things.
     pub fn scale(&self, parties: [Party; 2]) -> Scale {
         let scale_of = |party: Party| party.object().map_or(Scale::BOUNDLESS, |object| self.scales[object]);
         let (a, b) = (scale_of(parties[0]), scale_of(parties[1]));
@@ -214,7 +223,8 @@ impl World {
         self.scene.materials.surface(a, b)
     }
 
-    /// How near things at rest must be for their contact to be kept ready for a time.
+    /// The speculative margin: things at rest get contact points if they are this near, since they could meet within
+    /// the `duration`.
     pub fn margin(&self, scale: Scale, duration: f64) -> f64 {
         MARGIN_SHARE * scale.size + self.scene.gravity.length() * duration * duration
     }
@@ -234,7 +244,8 @@ impl World {
         self.object_traits[object].turning_radius
     }
 
-    /// How the second of two things lies to the first, which is an object, when their bodies are in these states.
+    /// The separation of two things whose bodies are in these states, if it is no more than `within`. The first thing
+    /// must be an object.
     pub fn measure(&self, parties: [Party; 2], states: &[RigidState; 2], within: f64) -> Option<Separation> {
         let placed = |side: usize| {
             parties[side]
@@ -264,8 +275,7 @@ impl World {
     pub fn for_images(&self, bounds: Bounds, region: Bounds, mut visit: impl FnMut(IVec3, Bounds)) {
         let Some(periods) = &self.periods else { return visit(IVec3::ZERO, bounds) };
         for image in periods.images_reaching(bounds, region) {
-            let shift = periods.shift(image);
-            visit(image, Bounds { min: bounds.min + shift, max: bounds.max + shift });
+            visit(image, bounds.shifted(periods.shift(image)));
         }
     }
 

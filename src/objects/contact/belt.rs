@@ -7,7 +7,7 @@ use crate::objects::rigid::RigidState;
 use crate::objects::world::World;
 
 impl Manifold {
-    /// The velocity of the host's surface on the host, less that of the visitor's on the visitor. None if neither moves.
+    /// The surface velocity of the host, less that of the visitor. None if neither has one.
     #[inline]
     pub fn belt(&self, world: &World, states: [&RigidState; 2]) -> Option<DVec3> {
         if !world.has_belts {
@@ -22,8 +22,10 @@ impl Manifold {
             (object.surface_velocity != DVec3::ZERO).then(|| pose().rotation * object.surface_velocity)
         };
         let (of_host, of_visitor) = (of_side(0), of_side(1));
-        let difference =
-            of_host.or(of_visitor).map(|_| of_host.unwrap_or_default() - of_visitor.unwrap_or_default())?;
+        if of_host.is_none() && of_visitor.is_none() {
+            return None;
+        }
+        let difference = of_host.unwrap_or_default() - of_visitor.unwrap_or_default();
         Some(if world.is_planar { difference.with_z(0.0) } else { difference })
     }
 

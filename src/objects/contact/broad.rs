@@ -11,7 +11,7 @@ use crate::objects::world::World;
 use crate::query::ObjectTree;
 use crate::state::{BodyId, ObjectId, Party};
 
-/// A body's state, with what else could bend its way. It says where the body's objects may get to.
+/// A body's state, with what else could bend its way. It bounds where the body's objects can get to.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Mover {
     pub state: RigidState,
@@ -22,7 +22,7 @@ pub struct Mover {
 }
 
 impl Mover {
-    /// One that particles do not push.
+    /// A body that particles do not push.
     pub fn new(state: RigidState) -> Self {
         Self { state, pushed: 0.0, spin_rate: state.spin.length() }
     }
@@ -39,8 +39,13 @@ impl Mover {
         self.pushed * duration * duration + point.distance(self.state.center) * turn * (0.5 * turn).min(1.5)
     }
 
-    /// The box of one of its objects now, and the box that holds that object for a time if nothing strikes it.
-    pub fn bounds(&self, world: &World, object: ObjectId, duration: f64) -> (Bounds, Bounds) {
+    /// A box that holds one of its objects for a time, if nothing strikes it.
+    pub fn swept_bounds(&self, world: &World, object: ObjectId, duration: f64) -> Bounds {
+        self.bounds_now_and_swept(world, object, duration).1
+    }
+
+    /// The box of one of its objects now, and its [`Self::swept_bounds`].
+    pub fn bounds_now_and_swept(&self, world: &World, object: ObjectId, duration: f64) -> (Bounds, Bounds) {
         let pose = world.pose_on(object, &self.state);
         let travel = duration * self.state.velocity_at(pose.position);
         let slack = world.swing(object, pose, self.state.spin, duration)

@@ -24,8 +24,9 @@ impl Manifold {
     /// Brings the law up to date with the ground under its points.
     pub fn take_ground_types(&mut self, world: &World) {
         if let Some(Surface { friction, restitution, rolling_friction, .. }) = self.surface_on_ground_types(world) {
-            (self.law.friction, self.law.restitution, self.law.rolling_friction) =
-                (friction, restitution, rolling_friction);
+            self.law.friction = friction;
+            self.law.restitution = restitution;
+            self.law.rolling_friction = rolling_friction;
         }
     }
 

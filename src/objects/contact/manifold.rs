@@ -10,9 +10,9 @@ use crate::objects::world::World;
 use crate::query::manifold::{SAME_CONTACT, goes_visiting};
 use crate::state::Party;
 
-/// A point strikes only if it is faster than gravity could make it in this many substeps, and than this share of the
-/// speed that goes with its size. Anything slower is settling.
+/// A point strikes only if it is faster than gravity could make it in this many substeps. Anything slower is settling.
 const SETTLING_SUBSTEPS: f64 = 1.5;
+/// This share of the pair's natural speed is added to that limit, which would otherwise be 0 across gravity.
 const SETTLING_SHARE: f64 = 5e-4;
 
 /// Two things in the order of [`Party`], and the periodic image of the second that meets the first.
@@ -44,8 +44,9 @@ pub struct Manifold {
     pub couple: DVec3,
     /// The position of the smaller solid, beside the host. The pair's relative motion is measured there.
     pub place: DVec3,
-    /// How far the two have moved against each other since the points were found; infinite if they were fast even then.
-    pub drift: f64,
+    /// How far the two have moved against each other since the points were found. It is infinite if they were moving
+    /// fast even then.
+    pub moved_since_search: f64,
     /// Whether the two have had their `begin` event, and not yet their `end`.
     pub has_begun: bool,
     /// Whether the last solve that it was part of converged.
@@ -59,7 +60,7 @@ pub struct PairLaw {
     pub restitution: f64,
     pub rolling_friction: f64,
     pub scale: Scale,
-    /// The scale's, which is asked for at every point.
+    /// The scale's slop, which is kept here since every point asks for it.
     pub slop: f64,
     /// How far ahead the points are found: the shorter of the two bodies' longest substeps.
     pub horizon: f64,
@@ -71,16 +72,17 @@ pub struct PairLaw {
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Point {
     pub geometry: Geometry,
-    /// On the visitor, in the last solve. The next one starts from it.
+    /// The force on the visitor in the last solve. It warm-starts the next one.
     pub force: DVec3,
 }
 
 impl PairKey {
-    /// For the image of `mover` that meets `other`.
+    /// The key for `other` and a periodic image of `mover`.
     pub fn new(other: Party, mover: Party, image: IVec3) -> Self {
-        match other < mover {
-            true => Self { parties: [other, mover], image: image.into() },
-            false => Self { parties: [mover, other], image: (-image).into() },
+        if other < mover {
+            Self { parties: [other, mover], image: image.into() }
+        } else {
+            Self { parties: [mover, other], image: (-image).into() }
         }
     }
 
@@ -101,7 +103,7 @@ impl Point {
 }
 
 impl Manifold {
-    /// With no points yet. The slots are in the order of the key's parties.
+    /// A manifold with no points yet. The slots are in the order of the key's parties.
     pub fn new(world: &World, key: PairKey, slots: [usize; 2]) -> Self {
         let [first, second] = key.parties;
         let first_visits = match (first.object(), second.object()) {
@@ -142,7 +144,7 @@ impl Manifold {
             points: Vec::new(),
             couple: DVec3::ZERO,
             place: DVec3::ZERO,
-            drift: f64::INFINITY,
+            moved_since_search: f64::INFINITY,
             has_begun: false,
             is_exact: true,
         }
@@ -168,11 +170,11 @@ impl Manifold {
         let [on_host, on_visitor] = geometry.points;
         // The normal passes through a sphere's centre only from the sphere's own point.
         let on_host_side = match self.outlines {
-            [Outline::Swollen { is_sphere: true, .. }, Outline::Swollen { is_sphere: true, .. }] => {
+            [Outline::Rounded { is_sphere: true, .. }, Outline::Rounded { is_sphere: true, .. }] => {
                 return [on_host, on_visitor - geometry.gap.min(self.law.slop) * geometry.normal];
             }
-            [Outline::Swollen { is_sphere: true, .. }, _] => true,
-            [_, Outline::Swollen { is_sphere: true, .. }] => false,
+            [Outline::Rounded { is_sphere: true, .. }, _] => true,
+            [_, Outline::Rounded { is_sphere: true, .. }] => false,
             _ => self.corner_side == 0,
         };
         match (geometry.gap > self.law.slop, on_host_side) {
@@ -198,14 +200,14 @@ impl Manifold {
     }
 
     /// The least speed of approach that counts as an impact.
-    pub fn min_blow_speed(&self, normal: DVec3, gravity: DVec3) -> f64 {
+    pub fn min_impact_speed(&self, normal: DVec3, gravity: DVec3) -> f64 {
         SETTLING_SUBSTEPS * gravity.dot(normal).abs() * self.law.horizon + self.law.settling_speed
     }
 
     /// Whether a point touches, and closes fast enough for an impact.
-    pub fn is_blow(&self, geometry: &Geometry, states: [&RigidState; 2], gravity: DVec3) -> bool {
+    pub fn is_impact(&self, geometry: &Geometry, states: [&RigidState; 2], gravity: DVec3) -> bool {
         geometry.gap <= self.law.scale.touch()
-            && self.closing_speed(geometry, states) > self.min_blow_speed(geometry.normal, gravity)
+            && self.closing_speed(geometry, states) > self.min_impact_speed(geometry.normal, gravity)
     }
 
     /// The restitution of an impact at this speed. It is 0 if the hop would be too small to see.
@@ -223,7 +225,7 @@ impl Manifold {
         let apart = moves[1].of_point(self.place - self.offset) - moves[0].of_point(self.place);
         // For a small angle, the two matrices' columns differ by √2 times that angle in all.
         let twist = (moves[1].turn - moves[0].turn).to_cols_array().iter().map(|entry| entry * entry).sum::<f64>();
-        self.drift += apart.length() + (0.5 * twist).sqrt() * 0.5 * self.law.scale.size;
+        self.moved_since_search += apart.length() + (0.5 * twist).sqrt() * 0.5 * self.law.scale.size;
         let least_before = self.least_gap();
         for index in 0..self.points.len() {
             self.points[index].geometry = self.follow(&self.points[index].geometry, moves).geometry;
@@ -238,7 +240,8 @@ impl Manifold {
 
     /// Gives each old point's force to the nearest new one, so that the solver starts from its last answer.
     pub fn replace_points(&mut self, found: impl Iterator<Item = Geometry>) {
-        let (side, old_count) = (self.corner_side, self.points.len());
+        let side = self.corner_side;
+        let old_count = self.points.len();
         self.points.extend(found.map(|geometry| Point { geometry, force: DVec3::ZERO }));
         let (old_points, new_points) = self.points.split_at_mut(old_count);
         for old in old_points.iter().filter(|point| point.is_loaded()) {

@@ -20,17 +20,14 @@ const MAX_LOADED_NORMALS: usize = 16;
 
 /// Brings a manifold up to date, given how its host and its visitor move.
 pub fn examine(world: &World, manifold: &mut Manifold, movers: [&Mover; 2]) {
-    find_points(world, manifold, movers, world.margin(manifold.law.scale, manifold.law.horizon), 0);
+    examine_within(world, manifold, movers, world.margin(manifold.law.scale, manifold.law.horizon), 0);
 }
 
-/// Gives a new manifold every point within a margin. They are thinned only if there are more than `room`.
+/// The same with a given margin. In 3D, the points are thinned only if there are more than `room`.
 pub fn examine_within(world: &World, manifold: &mut Manifold, movers: [&Mover; 2], margin: f64, room: usize) {
-    find_points(world, manifold, movers, margin, room);
-}
-
-fn find_points(world: &World, manifold: &mut Manifold, movers: [&Mover; 2], margin: f64, room: usize) {
     let [host, Party::Object(visitor)] = manifold.parties else { unreachable!("a visitor is an object") };
-    let (law, offset) = (manifold.law, manifold.offset);
+    let law = manifold.law;
+    let offset = manifold.offset;
     let pose_of = |party: Party, mover: &Mover| match party.object() {
         Some(object) if world.object_traits[object].is_fixed => world.scene.objects[object].start,
         Some(object) => world.pose_on(object, &mover.state),
@@ -54,7 +51,7 @@ fn find_points(world: &World, manifold: &mut Manifold, movers: [&Mover; 2], marg
     let slop = law.slop;
     let is_slow = travel.length() + swing < slop;
     let loaded_normals = loaded_normals(manifold);
-    if is_slow && manifold.drift <= slop && !is_about_to_touch(manifold, movers, &loaded_normals) {
+    if is_slow && manifold.moved_since_search <= slop && !is_about_to_touch(manifold, movers, &loaded_normals) {
         return;
     }
 
@@ -72,7 +69,7 @@ fn find_points(world: &World, manifold: &mut Manifold, movers: [&Mover; 2], marg
         found.retain(|point| point.normal.z.abs() < OUT_OF_PLANE);
         found.iter_mut().for_each(flatten);
     }
-    if world.is_planar || !search.is_thin && found.len() > room {
+    if world.is_planar || (!search.is_thin && found.len() > room) {
         found = thin(found, slop);
     }
     manifold.replace_points(found.into_iter().map(|found| Geometry {
@@ -82,7 +79,7 @@ fn find_points(world: &World, manifold: &mut Manifold, movers: [&Mover; 2], marg
     }));
     manifold.take_ground_types(world);
     manifold.distance = search.distance;
-    manifold.drift = if is_slow { 0.0 } else { f64::INFINITY };
+    manifold.moved_since_search = if is_slow { 0.0 } else { f64::INFINITY };
     let host_outline = host.object().map_or(Outline::Faceted, |host| Outline::of(&world.shapes[host], host_pose));
     manifold.outlines = [host_outline, Outline::of(&world.shapes[visitor], own_poses[1])];
 }
@@ -97,7 +94,8 @@ fn loaded_normals(manifold: &Manifold) -> ArrayVec<DVec3, MAX_LOADED_NORMALS> {
     normals
 }
 
-/// Whether a new patch is about to close. It is then looked at anew, since it may be only a flush joint.
+/// Whether a patch that bears no load is about to close. The pair is then examined again, since that patch may be only
+/// the seam between two flush surfaces.
 fn is_about_to_touch(manifold: &Manifold, movers: [&Mover; 2], loaded_normals: &[DVec3]) -> bool {
     let rounding = ROUNDING_SHARE * manifold.law.slop;
     manifold.points.iter().map(|point| &point.geometry).any(|geometry| {

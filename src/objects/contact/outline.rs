@@ -36,7 +36,7 @@ pub struct Geometry {
 pub enum Outline {
     Faceted,
     /// A sphere or a capsule: every point lies `radius` from a point of its core.
-    Swollen {
+    Rounded {
         radius: f64,
         is_sphere: bool,
     },
@@ -72,8 +72,8 @@ pub struct Followed {
 impl Outline {
     pub fn of(shape: &Shape, pose: Pose) -> Self {
         match *shape {
-            Shape::Sphere { radius } => Self::Swollen { radius, is_sphere: true },
-            Shape::Capsule { radius, .. } => Self::Swollen { radius, is_sphere: false },
+            Shape::Sphere { radius } => Self::Rounded { radius, is_sphere: true },
+            Shape::Capsule { radius, .. } => Self::Rounded { radius, is_sphere: false },
             Shape::Cylinder { .. } | Shape::Tube { .. } => {
                 Self::Revolved { origin: pose.position, axis: pose.rotation * DVec3::Z }
             }
@@ -91,15 +91,17 @@ impl Outline {
     fn seat(self, point: DVec3, outward: DVec3) -> Seat {
         match self {
             Self::Faceted => Seat::Flat,
-            Self::Swollen { radius, .. } => Seat::Ball { radius },
+            Self::Rounded { radius, .. } => Seat::Ball { radius },
             Self::Revolved { origin, axis } => {
                 let radial = (point - origin).reject_from_normalized(axis);
                 let leaning = outward.reject_from_normalized(axis);
-                let (radius, tilt) = (radial.length(), leaning.length());
+                let radius = radial.length();
+                let tilt = leaning.length();
                 let agreement = radial.dot(leaning);
-                match tilt > MIN_TILT && agreement.abs() > SAME_BEARING * radius * tilt {
-                    true => Seat::Circle { center: point - radial, axis, radius: radius.copysign(agreement) },
-                    false => Seat::Flat,
+                if tilt > MIN_TILT && agreement.abs() > SAME_BEARING * radius * tilt {
+                    Seat::Circle { center: point - radial, axis, radius: radius.copysign(agreement) }
+                } else {
+                    Seat::Flat
                 }
             }
         }
@@ -148,7 +150,7 @@ impl Geometry {
         Followed { geometry: self.after(travels, moves[1 - corner_side].turn * self.normal, offset), round_side: None }
     }
 
-    /// With each side's point moved, and a new normal.
+    /// The geometry with each side's point moved, and with a new normal.
     #[inline]
     fn after(&self, [of_host, of_visitor]: [DVec3; 2], normal: DVec3, offset: DVec3) -> Self {
         let between = self.points[1] + offset - self.points[0];
@@ -171,7 +173,7 @@ impl Geometry {
             [_, Seat::Circle { radius, .. }] if radius < 0.0 => (self.normal_in_bore(1, seats, offset, moves), Some(0)),
             [Seat::Flat, _] => (moves[0].turn * self.normal, Some(1)),
             [_, Seat::Flat] => (moves[1].turn * self.normal, Some(0)),
-            _ if outlines.iter().all(|outline| matches!(outline, Outline::Swollen { is_sphere: true, .. })) => {
+            _ if outlines.iter().all(|outline| matches!(outline, Outline::Rounded { is_sphere: true, .. })) => {
                 let centers = [0, 1].map(|side| seats[side].core(self.points[side], outwards[side]));
                 let between =
                     (centers[1] + offset - centers[0]) + moves[1].of_point(centers[1]) - moves[0].of_point(centers[0]);

@@ -4,9 +4,10 @@ use super::data::Island;
 
 /// For each member, the manifolds with points that it is part of, and its joints.
 pub struct Adjacency {
+    /// For each member, where its part of `manifolds` starts.
     starts: Vec<usize>,
     manifolds: Vec<usize>,
-    /// Each joint with each of its slots first, in order.
+    /// A slot and a joint for each end of each joint, sorted.
     joints: Vec<(usize, usize)>,
 }
 
@@ -17,7 +18,8 @@ impl Adjacency {
             let sides = with_points.flat_map(|(index, manifold)| manifold.slots.map(|slot| (slot, index)));
             sides.filter(|&(slot, _)| island.is_member(slot))
         };
-        // A counting sort, which leaves each member's start where the next one's should be until the final shift.
+        // This is a counting sort. Each count is kept two entries late, so the sums leave each start one entry late.
+        // Filling a member's part then moves that entry on to where the next member starts.
         let mut starts = vec![0; island.members.len() + 2];
         sides().for_each(|(slot, _)| starts[slot + 2] += 1);
         (2..starts.len()).for_each(|slot| starts[slot] += starts[slot - 1]);
@@ -37,7 +39,7 @@ impl Adjacency {
         from_first.iter().take_while(move |&&(other, _)| other == slot).map(|&(_, joint)| joint)
     }
 
-    pub fn of(&self, slot: usize) -> &[usize] {
+    pub fn manifolds_of(&self, slot: usize) -> &[usize] {
         &self.manifolds[self.starts[slot]..self.starts[slot + 1]]
     }
 }

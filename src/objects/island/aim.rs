@@ -1,8 +1,9 @@
 //! The velocity at which a point ends a substep just touching, and has not slipped.
 //!
-//! The bodies' trials end with some gap and some slip, which are known exactly, curves and all. Other velocities change
-//! those by the duration times the change in the row's velocity. So the target is the trials' own velocity at the row,
-//! less what is left over divided by the duration. An overlap may stay as deep as it is.
+//! A trial is a guess at how a body gets through the substep. Two trials leave a point with some gap and some slip,
+//! which are known exactly, even on curved surfaces. A change in the row's velocity changes those by the duration times
+//! that change. So the target is the trials' own velocity at the row, less the gap and the slip over the duration. An
+//! overlap may stay as deep as it is.
 
 use glam::DVec3;
 
@@ -12,14 +13,15 @@ use crate::objects::contact::{Manifold, Point};
 use crate::objects::rigid::Displacement;
 use crate::objects::solver::Row;
 
-/// A guess at how a body gets through the substep. The rows are linear about it.
+/// A guess at how a body gets through the substep. The rows are linearised about it.
 #[derive(Clone, Copy)]
 pub struct Trial {
     /// The mean over the substep.
     pub velocity: DVec3,
-    /// As it sets off.
+    /// At the start of the substep.
     pub spin: DVec3,
-    /// A member that has taken a blow sets off from elsewhere, so as to be in the right place after that blow.
+    /// After an impact within the substep, a member sets off from where its new velocity would have brought it to that
+    /// impact. This is the move from its true place to there.
     pub jump: Option<Displacement>,
     pub end: Waypoint,
 }
@@ -64,10 +66,10 @@ impl<'a> Aim<'a> {
             let lever = row.levers[side] + (last.geometry.points[round] - geometry.points[round]) - end.moved.shift;
             0.5 * (first_velocities[side] + trials[side].velocity + end.state.spin.cross(lever))
         };
-        // Where a member sets off from is neither slip nor an overlap to be undone.
-        let jump =
+        // A member's jump is no real motion, so it counts neither as slip nor as an overlap.
+        let jump_of =
             |side: usize| trials[side].jump.as_ref().map_or(DVec3::ZERO, |jump| jump.of_point(geometry.points[side]));
-        let jump = jump(1) - jump(0);
+        let jump = jump_of(1) - jump_of(0);
         let false_slip = if last.round_side.is_none() { rate * jump } else { DVec3::ZERO };
         let passing = mean_velocity(1) - mean_velocity(0) - false_slip;
         let slip = self.belt.map_or(passing, |belt| passing - belt).reject_from_normalized(row.normal);
@@ -77,6 +79,7 @@ impl<'a> Aim<'a> {
             if point.is_loaded() { is_settling || !manifold.is_exact } else { is_settling && geometry.gap <= slop };
         let least_gap = geometry.gap.min(geometry.gap + jump.dot(row.normal)).min(if keeps_gap { slop } else { 0.0 });
         let room = last.geometry.gap - least_gap;
+        // To the solver, a body that is no member stands still.
         let in_row = |side: usize| if self.is_member[side] { first_velocities[side] } else { DVec3::ZERO };
         in_row(1) - in_row(0) - slip - rate * room * row.normal
     }

@@ -3,12 +3,12 @@
 use std::iter;
 
 use crate::geometry::Bounds;
-use crate::objects::contact::Manifold;
+use crate::objects::contact::{Manifold, Point};
 use crate::objects::dynamic::DynamicState;
 use crate::objects::inertia::Inertia;
 use crate::objects::joints::JointRun;
 use crate::objects::leg::Leg;
-use crate::objects::log::Change;
+use crate::objects::log::ContactChange;
 use crate::objects::profile::Stopwatch;
 use crate::objects::rigid::RigidState;
 use crate::objects::unwrapped::Unwrapped;
@@ -18,15 +18,15 @@ use crate::state::{BodyId, ObjectId, Party, Push};
 
 /// Work that only adds accuracy is spent on islands of up to this many bodies, and the more the smaller they are.
 const SMALL_ISLAND: usize = 64;
-/// The same for extra substeps, each of which costs as much as the island is large. Their number goes as 1 over the
-/// square of its size, so that many small islands take no longer than one of them all would.
+/// The extra substeps that an island of one body may take for accuracy. Each costs as much as the island is large, so
+/// their number goes as 1 over the square of its size. Many small islands then take no longer than one of them all.
 const MAX_SPARE_CUTS: usize = 48;
-/// For that, an assembly counts as one body, and as one more for each so many of its bodies.
+/// In that size, an assembly counts as one body, and as one more for every so many of its bodies.
 const JOINED_BODIES_PER_BODY: usize = 8;
 
 /// What all islands of a step share, and none changes.
 #[derive(Clone, Copy)]
-pub struct Setting<'a> {
+pub struct StepContext<'a> {
     pub world: &'a World,
     pub present: &'a [bool],
     /// The objects on paths.
@@ -36,14 +36,15 @@ pub struct Setting<'a> {
     pub is_profiled: bool,
 }
 
-/// Bodies are known by their slots: first the members, then one for all that is fixed, then the bodies on paths.
+/// An island knows bodies by their slots. The members come first, then one slot for all that is fixed, and then the
+/// bodies on paths.
 pub struct Island<'a> {
-    pub(super) setting: Setting<'a>,
+    pub(super) context: StepContext<'a>,
     pub(super) world: &'a World,
     /// In the order of their bodies.
     pub members: Vec<Member>,
-    /// The bodies on paths that have come near, each as it moves just after `time`.
-    pub(super) carriers: Vec<(&'a Path, BodyId, RigidState)>,
+    /// The bodies on paths that have come near.
+    pub(super) path_bodies: Vec<PathBody<'a>>,
     /// In the order of their keys.
     pub manifolds: Vec<Manifold>,
     /// In the order of the members that are their `a`.
@@ -52,14 +53,15 @@ pub struct Island<'a> {
     pub(super) followers: usize,
     /// Each solid object of the members, with its member's slot.
     pub(super) solids: Vec<(ObjectId, usize)>,
-    /// For each of those, a box around all the places where it has been.
+    /// For each of those solids, a box around all the places where it has been.
     pub(super) covered: Vec<Bounds>,
     pub(super) time: f64,
-    /// The shortest of the members' longest substeps, and the lowest of their natural speeds.
+    /// The shortest of the members' longest substeps.
     pub(super) longest_substep: f64,
+    /// The lowest of the members' natural speeds.
     pub(super) natural_speed: f64,
     /// The contacts that have begun and ended, in order of time.
-    pub changes: Vec<Change>,
+    pub changes: Vec<ContactChange>,
     pub stopwatch: Stopwatch,
 }
 
@@ -68,8 +70,15 @@ pub struct Member {
     pub state: DynamicState,
     /// What particles have done to it in this step, for as long as no solid has touched it.
     pub unhindered_push: Option<Push>,
-    /// Its substeps, if the scene has sensors.
+    /// Its substeps, if sensors or measures need them.
     pub legs: Vec<Leg>,
+}
+
+pub struct PathBody<'a> {
+    pub body: BodyId,
+    pub path: &'a Path,
+    /// Where it is at the island's `time`, and how it moves just after that.
+    state: RigidState,
 }
 
 /// A joint that holds in this step.
@@ -77,11 +86,13 @@ pub struct Member {
 pub struct Joined {
     /// Its place in the scene.
     pub index: usize,
-    /// Those of `b` and of `a`.
+    /// The slots of `b` and of `a`.
     pub(super) slots: [usize; 2],
     pub run: JointRun,
-    /// Its spring's impulse in the first half of this substep, and the mean speed of that row.
-    pub(super) spring: [f64; 2],
+    /// Its spring's impulse in the first half of this substep.
+    pub(super) spring_impulse: f64,
+    /// The mean speed of its spring's row over this substep.
+    pub(super) spring_speed: f64,
 }
 
 const FIXED: RigidState = RigidState {
@@ -91,29 +102,40 @@ const FIXED: RigidState = RigidState {
     spin: glam::DVec3::ZERO,
 };
 
+impl Member {
+    pub fn new(body: BodyId, state: DynamicState, push: Option<Push>) -> Self {
+        Self { body, state, unhindered_push: push, legs: Vec::new() }
+    }
+}
+
 impl<'a> Island<'a> {
-    /// `joints` has an entry for each of the scene's.
-    pub fn new(setting: Setting<'a>, members: Vec<Member>, mut manifolds: Vec<Manifold>, joints: &[JointRun]) -> Self {
+    /// `joints` has an entry for each of the scene's joints.
+    pub fn new(
+        context: StepContext<'a>,
+        members: Vec<Member>,
+        mut manifolds: Vec<Manifold>,
+        joints: &[JointRun],
+    ) -> Self {
         debug_assert!(members.is_sorted_by_key(|member| member.body));
-        let world = setting.world;
+        let world = context.world;
         let traits = || members.iter().map(|member| &world.traits[member.body]);
         let objects =
             traits().enumerate().flat_map(|(slot, traits)| traits.objects.iter().copied().zip(iter::repeat(slot)));
         let solids: Vec<(ObjectId, usize)> =
-            objects.filter(|&(object, _)| setting.present[object] && world.is_solid(Party::Object(object))).collect();
+            objects.filter(|&(object, _)| context.present[object] && world.is_solid(Party::Object(object))).collect();
         let mut island = Self {
-            setting,
+            context,
             world,
             longest_substep: traits().map(|traits| traits.longest_substep).fold(f64::INFINITY, f64::min),
             natural_speed: traits().map(|traits| traits.natural_speed).fold(f64::INFINITY, f64::min),
             members,
-            carriers: Vec::new(),
+            path_bodies: Vec::new(),
             manifolds: Vec::new(),
             joints: Vec::new(),
             followers: 0,
             covered: vec![Bounds::EMPTY; solids.len()],
             solids,
-            time: setting.start,
+            time: context.start,
             changes: Vec::new(),
             stopwatch: Stopwatch::default(),
         };
@@ -140,12 +162,12 @@ impl<'a> Island<'a> {
         self.solids.iter().map(|&(object, _)| object).zip(self.covered.iter().copied())
     }
 
-    /// How many times over the island's size allows a piece of work to be done for accuracy alone. It is 0 for a large one.
+    /// A budget for work that only adds accuracy. It falls as the island grows, and is 0 for a large one.
     pub fn spare_work(&self) -> usize {
         SMALL_ISLAND / self.members.len()
     }
 
-    /// How many more substeps it may take in each of its longest ones for accuracy alone.
+    /// How many extra substeps it may take for accuracy alone, in the time of each `longest_substep`.
     pub(super) fn spare_cuts(&self) -> usize {
         MAX_SPARE_CUTS / (self.pieces() + self.followers / JOINED_BODIES_PER_BODY).pow(2)
     }
@@ -166,33 +188,37 @@ impl<'a> Island<'a> {
         }
         let Some(body) = self.world.body_of(party) else { return fixed };
         let Some(path) = self.world.path_of(body) else { return fixed };
-        let known = self.carriers.iter().position(|&(_, other, _)| other == body);
-        fixed
-            + 1
-            + known.unwrap_or_else(|| {
-                self.carriers.push((path, body, RigidState::on_path(path, self.time, self.world.instant)));
-                self.carriers.len() - 1
-            })
+        let index = self.path_bodies.iter().position(|known| known.body == body).unwrap_or_else(|| {
+            let state = RigidState::on_path(path, self.time, self.world.instant);
+            self.path_bodies.push(PathBody { body, path, state });
+            self.path_bodies.len() - 1
+        });
+        fixed + 1 + index
     }
 
     pub(super) fn slot_count(&self) -> usize {
-        self.members.len() + 1 + self.carriers.len()
+        self.members.len() + 1 + self.path_bodies.len()
     }
 
     pub(super) fn is_member(&self, slot: usize) -> bool {
         slot < self.members.len()
     }
 
+    #[inline]
+    fn path_body_in(&self, slot: usize) -> Option<&PathBody<'a>> {
+        slot.checked_sub(self.members.len() + 1).map(|index| &self.path_bodies[index])
+    }
+
     /// None unless the slot's body is on a path.
     pub(super) fn path_in(&self, slot: usize) -> Option<&'a Path> {
-        slot.checked_sub(self.members.len() + 1).map(|index| self.carriers[index].0)
+        self.path_body_in(slot).map(|on_path| on_path.path)
     }
 
     /// None for the slot of all that is fixed.
     pub(super) fn body_in(&self, slot: usize) -> Option<BodyId> {
         match self.members.get(slot) {
             Some(member) => Some(member.body),
-            None => slot.checked_sub(self.members.len() + 1).map(|index| self.carriers[index].1),
+            None => self.path_body_in(slot).map(|on_path| on_path.body),
         }
     }
 
@@ -208,7 +234,7 @@ impl<'a> Island<'a> {
     pub(super) fn state_in(&self, slot: usize) -> &RigidState {
         match self.members.get(slot) {
             Some(member) => &member.state.rigid,
-            None => slot.checked_sub(self.members.len() + 1).map_or(&FIXED, |index| &self.carriers[index].2),
+            None => self.path_body_in(slot).map_or(&FIXED, |on_path| &on_path.state),
         }
     }
 
@@ -217,10 +243,29 @@ impl<'a> Island<'a> {
         [self.state_in(manifold.slots[0]), self.state_in(manifold.slots[1])]
     }
 
+    /// Whether it has any joint or any point of contact.
+    pub(super) fn has_constraints(&self) -> bool {
+        !self.joints.is_empty() || self.manifolds.iter().any(|manifold| !manifold.points.is_empty())
+    }
+
+    /// Every point of contact with its manifold, in the order of the first solve's rows.
+    pub(super) fn points(&self) -> impl Iterator<Item = (&Manifold, &Point)> {
+        self.manifolds.iter().flat_map(|manifold| manifold.points.iter().map(move |point| (manifold, point)))
+    }
+
     /// Puts the bodies on paths where they are at `time`, moving as they do `offset` later.
     pub(super) fn follow_paths(&mut self, offset: f64) {
-        for (path, _, state) in &mut self.carriers {
-            *state = RigidState::on_path(path, self.time, offset);
+        for on_path in &mut self.path_bodies {
+            on_path.state = RigidState::on_path(on_path.path, self.time, offset);
+        }
+    }
+
+    /// Records the members' ways from their states at the time `start` until now, if sensors or measures need them.
+    pub(super) fn record_legs(&mut self, start: f64, states: &[RigidState]) {
+        if self.world.keeps_legs {
+            for (member, &from) in self.members.iter_mut().zip(states) {
+                member.legs.push(Leg { start, end: self.time, from, to: member.state.rigid });
+            }
         }
     }
 }

@@ -14,8 +14,6 @@ use crate::objects::solver::{JointRow, Problem, Solved, SolverBody, solve};
 
 /// Below this turn in a substep, in radians, a body's points move on straight lines for all purposes.
 const STRAIGHT_TURN: f64 = 1e-4;
-/// Following a curve through θ adds θ²/4 of the kinetic energy, which the second half takes back. This is more than that.
-const MAX_ENERGY_SHARE: f64 = 0.05;
 /// How often the joints are aimed anew in a substep. Each time leaves about the turn, in radians, of their error.
 const MAX_JOINT_AIMS: usize = 8;
 
@@ -25,39 +23,31 @@ impl Island<'_> {
     pub(super) fn kick_and_drift(&mut self, flights: &Flights, treatment: Treatment, may_fail: bool) -> bool {
         let duration = flights.duration;
         let starts: Vec<Waypoint> = (0..self.members.len()).map(|slot| flights.at(self, slot, 0.0)).collect();
-        let mut is_pushed = vec![false; self.members.len()];
+        let mut is_constrained = vec![false; self.members.len()];
         let mut trials = self.expected_trials(flights, &starts);
 
         let mut solved_joints = None;
-        if !self.joints.is_empty() || self.manifolds.iter().any(|manifold| !manifold.points.is_empty()) {
+        if self.has_constraints() {
             let Some((problem, aims, solved)) =
                 self.solve_over_substep(&starts, &mut trials, duration, treatment, may_fail)
             else {
                 return false;
             };
-            // A slack rope, or a joint that is not at its limit, leaves its bodies to fly.
-            let acts = |row: &&JointRow| row.impulse != 0.0 || row.bounds == JointRow::UNBOUNDED;
-            let joined = problem.joint_rows.iter().filter(acts).flat_map(|row| row.bodies);
-            joined.filter(|&slot| self.is_member(slot)).for_each(|slot| is_pushed[slot] = true);
-            for patch in problem
-                .patches
-                .iter()
-                .filter(|patch| problem.rows[patch.rows.clone()].iter().any(|row| row.pressure > 0.0))
-            {
-                patch.bodies.iter().filter(|&&slot| self.is_member(slot)).for_each(|&slot| is_pushed[slot] = true);
-            }
+            self.mark_constrained(&problem, &mut is_constrained);
             self.keep_forces_over_substep(&problem, 0.5 * duration, treatment.weight_of(solved, None));
             solved_joints = Some((problem, aims));
         }
 
         let mut moves: Vec<Displacement> = trials.iter().map(|trial| trial.end.moved).collect();
         for slot in 0..self.members.len() {
-            let end = self.end_of(slot, flights, &starts[slot], is_pushed[slot].then_some(&trials[slot]));
+            let end = self.end_of(slot, flights, &starts[slot], is_constrained[slot].then_some(&trials[slot]));
             let member = &mut self.members[slot];
             moves[slot] = end.moved;
             member.state.rigid = end.state;
-            member.state.is_airborne = !is_pushed[slot];
-            member.unhindered_push = member.unhindered_push.filter(|_| !is_pushed[slot]);
+            member.state.is_airborne = !is_constrained[slot];
+            if is_constrained[slot] {
+                member.unhindered_push = None;
+            }
         }
         self.time = flights.end;
         self.follow_paths(self.world.instant);
@@ -68,7 +58,17 @@ impl Island<'_> {
         true
     }
 
-    /// Finds the impulses, and makes the velocities that they give the trials. None if it `may_fail`, and does.
+    /// Marks the members on which a joint or a contact has acted in a solved problem.
+    fn mark_constrained(&self, problem: &Problem, is_constrained: &mut [bool]) {
+        // A slack rope, or a joint that is not at its limit, leaves its bodies to fly.
+        let acts = |row: &&JointRow| row.impulse != 0.0 || row.bounds == JointRow::UNBOUNDED;
+        let joined = problem.joint_rows.iter().filter(acts).flat_map(|row| row.bodies);
+        let pressed = problem.loaded_patches().flat_map(|patch| patch.bodies);
+        joined.chain(pressed).filter(|&slot| self.is_member(slot)).for_each(|slot| is_constrained[slot] = true);
+    }
+
+    /// Finds the impulses, and replaces the trials by the motion that those give. It returns None if it `may_fail` and
+    /// the substep is too long for the joints.
     fn solve_over_substep(
         &self,
         starts: &[Waypoint],
@@ -82,18 +82,19 @@ impl Island<'_> {
         let aims = self.add_joint_rows_over_substep(&mut problem, starts, duration);
         self.aim_joint_rows(&mut problem, &aims, trials, duration);
         let solved = solve(&mut problem, effort);
-        let overruns = |problem: &Problem| {
-            self.overruns(duration, &kicked, &problem.bodies, &self.joint_forces(problem, &aims.tasks, 0.5 * duration))
-        };
-        if may_fail && overruns(&problem) {
-            return None;
+        if may_fail {
+            let forces = self.joint_forces(&problem, &aims.joint_sources, 0.5 * duration);
+            if self.overruns(duration, &kicked, &problem.bodies, &forces) {
+                return None;
+            }
         }
         let solve_again = |problem: &mut Problem| {
             problem.bodies.copy_from_slice(&kicked);
             solve(problem, effort);
         };
 
-        // The curve that a turning body's points follow, or a ball in a bore, depends on speeds that are only now known.
+        // The curve that a turning body's points follow, or a ball in a bore, depends on speeds that are only now
+        // known.
         let turns = |body: &SolverBody| body.spin.length() * duration > STRAIGHT_TURN;
         let orbits = |manifold: &Manifold| manifold.orbit_rate(self.states_of(manifold)) * duration > STRAIGHT_TURN;
         let is_curved = || problem.bodies.iter().any(turns) || self.manifolds.iter().any(orbits);
@@ -103,7 +104,7 @@ impl Island<'_> {
             && problem.bodies != kicked
             && is_curved()
         {
-            self.retry(&problem, starts, duration, trials);
+            self.update_trials(&problem, starts, duration, trials);
             self.aim_rows(&mut problem, trials, duration);
             self.aim_joint_rows(&mut problem, &aims, trials, duration);
             solve_again(&mut problem);
@@ -112,13 +113,15 @@ impl Island<'_> {
             self.straighten_rows(&mut problem);
             solve_again(&mut problem);
         }
-        self.retry(&problem, starts, duration, trials);
+        self.update_trials(&problem, starts, duration, trials);
+
+        // The joints are aimed anew from each answer, until their targets stay as they are.
         for _ in 0..MAX_JOINT_AIMS {
             if self.aim_joint_rows(&mut problem, &aims, trials, duration) {
                 return Some((problem, aims, solved));
             }
             solve_again(&mut problem);
-            self.retry(&problem, starts, duration, trials);
+            self.update_trials(&problem, starts, duration, trials);
         }
         if may_fail {
             return None;
@@ -126,14 +129,17 @@ impl Island<'_> {
         // No substep is short enough for these joints, and an aim that has not settled could add any amount of energy.
         self.straighten_joint_rows(&mut problem, &aims);
         solve_again(&mut problem);
-        self.retry(&problem, starts, duration, trials);
+        self.update_trials(&problem, starts, duration, trials);
         Some((problem, aims, solved))
     }
 
-    /// Where a member ends the substep, with its second half kick. It has a trial if a contact or a joint has pushed it.
+    /// Where a member ends the substep, with its second half kick. It has a trial if a contact or a joint has acted on
+    /// it.
     fn end_of(&self, slot: usize, flights: &Flights, start: &Waypoint, trial: Option<&Trial>) -> Waypoint {
         let member = &self.members[slot];
-        let (inertia, forcing, duration) = (self.inertia_of(member), member.state.forcing, flights.duration);
+        let inertia = self.inertia_of(member);
+        let forcing = member.state.forcing;
+        let duration = flights.duration;
         if let Some(Trial { end, .. }) = trial {
             let mut state = end.state;
             state.velocity += 0.5 * duration * forcing.acceleration;
@@ -142,17 +148,21 @@ impl Island<'_> {
             }
             return Waypoint { state, ..*end };
         }
-        let mut state = match member.state.is_airborne {
-            true => flights.ends[slot].state,
-            false => start.state.flown(inertia, forcing, duration),
+        let mut state = if member.state.is_airborne {
+            flights.ends[slot].state
+        } else {
+            start.state.flown(inertia, forcing, duration)
         };
         // The device has moved it among the particles in far shorter substeps, so it knows better where it has got to.
-        if let Some(push) = member.unhindered_push.filter(|_| flights.end == self.setting.end) {
+        if flights.end == self.context.end
+            && let Some(push) = member.unhindered_push
+        {
             state.relocate(self.body_of(member), inertia, push.center, push.rotation.normalize());
         }
         Waypoint { state, moved: Displacement::between(&member.state.rigid, &state) }
     }
 
+    /// The first trial for each slot, in which its body goes where its flight does.
     fn expected_trials(&self, flights: &Flights, starts: &[Waypoint]) -> Vec<Trial> {
         let trial = |(slot, &end): (usize, &Waypoint)| {
             let jump = starts.get(slot).map(|start| start.moved).filter(|moved| !moved.is_none());
@@ -168,8 +178,8 @@ impl Island<'_> {
         flights.ends.iter().enumerate().map(trial).collect()
     }
 
-    /// Makes the solved velocities the members' trials.
-    fn retry(&self, problem: &Problem, starts: &[Waypoint], duration: f64, trials: &mut [Trial]) {
+    /// Replaces each member's trial by a drift at its solved velocities.
+    fn update_trials(&self, problem: &Problem, starts: &[Waypoint], duration: f64, trials: &mut [Trial]) {
         for (slot, member) in self.members.iter().enumerate() {
             let SolverBody { velocity, spin, .. } = problem.bodies[slot];
             let start = RigidState { velocity, spin, ..starts[slot].state };
@@ -177,11 +187,13 @@ impl Island<'_> {
             let moved =
                 Displacement::new(&member.state.rigid, starts[slot].moved.shift + duration * velocity, state.rotation);
             let trial = &mut trials[slot];
-            (trial.velocity, trial.spin, trial.end) = (velocity, spin, Waypoint { state, moved });
+            trial.velocity = velocity;
+            trial.spin = spin;
+            trial.end = Waypoint { state, moved };
         }
     }
 
-    /// One for each slot. The members set off from these waypoints, and have then felt their forcing for a time.
+    /// A body for each slot. The members set off from `starts`, and have then felt their forcing for the time `kick`.
     fn kicked_bodies(&self, starts: &[Waypoint], kick: f64) -> Vec<SolverBody> {
         let mut bodies = self.solver_bodies(|slot| starts[slot].state);
         for (body, member) in bodies.iter_mut().zip(&self.members) {
@@ -191,7 +203,7 @@ impl Island<'_> {
         bodies
     }
 
-    /// A row for every point, however far from touching.
+    /// The contacts' problem. It has a row for every point, however far that is from touching.
     fn problem_over_substep(
         &self,
         bodies: Vec<SolverBody>,
@@ -214,60 +226,15 @@ impl Island<'_> {
         problem
     }
 
+    /// Gives the contacts' rows their targets for new trials.
     fn aim_rows(&self, problem: &mut Problem, trials: &[Trial], duration: f64) {
-        let points =
-            self.manifolds.iter().flat_map(|manifold| manifold.points.iter().map(move |point| (manifold, point)));
-        for (row, (manifold, point)) in problem.rows.iter_mut().zip(points) {
+        for (row, (manifold, point)) in problem.rows.iter_mut().zip(self.points()) {
             row.target = Aim::new(self, manifold, trials, duration, false).target(point, row);
         }
     }
 
-    /// The targets' curves are true only near the trials. Where friction or a wedge jams a body, holding it to them can
-    /// take far more work than they are worth.
-    fn has_added_energy(&self, problem: &Problem, kicked: &[SolverBody], starts: &[Waypoint]) -> bool {
-        let energy_of = |bodies: &[SolverBody]| -> f64 {
-            let of_member = |slot: usize| {
-                let (member, SolverBody { velocity, spin, .. }) = (&self.members[slot], bodies[slot]);
-                let momentum = self.inertia_of(member).momentum(starts[slot].state.rotation, spin);
-                0.5 * (self.body_of(member).mass * velocity.length_squared() + spin.dot(momentum))
-            };
-            (0..self.members.len()).map(of_member).sum()
-        };
-        let before = energy_of(kicked);
-        let mut added = energy_of(&problem.bodies) - before;
-        // Motors and springs may do work.
-        for row in &problem.joint_rows {
-            added -= 0.5 * row.impulse * (row.speed(kicked) + row.speed(&problem.bodies));
-        }
-        if added > MAX_ENERGY_SHARE * before {
-            // What bodies on paths put in is their due.
-            added -= problem
-                .rows
-                .iter()
-                .zip(self.straight_targets())
-                .map(|(row, target)| row.impulse().dot(target))
-                .sum::<f64>();
-        }
-        added > MAX_ENERGY_SHARE * before
-    }
-
-    /// Leaves the targets with nothing that could do work: only the room to close a gap, and the motion of paths.
-    fn straighten_rows(&self, problem: &mut Problem) {
-        for (row, straight) in problem.rows.iter_mut().zip(self.straight_targets()) {
-            row.target = straight + (row.target - straight).dot(row.normal).min(0.0) * row.normal;
-        }
-    }
-
-    fn straight_targets(&self) -> impl Iterator<Item = DVec3> {
-        self.manifolds.iter().flat_map(|manifold| {
-            manifold
-                .points
-                .iter()
-                .map(|point| row_between(self, manifold, &point.geometry, self.states_of(manifold)).target)
-        })
-    }
-
-    /// `time` is that over which the impulses have acted.
+    /// Stores the solved impulses as forces, to warm-start the next solve. They have acted for `time`, and they replace
+    /// the share `weight` of the stored forces.
     fn keep_forces_over_substep(&mut self, problem: &Problem, time: f64, weight: f64) {
         let gravity = self.world.scene.gravity;
         let mut patches = problem.patches.iter();
@@ -282,9 +249,9 @@ impl Island<'_> {
                 // A point that has been stopped on its way in is not at rest yet, and may still have to rebound.
                 let is_arriving = || {
                     let speed = manifold.closing_speed(&point.geometry, self.states_of(manifold));
-                    point.geometry.gap > manifold.law.slop || speed > manifold.min_blow_speed(row.normal, gravity)
+                    point.geometry.gap > manifold.law.slop || speed > manifold.min_impact_speed(row.normal, gravity)
                 };
-                if point.is_loaded() || row.pressure > 0.0 && !is_arriving() {
+                if point.is_loaded() || row.normal_impulse > 0.0 && !is_arriving() {
                     self.manifolds[index].points[place].keep_force(row.impulse() / time, weight);
                 }
             }

@@ -6,8 +6,8 @@ use glam::DVec3;
 
 use super::data::{Island, Member};
 use crate::objects::dynamic::steady_forcing;
-use crate::objects::leg::Leg;
-use crate::objects::log::{Change, Touch, sorted};
+
+use crate::objects::log::{ContactChange, Touch, sorted};
 use crate::objects::rigid::{Displacement, RigidState};
 use crate::scene::JointKind;
 use crate::state::{BodyCopy, Meeting, MovedSet};
@@ -25,7 +25,7 @@ impl Island<'_> {
         if self.blown_up().is_some() {
             return;
         }
-        self.time = self.setting.end;
+        self.time = self.context.end;
         self.follow_paths(self.world.instant);
         let moved = |(slot, from): (usize, &RigidState)| Displacement::between(from, self.state_in(slot));
         let moves: Vec<Displacement> = before.iter().enumerate().map(moved).collect();
@@ -40,14 +40,10 @@ impl Island<'_> {
         self.note_arrivals();
         self.finish_substep(self.longest_substep, self.treatment_until(self.time, 1.0), false);
         self.note_partings();
-        self.ground_what_touches();
-        if self.world.keeps_legs {
-            for (member, from) in self.members.iter_mut().zip(before) {
-                member.legs.push(Leg { start: self.setting.start, end: self.time, from, to: member.state.rigid });
-            }
-        }
+        self.mark_touching_members_supported();
+        self.record_legs(self.context.start, &before);
         self.wrap();
-        self.watch_for_rest();
+        self.update_stillness();
     }
 
     /// Notes what the members touch without having moved into it, as at the start of a run.
@@ -64,9 +60,12 @@ impl Island<'_> {
         }
     }
 
-    /// The copy's state along the free axes. The others are not left to the device's rounding.
+    /// A member's state after the step. It takes its copy's along the free axes only, so that the device's rounding
+    /// cannot move it along a locked or driven one.
     fn state_after(&self, member: &Member, copy: &BodyCopy) -> RigidState {
-        let (body, inertia, start) = (self.body_of(member), self.inertia_of(member), member.state.rigid);
+        let body = self.body_of(member);
+        let inertia = self.inertia_of(member);
+        let start = member.state.rigid;
         let spin = body.axes.held_spin(copy.spin);
         let mut end = RigidState { velocity: body.axes.held_velocity(copy.velocity), spin, ..start };
         let dt = self.world.scene.dt;
@@ -75,8 +74,8 @@ impl Island<'_> {
             end.rotation = start.drifted(inertia, dt).rotation;
         }
         end.relocate(body, inertia, copy.center, copy.rotation);
-        // The device turns a body about a steady axis. Where a free one would not have got to that rotation, its
-        // angular momentum could hold more energy there.
+        // The device turns a body about a steady axis, where a free body would have tumbled. The same angular momentum
+        // can hold more energy at that other rotation, so the spin is scaled back.
         let energy_before = spin.dot(inertia.momentum(start.rotation, spin));
         let energy_after = end.spin.dot(inertia.momentum(end.rotation, end.spin));
         // A joint that sets the axis takes that energy away again by itself.
@@ -100,18 +99,19 @@ impl Island<'_> {
             if !first.reports(second) || !noted.insert(pair) {
                 continue;
             }
-            let time = (self.setting.start + delay).min(self.time);
-            let (point, normal) = (link.carrier_point, link.support.normal);
+            let time = (self.context.start + delay).min(self.time);
+            let point = link.carrier_point;
+            let normal = link.support.normal;
             let touch = Touch { parties: link.parties, time, point, normal, depth: 0.0, speed };
             match self.manifolds.iter().position(|manifold| manifold.key.parties == pair) {
-                Some(index) => self.note(index, Change { meets: true, touch }),
-                None => self.changes.extend([true, false].map(|meets| Change { meets, touch })),
+                Some(index) => self.note(index, ContactChange { meets: true, touch }),
+                None => self.changes.extend([true, false].map(|meets| ContactChange { meets, touch })),
             }
         }
     }
 
     /// A member that lies against something is not expected to fly.
-    fn ground_what_touches(&mut self) {
+    fn mark_touching_members_supported(&mut self) {
         for manifold in self.manifolds.iter().filter(|manifold| manifold.distance <= manifold.law.scale.touch()) {
             for slot in manifold.slots {
                 if let Some(member) = self.members.get_mut(slot) {

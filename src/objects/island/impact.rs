@@ -9,25 +9,25 @@
 //! friction. Where restitutions differ, the expansion is scaled down until the same holds.
 //!
 //! An impact involves what strikes at that moment, and what those bodies press on. A neighbour that merely touches
-//! gets a blow of its own afterwards, so a blow travels along a row of balls as it does in Newton's cradle. Joined
-//! bodies take a blow together, and their joints do no work in it.
+//! gets an impact of its own afterwards, so an impact travels along a row of balls as it does in Newton's cradle.
+//! Joined bodies take an impact together, and their joints do no work in it.
 
 use std::ops::Range;
 
 use super::adjacency::Adjacency;
 use super::data::Island;
 use super::flights::{Flights, Waypoint};
-use super::joints::{JointRows, Task};
+use super::joints::{JointRowSource, JointRows};
 use super::rows::{rolling_between, row_between};
 use crate::objects::contact::{Geometry, Manifold};
 use crate::objects::solver::{Effort, Problem, solve};
 
-/// An impact involves this many members, and more in a small island.
-const MIN_BODIES: usize = 2;
-/// An impact has failed if a point is left with this share of the speed of approach.
+/// An impact involves up to this many members, and more in a small island.
+const BASE_MEMBERS: usize = 2;
+/// A point is being crushed if it still closes at this share of the speed of approach after the impact.
 const CRUSHED_SHARE: f64 = 0.2;
 
-/// The bodies and the points of an impact. Its memory serves one impact after another.
+/// The bodies and the points of an impact. Its buffers are used again for one impact after another.
 #[derive(Default)]
 pub struct Cluster {
     /// The manifolds of the members that it involves, each once.
@@ -47,9 +47,10 @@ pub struct Cluster {
     /// Each of the island's joints that it involves, with its two bodies.
     joints: Vec<(usize, [usize; 2])>,
     /// In the order of the problem's joint rows.
-    tasks: Vec<Task>,
+    joint_sources: Vec<JointRowSource>,
 }
 
+/// The points of one manifold that take part in an impact.
 struct Touching {
     manifold: usize,
     bodies: [usize; 2],
@@ -58,10 +59,15 @@ struct Touching {
 }
 
 impl Cluster {
-    /// Returns its place among the problem's bodies.
+    /// A slot's index among the problem's bodies, if it has been added.
+    fn body_in(&self, slot: usize) -> Option<usize> {
+        self.slots.iter().position(|&other| other == slot)
+    }
+
+    /// Adds a slot's body, and returns its index among the problem's bodies.
     fn add_body(&mut self, island: &Island, adjacency: &Adjacency, slot: usize, waypoint: Waypoint) -> usize {
         if island.is_member(slot) {
-            self.waiting.extend(adjacency.of(slot));
+            self.waiting.extend(adjacency.manifolds_of(slot));
         }
         self.slots.push(slot);
         self.waypoints.push(waypoint);
@@ -78,13 +84,13 @@ impl Cluster {
         self.patches.clear();
         self.points.clear();
         self.joints.clear();
-        self.tasks.clear();
+        self.joint_sources.clear();
     }
 }
 
 impl Island<'_> {
-    /// Takes the blow that is due in a manifold, and leaves what it has involved in the cluster.
-    pub(super) fn impact(
+    /// Takes the impact that is due in a manifold, and leaves what it has involved in the cluster.
+    pub(super) fn resolve_impact(
         &mut self,
         cluster: &mut Cluster,
         flights: &mut Flights,
@@ -96,19 +102,16 @@ impl Island<'_> {
         for patch in cluster.patches.iter().filter(|patch| patch.strikes) {
             let states = patch.bodies.map(|body| &cluster.waypoints[body].state);
             let points = &mut cluster.points[patch.points.clone()];
-            self.note_blow(patch.manifold, points, states, moment);
-            self.tilt_for_blow(&self.manifolds[patch.manifold], points, states);
+            self.note_impact(patch.manifold, points, states, moment);
+            self.tilt_for_impact(&self.manifolds[patch.manifold], points, states);
         }
-        let speed = self.pose_problem(cluster);
+        let speed = self.build_problem(cluster);
 
         let problem = &mut cluster.problem;
-        rebound(
-            problem,
-            &cluster.restitutions,
-            Effort { speed: speed + self.natural_speed, care: self.passing_care() },
-        );
-        self.add_joint_loads(problem, &cluster.tasks);
-        // What is still closing after that is being crushed, and more blows would not help.
+        let effort = Effort { speed: speed + self.natural_speed, care: self.default_care() };
+        rebound(problem, &cluster.restitutions, effort);
+        self.add_joint_loads(problem, &cluster.joint_sources);
+        // What is still closing after that is being crushed, and more impacts would not help.
         let is_crushed = problem.worst_closing_speed() > CRUSHED_SHARE * speed;
 
         for ((&slot, waypoint), body) in cluster.slots.iter().zip(&mut cluster.waypoints).zip(&problem.bodies) {
@@ -129,17 +132,17 @@ impl Island<'_> {
         }
     }
 
-    /// Spreads from one manifold over the points that strike or bear a load, and those on things that cannot move.
+    /// Fills the cluster, spreading out from the manifold `first`. It takes in the manifolds whose points strike or
+    /// bear a load, and those that touch something which is not dynamic.
     fn gather(&self, cluster: &mut Cluster, flights: &Flights, adjacency: &Adjacency, first: usize, moment: f64) {
         cluster.clear();
-        let mut room = MIN_BODIES + self.spare_work();
+        let mut room = BASE_MEMBERS + self.spare_work();
         cluster.waiting.push(first);
         let mut next = 0;
         while let Some(&index) = cluster.waiting.get(next) {
             next += 1;
             let manifold = &self.manifolds[index];
-            let place_of = |slot: usize| cluster.slots.iter().position(|&other| other == slot);
-            let known = [place_of(manifold.slots[0]), place_of(manifold.slots[1])];
+            let known = [cluster.body_in(manifold.slots[0]), cluster.body_in(manifold.slots[1])];
             let newcomers =
                 (0..2).filter(|&side| known[side].is_none() && self.is_member(manifold.slots[side])).count();
             if newcomers > room || cluster.patches.iter().any(|patch| patch.manifold == index) {
@@ -152,8 +155,10 @@ impl Island<'_> {
             let at = [at(0), at(1)];
             let start = cluster.points.len();
             let (strikes, bears) = self.add_touching_points(manifold, &at, &mut cluster.points);
-            let is_unmoved = !manifold.slots.iter().all(|&slot| self.is_member(slot));
-            if index != first && !(strikes || bears || is_unmoved && cluster.points.len() > start) {
+            let touches = cluster.points.len() > start;
+            let is_with_unmoved = !manifold.slots.iter().all(|&slot| self.is_member(slot));
+            let takes_part = index == first || strikes || bears || (touches && is_with_unmoved);
+            if !takes_part {
                 cluster.points.truncate(start);
                 continue;
             }
@@ -162,13 +167,9 @@ impl Island<'_> {
             let bodies = [0, 1].map(|side| {
                 known[side].unwrap_or_else(|| cluster.add_body(self, adjacency, manifold.slots[side], at[side]))
             });
-            if cluster.points.len() > start {
-                cluster.patches.push(Touching {
-                    manifold: index,
-                    bodies,
-                    points: start..cluster.points.len(),
-                    strikes,
-                });
+            if touches {
+                let points = start..cluster.points.len();
+                cluster.patches.push(Touching { manifold: index, bodies, points, strikes });
             }
             if !self.joints.is_empty() {
                 self.gather_joined(cluster, flights, adjacency, first_newcomer, moment);
@@ -191,13 +192,14 @@ impl Island<'_> {
         let mut next = first;
         while let Some(&own) = cluster.slots.get(next) {
             next += 1;
-            for joint in adjacency.joints_of(own).filter(|_| self.is_member(own)) {
+            if !self.is_member(own) {
+                continue;
+            }
+            for joint in adjacency.joints_of(own) {
                 let slots = self.joints[joint].slots;
                 let bodies = slots.map(|slot| {
                     cluster
-                        .slots
-                        .iter()
-                        .position(|&other| other == slot)
+                        .body_in(slot)
                         .unwrap_or_else(|| cluster.add_body(self, adjacency, slot, flights.at(self, slot, moment)))
                 });
                 // Each joint comes up once with its `a`, which is always a member.
@@ -208,16 +210,17 @@ impl Island<'_> {
         }
     }
 
-    /// Returns whether any of them strikes, and whether any bears a load.
+    /// Adds those of a manifold's points that touch. Returns whether any of them strikes, and whether any bears a load.
     fn add_touching_points(&self, manifold: &Manifold, at: &[Waypoint; 2], points: &mut Vec<Geometry>) -> (bool, bool) {
         let (mut strikes, mut bears) = (false, false);
         let scale = manifold.law.scale;
         for point in &manifold.points {
             let geometry = manifold.follow(&point.geometry, [&at[0].moved, &at[1].moved]).geometry;
-            if geometry.gap <= if point.is_loaded() { scale.slop() } else { scale.touch() } {
+            let max_gap = if point.is_loaded() { scale.slop() } else { scale.touch() };
+            if geometry.gap <= max_gap {
                 bears |= point.is_loaded();
                 strikes |= !point.is_loaded()
-                    && manifold.is_blow(&geometry, [&at[0].state, &at[1].state], self.world.scene.gravity);
+                    && manifold.is_impact(&geometry, [&at[0].state, &at[1].state], self.world.scene.gravity);
                 points.push(geometry);
             }
         }
@@ -225,7 +228,7 @@ impl Island<'_> {
     }
 
     /// Fills in the cluster's problem and restitutions, and returns the highest speed of approach.
-    fn pose_problem(&self, cluster: &mut Cluster) -> f64 {
+    fn build_problem(&self, cluster: &mut Cluster) -> f64 {
         let Cluster { problem, restitutions, .. } = cluster;
         let bodies = cluster.slots.iter().zip(&cluster.waypoints);
         problem.bodies.extend(bodies.map(|(&slot, waypoint)| self.solver_body(slot, &waypoint.state)));
@@ -237,16 +240,13 @@ impl Island<'_> {
             let speeds = points.iter().map(|geometry| (manifold.closing_speed(geometry, states), geometry.normal));
             let (speed, normal) = speeds.max_by(|a, b| a.0.total_cmp(&b.0)).expect("a patch has points");
             top_speed = top_speed.max(speed);
-            restitutions.push(if patch.strikes {
-                manifold.restitution_at(speed, normal, self.world.scene.gravity)
-            } else {
-                0.0
-            });
+            let gravity = self.world.scene.gravity;
+            restitutions.push(if patch.strikes { manifold.restitution_at(speed, normal, gravity) } else { 0.0 });
             let rolling = rolling_between(self, manifold, &points[0], states);
             let rows = points.iter().map(|geometry| row_between(self, manifold, geometry, states));
             problem.add_patch(patch.bodies, manifold.law.friction, rolling, rows);
         }
-        let mut to = JointRows { rows: &mut problem.joint_rows, tasks: &mut cluster.tasks };
+        let mut to = JointRows { rows: &mut problem.joint_rows, joint_sources: &mut cluster.joint_sources };
         for &(joint, bodies) in &cluster.joints {
             self.add_rigid_rows(&mut to, joint, bodies, bodies.map(|body| &cluster.waypoints[body].state));
         }
@@ -256,22 +256,24 @@ impl Island<'_> {
 
 /// Gives the problem's bodies their velocities after both phases, and its joints their impulses in both together.
 fn rebound(problem: &mut Problem, restitutions: &[f64], effort: Effort) {
+    // The compression.
     let incoming = problem.bodies.clone();
     solve(problem, effort);
     if restitutions.iter().all(|&restitution| restitution == 0.0) {
         return;
     }
-    let absorbed = -0.5 * (problem.whole_power_of(&incoming) + problem.whole_power_of(&problem.bodies));
+    let absorbed = -0.5 * (problem.total_power(&incoming) + problem.total_power(&problem.bodies));
 
+    // The expansion, in which each point gives back at least its restitution times its impulse.
     let compressed = problem.bodies.clone();
     let in_compression: Vec<f64> = problem.joint_rows.iter_mut().map(|row| std::mem::take(&mut row.impulse)).collect();
     problem.scale_impulses(|patch| restitutions[patch]);
-    problem.rows.iter_mut().for_each(|row| row.min_pressure = row.pressure);
+    problem.rows.iter_mut().for_each(|row| row.min_normal_impulse = row.normal_impulse);
     solve(problem, effort);
 
-    // A share s of the expansion does the work s b + s² a.
-    let b = problem.whole_power_of(&compressed);
-    let a = 0.5 * (problem.whole_power_of(&problem.bodies) - b);
+    // A share s of the expansion does the work s b + s² a, which must not be more than the compression has absorbed.
+    let b = problem.total_power(&compressed);
+    let a = 0.5 * (problem.total_power(&problem.bodies) - b);
     let mut share = 1.0;
     if a + b > absorbed && a > 0.0 {
         share = (((b * b + 4.0 * a * absorbed.max(0.0)).sqrt() - b) / (2.0 * a)).min(1.0);

@@ -31,21 +31,22 @@ impl Island<'_> {
     /// would be handed on from step to step, and grow.
     fn share_joint_loads(&mut self, impulses: &[Wrench]) {
         let mut problem = Problem { bodies: self.bodies_at_rest(), ..Problem::default() };
-        let mut tasks = Vec::new();
-        let mut to = JointRows { rows: &mut problem.joint_rows, tasks: &mut tasks };
+        let mut joint_sources = Vec::new();
+        let mut to = JointRows { rows: &mut problem.joint_rows, joint_sources: &mut joint_sources };
         let mut speed: f64 = 0.0;
         for (index, (joined, given)) in self.joints.iter().zip(impulses).enumerate() {
-            let stance = self.stance_now(joined);
-            for duty in stance.holds().chain([Duty::Motor]) {
-                let (row, impulse) = (stance.row(duty, joined.slots), given.in_units_of(stance.wrench(duty)));
+            let pose = self.joint_pose_now(joined);
+            for duty in pose.holds().chain([Duty::Motor]) {
+                let row = pose.row(duty, joined.slots);
+                let impulse = given.in_units_of(pose.wrench(duty));
                 row.push(&mut problem.bodies, -impulse);
                 speed = speed.max(impulse.abs() * row.mobility(&problem.bodies));
                 // What has acted along the joint's own freedom is known, and has no share to find.
                 let bounds = if duty == Duty::Motor { [impulse; 2] } else { JointRow::UNBOUNDED };
-                to.add(index, &stance, duty, JointRow { bounds, ..row });
+                to.add(index, &pose, duty, JointRow { bounds, ..row });
             }
         }
-        solve(&mut problem, Effort { speed, care: self.passing_care() });
-        self.add_joint_loads(&problem, &tasks);
+        solve(&mut problem, Effort { speed, care: self.default_care() });
+        self.add_joint_loads(&problem, &joint_sources);
     }
 }

@@ -11,22 +11,22 @@ use glam::DVec3;
 use super::aim::Trial;
 use super::data::{Island, Joined};
 use super::flights::Waypoint;
-use super::joints::{JointRows, Task};
-use crate::objects::joints::{Duty, Stance};
+use super::joints::{JointRowSource, JointRows, drives_of};
+use crate::objects::joints::{Duty, JointPose};
 use crate::objects::solver::{JointRow, Problem};
 
-/// The aim is true once no target changes by more than this share of the island's natural speed.
-const TRUE_SHARE: f64 = 1e-6;
+/// The aim has converged once no target changes by more than this share of the island's natural speed.
+const CONVERGED_SHARE: f64 = 1e-6;
 /// A joint's error is closed at no more than this share of that speed. A linkage that is pulled straight can only close
 /// one by flinging its links sideways. A larger error is mended by moving the bodies.
 const CLOSING_SHARE: f64 = 1e-5;
 /// The share of a length that may be rounding.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
 
-/// One of each for every joint row of the problem.
+/// A source and a goal for every joint row of the problem.
 #[derive(Default)]
 pub struct JointAims {
-    pub tasks: Vec<Task>,
+    pub joint_sources: Vec<JointRowSource>,
     goals: Vec<f64>,
 }
 
@@ -39,36 +39,38 @@ impl Island<'_> {
         duration: f64,
     ) -> JointAims {
         let mut aims = JointAims::default();
-        let mut to = JointRows { rows: &mut problem.joint_rows, tasks: &mut aims.tasks };
+        let mut to = JointRows { rows: &mut problem.joint_rows, joint_sources: &mut aims.joint_sources };
         for (index, joined) in self.joints.iter().enumerate() {
             let (joint, _) = self.described(joined);
             let states = joined.slots.map(|slot| starts.get(slot).map_or(self.state_in(slot), |start| &start.state));
-            // After a blow, the members set off from other places than they are in.
-            let stances = [self.stance_now(joined), self.stance_in(joined, states)];
+            // After an impact, the members set off from other places than they are in.
+            let now = self.joint_pose_now(joined);
+            let start = self.joint_pose_in(joined, states);
             let limits = (0..2).filter(|&end| joint.limits[end].is_finite()).map(Duty::Limit);
-            let drives = [joint.motor.and(Some(Duty::Motor)), joint.spring.and(Some(Duty::Spring))];
-            for duty in stances[1].holds().chain(limits).chain(drives.into_iter().flatten()) {
-                let mut row = self.joint_row(joined, &stances[1], duty, joined.slots, states);
-                aims.goals.push(self.set_goal(joined, &stances, duty, &mut row, duration));
-                to.add(index, &stances[1], duty, row);
+            for duty in start.holds().chain(limits).chain(drives_of(joint).into_iter().flatten()) {
+                let mut row = self.joint_row(joined, &start, duty, joined.slots, states);
+                aims.goals.push(self.set_goal(joined, [&now, &start], duty, &mut row, duration));
+                to.add(index, &start, duty, row);
             }
         }
         aims
     }
 
-    /// Gives a row its law, and returns its goal. The stances are the true one and that from which the bodies set off.
+    /// Gives a row its law, and returns its goal. `now` is the joint's true pose, and its bodies set off from `start`.
     fn set_goal(
         &self,
         joined: &Joined,
-        [now, start]: &[Stance; 2],
+        [now, start]: [&JointPose; 2],
         duty: Duty,
         row: &mut JointRow,
         duration: f64,
     ) -> f64 {
         let (joint, mount) = self.described(joined);
-        let (arm, time) = (mount.arm(), 0.5 * duration);
-        joined.prime(row, duty, joint.motor.map_or(0.0, |motor| motor.max_force * time / arm));
+        let arm = mount.arm();
+        let time = 0.5 * duration;
+        joined.warm_start(row, duty, joint.motor.map_or(0.0, |motor| motor.max_force * time / arm));
         let closing = CLOSING_SHARE * self.natural_speed * duration;
+        // This is the part of an error that the substep does not close.
         let kept = |error: f64| error - error.clamp(-closing, closing);
         let [low, high] = joint.limits;
         match (duty, joint.motor, joint.spring) {
@@ -88,7 +90,8 @@ impl Island<'_> {
         }
     }
 
-    /// Makes the rows linear about the trials. Returns whether that leaves their targets as they were, for all purposes.
+    /// Linearises the rows about the trials. Returns whether that leaves their targets as they were, within a
+    /// tolerance.
     pub(super) fn aim_joint_rows(
         &self,
         problem: &mut Problem,
@@ -96,34 +99,34 @@ impl Island<'_> {
         trials: &[Trial],
         duration: f64,
     ) -> bool {
-        let mut is_true = true;
+        let mut has_converged = true;
         let mut rows = problem.joint_rows.iter_mut().zip(&aims.goals);
-        for tasks in aims.tasks.chunk_by(|a, b| a.joint == b.joint) {
-            let joined = &self.joints[tasks[0].joint];
+        for joint_sources in aims.joint_sources.chunk_by(|a, b| a.joint == b.joint) {
+            let joined = &self.joints[joint_sources[0].joint];
             let ends = joined.slots.map(|slot| &trials[slot].end.state);
-            let last = self.stance_in(joined, ends);
-            let twists = joined.slots.map(|slot| match self.is_member(slot) {
-                true => [trials[slot].velocity, trials[slot].spin],
-                false => [DVec3::ZERO; 2],
+            let last = self.joint_pose_in(joined, ends);
+            let twists = joined.slots.map(|slot| {
+                if self.is_member(slot) { [trials[slot].velocity, trials[slot].spin] } else { [DVec3::ZERO; 2] }
             });
             let lengths = ends[1].center.length() + self.described(joined).1.assembly.span;
-            for (task, (row, goal)) in tasks.iter().zip(&mut rows) {
-                let target = row.speed_between(twists) + (goal - last.reading(task.duty)) / duration;
+            for (source, (row, goal)) in joint_sources.iter().zip(&mut rows) {
+                let target = row.speed_between(twists) + (goal - last.reading(source.duty)) / duration;
                 let noise = ROUNDING * (lengths + goal.abs()) / duration;
-                is_true &= (target - row.target).abs() <= TRUE_SHARE * self.natural_speed + noise;
+                has_converged &= (target - row.target).abs() <= CONVERGED_SHARE * self.natural_speed + noise;
                 row.target = target;
             }
         }
-        is_true
+        has_converged
     }
 
     /// Leaves the rows that hold with nothing that could do work. The joints then open by what their curves amount to.
     pub(super) fn straighten_joint_rows(&self, problem: &mut Problem, aims: &JointAims) {
-        for (row, task) in problem.joint_rows.iter_mut().zip(&aims.tasks) {
-            let joined = &self.joints[task.joint];
-            let (stance, states) = (self.stance_now(joined), self.joined_states(joined));
-            let straight = self.joint_row(joined, &stance, task.duty, joined.slots, states).target;
-            row.target = match task.duty {
+        for (row, source) in problem.joint_rows.iter_mut().zip(&aims.joint_sources) {
+            let joined = &self.joints[source.joint];
+            let pose = self.joint_pose_now(joined);
+            let states = self.joined_states(joined);
+            let straight = self.joint_row(joined, &pose, source.duty, joined.slots, states).target;
+            row.target = match source.duty {
                 Duty::Hold(_) => straight,
                 Duty::Limit(0) => row.target.min(straight),
                 Duty::Limit(_) => row.target.max(straight),
@@ -134,11 +137,11 @@ impl Island<'_> {
 
     /// Takes in the solved problem, once the members have drifted.
     pub(super) fn keep_joints_over_substep(&mut self, problem: &Problem, aims: &JointAims, duration: f64) {
-        self.keep_joint_forces(problem, &aims.tasks, 0.5 * duration);
+        self.keep_joint_forces(problem, &aims.joint_sources, 0.5 * duration);
         for joint in 0..self.joints.len() {
             let joined = &self.joints[joint];
-            let travel = self.stance_now(joined).position - joined.run.position;
-            self.joints[joint].spring[1] = self.described(joined).1.arm() * travel / duration;
+            let travel = self.joint_pose_now(joined).position - joined.run.position;
+            self.joints[joint].spring_speed = self.described(joined).1.arm() * travel / duration;
         }
         self.measure_joints();
     }

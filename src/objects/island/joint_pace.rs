@@ -6,7 +6,7 @@
 use glam::DVec3;
 
 use super::data::{Island, Joined};
-use crate::geometry::leader;
+use crate::geometry::{leader, trace};
 use crate::objects::rigid::RigidState;
 use crate::objects::solver::SolverBody;
 use crate::scene::JointKind;
@@ -17,11 +17,12 @@ const GOOD_TURN: f64 = 0.05;
 const GOOD_SWING: f64 = 0.7;
 /// The same for a spring. Its period is then 0.1% too long.
 const GOOD_SPRING_SWING: f64 = 0.1;
-/// A spring shortens the longest substep to no less than this share. It is stable at any length, so one that would
-/// still go through the second number of radians is not followed at all.
+/// A spring shortens the longest substep to no less than this share of it.
 const SHORTEST_SPRING_SHARE: f64 = 1.0 / 64.0;
+/// A spring that would swing through this many radians even in so short a substep does not shorten it at all. It is
+/// stable at any length, and too fast to follow.
 const RIGID_SPRING_SWING: f64 = 2.0;
-/// Joints shorten it to no less than this share.
+/// Joints shorten the longest substep to no less than this share of it.
 const SHORTEST_SHARE: f64 = 1.0 / 2048.0;
 /// A substep is taken again if its own speeds and loads ask for one that is this many times shorter.
 const MAX_OVERRUN: f64 = 2.0;
@@ -29,7 +30,8 @@ const MAX_OVERRUN: f64 = 2.0;
 const MAX_SWERVE_SHARE: f64 = 0.25;
 
 impl Island<'_> {
-    /// Going by the present speeds and the last loads. It is infinite without joints.
+    /// The longest substep that the joints allow, going by the present speeds and the last loads. It is infinite if
+    /// there are no joints.
     pub(super) fn substep_for_joints(&self) -> f64 {
         if self.joints.is_empty() {
             return f64::INFINITY;
@@ -53,9 +55,12 @@ impl Island<'_> {
 
     /// Whether a substep is too long for what its first solve has found. The members were expected to move as `kicked`.
     pub(super) fn overruns(&self, duration: f64, kicked: &[SolverBody], solved: &[SolverBody], forces: &[f64]) -> bool {
-        let state_of = |slot: usize| match self.is_member(slot) {
-            true => RigidState { velocity: solved[slot].velocity, spin: solved[slot].spin, ..*self.state_in(slot) },
-            false => *self.state_in(slot),
+        let state_of = |slot: usize| {
+            if self.is_member(slot) {
+                RigidState { velocity: solved[slot].velocity, spin: solved[slot].spin, ..*self.state_in(slot) }
+            } else {
+                *self.state_in(slot)
+            }
         };
         let swerves = |&slot: &usize| {
             let Some(member) = self.members.get(slot) else { return false };
@@ -66,7 +71,7 @@ impl Island<'_> {
             || self.joints.iter().any(|joined| joined.slots.iter().any(swerves))
     }
 
-    /// For the bodies in these states, with a force of the given size in each joint.
+    /// The longest substep for the bodies in these states, with a force of the given size in each joint.
     fn substep_at(&self, state_of: impl Fn(usize) -> RigidState, forces: &[f64]) -> f64 {
         let ballasts = self.ballasts();
         let mut turn_rate: f64 = 0.0;
@@ -74,16 +79,16 @@ impl Island<'_> {
         let mut swings = vec![0.0; self.slot_count()];
         for (joined, force) in self.joints.iter().zip(forces) {
             let states = joined.slots.map(&state_of);
-            let mut stance = self.stance_in(joined, states.each_ref());
+            let mut pose = self.joint_pose_in(joined, states.each_ref());
             turn_rate = states.iter().map(|state| state.spin.length()).fold(turn_rate, f64::max);
             let (joint, mount) = self.described(joined);
             let mut rope_length = f64::INFINITY;
             if mount.kind == JointKind::Rope {
-                rope_length = stance.separation.length() + (joint.limits[1] - stance.position).max(0.0);
-                turn_rate = turn_rate.max(stance.relative_velocity(states.each_ref()).length() / rope_length);
-                stance.levers[0] -= stance.separation;
+                rope_length = pose.separation.length() + (joint.limits[1] - pose.position).max(0.0);
+                turn_rate = turn_rate.max(pose.relative_velocity(states.each_ref()).length() / rope_length);
+                pose.levers[0] -= pose.separation;
             }
-            for (slot, lever) in joined.slots.into_iter().zip(stance.levers) {
+            for (slot, lever) in joined.slots.into_iter().zip(pose.levers) {
                 let ballast = ballasts[slot];
                 let turning = turning_mobility(&self.solver_body(ballast, self.state_in(ballast)), lever);
                 let moving = self.members.get(slot).map_or(0.0, |member| self.body_of(member).mass.recip());
@@ -94,12 +99,11 @@ impl Island<'_> {
         (GOOD_TURN / turn_rate).min(GOOD_SWING / swings.into_iter().fold(0.0, f64::max).sqrt())
     }
 
-    /// For each slot, the one that is hardest to turn among those that sliders and fixed joints make it turn with.
+    /// For each slot, its ballast. Sliders and fixed joints make bodies turn together, and the ballast is the one among
+    /// them that is hardest to turn.
     fn ballasts(&self) -> Vec<usize> {
-        let inertia = |slot: usize| {
-            let tensor = self.members.get(slot).map(|member| self.body_of(member).inertia);
-            tensor.map_or(f64::INFINITY, |tensor| tensor.x_axis.x + tensor.y_axis.y + tensor.z_axis.z)
-        };
+        let inertia =
+            |slot: usize| self.members.get(slot).map_or(f64::INFINITY, |member| trace(self.body_of(member).inertia));
         let mut ballasts: Vec<usize> = (0..self.slot_count()).collect();
         for joined in &self.joints {
             if matches!(self.described(joined).1.kind, JointKind::Slider | JointKind::Fixed) {
@@ -113,6 +117,7 @@ impl Island<'_> {
 
 /// The sum of a body's inverse inertias about two axes across a lever.
 fn turning_mobility(body: &SolverBody, lever: DVec3) -> f64 {
-    let (inverse, along) = (body.inverse_inertia, lever.normalize_or_zero());
-    (inverse.x_axis.x + inverse.y_axis.y + inverse.z_axis.z - along.dot(inverse * along)).max(0.0)
+    let inverse = body.inverse_inertia;
+    let along = lever.normalize_or_zero();
+    (trace(inverse) - along.dot(inverse * along)).max(0.0)
 }

@@ -12,8 +12,8 @@ use crate::objects::inertia::turned;
 use crate::objects::rigid::Displacement;
 use crate::objects::solver::{Effort, Row, SolverBody, solve};
 
-/// An overlap of up to this share of the slop is left alone, and in a large island all of it.
-/// A deeper one is brought back to half of that.
+/// A small island leaves an overlap of up to this share of the slop alone, and a large one all of the slop. A deeper
+/// overlap is brought back to half of what is allowed.
 const ALLOWED_SHARE: f64 = 0.2;
 /// Bodies come apart at no more than this many times the island's natural speed.
 const PARTING_SPEED: f64 = 2.0;
@@ -27,11 +27,8 @@ impl Island<'_> {
         let allowed = |manifold: &Manifold| share * manifold.law.slop;
         let is_too_deep =
             |manifold: &&Manifold| manifold.points.iter().any(|point| point.geometry.gap < -allowed(manifold));
-        let Some(size) =
-            self.manifolds.iter().filter(is_too_deep).map(|manifold| manifold.law.scale.size).reduce(f64::min)
-        else {
-            return Vec::new();
-        };
+        let sizes = self.manifolds.iter().filter(is_too_deep).map(|manifold| manifold.law.scale.size);
+        let Some(size) = sizes.reduce(f64::min) else { return Vec::new() };
         let longest_move = PARTING_SPEED * self.natural_speed * duration;
         let mut problem = self.empty_problem(self.bodies_at_rest());
         self.add_joint_rows_for_moves(&mut problem, false);
@@ -56,7 +53,7 @@ impl Island<'_> {
                 problem.add_patch(manifold.slots, 0.0, None, near.map(row));
             }
         }
-        solve(&mut problem, Effort { speed: size, care: self.passing_care() });
+        solve(&mut problem, Effort { speed: size, care: self.default_care() });
 
         let limited = |(member, solved): (&Member, &SolverBody)| {
             // A body that is wedged between nearly parallel walls would have to go far, and the rows hold only nearby.
@@ -67,6 +64,7 @@ impl Island<'_> {
         self.members.iter().zip(&problem.bodies).map(limited).collect()
     }
 
+    /// Gives each member its shift and its turn, and carries the contacts along.
     pub(super) fn move_apart(&mut self, moves: &[[DVec3; 2]]) {
         if moves.is_empty() {
             return;

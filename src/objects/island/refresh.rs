@@ -18,7 +18,8 @@ impl Island<'_> {
         self.add_movers(&mut movers);
         let boxes = self.boxes_ahead(&movers);
         self.stopwatch.lap(StepPart::BroadPhase);
-        let (world, mut manifolds) = (self.world, std::mem::take(&mut self.manifolds));
+        let world = self.world;
+        let mut manifolds = std::mem::take(&mut self.manifolds);
         let pair_count = manifolds.len();
         let examine_known = || update_all(&mut manifolds, |manifold| examine_among(world, manifold, &movers));
         let ((keys, broad), ((), narrow)) = both(
@@ -28,14 +29,17 @@ impl Island<'_> {
         );
         self.stopwatch.take_over([broad, narrow]);
 
-        // A pair without points is worth keeping while it is slow, since it then need not be examined. It also counts
-        // if one is on a path, whose keys end substeps.
+        // A pair without points is worth keeping while it is slow, since it then need not be examined again. It is also
+        // kept if one of its bodies is on a path, since the keys of that path end substeps.
         let fixed = self.members.len();
         let is_worth_keeping = |manifold: &Manifold| {
-            !manifold.points.is_empty() || manifold.drift.is_finite() || manifold.slots.iter().any(|&slot| slot > fixed)
+            !manifold.points.is_empty()
+                || manifold.moved_since_search.is_finite()
+                || manifold.slots.iter().any(|&slot| slot > fixed)
         };
         // Both lists are in order. A pair whose contact has begun stays until its end has been noted.
-        let (mut keys, mut new_keys) = (keys.into_iter().peekable(), Vec::new());
+        let mut keys = keys.into_iter().peekable();
+        let mut new_keys = Vec::new();
         manifolds.retain(|manifold| {
             new_keys.extend(iter::from_fn(|| keys.next_if(|&key| key < manifold.key)));
             keys.next_if_eq(&manifold.key).is_some() && is_worth_keeping(manifold) || manifold.has_begun
@@ -50,21 +54,21 @@ impl Island<'_> {
         let mut boxes = Vec::with_capacity(self.solids.len());
         for (&(object, slot), covered) in self.solids.iter().zip(&mut self.covered) {
             let horizon = self.world.traits[self.members[slot].body].longest_substep;
-            let (now, ahead) = movers[slot].bounds(self.world, object, horizon);
+            let (now, ahead) = movers[slot].bounds_now_and_swept(self.world, object, horizon);
             *covered = covered.union(now);
             boxes.push((object, ahead));
         }
         boxes
     }
 
-    /// In order.
+    /// The pairs whose boxes overlap, sorted.
     fn overlapping_pairs(&self, boxes: &[(ObjectId, Bounds)]) -> Vec<PairKey> {
         let mut keys = Vec::new();
         if self.members.len() > 1 {
             pairs_among(self.world, boxes, &self.world.tree_of(boxes.iter().copied()), &mut keys);
         }
         for &solid in boxes {
-            pairs_with_unmoved(self.world, solid, self.setting.kinematic, self.setting.present, &mut keys);
+            pairs_with_unmoved(self.world, solid, self.context.kinematic, self.context.present, &mut keys);
         }
         keys.sort_unstable();
         keys
@@ -111,7 +115,7 @@ impl Island<'_> {
         });
     }
 
-    /// Makes it one for each slot.
+    /// Extends `movers` until it has one for each slot.
     fn add_movers(&self, movers: &mut Vec<Mover>) {
         let mover = |slot: usize| match self.members.get(slot) {
             Some(member) => Mover::of_dynamic(self.world, member.body, &member.state),

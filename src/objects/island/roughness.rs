@@ -8,12 +8,14 @@ use crate::objects::rigid::RigidState;
 use crate::terrain::{CREEP_SHARE, CREST_CURVATURE};
 
 impl Island<'_> {
-    /// Tilts the points of a blow on rough ground. One that would not strike the tilted ground stays as it is, since it
-    /// still has to be kept out of the true ground.
-    pub(super) fn tilt_for_blow(&self, manifold: &Manifold, points: &mut [Geometry], states: [&RigidState; 2]) {
-        let strikes = |geometry: &Geometry| manifold.is_blow(geometry, states, self.world.scene.gravity);
+    /// Tilts the points of an impact on rough ground. One that would not strike the tilted ground stays as it is, since
+    /// it still has to be kept out of the true ground.
+    pub(super) fn tilt_for_impact(&self, manifold: &Manifold, points: &mut [Geometry], states: [&RigidState; 2]) {
+        let strikes = |geometry: &Geometry| manifold.is_impact(geometry, states, self.world.scene.gravity);
         for point in points {
-            if let Some(tilted) = manifold.tilted(self.world, point).filter(|tilted| strikes(point) && strikes(tilted))
+            if let Some(tilted) = manifold.tilted(self.world, point)
+                && strikes(point)
+                && strikes(&tilted)
             {
                 *point = tilted;
             }
@@ -22,7 +24,8 @@ impl Island<'_> {
 
     /// Lets the tilt act on each body that bears on rough ground, and is free to go any way.
     pub(super) fn steer_over_rough_ground(&mut self, duration: f64) {
-        let (world, scene) = (self.world, &self.world.scene);
+        let world = self.world;
+        let scene = &world.scene;
         let Some(terrain) = scene.terrain.as_ref().filter(|terrain| terrain.cover.bumps.is_some()) else { return };
         let mut is_steered = vec![false; self.members.len()];
         for manifold in self.manifolds.iter().filter(|manifold| manifold.ground(world).is_some()) {

@@ -10,7 +10,7 @@ use crate::objects::solver::{Problem, Rolling, Row, SolverBody};
 use crate::objects::world::World;
 
 impl Island<'_> {
-    /// A slot's body in a state.
+    /// A slot's body in a given state, as the solver knows it.
     pub(super) fn solver_body(&self, slot: usize, state: &RigidState) -> SolverBody {
         self.members.get(slot).map_or(SolverBody::IMMOVABLE, |member| SolverBody {
             velocity: state.velocity,
@@ -20,7 +20,7 @@ impl Island<'_> {
         })
     }
 
-    /// One for each slot, with the members in these states.
+    /// A body for each slot, with the members in these states.
     pub(super) fn solver_bodies(&self, state_of: impl Fn(usize) -> RigidState) -> Vec<SolverBody> {
         let mut bodies = Vec::with_capacity(self.slot_count());
         bodies.extend((0..self.members.len()).map(|slot| self.solver_body(slot, &state_of(slot))));
@@ -28,12 +28,12 @@ impl Island<'_> {
         bodies
     }
 
-    /// The same with the members where they are, but still.
+    /// A body for each slot, with the members where they are but not moving.
     pub(super) fn bodies_at_rest(&self) -> Vec<SolverBody> {
         self.solver_bodies(|slot| RigidState { velocity: DVec3::ZERO, spin: DVec3::ZERO, ..*self.state_in(slot) })
     }
 
-    /// With room for all the island's points.
+    /// A problem without rows, but with room for all the island's points.
     pub(super) fn empty_problem(&self, bodies: Vec<SolverBody>) -> Problem {
         let rows = Vec::with_capacity(self.manifolds.iter().map(|manifold| manifold.points.len()).sum());
         Problem { bodies, patches: Vec::with_capacity(self.manifolds.len()), rows, joint_rows: Vec::new() }
@@ -46,9 +46,8 @@ impl Island<'_> {
 #[inline]
 pub fn row_between(island: &Island, manifold: &Manifold, geometry: &Geometry, states: [&RigidState; 2]) -> Row {
     let places = manifold.places(geometry);
-    let unmoved_velocity = |side: usize| match island.is_member(manifold.slots[side]) {
-        true => DVec3::ZERO,
-        false => states[side].velocity_at(places[side]),
+    let unmoved_velocity = |side: usize| {
+        if island.is_member(manifold.slots[side]) { DVec3::ZERO } else { states[side].velocity_at(places[side]) }
     };
     let levers = [places[0] - states[0].center, places[1] - states[1].center];
     let mut target = unmoved_velocity(0) - unmoved_velocity(1);
@@ -88,7 +87,7 @@ pub fn rolling_arm(world: &World, manifold: &Manifold, geometry: &Geometry, stat
     manifold.law.rolling_friction / (curvature(0) + curvature(1))
 }
 
-/// The rolling resistance at the manifold's nearest point, with a guess at its couple: the last torque, for a time.
+/// The rolling resistance at the manifold's nearest point. It is warm-started with the last torque, acting for `time`.
 pub fn warm_rolling(island: &Island, manifold: &Manifold, time: f64) -> Option<Rolling> {
     if manifold.law.rolling_friction == 0.0 {
         return None;

@@ -13,27 +13,36 @@
 //!
 //! Joints are rows of the same solves. A substep that turns out too long for them is taken again at half its length.
 
-use super::data::{Island, Member};
+use super::data::Island;
 use super::effort::Treatment;
 use super::flights::Flights;
 use super::length::Cuts;
 use super::threads::both;
 use crate::objects::contact::PairKey;
-use crate::objects::leg::Leg;
+
 use crate::objects::profile::{StepPart, Stopwatch};
 use crate::objects::rigid::RigidState;
-use crate::state::BodyId;
 
-/// Beyond these, in m and in m/s or rad/s, the numbers mean nothing.
-const MAX_DISTANCE: f64 = 1e12;
-const MAX_SPEED: f64 = 1e8;
-/// How often contacts are found anew for blows that follow each other at one moment.
+/// How often contacts are found anew for impacts that follow each other at one moment.
 const MAX_STRIKE_ROUNDS: usize = 8;
 
+/// What has come of an attempt at the first half of a substep.
+enum Attempt {
+    Taken {
+        duration: f64,
+        treatment: Treatment,
+    },
+    /// A substep of this duration is too long for the joints. Nothing has changed.
+    TooLong {
+        duration: f64,
+    },
+}
+
 impl Island<'_> {
-    /// Takes the step. `links` holds the pairs of members whose ways may cross. It ends early if a member blows up.
-    pub fn advance(&mut self, links: Vec<PairKey>) {
-        self.stopwatch = Stopwatch::new(self.setting.is_profiled);
+    /// Takes the step, and ends it early if a member blows up. `new_pairs` holds the pairs of members that may meet in
+    /// it, and that may have no manifold yet.
+    pub fn advance(&mut self, new_pairs: Vec<PairKey>) {
+        self.stopwatch = Stopwatch::new(self.context.is_profiled);
         if self.blown_up().is_some() {
             return;
         }
@@ -41,37 +50,38 @@ impl Island<'_> {
         if has_new_neighbours {
             self.refresh_contacts()
         } else {
-            self.add_contacts(links)
+            self.add_contacts(new_pairs)
         }
         // A step of no length only finds the contacts that a run starts with.
-        if self.setting.start == self.setting.end {
+        if self.context.start == self.context.end {
             return;
         }
         if has_new_neighbours {
             self.note_arrivals();
             self.members.iter_mut().for_each(|member| member.state.has_new_neighbours = false);
         }
-        self.ground_what_particles_press();
+        self.mark_pressed_members_supported();
         self.start_joints();
         let mut cuts = Cuts::new(self);
-        while self.time < self.setting.end {
+        while self.time < self.context.end {
             self.substep(&mut cuts);
             if self.blown_up().is_some() {
                 return;
             }
         }
         self.wrap();
-        self.watch_for_rest();
+        self.update_stillness();
         self.stopwatch.lap(StepPart::Islands);
     }
 
     /// A member that particles push while it lies against something is not expected to fly. Their force alone would
-    /// fling a light one far through its support, and the rows would be linear about a way that it never goes.
-    fn ground_what_particles_press(&mut self) {
-        let is_pushed = |member: &&mut Member| member.unhindered_push.is_some();
+    /// fling a light one far through its support, and the rows would be linearised about a way that it never goes.
+    fn mark_pressed_members_supported(&mut self) {
         for manifold in &self.manifolds {
             for slot in manifold.slots {
-                if let Some(member) = self.members.get_mut(slot).filter(is_pushed) {
+                if let Some(member) = self.members.get_mut(slot)
+                    && member.unhindered_push.is_some()
+                {
                     member.state.is_airborne &= manifold.distance > manifold.law.slop;
                 }
             }
@@ -81,120 +91,85 @@ impl Island<'_> {
     fn substep(&mut self, cuts: &mut Cuts) {
         // What is striking right now rebounds first, so that its contacts are found for the way that it then goes.
         for _ in 0..self.spare_cuts().min(MAX_STRIKE_ROUNDS) {
-            if !self.strike_now() {
+            if !self.take_impacts_now() {
                 break;
             }
             self.refresh_contacts();
         }
         let before: Vec<RigidState> = self.members.iter().map(|member| member.state.rigid).collect();
-
         let start = self.time;
+
+        // The impacts, half a kick, the first solve and the drift.
         let mut longest = self.substep_for_joints();
         let (duration, treatment) = loop {
             match self.try_first_half(cuts, longest) {
-                (duration, Some(treatment)) => break (duration, treatment),
-                (duration, None) => longest = 0.5 * duration,
+                Attempt::Taken { duration, treatment } => break (duration, treatment),
+                Attempt::TooLong { duration } => longest = 0.5 * duration,
             }
         };
         self.stopwatch.lap(StepPart::Contacts);
         if self.blown_up().is_some() {
             return;
         }
+
+        // The second solve is over the contacts at the bodies' new places.
         self.refresh_contacts();
         self.note_arrivals();
         self.finish_substep(duration, treatment, true);
         self.note_partings();
         self.steer_over_rough_ground(duration);
         self.stopwatch.lap(StepPart::Overlaps);
-
-        if self.world.keeps_legs {
-            for (member, from) in self.members.iter_mut().zip(before) {
-                member.legs.push(Leg { start, end: self.time, from, to: member.state.rigid });
-            }
-        }
+        self.record_legs(start, &before);
     }
 
-    /// Takes the blows of a substep, and moves everything to its end. Returns its duration, and how it was solved. If
-    /// it was too long for the joints, it has no treatment and has changed nothing.
-    fn try_first_half(&mut self, cuts: &mut Cuts, longest: f64) -> (f64, Option<Treatment>) {
+    /// Takes the impacts of a substep that lasts no longer than `longest`, and moves everything to its end.
+    fn try_first_half(&mut self, cuts: &mut Cuts, longest: f64) -> Attempt {
         // The substep ends at the next impact if it can. Otherwise impacts are taken within it, in order of time.
         let regular = self.regular_substep(longest);
         let mut flights = Flights::new(self, regular.end);
-        let mut blows = self.coming_blows(&flights);
-        if let Some(end) = cuts.earlier_end(self, &blows, regular.end) {
+        let mut impacts = self.coming_impacts(&flights);
+        if let Some(end) = cuts.earlier_end(self, &impacts, regular.end) {
             flights = Flights::new(self, end.time);
-            blows = if end.is_before_blows { Vec::new() } else { self.coming_blows(&flights) };
+            impacts = if end.is_before_impacts { Vec::new() } else { self.coming_impacts(&flights) };
         }
+        // Impacts change the manifolds, the joints and the events, all of which a failed attempt has to put back.
         let may_fail = self.may_halve(flights.duration.min(longest));
-        let before_blows =
-            (may_fail && !blows.is_empty()).then(|| (self.manifolds.clone(), self.joints.clone(), self.changes.len()));
-        self.take_blows(&mut flights, blows);
+        let before_impacts = (may_fail && !impacts.is_empty())
+            .then(|| (self.manifolds.clone(), self.joints.clone(), self.changes.len()));
+        self.take_impacts(&mut flights, impacts);
         self.stopwatch.lap(StepPart::Impacts);
 
         let treatment = self.treatment_until(flights.end, regular.weight_of(flights.duration));
         if self.kick_and_drift(&flights, treatment, may_fail) {
-            return (flights.duration, Some(treatment));
+            return Attempt::Taken { duration: flights.duration, treatment };
         }
-        if let Some((manifolds, joints, changes)) = before_blows {
-            (self.manifolds, self.joints) = (manifolds, joints);
+        if let Some((manifolds, joints, changes)) = before_impacts {
+            self.manifolds = manifolds;
+            self.joints = joints;
             self.changes.truncate(changes);
         }
-        (flights.duration.min(longest), None)
+        Attempt::TooLong { duration: flights.duration.min(longest) }
     }
 
-    /// Holds the joints and the closed contacts, and undoes overlaps. One changes only speeds and the other only places,
-    /// so neither waits for the other. Motors and springs take part if it `is_driven`.
+    /// Holds the joints and the closed contacts, and undoes overlaps. The first job changes only velocities and the
+    /// second only places, so they run side by side. Motors and springs take part if `is_driven` is set.
     pub(super) fn finish_substep(&mut self, duration: f64, treatment: Treatment, is_driven: bool) {
-        if self.joints.is_empty() && self.manifolds.iter().all(|manifold| manifold.points.is_empty()) {
+        if !self.has_constraints() {
             return;
         }
-        // At a key, what counts is how a body on a path has got there.
+        // If the substep ends at a key, this solve needs the velocity with which a body on a path arrives there.
         self.follow_paths(-self.world.instant);
         self.stopwatch.lap(StepPart::Contacts);
-        let ((held, holding), (moves, parting)) = both(
+        let ((contacts, hold_watch), (moves, overlap_watch)) = both(
             self.manifolds.len(),
             || self.stopwatch.time(StepPart::Contacts, || self.solve_closed_contacts(duration, treatment, is_driven)),
             || self.stopwatch.time(StepPart::Overlaps, || self.moves_out_of_overlaps(duration)),
         );
-        self.stopwatch.take_over([holding, parting]);
-        self.take_hold(&held, duration, treatment);
+        self.stopwatch.take_over([hold_watch, overlap_watch]);
+        self.apply_closed_contacts(&contacts, duration, treatment);
         self.follow_paths(self.world.instant);
         self.stopwatch.lap(StepPart::Contacts);
         self.move_apart(&moves);
         self.mend_joints();
-    }
-
-    /// The first body whose place or speed is out of all bounds.
-    pub fn blown_up(&self) -> Option<BodyId> {
-        let is_sane = |rigid: &RigidState| {
-            let is_below = |vector: glam::DVec3, limit: f64| vector.length_squared() < limit * limit;
-            is_below(rigid.center, MAX_DISTANCE)
-                && is_below(rigid.velocity, MAX_SPEED)
-                && is_below(rigid.spin, MAX_SPEED)
-                && rigid.rotation.is_finite()
-        };
-        self.members.iter().find(|member| !is_sane(&member.state.rigid)).map(|member| member.body)
-    }
-
-    /// Brings the members whose centres have left by a periodic side back in by the opposite one.
-    pub(super) fn wrap(&mut self) {
-        let Some(periods) = &self.world.periods else { return };
-        let images: Vec<_> =
-            self.members.iter().map(|member| periods.image_inside(member.state.rigid.center)).collect();
-        for (member, &image) in self.members.iter_mut().zip(&images) {
-            member.state.rigid.center += periods.shift(image);
-            member.state.stillness.center += periods.shift(image);
-        }
-        for joined in &mut self.joints {
-            let [of_b, of_a] = joined.slots.map(|slot| images.get(slot).copied().unwrap_or_default());
-            joined.run.image += of_b - of_a;
-        }
-        for manifold in &mut self.manifolds {
-            for side in 0..2 {
-                if let Some(&image) = images.get(manifold.slots[side]).filter(|&&image| image != glam::IVec3::ZERO) {
-                    manifold.wrap(side, image, periods.shift(image));
-                }
-            }
-        }
     }
 }

@@ -9,14 +9,14 @@ use glam::DVec3;
 
 use super::data::Island;
 use crate::objects::contact::{Geometry, Manifold};
-use crate::objects::log::{Change, Touch};
+use crate::objects::log::{ContactChange, Touch};
 use crate::objects::rigid::{Displacement, RigidState};
 
 /// A rebound ends a contact at once if it would carry every point this many times the gap at which things part.
 const CLEAR_HOP: f64 = 2.0;
 
 impl Island<'_> {
-    /// Notes the pairs that have met without a blow.
+    /// Notes the pairs that have met without an impact.
     pub(super) fn note_arrivals(&mut self) {
         for index in 0..self.manifolds.len() {
             let manifold = &self.manifolds[index];
@@ -25,16 +25,17 @@ impl Island<'_> {
             }
             let points: Vec<Geometry> = manifold.points.iter().map(|point| point.geometry).collect();
             let Some(nearest) = middle_of_nearest(manifold, &points) else { continue };
-            let (scale, states) = (manifold.law.scale, self.states_of(manifold));
+            let scale = manifold.law.scale;
+            let states = self.states_of(manifold);
             let speed = manifold.closing_speed(&nearest, states);
             let is_parting = -speed * manifold.law.horizon > scale.slop() && manifold.distance > -scale.slop();
-            // A blow is noted when it is taken, together with its rebound.
-            let is_blow =
-                manifold.is_blow(&nearest, states, self.world.scene.gravity) && manifold.distance > -scale.slop();
-            if manifold.is_loaded() || manifold.distance <= scale.touch() && !is_parting && !is_blow {
+            // An impact is noted when it is taken, together with its rebound.
+            let is_impact =
+                manifold.is_impact(&nearest, states, self.world.scene.gravity) && manifold.distance > -scale.slop();
+            if manifold.is_loaded() || manifold.distance <= scale.touch() && !is_parting && !is_impact {
                 let touch =
                     Touch { depth: (-manifold.distance).max(0.0), ..self.touch_at(manifold, &nearest, states, 0.0) };
-                self.note(index, Change { meets: true, touch });
+                self.note(index, ContactChange { meets: true, touch });
             }
         }
     }
@@ -45,6 +46,7 @@ impl Island<'_> {
         for index in 0..self.manifolds.len() {
             let manifold = &self.manifolds[index];
             if manifold.has_begun && is_apart(manifold) && self.manifolds[self.images_of(index)].iter().all(is_apart) {
+                // All that is fixed shares one slot, whose state does not say where each fixed body is.
                 let state_of = |side: usize| match self.world.body_of(manifold.parties[side]) {
                     Some(body) if self.body_in(manifold.slots[side]).is_none() => {
                         RigidState::fixed(&self.world.scene.bodies[body])
@@ -59,23 +61,21 @@ impl Island<'_> {
                     parties.reverse();
                     states.reverse();
                 }
-                self.note(
-                    index,
-                    Change { meets: false, touch: Touch::measure(self.world, parties, &states, self.time) },
-                );
+                let touch = Touch::measure(self.world, parties, &states, self.time);
+                self.note(index, ContactChange { meets: false, touch });
             }
         }
     }
 
-    /// Notes a blow at these points, before it is taken.
-    pub(super) fn note_blow(&mut self, index: usize, points: &[Geometry], states: [&RigidState; 2], moment: f64) {
+    /// Notes an impact at these points, before it is taken.
+    pub(super) fn note_impact(&mut self, index: usize, points: &[Geometry], states: [&RigidState; 2], moment: f64) {
         let manifold = &self.manifolds[index];
         if !manifold.law.is_reported {
             return;
         }
         if let Some(nearest) = middle_of_nearest(manifold, points) {
             let touch = self.touch_at(manifold, &nearest, states, moment);
-            self.note(index, Change { meets: true, touch });
+            self.note(index, ContactChange { meets: true, touch });
         }
     }
 
@@ -98,25 +98,27 @@ impl Island<'_> {
                 continue;
             }
             let speed = -manifold.closing_speed(&geometry, states);
-            if speed > manifold.min_blow_speed(geometry.normal, gravity) {
+            if speed > manifold.min_impact_speed(geometry.normal, gravity) {
                 manifold.points[place].force = DVec3::ZERO;
             }
             let pull = gravity.dot(geometry.normal).abs();
             all_escape &=
                 2.0 * speed * manifold.law.horizon > release && speed * speed > 2.0 * pull * CLEAR_HOP * release;
-            near.extend(manifold.law.is_reported.then_some(geometry));
+            if manifold.law.is_reported {
+                near.push(geometry);
+            }
         }
         let manifold = &self.manifolds[index];
-        if let Some(nearest) = middle_of_nearest(manifold, &near).filter(|_| all_escape) {
+        if all_escape && let Some(nearest) = middle_of_nearest(manifold, &near) {
             let touch = self.touch_at(manifold, &nearest, states, moment);
-            self.note(index, Change { meets: false, touch });
+            self.note(index, ContactChange { meets: false, touch });
         }
     }
 
     fn touch_at(&self, manifold: &Manifold, geometry: &Geometry, states: [&RigidState; 2], moment: f64) -> Touch {
         Touch {
             parties: manifold.parties,
-            time: (self.time + moment).min(self.setting.end),
+            time: (self.time + moment).min(self.context.end),
             point: manifold.places(geometry)[0],
             normal: geometry.normal,
             depth: (-geometry.gap).max(0.0),
@@ -125,7 +127,7 @@ impl Island<'_> {
     }
 
     /// Records a change for all images of a manifold's pair, unless they are in that state already.
-    pub(super) fn note(&mut self, index: usize, change: Change) {
+    pub(super) fn note(&mut self, index: usize, change: ContactChange) {
         let images = self.images_of(index);
         if self.manifolds[images.clone()].iter().any(|manifold| manifold.has_begun) != change.meets {
             self.changes.push(change);
@@ -133,7 +135,7 @@ impl Island<'_> {
         self.manifolds[images].iter_mut().for_each(|manifold| manifold.has_begun = change.meets);
     }
 
-    /// The manifolds between the same two things, which lie side by side.
+    /// The manifolds between the same two things, one for each periodic image. They lie side by side in the list.
     fn images_of(&self, index: usize) -> Range<usize> {
         let is_same = |manifold: &&Manifold| manifold.key.parties == self.manifolds[index].key.parties;
         let before = self.manifolds[..index].iter().rev().take_while(is_same).count();

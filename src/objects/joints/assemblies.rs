@@ -40,7 +40,7 @@ impl Joints {
         joints
     }
 
-    /// By their leaders.
+    /// Each assembly, by its first body.
     fn measure_assemblies(&self, scene: &PlacedScene) -> BTreeMap<BodyId, Assembly> {
         let mut sums: BTreeMap<BodyId, (Assembly, Bounds)> = BTreeMap::new();
         for (&index, &leader) in &self.leaders {
@@ -60,7 +60,7 @@ impl Joints {
         sums.into_iter().map(|(leader, (assembly, _))| (leader, assembly)).collect()
     }
 
-    /// That of a dynamic body, if it is joined.
+    /// A dynamic body's assembly, if it is joined.
     pub fn assembly_with(&self, body: BodyId) -> Option<Assembly> {
         self.on(body).first().map(|&joint| self.mounts[joint].assembly)
     }
@@ -86,8 +86,8 @@ impl Joints {
     }
 }
 
-/// The whole body of a joint's end, unless that end can be absent while the body is there. The joint may then let go,
-/// and the rest of the body must still be solid.
+/// What a joint keeps from colliding at one of its ends. That is the end's whole body, unless the end can be absent
+/// while the body is there. The joint may then let go, and the rest of the body must still be solid.
 fn exempt_part(scene: &PlacedScene, end: ObjectId) -> ObjectId {
     let root = scene.bodies[scene.objects[end].body].root;
     let lasts =

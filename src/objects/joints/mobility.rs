@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::mount::{Mount, first_pose};
-use super::stance::{Duty, Stance};
+use super::pose::{Duty, JointPose};
 use crate::objects::inertia::Inertia;
 use crate::objects::rigid::{RigidState, inverse_mass};
 use crate::objects::solver::{Care, Effort, Problem, SolverBody, solve};
@@ -21,10 +21,10 @@ pub fn mobility_of(mount: &Mount, scene: &PlacedScene) -> f64 {
         },
         None => SolverBody::IMMOVABLE,
     };
-    let stance = Stance::new(mount, states.each_ref(), DVec3::ZERO, 0.0);
+    let pose = JointPose::new(mount, states.each_ref(), DVec3::ZERO, 0.0);
     let mut problem = Problem { bodies: vec![solver_body(0), solver_body(1)], ..Problem::default() };
-    problem.joint_rows.extend(stance.holds().map(|duty| stance.row(duty, [0, 1])));
-    let pushed = stance.row(Duty::Spring, [0, 1]);
+    problem.joint_rows.extend(pose.holds().map(|duty| pose.row(duty, [0, 1])));
+    let pushed = pose.row(Duty::Spring, [0, 1]);
     pushed.push(&mut problem.bodies, 1.0);
     let speed = pushed.speed(&problem.bodies);
     solve(&mut problem, Effort { speed, care: Care::Patient });

@@ -1,16 +1,16 @@
 //! What a joint is to the objects' step, apart from any island.
 //!
-//! `mount` has how it sits on its bodies, `stance` measures it when they are in given states, and `run` has what is
-//! kept of it from one step to the next.
+//! `mount` says how a joint sits on its bodies, `pose` measures it while they are in given states, and `run` holds what
+//! is kept of it from one step to the next.
 
 mod assemblies;
 mod mobility;
 mod mount;
+mod pose;
 mod readout;
 mod run;
-mod stance;
 
 pub use assemblies::Joints;
 pub use mount::Mount;
+pub use pose::{Duty, JointPose, Wrench};
 pub use run::JointRun;
-pub use stance::{Duty, Stance, Wrench};

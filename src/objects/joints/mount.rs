@@ -25,9 +25,9 @@ pub struct Mount {
     pub(super) axis: DVec3,
     /// The freedoms that it takes away.
     pub(super) held: ArrayVec<Freedom, 6>,
-    /// Between the anchors.
+    /// The distance between the anchors.
     pub(super) distance: f64,
-    /// That of its smaller dynamic body.
+    /// The size of its smaller dynamic body.
     pub size: f64,
     pub assembly: Assembly,
     /// The joint's speed after a unit impulse along its own freedom, if nothing else holds its bodies.
@@ -36,7 +36,7 @@ pub struct Mount {
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Assembly {
-    /// How many of each it has.
+    /// How many bodies and how many joints it has.
     pub bodies: usize,
     pub joints: usize,
     pub mass: f64,
@@ -44,7 +44,7 @@ pub struct Assembly {
     pub span: f64,
 }
 
-/// Along or about a direction that turns with `b`.
+/// A degree of freedom, along or about a direction that turns with `b`.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Freedom {
     Shift(DVec3),
@@ -93,7 +93,8 @@ pub(super) fn first_pose(body: &Body) -> RigidState {
     RigidState { center: body.start.to_world(body.center), rotation: body.start.rotation, ..RigidState::default() }
 }
 
-/// Two directions across an axis, and then the axis. Each lies in the plane of a 2D scene or stands on it, if the axis does.
+/// Two directions across an axis, and then the axis. Each lies in the plane of a 2D scene or stands on it, if the axis
+/// does.
 pub(super) fn directions_about(axis: DVec3) -> [DVec3; 3] {
     let (first, second) = if axis.z == 0.0 { (DVec3::Z.cross(axis), DVec3::Z) } else { axis.any_orthonormal_pair() };
     [first, second, axis]

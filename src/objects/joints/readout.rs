@@ -1,11 +1,12 @@
 //! The joints between two steps: what the rest of Scree sees of them, and what it is told.
 
+use super::pose::JointPose;
 use super::run::JointRun;
-use super::stance::Stance;
 use crate::objects::rigid::RigidState;
 use crate::objects::run::Objects;
 use crate::state::JointState;
 
+/// Only so many joints are named in warnings of their own.
 const MAX_NAMED: usize = 5;
 
 impl Objects {
@@ -16,7 +17,7 @@ impl Objects {
             JointState {
                 present: self.world.scene.joints[index].is_among(&self.run.present),
                 position: run.position,
-                speed: self.stance_of(index, &states).speed(states.each_ref()),
+                speed: self.joint_pose_of(index, &states).speed(states.each_ref()),
                 force: run.load.force,
                 torque: run.load.couple,
             }
@@ -24,14 +25,14 @@ impl Objects {
         self.run.bodies.joints.iter().enumerate().map(state).collect()
     }
 
-    /// Those of a joint's two bodies. One on a path moves as it does `offset` later.
+    /// The states of a joint's two bodies. One on a path moves as it does `offset` later.
     pub(in crate::objects) fn joined_states(&self, joint: usize, offset: f64) -> [RigidState; 2] {
         let bodies = self.world.joints.mounts[joint].bodies;
         bodies.map(|body| body.map_or(RigidState::default(), |body| self.rigid_now(body, offset)))
     }
 
-    pub(in crate::objects) fn stance_of(&self, joint: usize, states: &[RigidState; 2]) -> Stance<'_> {
-        self.run.bodies.joints[joint].stance(&self.world, joint, states.each_ref())
+    pub(in crate::objects) fn joint_pose_of(&self, joint: usize, states: &[RigidState; 2]) -> JointPose<'_> {
+        self.run.bodies.joints[joint].pose(&self.world, joint, states.each_ref())
     }
 
     /// Takes up the joints from a checkpoint's physical state.
@@ -43,8 +44,9 @@ impl Objects {
     }
 
     /// Warns once of each joint that has been pulled open.
-    pub(in crate::objects) fn watch_for_strain(&mut self) {
-        let (world, run) = (&self.world, &mut self.run);
+    pub(in crate::objects) fn warn_of_strained_joints(&mut self) {
+        let world = &self.world;
+        let run = &mut self.run;
         let mut warned = run.bodies.joints.iter().filter(|joint| joint.has_warned).count();
         for (index, mount) in world.joints.mounts.iter().enumerate() {
             let joint = &mut run.bodies.joints[index];

@@ -3,7 +3,7 @@
 use glam::{DVec3, IVec3};
 use serde::{Deserialize, Serialize};
 
-use super::stance::{Duty, Stance, Wrench};
+use super::pose::{Duty, JointPose, Wrench};
 use crate::objects::rigid::RigidState;
 use crate::objects::world::World;
 use crate::scene::{Joint, JointKind};
@@ -21,8 +21,9 @@ pub struct JointRun {
     pub load: Wrench,
     /// The size of its force in the last solve, which bears on the length of the next substep.
     pub force: f64,
-    /// The next solve starts from these: the motor's share of its greatest force, and the impulse at each limit.
+    /// The share of its greatest force that the motor gave in the last solve. It warm-starts the next one.
     pub motor_share: f64,
+    /// The same for the impulse at each limit.
     pub stops: [f64; 2],
     pub has_warned: bool,
 }
@@ -33,23 +34,23 @@ impl JointRun {
         Self { image, ..Self::default() }
     }
 
-    /// From the physical state alone, in which its bodies have these states.
+    /// Goes on from a checkpoint's physical state alone, in which the joint's bodies have these states.
     pub fn resumed(world: &World, index: usize, state: &JointState, states: [&RigidState; 2]) -> Self {
         let load = Wrench { force: state.force, couple: state.torque };
         let mut run = Self { position: state.position, load, ..Self::default() };
         if let Some(periods) = &world.periods {
-            let stance = run.stance(world, index, states);
+            let pose = run.pose(world, index, states);
             let slid = match world.joints.mounts[index].kind {
-                JointKind::Slider => state.position * stance.wrench(Duty::Motor).force,
+                JointKind::Slider => state.position * pose.wrench(Duty::Motor).force,
                 _ => DVec3::ZERO,
             };
-            run.image = periods.image_nearest(stance.separation, slid);
+            run.image = periods.image_nearest(pose.separation, slid);
         }
         run
     }
 
     /// `index` is the joint's place in the scene.
-    pub fn stance<'a>(&self, world: &'a World, index: usize, states: [&RigidState; 2]) -> Stance<'a> {
-        Stance::new(&world.joints.mounts[index], states, world.image_shift(self.image), self.position)
+    pub fn pose<'a>(&self, world: &'a World, index: usize, states: [&RigidState; 2]) -> JointPose<'a> {
+        JointPose::new(&world.joints.mounts[index], states, world.image_shift(self.image), self.position)
     }
 }

@@ -32,14 +32,10 @@ impl Pair {
         let world = &objects.world;
         let mut manifold = Manifold::new(world, key, [0, 1]);
         let states = manifold.parties.map(|party| objects.state_of(party));
+        // Links serve for a whole step, so the search looks that far ahead.
         let horizon = std::mem::replace(&mut manifold.law.horizon, world.scene.dt);
-        examine_within(
-            world,
-            &mut manifold,
-            states.map(Mover::new).each_ref(),
-            margin,
-            most_links_between(key.parties),
-        );
+        let movers = states.map(Mover::new);
+        examine_within(world, &mut manifold, movers.each_ref(), margin, most_links_between(key.parties));
         manifold.law.horizon = horizon;
         Self { manifold, states }
     }
@@ -49,9 +45,11 @@ impl Pair {
         self.manifold.points.iter().map(|point| point.geometry.gap.max(0.0)).reduce(f64::min)
     }
 
-    /// Those that hold up one side, which must be dynamic.
+    /// The links that hold up one side, which must be dynamic.
     pub fn links(&self, world: &World, side: usize, is_mutual: bool) -> Vec<Link> {
-        let (manifold, other, gravity) = (&self.manifold, 1 - side, world.scene.gravity);
+        let manifold = &self.manifold;
+        let other = 1 - side;
+        let gravity = world.scene.gravity;
         let guards = self.guards(world, side);
         let link = |geometry: &Geometry| {
             // The geometry's normal points from the host to the visitor.
@@ -77,10 +75,11 @@ impl Pair {
                 guard: others.min_by(|a, b| alignment(a).total_cmp(&alignment(b))),
                 slop: manifold.law.slop,
                 restitution: manifold.law.restitution,
-                min_blow_speed: manifold.min_blow_speed(normal, gravity).max(min_visible_speed),
-                rolling_arm: match manifold.law.rolling_friction > 0.0 {
-                    true => rolling_arm(world, manifold, geometry, self.states.each_ref()),
-                    false => 0.0,
+                min_blow_speed: manifold.min_impact_speed(normal, gravity).max(min_visible_speed),
+                rolling_arm: if manifold.law.rolling_friction > 0.0 {
+                    rolling_arm(world, manifold, geometry, self.states.each_ref())
+                } else {
+                    0.0
                 },
             }
         };
@@ -93,7 +92,8 @@ impl Pair {
         let mut poses = [world.pose_on(host, &self.states[0]), world.pose_on(visitor, &self.states[1])];
         poses[1].position += self.manifold.offset;
         let extent = |side: usize, direction: DVec3| {
-            let (shape, pose) = (&world.shapes[[host, visitor][side]], poses[side]);
+            let shape = &world.shapes[[host, visitor][side]];
+            let pose = poses[side];
             pose.to_world(shape.support(pose.rotation.conjugate() * direction)).dot(direction)
         };
         let axes = &DVec3::AXES[..if world.is_planar { 2 } else { 3 }];

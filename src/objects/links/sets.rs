@@ -56,7 +56,8 @@ pub fn top_pushed_speed(light: &LightBodies) -> f64 {
 }
 
 impl Objects {
-    /// Every light body that is present is in one of them, and so is every joined one that particles can push.
+    /// The sets for the coming step. Every light body that is present is in one of them, and so is every joined body
+    /// that particles can push.
     pub fn linked_sets(&self) -> Vec<LinkedSet> {
         if self.light.bodies.is_empty() && self.light.joined.is_empty() {
             return Vec::new();
@@ -85,7 +86,8 @@ impl Objects {
 
     /// How much farther a body's joints and its own force may take its points in the coming step.
     fn drive_of(&self, index: BodyId) -> f64 {
-        let (body, dt) = (&self.world.scene.bodies[index], self.world.scene.dt);
+        let body = &self.world.scene.bodies[index];
+        let dt = self.world.scene.dt;
         let by_joints = if body.is_joined { body.top_speed * dt } else { 0.0 };
         (by_joints + body.force.length() / body.mass * dt * dt).min(MAX_RANGE_REACHES * body.reach)
     }
@@ -101,7 +103,7 @@ impl Objects {
         solids.map(move |object| (object, self.bounds_now(object).grown(self.range_of(body))))
     }
 
-    /// No more than the gap between two things.
+    /// A lower bound on the gap between two things.
     fn gap_between_boxes(&self, key: PairKey) -> f64 {
         let [Some(first), Some(second)] = key.parties.map(Party::object) else { return 0.0 };
         let (first, second) = (self.bounds_now(first), self.bounds_now(second));
@@ -112,7 +114,8 @@ impl Objects {
 
 impl<'a> Linker<'a> {
     fn new(objects: &'a Objects) -> Self {
-        let (world, run) = (&objects.world, &objects.run);
+        let world = &objects.world;
+        let run = &objects.run;
         let dynamic = BodyId::enumerate(&world.scene.bodies).filter(|(_, body)| body.is_dynamic());
         Self {
             objects,
@@ -125,7 +128,7 @@ impl<'a> Linker<'a> {
         }
     }
 
-    /// Gives a body that is in none a set, with all that is joined to it.
+    /// Makes a set of a body and of all that is joined to it, unless the body is in one already.
     fn enrol(&mut self, body: BodyId) {
         if self.members.contains_key(&body) {
             return;
@@ -142,7 +145,8 @@ impl<'a> Linker<'a> {
     }
 
     fn queue_pairs_of(&mut self, body: BodyId) {
-        let (objects, world) = (self.objects, &self.objects.world);
+        let objects = self.objects;
+        let world = &self.objects.world;
         let (mut unmoved, mut dynamic) = (Vec::new(), Vec::new());
         for solid in objects.solids_in_range(body) {
             pairs_with_unmoved(world, solid, &self.paths.tree, &objects.run.present, &mut unmoved);
@@ -150,8 +154,8 @@ impl<'a> Linker<'a> {
         }
         for key in unmoved {
             let gap = objects.gap_between_boxes(key);
-            self.queue
-                .push(if gap <= world.scale(key.parties).slop() { FIRST_OF_ALL } else { gap }, Candidate::Unseen(key));
+            let priority = if gap <= world.scale(key.parties).slop() { FIRST_OF_ALL } else { gap };
+            self.queue.push(priority, Candidate::Unseen(key));
         }
         for key in dynamic {
             if self.seen.insert(key) {
@@ -166,7 +170,8 @@ impl<'a> Linker<'a> {
 
     /// `least_gap` is that between the pair's boxes.
     fn examine(&mut self, key: PairKey, least_gap: f64) {
-        let (bodies, scale) = (self.bodies_of(key.parties), self.objects.world.scale(key.parties));
+        let bodies = self.bodies_of(key.parties);
+        let scale = self.objects.world.scale(key.parties);
         if least_gap > scale.release() && !self.has_room_for(bodies) {
             return self.leave_out(key.parties, least_gap);
         }
@@ -191,7 +196,9 @@ impl<'a> Linker<'a> {
                     assembly.map_or([1, 0, 0], |assembly| [assembly.bodies, 0, assembly.joints])
                 }
             };
-            (members, links, joints) = (members + own_members, links + own_links, joints + own_joints);
+            members += own_members;
+            links += own_links;
+            joints += own_joints;
         }
         joints <= LinkedSet::MAX_JOINTS
             && members <= LinkedSet::MAX_MEMBERS + joints
@@ -199,7 +206,8 @@ impl<'a> Linker<'a> {
     }
 
     fn link(&mut self, pair: &Pair, gap: f64) {
-        let (world, parties) = (&self.objects.world, pair.manifold.parties);
+        let world = &self.objects.world;
+        let parties = pair.manifold.parties;
         let bodies = self.bodies_of(parties);
         if self.has_room_for(bodies) {
             let is_mutual = !bodies.contains(&None);
@@ -224,7 +232,8 @@ impl<'a> Linker<'a> {
             self.enrol(body);
             self.members[&body].leader
         });
-        let (leader, other) = (leaders[0].min(leaders[1]), leaders[0].max(leaders[1]));
+        let leader = leaders[0].min(leaders[1]);
+        let other = leaders[0].max(leaders[1]);
         if leader == other {
             return;
         }
@@ -247,7 +256,8 @@ impl<'a> Linker<'a> {
         set.links.extend(well_spread(links, |link| &link.support, self.objects.world.scene.bodies[body].reach, room));
     }
 
-    /// Each of the two may use up half of what their own motions leave of the gap.
+    /// Narrows the clearances of a pair that gets no links. Each may use up half of what the other's motion leaves of
+    /// the gap.
     fn leave_out(&mut self, parties: [Party; 2], gap: f64) {
         for (own, other) in [(0, 1), (1, 0)] {
             let approach = self.objects.state_of(parties[other]).velocity.length() * self.objects.world.scene.dt;

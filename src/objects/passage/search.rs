@@ -1,13 +1,13 @@
-//! Which of those pairs could meet or part in a step, and when they do.
+//! Which of the pairs that do not push each other could meet or part in a step, and when they do.
 
 use std::collections::BTreeMap;
 
-use super::stretch::Stretch;
+use super::interval::Interval;
 use crate::error::Result;
 use crate::geometry::Bounds;
 use crate::objects::bodies::Bodies;
 use crate::objects::leg::Leg;
-use crate::objects::log::{Change, Log, Touch, sorted};
+use crate::objects::log::{ContactChange, Log, Touch, sorted};
 use crate::objects::paths::Paths;
 use crate::objects::rigid::RigidState;
 use crate::objects::world::World;
@@ -15,8 +15,8 @@ use crate::query::vertex_test::VertexTest;
 use crate::scene::Detection;
 use crate::state::{BodyId, ObjectId, Party};
 
-/// A time within a stretch, and whether the true shapes overlap then.
-type Moment<'a> = (Stretch<'a>, f64, bool);
+/// A time within an interval, and whether the true shapes overlap then.
+type Moment<'a> = (Interval<'a>, f64, bool);
 
 /// The motion of every body through one step that has been taken.
 pub struct Passages<'a> {
@@ -31,8 +31,9 @@ pub struct Passages<'a> {
 }
 
 impl<'a> Passages<'a> {
-    /// In order of time. Pairs at rest are left alone, unless one of the two is among the `arrived` objects.
-    pub fn changes(&self, arrived: &[ObjectId], log: &Log, vertex_test: &mut VertexTest) -> Result<Vec<Change>> {
+    /// The meetings and partings of the step, in order of time. A pair at rest is left alone, unless one of the two is
+    /// among the `arrived` objects.
+    pub fn changes(&self, arrived: &[ObjectId], log: &Log, vertex_test: &mut VertexTest) -> Result<Vec<ContactChange>> {
         let mut changes = Vec::new();
         let mut probes = Vec::new();
         // The vertex test's questions go to the device together, and their moments wait here for the answers.
@@ -40,19 +41,21 @@ impl<'a> Passages<'a> {
         for parties in self.candidates(arrived, log) {
             if let Some((sensor, level)) = self.vertex_sensor(parties) {
                 let mut moments = Vec::new();
-                for stretch in self.stretches(parties) {
-                    for (time, overlaps) in stretch.moments_to_test() {
-                        probes.extend(overlaps.then(|| stretch.probe(sensor, level, time)));
-                        moments.push((stretch, time, overlaps));
+                for interval in self.intervals(parties) {
+                    for (time, overlaps) in interval.moments_to_test() {
+                        if overlaps {
+                            probes.push(interval.probe(sensor, level, time));
+                        }
+                        moments.push((interval, time, overlaps));
                     }
                 }
                 sampled.push((parties, moments));
                 continue;
             }
             let mut is_open = log.is_open(parties);
-            for stretch in self.stretches(parties) {
-                for (time, meets) in stretch.flips(is_open) {
-                    changes.push(Change { meets, touch: stretch.touch(time) });
+            for interval in self.intervals(parties) {
+                for (time, meets) in interval.flips(is_open) {
+                    changes.push(ContactChange { meets, touch: interval.touch(time) });
                     is_open = meets;
                 }
             }
@@ -60,10 +63,10 @@ impl<'a> Passages<'a> {
         let mut verdicts = vertex_test.run(&self.world.scene, &self.world.scene.objects, &probes)?.into_iter();
         for (parties, moments) in sampled {
             let mut is_open = log.is_open(parties);
-            for (stretch, time, overlaps) in moments {
+            for (interval, time, overlaps) in moments {
                 let meets = overlaps && verdicts.next() == Some(true);
                 if std::mem::replace(&mut is_open, meets) != meets {
-                    changes.push(Change { meets, touch: stretch.touch(time) });
+                    changes.push(ContactChange { meets, touch: interval.touch(time) });
                 }
             }
         }
@@ -73,32 +76,35 @@ impl<'a> Passages<'a> {
 
     /// How two things lie to each other at a moment of the step.
     pub fn touch(&self, parties: [Party; 2], time: f64) -> Touch {
-        let stretch = self.stretches(parties).find(|stretch| time <= stretch.end);
-        stretch.expect("the moment is within the step").touch(time)
+        let interval = self.intervals(parties).find(|interval| time <= interval.end);
+        interval.expect("the moment is within the step").touch(time)
     }
 
+    /// The pairs that could meet or part in the step, sorted.
     fn candidates(&self, arrived: &[ObjectId], log: &Log) -> Vec<[Party; 2]> {
         let world = self.world;
-        let swept = |object: ObjectId, legs: &[Leg]| {
-            legs.iter().map(|leg| leg.bounds(world, object)).fold(Bounds::EMPTY, Bounds::union)
-        };
+        let swept = |object: ObjectId, legs: &[Leg]| Leg::bounds_of_all(legs, world, object);
+        // These are the objects that have moved or have just appeared, each with a box around its way.
         let mut askers: Vec<(ObjectId, Bounds)> = Vec::new();
         for (&body, legs) in self.legs {
             askers.extend(world.traits[body].objects.iter().map(|&object| (object, swept(object, legs))));
         }
         let awake = world.tree_of(askers.iter().copied());
         askers.extend(self.paths.moving.iter().map(|travel| (travel.object, travel.bounds)));
-        askers.extend(
-            arrived
-                .iter()
-                .map(|&object| (object, swept(object, &[self.leg_of(Party::Object(object), self.start, self.end)]))),
-        );
+        for &object in arrived {
+            let leg = self.leg_of(Party::Object(object), self.start, self.end);
+            askers.push((object, swept(object, &[leg])));
+        }
 
         let mut pairs: Vec<[Party; 2]> = if arrived.is_empty() { Vec::new() } else { log.open_pairs().collect() };
         for (object, bounds) in askers {
             let own = Party::Object(object);
             let crowd = world.crowd_of(object);
-            let mut add = |other: Party| pairs.extend((!world.pushes([own, other])).then(|| sorted([own, other])));
+            let mut add = |other: Party| {
+                if !world.pushes([own, other]) {
+                    pairs.push(sorted([own, other]));
+                }
+            };
             let is_fixed = world.scene.is_fixed(&world.scene.objects[object]);
             for unwrapped in [Some(&self.paths.tree), (!is_fixed).then_some(&world.fixed)].into_iter().flatten() {
                 match world.dynamic_body_of(own) {
@@ -122,7 +128,7 @@ impl<'a> Passages<'a> {
     }
 
     /// The step, cut wherever the motion of one of two things changes.
-    fn stretches(&self, parties: [Party; 2]) -> impl Iterator<Item = Stretch<'a>> {
+    fn intervals(&self, parties: [Party; 2]) -> impl Iterator<Item = Interval<'a>> {
         let mut time = self.start;
         std::iter::from_fn(move || {
             let start = time;
@@ -131,7 +137,7 @@ impl<'a> Passages<'a> {
             }
             time = parties.into_iter().map(|party| self.end_of_leg(party, start)).fold(self.end, f64::min);
             let legs = parties.map(|party| self.leg_of(party, start, time));
-            Some(Stretch { world: self.world, parties, legs, start, end: time })
+            Some(Interval { world: self.world, parties, legs, start, end: time })
         })
     }
 

@@ -9,9 +9,10 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 use glam::{DMat3, DVec3};
 
+use super::extrapolation::Impulses;
 use super::lanes::{Tensors, Vectors};
-use super::momentum::Impulses;
 use super::problem::Problem;
+use crate::geometry::trace;
 
 /// A row whose direction has less than this share of a point's mobility is blocked by a lock, and gets no impulse.
 const MIN_MOBILITY_SHARE: f64 = 1e-9;
@@ -45,18 +46,18 @@ pub struct Points<const N: usize> {
     pub normal: Vectors<N>,
     pub target: Vectors<N>,
     /// The velocity that a unit impulse along the normal gives.
-    pub from_pressure: Vectors<N>,
+    pub normal_response: Vectors<N>,
     /// The effective mass along the normal, or 0 if nothing can move that way.
     pub normal_mass: [f64; N],
     /// The least effective mass across the normal, or 0.
     pub tangent_mass: [f64; N],
     /// The greatest speed that a unit impulse across the normal gives along itself.
     pub across: [f64; N],
-    pub min_pressure: [f64; N],
+    pub min_normal_impulse: [f64; N],
     pub impulses: Impulses<N>,
 }
 
-/// The rolling resistance of each patch of a batch. Its couples are the shears of its impulses.
+/// The rolling resistance of each patch of a batch. Its couples are kept as friction impulses.
 pub struct Rollings<const N: usize> {
     pub arm: [f64; N],
     pub target: Vectors<N>,
@@ -66,7 +67,7 @@ pub struct Rollings<const N: usize> {
 }
 
 impl<const N: usize> Batches<N> {
-    /// It also gives the problem's rows their masses, and takes the guesses from those that are blocked.
+    /// Lays a problem out. It also gives the problem's rows their masses, and clears the guesses of blocked rows.
     #[inline(always)]
     pub fn new(problem: &mut Problem) -> Self {
         let (mut batches, point_count) = grouped(problem);
@@ -97,8 +98,8 @@ impl<const N: usize> Batches<N> {
             for (lane, patch) in batch.patches.iter().map(|&patch| &problem.patches[patch]).enumerate() {
                 for (row, point) in problem.rows[patch.rows.clone()].iter().zip(&mut self.points[batch.points.clone()])
                 {
-                    point.min_pressure[lane] = row.min_pressure;
-                    point.impulses.start(lane, row.pressure, row.shear);
+                    point.min_normal_impulse[lane] = row.min_normal_impulse;
+                    point.impulses.start(lane, row.normal_impulse, row.friction_impulse);
                 }
                 if let Some((rolling, index)) = patch.rolling.as_ref().zip(batch.rollings) {
                     self.rollings[index].impulses.start(lane, 0.0, rolling.couple);
@@ -107,14 +108,14 @@ impl<const N: usize> Batches<N> {
         }
     }
 
-    /// Gives the impulses back.
+    /// Gives the impulses back to the problem.
     pub fn store(&self, problem: &mut Problem) {
         for batch in &self.batches {
             for (lane, &patch) in batch.patches.iter().enumerate() {
                 let patch = &mut problem.patches[patch];
                 for (row, point) in problem.rows[patch.rows.clone()].iter_mut().zip(&self.points[batch.points.clone()])
                 {
-                    (row.pressure, row.shear) = point.impulses.get(lane);
+                    (row.normal_impulse, row.friction_impulse) = point.impulses.get(lane);
                 }
                 if let Some((rolling, index)) = patch.rolling.as_mut().zip(batch.rollings) {
                     rolling.couple = self.rollings[index].impulses.get(lane).1;
@@ -124,7 +125,7 @@ impl<const N: usize> Batches<N> {
     }
 }
 
-/// Puts each patch in the first batch that can take it. Returns those with the number of their rows of points.
+/// Puts each patch in the first batch that can take it. Returns the batches, and how many [`Points`] they need.
 fn grouped<const N: usize>(problem: &Problem) -> (Vec<Batch<N>>, usize) {
     let mut batches: Vec<Batch<N>> = Vec::with_capacity(problem.patches.len() / N + ROW_CLASSES * (N - 1));
     let mut waiting: [VecDeque<usize>; ROW_CLASSES] = Default::default();
@@ -209,11 +210,11 @@ impl<const N: usize> Points<N> {
         levers: [Vectors::ZERO; 2],
         normal: Vectors::ZERO,
         target: Vectors::ZERO,
-        from_pressure: Vectors::ZERO,
+        normal_response: Vectors::ZERO,
         normal_mass: [0.0; N],
         tangent_mass: [0.0; N],
         across: [0.0; N],
-        min_pressure: [0.0; N],
+        min_normal_impulse: [0.0; N],
         impulses: Impulses::NONE,
     };
 
@@ -224,18 +225,18 @@ impl<const N: usize> Points<N> {
             let matrix = batch.mobility_at(0, lane, self.levers[0].get(lane))
                 + batch.mobility_at(1, lane, self.levers[1].get(lane));
             let normal = self.normal.get(lane);
-            let trace = matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z;
-            let from_pressure = matrix * normal;
-            let along = from_pressure.dot(normal);
+            let trace = trace(matrix);
+            let normal_response = matrix * normal;
+            let along = normal_response.dot(normal);
             // The part across the normal is a symmetric 2 × 2 matrix. With its trace T and the sum S of its squared
             // entries, its larger eigenvalue is T/2 + √(S/2 − T²/4).
             let all_squares =
                 matrix.x_axis.length_squared() + matrix.y_axis.length_squared() + matrix.z_axis.length_squared();
-            let squares = all_squares - 2.0 * from_pressure.length_squared() + along * along;
+            let squares = all_squares - 2.0 * normal_response.length_squared() + along * along;
             let half_trace = 0.5 * (trace - along);
             let across = half_trace + (0.5 * squares - half_trace * half_trace).abs().sqrt();
             let least = MIN_MOBILITY_SHARE * trace;
-            self.from_pressure.set(lane, from_pressure);
+            self.normal_response.set(lane, normal_response);
             self.normal_mass[lane] = if along > least { along.recip() } else { 0.0 };
             self.tangent_mass[lane] = if half_trace > least { across.recip() } else { 0.0 };
             self.across[lane] = across;

@@ -1,7 +1,8 @@
 //! A joint's row in the interior-point method.
 //!
 //! Each of its bounds is a [`Press`]: the room that the impulse has left, and the speed by which the row then misses
-//! its target. A row without bounds is only a stiff spring, which each step stretches anew.
+//! its target. A row without bounds is only a stiff spring, which each step stretches anew. As in `cone`, a gap here is
+//! a duality gap.
 
 use super::body::SolverBody;
 use super::cone::Press;
@@ -30,7 +31,7 @@ pub struct BoundedSpring {
 }
 
 impl Bounded {
-    /// Well inside its bounds, with the gap of `press` at each.
+    /// A starting point well inside the row's bounds, with the gap of `press` at each.
     pub fn centred(row: &JointRow, bodies: &[SolverBody], press: Press) -> Self {
         let JointRow { bounds: [low, high], target, compliance, .. } = *row;
         let least_compliance = row.least_compliance(bodies);
@@ -64,7 +65,8 @@ impl Bounded {
     pub fn change(&self, spring: &BoundedSpring, speed: f64) -> Self {
         let impulse = spring.stiffness * (spring.aim - speed);
         let of_end = |end: usize| {
-            let (press, room) = (self.ends[end]?, SIGNS[end] * impulse);
+            let press = self.ends[end]?;
+            let room = SIGNS[end] * impulse;
             Some(Press { impulse: room, speed: (spring.gap - press.speed * room) / press.impulse - press.speed })
         };
         Self { impulse, ends: [of_end(0), of_end(1)], ..*self }

@@ -1,19 +1,24 @@
 //! The two kinds of one-sided law that the interior-point method knows, each with its impulse and its velocity.
 //!
-//! Each law says that impulse × velocity = 0. The method asks for a small positive gap instead, and keeps both
-//! strictly inside their bounds. `compliance` caps the stiffness of the linear forms, which would otherwise grow beyond
-//! what a factorisation can tell apart. It slows the last steps, but does not change where they lead.
+//! Each law is a complementarity condition: impulse × velocity = 0. The method asks for a small positive product
+//! instead, and keeps both strictly inside their bounds. That product is the duality gap, and "gap" means nothing else
+//! in this method.
+//!
+//! In one of Newton's steps, each law is linearised into a spring. `compliance` caps that spring's stiffness, which
+//! would otherwise grow beyond what a factorisation can resolve. It slows the last steps, but does not change where
+//! they lead.
 
 use glam::{DMat3, DVec3};
 
-/// A pressure and a speed of parting, neither of which is negative.
+/// The law along the normal: an impulse and a speed of parting, neither of which is negative.
 #[derive(Debug, Clone, Copy)]
 pub struct Press {
     pub impulse: f64,
     pub speed: f64,
 }
 
-/// Friction with a unit coefficient. The impulse's limit is the pressure, and the velocity's becomes the speed of slip.
+/// The law of friction, with a unit coefficient. The impulse's limit is the normal impulse, and the velocity's limit
+/// becomes the speed of slip.
 #[derive(Debug, Clone, Copy)]
 pub struct Grip {
     pub impulse: ConeVector,
@@ -37,7 +42,8 @@ pub struct PressSpring {
     centred_speed: f64,
 }
 
-/// A [`Grip`] in one step: its impulse changes by `stiffness` × (`aim` − its new slip) + `lean` × the rise in pressure.
+/// A [`Grip`] in one step: its impulse changes by `stiffness` × (`aim` − its new slip) + `lean` × the rise in the
+/// normal impulse.
 #[derive(Debug, Clone, Copy)]
 pub struct GripSpring {
     pub stiffness: DMat3,
@@ -53,7 +59,8 @@ impl Press {
     }
 
     pub fn spring(&self, gap: f64, compliance: f64) -> PressSpring {
-        let (stiffness, aim) = ((self.speed / self.impulse + compliance).recip(), gap / self.impulse);
+        let stiffness = (self.speed / self.impulse + compliance).recip();
+        let aim = gap / self.impulse;
         PressSpring { stiffness, aim, lean: DVec3::ZERO, centred_speed: aim }
     }
 
@@ -76,8 +83,8 @@ impl Press {
 }
 
 impl PressSpring {
-    /// As if the point had to part by as much as its slip speeds up in this step. That makes the step's matrix
-    /// symmetric, and so never singular. The steps then converge more slowly, but to the same answer.
+    /// The spring as if the point had to part by as much as its slip speeds up in this step. That makes the step's
+    /// matrix symmetric, and so never singular. The steps then converge more slowly, but to the same answer.
     pub fn dilated(self, grip: &Grip, spring: &GripSpring) -> Self {
         Self {
             stiffness: (self.stiffness.recip() + spring.limit_stiffness.recip()).recip(),
@@ -89,19 +96,19 @@ impl PressSpring {
 }
 
 impl Grip {
-    /// With no friction yet, and no slip.
-    pub fn centred(pressure: f64, gap: f64) -> Self {
+    /// A starting point with no friction and no slip.
+    pub fn centred(normal_impulse: f64, gap: f64) -> Self {
         let on_axis = |limit: f64| ConeVector { limit, vector: DVec3::ZERO };
-        Self { impulse: on_axis(pressure), velocity: on_axis(gap / pressure) }
+        Self { impulse: on_axis(normal_impulse), velocity: on_axis(gap / normal_impulse) }
     }
 
     pub fn gap(&self) -> f64 {
         self.impulse.limit * self.velocity.limit + self.impulse.vector.dot(self.velocity.vector)
     }
 
-    /// In the scaling of Nesterov and Todd (1997), which treats impulse and velocity alike. The 4 × 4 stiffness has
-    /// one eigenvalue for each of the two lines of the cone's surface in their plane, and one across that plane. The
-    /// velocity's limit is then eliminated, since it is the impulse's that is given.
+    /// Linearises it in the scaling of Nesterov and Todd (1997), which treats impulse and velocity alike. The 4 × 4
+    /// stiffness has one eigenvalue for each of the two lines of the cone's surface in their plane, and one across that
+    /// plane. The velocity's limit is then eliminated, since it is the impulse's limit that is given.
     pub fn spring(&self, gap: f64, compliance: f64) -> GripSpring {
         let (x, z) = (self.impulse, self.velocity);
         let (x_size, z_size) = (x.determinant().sqrt(), z.determinant().sqrt());
@@ -122,7 +129,7 @@ impl Grip {
         }
     }
 
-    /// The change that goes with a new slip and a rise in pressure.
+    /// The change that goes with a new slip and a rise in the normal impulse.
     pub fn change(&self, spring: &GripSpring, slip: DVec3, rise: f64) -> Self {
         let shortfall = spring.aim.vector - slip;
         let impulse = ConeVector { limit: rise, vector: spring.stiffness * shortfall + spring.lean * rise };
@@ -155,7 +162,8 @@ impl ConeVector {
 
     /// The first positive root s of the determinant of self + s × change, which is a s² + 2 b s + c.
     fn room_for(self, change: Self) -> f64 {
-        let (a, c) = (change.determinant(), self.determinant());
+        let a = change.determinant();
+        let c = self.determinant();
         let b = self.limit * change.limit - self.vector.dot(change.vector);
         let divisor = (b * b - a * c).max(0.0).sqrt() - b;
         if divisor > 0.0 { c / divisor } else { f64::INFINITY }

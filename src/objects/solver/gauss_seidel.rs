@@ -6,9 +6,9 @@ use glam::DVec3;
 use multiversion::multiversion;
 
 use super::batch::{Batch, Batches, Points, Rollings};
+use super::extrapolation::{Motion, share_after};
 use super::lanes::Vectors;
 use super::linkage::Linkage;
-use super::momentum::{Motion, share_after};
 use super::problem::Problem;
 
 /// The two bodies of each patch of a batch, while it is relaxed.
@@ -30,7 +30,8 @@ pub fn lay_out<const N: usize>(problem: &mut Problem) -> Batches<N> {
     Batches::new(problem)
 }
 
-/// Goes on from the problem's impulses and velocities. Returns the largest speed that the last sweep corrected.
+/// Sweeps from the problem's impulses and velocities until the error is within `tolerance`, or so many `sweeps` are
+/// done. Returns that error, which is the largest speed that the last sweep corrected.
 pub fn sweep_until<const N: usize>(
     batches: &mut Batches<N>,
     problem: &mut Problem,
@@ -39,30 +40,41 @@ pub fn sweep_until<const N: usize>(
     tolerance: f64,
 ) -> f64 {
     batches.load(problem);
-    linkage.iter_mut().for_each(|linkage| linkage.load(problem));
+    if let Some(linkage) = &mut linkage {
+        linkage.load(problem);
+    }
     let of_bodies = problem.bodies.iter().map(|body| Motion::new(body.velocity, body.spin));
+    // One more body at the end serves the idle lanes.
     let mut motions: Vec<Motion> = of_bodies.chain([Motion::new(DVec3::ZERO, DVec3::ZERO)]).collect();
-    let (mut share, mut last_progress, mut error) = (0.0, 0.0, f64::INFINITY);
+    let mut share = 0.0;
+    let mut last_progress = 0.0;
+    let mut error = f64::INFINITY;
     for _ in 0..sweeps {
         let corrections = sweep(&batches.batches, &mut batches.points, &mut batches.rollings, &mut motions, share);
-        linkage.iter_mut().for_each(|linkage| linkage.follow_sweep(&mut motions, share));
+        if let Some(linkage) = &mut linkage {
+            linkage.follow_sweep(&mut motions, share);
+        }
         error = corrections.worst_squared.into_iter().fold(0.0, f64::max).sqrt();
         if error <= tolerance {
             break;
         }
         let progress = corrections.progress.into_iter().sum();
-        (share, last_progress) = (share_after(progress, last_progress), progress);
+        share = share_after(progress, last_progress);
+        last_progress = progress;
     }
     batches.store(problem);
-    linkage.iter().for_each(|linkage| linkage.store_impulses(problem));
+    if let Some(linkage) = &linkage {
+        linkage.store_impulses(problem);
+    }
     for (body, motion) in problem.bodies.iter_mut().zip(motions) {
-        (body.velocity, body.spin) = (motion.velocity[0], motion.spin[0]);
+        body.velocity = motion.velocity[0];
+        body.spin = motion.spin[0];
     }
     error
 }
 
-/// Goes on by a share of the earlier sweeps' direction, and then visits every row once. The arrays are
-/// arguments of their own, since only that tells the compiler that they do not overlap.
+/// Extrapolates by a share of the earlier sweeps' direction, and then visits every row once. The arrays are separate
+/// arguments, since only that tells the compiler that they do not overlap.
 #[multiversion(targets("x86_64+avx2"))]
 fn sweep<const N: usize>(
     batches: &[Batch<N>],
@@ -99,33 +111,40 @@ fn relax_points<const N: usize>(
 ) {
     for lane in 0..N {
         points.impulses.extrapolate(lane, share);
-        let (old_pressure, old_shear) = points.impulses.get(lane);
-        let (levers, normal) = ([points.levers[0].get(lane), points.levers[1].get(lane)], points.normal.get(lane));
+        let (old_normal_impulse, old_friction) = points.impulses.get(lane);
+        let levers = [points.levers[0].get(lane), points.levers[1].get(lane)];
+        let normal = points.normal.get(lane);
         let excess =
             pairs.velocity_at(1, lane, levers[1]) - pairs.velocity_at(0, lane, levers[0]) - points.target.get(lane);
-        let wanted = old_pressure - excess.dot(normal) * points.normal_mass[lane];
-        let pressure = if wanted > points.min_pressure[lane] { wanted } else { points.min_pressure[lane] };
-        // Only a lane that is alone gains from leaving early.
-        if N == 1 && pressure == 0.0 && old_pressure == 0.0 && old_shear == DVec3::ZERO {
+        let wanted = old_normal_impulse - excess.dot(normal) * points.normal_mass[lane];
+        let normal_impulse =
+            if wanted > points.min_normal_impulse[lane] { wanted } else { points.min_normal_impulse[lane] };
+        // With several lanes, this branch would keep the loop from being vectorised.
+        if N == 1 && normal_impulse == 0.0 && old_normal_impulse == 0.0 && old_friction == DVec3::ZERO {
             continue;
         }
-        let more_pressure = pressure - old_pressure;
-        let from_pressure = more_pressure * points.from_pressure.get(lane);
+        let normal_change = normal_impulse - old_normal_impulse;
+        let normal_response = normal_change * points.normal_response.get(lane);
 
         // The step against the slip has one mass for every direction. With the true 2 × 2 mass, a sliding point's
         // friction would settle along that matrix times the slip, and not against the slip itself.
-        let slip = (excess + from_pressure).reject_from_normalized(normal);
-        let shear = within(batch.friction[lane] * pressure, old_shear - slip * points.tangent_mass[lane]);
-        let more_shear = shear - old_shear;
-        points.impulses.set(lane, pressure, shear);
+        let slip = (excess + normal_response).reject_from_normalized(normal);
+        let friction_impulse =
+            within(batch.friction[lane] * normal_impulse, old_friction - slip * points.tangent_mass[lane]);
+        let friction_change = friction_impulse - old_friction;
+        points.impulses.set(lane, normal_impulse, friction_impulse);
 
-        let impulse = more_pressure * normal + more_shear;
+        let impulse = normal_change * normal + friction_change;
         pairs.push(batch, 0, lane, levers[0], -impulse);
         pairs.push(batch, 1, lane, levers[1], impulse);
 
-        let opening = from_pressure.dot(normal);
-        let of_shear = more_shear.length_squared() * points.across[lane];
-        corrections.add(lane, opening * opening + of_shear * points.across[lane], opening * more_pressure + of_shear);
+        let opening = normal_response.dot(normal);
+        let of_friction = friction_change.length_squared() * points.across[lane];
+        corrections.add(
+            lane,
+            opening * opening + of_friction * points.across[lane],
+            opening * normal_change + of_friction,
+        );
     }
 }
 
@@ -138,16 +157,16 @@ fn relax_rollings<const N: usize>(
     share: f64,
     corrections: &mut Corrections<N>,
 ) {
-    let mut pressures = [0.0; N];
+    let mut normal_impulses = [0.0; N];
     for points in points {
-        (0..N).for_each(|lane| pressures[lane] += points.impulses.get(lane).0);
+        (0..N).for_each(|lane| normal_impulses[lane] += points.impulses.get(lane).0);
     }
     let levers = &points[0].levers;
-    for (lane, pressure) in pressures.into_iter().enumerate() {
+    for (lane, normal_impulse) in normal_impulses.into_iter().enumerate() {
         rollings.impulses.extrapolate(lane, share);
         let old_couple = rollings.impulses.get(lane).1;
         let excess = pairs.spins[1].get(lane) - pairs.spins[0].get(lane) - rollings.target.get(lane);
-        let couple = within(rollings.arm[lane] * pressure, old_couple - excess * rollings.inertia[lane]);
+        let couple = within(rollings.arm[lane] * normal_impulse, old_couple - excess * rollings.inertia[lane]);
         rollings.impulses.set(lane, 0.0, couple);
         let more = couple - old_couple;
         let spins = [batch.inverse_inertias[0].get(lane) * more, batch.inverse_inertias[1].get(lane) * more];

@@ -28,12 +28,12 @@ pub struct JointRow {
 impl JointRow {
     pub const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
-    /// In the order of a coupling's parts.
+    /// Its direction and its two moments, in the order of a coupling's parts.
     pub(super) fn parts(&self) -> [DVec3; 3] {
         [self.direction, self.moments[0], self.moments[1]]
     }
 
-    /// Between two bodies with these velocities and spins.
+    /// Its speed between two bodies with these velocities and spins.
     pub fn speed_between(&self, [first, second]: [Twist; 2]) -> f64 {
         self.direction.dot(second[0] - first[0]) + self.moments[1].dot(second[1]) - self.moments[0].dot(first[1])
     }
@@ -42,12 +42,12 @@ impl JointRow {
         self.speed_between(self.bodies.map(|body| [bodies[body].velocity, bodies[body].spin]))
     }
 
-    /// There is a twist for each body.
+    /// Its speed, given a twist for each of the problem's bodies.
     pub(super) fn speed_from(&self, twists: &[Twist]) -> f64 {
         self.speed_between(self.bodies.map(|body| twists[body]))
     }
 
-    /// What the law leaves over. More impulse makes it greater.
+    /// The residual of its law. More impulse makes it greater.
     pub(super) fn excess(&self, bodies: &[SolverBody]) -> f64 {
         self.speed(bodies) - self.target + self.compliance * self.impulse
     }
@@ -55,7 +55,8 @@ impl JointRow {
     /// The speed that a unit of its impulse gives, if nothing else holds the two bodies.
     pub fn mobility(&self, bodies: &[SolverBody]) -> f64 {
         let of_side = |side: usize| {
-            let (body, moment) = (&bodies[self.bodies[side]], self.moments[side]);
+            let body = &bodies[self.bodies[side]];
+            let moment = self.moments[side];
             self.direction.dot(body.inverse_mass * self.direction) + moment.dot(body.inverse_inertia * moment)
         };
         of_side(0) + of_side(1)

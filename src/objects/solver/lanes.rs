@@ -38,7 +38,8 @@ impl<const N: usize> Tensors<N> {
 
     #[inline(always)]
     pub fn get(&self, lane: usize) -> DMat3 {
-        let (diagonal, others) = (self.diagonal.get(lane), self.others.get(lane));
+        let diagonal = self.diagonal.get(lane);
+        let others = self.others.get(lane);
         DMat3::from_cols(
             DVec3::new(diagonal.x, others.z, others.y),
             DVec3::new(others.z, diagonal.y, others.x),

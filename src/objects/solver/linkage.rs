@@ -1,13 +1,13 @@
 //! Solves all the joints' rows at once, with the contacts' impulses taken as given.
 //!
-//! It is the method of multipliers. Each row acts as a spring that is far stiffer than any mass, and the impulses of
-//! those springs are added up until no error is left. That takes two or three rounds with one factorisation, at any
-//! ratio of masses. Rows that say the same thing, as in a closed loop, share their load, and rows that contradict each
-//! other meet halfway. An active-set method keeps the impulses within their bounds.
+//! It is the method of multipliers, or augmented Lagrangian. Each row acts as a spring that is far stiffer than any
+//! mass, and the impulses of those springs are added up until no error is left. That takes two or three rounds with one
+//! factorisation, at any ratio of masses. Redundant rows, as in a closed loop, share their load, and rows that
+//! contradict each other meet halfway. An active-set method keeps the impulses within their bounds.
 
 use super::body::SolverBody;
+use super::extrapolation::{Motion, extrapolated};
 use super::joint_row::JointRow;
-use super::momentum::{Motion, extrapolated};
 use super::problem::Problem;
 use super::system::{Coupling, System};
 
@@ -20,8 +20,9 @@ const MAX_ROUNDS: usize = 8;
 const MAX_RELEASES: usize = 16;
 
 pub struct Linkage {
-    /// The problem's bodies that have joints, in order, and a copy of each. The rows go by those copies.
+    /// The indices of the problem's bodies that have joints, in order.
     places: Vec<usize>,
+    /// A copy of each of those bodies. The rows here index these copies.
     bodies: Vec<SolverBody>,
     rows: Vec<JointRow>,
     /// One for each row.
@@ -39,7 +40,7 @@ struct RowSpring {
     rigidity: f64,
     /// False while its impulse stays at a bound.
     is_active: bool,
-    /// Its impulse before the last sweep, and the direction of the sweeps.
+    /// Its impulse before the last sweep, and the direction of the sweeps. See [`extrapolated`].
     history: [f64; 2],
 }
 
@@ -95,21 +96,26 @@ impl Linkage {
         problem.joint_rows.iter_mut().zip(&self.rows).for_each(|(given, row)| given.impulse = row.impulse);
     }
 
-    /// As [`Self::hold`], after a sweep that began by going on by a share of the earlier sweeps' direction.
+    /// As [`Self::hold`], after a sweep that began by extrapolating with this `share`.
     pub fn follow_sweep(&mut self, motions: &mut [Motion], share: f64) {
         for (row, spring) in self.rows.iter_mut().zip(&mut self.springs) {
             let [impulse, before, direction] = extrapolated([row.impulse, spring.history[0], spring.history[1]], share);
-            (row.impulse, spring.history) = (impulse, [before, direction]);
+            row.impulse = impulse;
+            spring.history = [before, direction];
         }
         for (body, &place) in self.bodies.iter_mut().zip(&self.places) {
-            (body.velocity, body.spin) = (motions[place].velocity[0], motions[place].spin[0]);
+            body.velocity = motions[place].velocity[0];
+            body.spin = motions[place].spin[0];
         }
         self.settle();
         for (body, &place) in self.bodies.iter().zip(&self.places) {
-            (motions[place].velocity[0], motions[place].spin[0]) = (body.velocity, body.spin);
+            motions[place].velocity[0] = body.velocity;
+            motions[place].spin[0] = body.spin;
         }
     }
 
+    /// The active-set method. It solves the rows that are within their bounds, and then frees those that want to leave
+    /// a bound, until none does.
     fn settle(&mut self) {
         for (row, spring) in self.rows.iter_mut().zip(&mut self.springs) {
             let [low, high] = row.bounds;
@@ -119,7 +125,8 @@ impl Linkage {
                 row.impulse = allowed;
             }
             let is_active = spring.stiffness > 0.0 && low < allowed && allowed < high;
-            self.is_current &= std::mem::replace(&mut spring.is_active, is_active) == is_active;
+            self.is_current &= spring.is_active == is_active;
+            spring.is_active = is_active;
         }
         self.satisfy_active_rows();
         for _ in 0..MAX_RELEASES {
@@ -130,9 +137,10 @@ impl Linkage {
         }
     }
 
-    /// A row that reaches a bound on the way stays there.
+    /// Takes rounds until the active rows hold. A row that reaches a bound on the way stays there.
     fn satisfy_active_rows(&mut self) {
-        let (mut rounds, mut last_error) = (0, f64::INFINITY);
+        let mut rounds = 0;
+        let mut last_error = f64::INFINITY;
         while rounds < MAX_ROUNDS {
             let active = self.rows.iter().zip(&self.springs).filter(|(_, spring)| spring.is_active);
             let errors = active.map(|(row, spring)| spring.rigidity * row.excess(&self.bodies).abs());
@@ -142,7 +150,14 @@ impl Linkage {
             }
             let Some(changes) = self.changes() else { return };
             self.take_within_bounds(&changes);
-            (rounds, last_error) = if self.is_current { (rounds + 1, error) } else { (0, f64::INFINITY) };
+            if self.is_current {
+                rounds += 1;
+                last_error = error;
+            } else {
+                // A row has reached a bound, so the rounds start again without it.
+                rounds = 0;
+                last_error = f64::INFINITY;
+            }
         }
     }
 
@@ -196,8 +211,9 @@ impl Linkage {
         for (row, spring) in self.rows.iter().zip(&mut self.springs).filter(|(_, spring)| !spring.is_active) {
             let error = spring.rigidity * row.excess(&self.bodies);
             let [low, high] = row.bounds;
-            spring.is_active =
-                error < -self.tolerance && row.impulse < high || error > self.tolerance && row.impulse > low;
+            let would_rise = error < -self.tolerance && row.impulse < high;
+            let would_fall = error > self.tolerance && row.impulse > low;
+            spring.is_active = would_rise || would_fall;
             has_released |= spring.is_active;
         }
         self.is_current &= !has_released;

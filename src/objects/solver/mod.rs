@@ -15,24 +15,32 @@
 //! stalls, an interior-point method solves all rows at once, with Newton's steps.
 //!
 //! Joints cannot wait for sweeps. Their rows are solved together and exactly, before the first sweep and after each.
+//!
+//! Start reading at `problem` and `solve`. The rest belongs to one of the three methods:
+//!
+//! | Method | Files |
+//! |---|---|
+//! | Sweeps | `gauss_seidel`, with `warm_start`, `batch`, `lanes` and `extrapolation` |
+//! | Interior point | `interior_point`, with the laws in `cone` and `bounded`, and the matrix in `system` and `skyline` |
+//! | Joints | `linkage`, which uses the same matrix |
 
 mod batch;
 mod body;
 mod bounded;
 mod cone;
+mod extrapolation;
 mod gauss_seidel;
-mod guess;
+mod interior_point;
 mod joint_row;
 mod lanes;
 mod linkage;
-mod momentum;
-mod newton;
 mod problem;
 mod skyline;
 mod solve;
 mod system;
 #[cfg(test)]
 mod tests;
+mod warm_start;
 
 pub use body::SolverBody;
 pub use joint_row::JointRow;

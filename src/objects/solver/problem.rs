@@ -12,7 +12,7 @@ pub struct Problem {
     pub bodies: Vec<SolverBody>,
     pub patches: Vec<Patch>,
     pub rows: Vec<Row>,
-    /// Those of one joint lie side by side.
+    /// The rows of one joint lie side by side.
     pub joint_rows: Vec<JointRow>,
 }
 
@@ -33,12 +33,11 @@ pub struct Row {
     pub normal: DVec3,
     /// The least speed along the normal, and the velocity across it at which the point sticks.
     pub target: DVec3,
-    /// The impulse along the normal.
-    pub pressure: f64,
-    /// The impulse across the normal.
-    pub shear: DVec3,
-    /// 0, except while an impact springs back.
-    pub min_pressure: f64,
+    pub normal_impulse: f64,
+    /// It lies across the normal.
+    pub friction_impulse: DVec3,
+    /// It is 0, except in the expansion of an impact.
+    pub min_normal_impulse: f64,
     /// The effective mass along the normal, or 0 if nothing can move that way. A solve works it out first.
     pub(super) mass: f64,
 }
@@ -59,22 +58,27 @@ impl Row {
         Self { levers, normal, target, ..Self::default() }
     }
 
-    /// With a guess at its impulse.
+    /// The row with a guess at its impulse. A guess that would pull is left out.
     pub fn warm_started(self, impulse: DVec3) -> Self {
-        let pressure = impulse.dot(self.normal);
-        if pressure > 0.0 { Self { pressure, shear: impulse - pressure * self.normal, ..self } } else { self }
+        let normal_impulse = impulse.dot(self.normal);
+        if normal_impulse > 0.0 {
+            Self { normal_impulse, friction_impulse: impulse - normal_impulse * self.normal, ..self }
+        } else {
+            self
+        }
     }
 
-    /// A row that is blocked loses its guess.
+    /// A row that cannot move along its normal has a mass of 0, and loses its guess.
     pub(super) fn set_mass(&mut self, mass: f64) {
         self.mass = mass;
         if mass == 0.0 {
-            (self.pressure, self.shear) = (0.0, DVec3::ZERO);
+            self.normal_impulse = 0.0;
+            self.friction_impulse = DVec3::ZERO;
         }
     }
 
     pub fn impulse(&self) -> DVec3 {
-        self.pressure * self.normal + self.shear
+        self.normal_impulse * self.normal + self.friction_impulse
     }
 
     /// The relative velocity, less the target.
@@ -119,6 +123,11 @@ impl Problem {
         self.patches.push(Patch { bodies, rows: start..self.rows.len(), friction, rolling });
     }
 
+    /// The patches in which some point presses.
+    pub fn loaded_patches(&self) -> impl Iterator<Item = &Patch> {
+        self.patches.iter().filter(|patch| self.rows[patch.rows.clone()].iter().any(|row| row.normal_impulse > 0.0))
+    }
+
     /// The highest speed at which a point closes beyond its target.
     pub fn worst_closing_speed(&self) -> f64 {
         let of_patch = |patch: &Patch| {
@@ -129,8 +138,8 @@ impl Problem {
         self.patches.iter().map(of_patch).fold(0.0, f64::max)
     }
 
-    pub(super) fn greatest_pressure(&self) -> f64 {
-        self.rows.iter().map(|row| row.pressure).fold(0.0, f64::max)
+    pub(super) fn greatest_normal_impulse(&self) -> f64 {
+        self.rows.iter().map(|row| row.normal_impulse).fold(0.0, f64::max)
     }
 
     /// The impulse that would give all the bodies the highest speed at which a point closes, or springs back.
@@ -143,8 +152,11 @@ impl Problem {
             let [first, second] = self.bodies_of(patch);
             for row in &self.rows[patch.rows.clone()] {
                 mass = mass.max(row.mass);
-                let springing =
-                    if row.min_pressure > 0.0 && row.mass > 0.0 { row.min_pressure / row.mass } else { 0.0 };
+                let springing = if row.min_normal_impulse > 0.0 && row.mass > 0.0 {
+                    row.min_normal_impulse / row.mass
+                } else {
+                    0.0
+                };
                 speed = speed.max(springing - row.excess(first, second).dot(row.normal));
             }
         }
@@ -157,7 +169,7 @@ impl Problem {
             let couple = patch.rolling.map_or(DVec3::ZERO, |rolling| rolling.couple);
             let mut impulse = DVec3::ZERO;
             let mut moments = [couple; 2];
-            for row in self.rows[patch.rows.clone()].iter().filter(|row| row.pressure != 0.0) {
+            for row in self.rows[patch.rows.clone()].iter().filter(|row| row.normal_impulse != 0.0) {
                 impulse += row.impulse();
                 moments[0] += row.levers[0].cross(row.impulse());
                 moments[1] += row.levers[1].cross(row.impulse());
@@ -176,8 +188,8 @@ impl Problem {
         for (index, patch) in self.patches.iter_mut().enumerate() {
             let factor = factor(index);
             for row in &mut self.rows[patch.rows.clone()] {
-                row.pressure *= factor;
-                row.shear *= factor;
+                row.normal_impulse *= factor;
+                row.friction_impulse *= factor;
             }
             if let Some(rolling) = &mut patch.rolling {
                 rolling.couple *= factor;
@@ -189,10 +201,10 @@ impl Problem {
     ///
     /// An impulse does the work impulse · (velocity before + velocity after) / 2, so the mean of this sum before and
     /// after a solve is the energy that the contacts have added, apart from what moving targets have put in.
-    pub fn power_of(&self, bodies: &[SolverBody]) -> f64 {
+    pub fn contact_power(&self, bodies: &[SolverBody]) -> f64 {
         let of_patch = |patch: &Patch| {
             let [first, second] = patch.bodies.map(|body| &bodies[body]);
-            let loaded = self.rows[patch.rows.clone()].iter().filter(|row| row.pressure > 0.0);
+            let loaded = self.rows[patch.rows.clone()].iter().filter(|row| row.normal_impulse > 0.0);
             let of_points: f64 = loaded.map(|row| row.impulse().dot(row.excess(first, second))).sum();
             of_points + patch.rolling.map_or(0.0, |rolling| rolling.couple.dot(rolling.excess(first, second)))
         };
@@ -200,8 +212,8 @@ impl Problem {
     }
 
     /// The same with the joints' rows too.
-    pub fn whole_power_of(&self, bodies: &[SolverBody]) -> f64 {
+    pub fn total_power(&self, bodies: &[SolverBody]) -> f64 {
         let of_joints = self.joint_rows.iter().map(|row| row.impulse * (row.speed(bodies) - row.target));
-        of_joints.fold(self.power_of(bodies), |sum, power| sum + power)
+        of_joints.fold(self.contact_power(bodies), |sum, power| sum + power)
     }
 }

@@ -1,7 +1,7 @@
 //! A sparse matrix of 6 × 6 blocks, one row of blocks for each body, and its LU factorisation.
 //!
-//! Each row is stored from its first block to the diagonal, and so is each column (a skyline). The factors fill no entry
-//! outside that.
+//! Each row is stored from its first block to the diagonal, and so is each column (a skyline). The factors fill no
+//! entry outside that.
 
 use std::cmp::Ordering;
 use std::collections::VecDeque;
@@ -23,7 +23,7 @@ pub struct Skyline {
 }
 
 /// The nodes of a graph in an order that keeps neighbours close (reverse Cuthill-McKee).
-pub fn narrow_order(neighbours: &[Vec<usize>]) -> Vec<usize> {
+pub fn reverse_cuthill_mckee(neighbours: &[Vec<usize>]) -> Vec<usize> {
     let mut roots: Vec<usize> = (0..neighbours.len()).collect();
     roots.sort_by_key(|&node| neighbours[node].len());
     let mut is_taken = vec![false; neighbours.len()];
@@ -82,7 +82,8 @@ impl Skyline {
     /// pivoting needless. False if a pivot vanishes all the same.
     pub fn factorise(&mut self) -> bool {
         for own in 0..self.first.len() {
-            let (first, start) = (self.first[own], self.starts[own]);
+            let first = self.first[own];
+            let start = self.starts[own];
             for other in first..own {
                 let shared = other - first.max(self.first[other]);
                 let place = start + other - first;

@@ -2,32 +2,53 @@
 
 use super::body::SolverBody;
 use super::gauss_seidel::{lay_out, sweep_until};
-use super::guess::warm_start;
+use super::interior_point::solve_by_interior_point;
 use super::linkage::Linkage;
-use super::newton::solve_together;
-use super::problem::{Patch, Problem};
+use super::problem::Problem;
 use super::system::System;
+use super::warm_start::warm_start;
 
-/// A problem with this many patches or more is swept in this many lanes.
+/// A problem with this many patches or more is swept in `LANES` lanes, and a smaller one in a single lane.
 const MIN_PATCHES_FOR_LANES: usize = 8;
 const LANES: usize = 4;
-/// The error below which a solve is exact, and that at which Newton's steps stop, as shares of the problem's speed.
+
+// Errors and tolerances are shares of the effort's speed.
+
+/// A solve with a smaller error than this counts as exact.
 const EXACT: f64 = 1e-5;
+/// Quick sweeps stop at this error, and the other kinds at the next.
+const QUICK_CONVERGED: f64 = 1e-4;
+const CONVERGED: f64 = 1e-8;
+/// Quick sweeps have stalled if they end above this error. The other kinds have stalled unless they are exact.
+const QUICK_STALLED: f64 = 1e-3;
+/// Newton's steps stop at this error.
 const NEWTON_TOLERANCE: f64 = 3e-7;
-/// The same for the rows of joints.
+/// The joints' rows are solved to this error.
 const JOINT_TOLERANCE: f64 = 1e-9;
-/// An answer of Newton's with a smaller error than this is taken by a thorough solve in any case.
+/// A thorough solve takes an answer of Newton's method with a smaller error than this, even if the sweeps did better.
 const NEARLY_EXACT: f64 = 1e-3;
-/// Sweeps that follow Newton's steps, to put the points that are open at exactly no impulse.
+
+/// The most sweeps of a quick solve. One with fewer than `SMALL_PROBLEM_ROWS` rows can afford more.
+const QUICK_SWEEPS: usize = 6;
+const QUICK_SWEEPS_IF_SMALL: usize = 12;
+const SMALL_PROBLEM_ROWS: usize = 32;
+/// The most sweeps of a patient solve. One with up to `TINY_PROBLEM_ROWS` rows gets as many as a thorough solve.
+const PATIENT_SWEEPS: usize = 40;
+const TINY_PROBLEM_ROWS: usize = 4;
+const THOROUGH_SWEEPS: usize = 120;
+/// These sweeps follow Newton's steps, to leave the open points with no impulse at all.
 const POLISHING_SWEEPS: usize = 6;
+
 /// Sweeps are of little use beyond this ratio of masses, so Newton's method may then do the most work.
 const HARD_MASS_RATIO: f64 = 30.0;
 /// The most products of 6 × 6 blocks in one factorisation. It allows a wall of 300 boxes, or a heap of 120.
 const MAX_NEWTON_WORK: usize = 150_000;
-/// The same where one body bears that many times its mass in lighter pieces. It allows a pallet with some dozens of
-/// cartons. Any heap of mixed rocks has such a body somewhere, and must not be slowed by it. Joints pass loads on as
-/// such a body does.
+/// The same limit where one body bears `HARD_MASS_RATIO` times its mass in lighter pieces. It allows a pallet with some
+/// dozens of cartons. Any heap of mixed rocks has such a body somewhere, and must not be slowed by it. Joints pass
+/// loads on as such a body does.
 const LADEN_NEWTON_WORK: usize = 5_000;
+/// The same limit for any other patient solve. It allows a tower of 75 boxes, or a heap of 10.
+const PATIENT_NEWTON_WORK: usize = 300;
 /// No point bears more than this many times the impulse that would stop all the bodies. A solve that needs more is of
 /// something being crushed, which has no answer, and trying for one would shoot bodies out of the gap.
 const MAX_LEVERAGE: f64 = 30.0;
@@ -56,28 +77,38 @@ pub struct Solved {
     pub is_direct: bool,
 }
 
+/// The work that a solve may do.
 struct Allowance {
     sweeps: usize,
-    /// The error at which sweeps stop, and that above which they have stalled.
+    /// The error at which sweeps stop.
     converged: f64,
+    /// Sweeps that end above this error have stalled, and Newton's method is then tried.
     stalled: f64,
+    /// The most products of blocks in one of its factorisations.
     newton_work: usize,
 }
 
 impl Care {
     fn allowance(self, rows: usize) -> Allowance {
         match self {
-            Self::Quick => {
-                Allowance { sweeps: if rows < 32 { 12 } else { 6 }, converged: 1e-4, stalled: 1e-3, newton_work: 0 }
-            }
-            // This much work is a tower of 75 boxes, or a heap of 10.
-            Self::Patient => Allowance {
-                sweeps: if rows <= 4 { 120 } else { 40 },
-                converged: 1e-8,
-                stalled: EXACT,
-                newton_work: 300,
+            Self::Quick => Allowance {
+                sweeps: if rows < SMALL_PROBLEM_ROWS { QUICK_SWEEPS_IF_SMALL } else { QUICK_SWEEPS },
+                converged: QUICK_CONVERGED,
+                stalled: QUICK_STALLED,
+                newton_work: 0,
             },
-            Self::Thorough => Allowance { sweeps: 120, converged: 1e-8, stalled: EXACT, newton_work: MAX_NEWTON_WORK },
+            Self::Patient => Allowance {
+                sweeps: if rows <= TINY_PROBLEM_ROWS { THOROUGH_SWEEPS } else { PATIENT_SWEEPS },
+                converged: CONVERGED,
+                stalled: EXACT,
+                newton_work: PATIENT_NEWTON_WORK,
+            },
+            Self::Thorough => Allowance {
+                sweeps: THOROUGH_SWEEPS,
+                converged: CONVERGED,
+                stalled: EXACT,
+                newton_work: MAX_NEWTON_WORK,
+            },
         }
     }
 }
@@ -86,8 +117,11 @@ impl Care {
 ///
 /// The work depends only on the problem, so the result does too.
 pub fn solve(problem: &mut Problem, effort: Effort) -> Solved {
-    let unjoined = (!problem.joint_rows.is_empty()).then(|| problem.bodies.clone());
-    let linkage = unjoined.map(|free| (Linkage::start(problem, JOINT_TOLERANCE * effort.speed), free));
+    let mut linkage = None;
+    if !problem.joint_rows.is_empty() {
+        let unjoined = problem.bodies.clone();
+        linkage = Some((Linkage::start(problem, JOINT_TOLERANCE * effort.speed), unjoined));
+    }
     match problem.patches.len() {
         0 => Solved { is_exact: true, is_direct: false },
         1..MIN_PATCHES_FOR_LANES => solve_in_lanes::<1>(problem, linkage, effort),
@@ -105,32 +139,30 @@ fn solve_in_lanes<const N: usize>(
     let mut batches = lay_out::<N>(problem);
     let allowance = effort.care.allowance(problem.rows.len());
     let free = problem.bodies.clone();
-    let max_pressure = MAX_LEVERAGE * problem.stopping_impulse();
-    let is_crushed = problem.greatest_pressure() > max_pressure;
-    warm_start(problem, &free, max_pressure, linkage.as_mut());
+    let max_normal_impulse = MAX_LEVERAGE * problem.stopping_impulse();
+    let is_crushed = problem.greatest_normal_impulse() > max_normal_impulse;
+    warm_start(problem, &free, max_normal_impulse, linkage.as_mut());
+    // Newton's method solves the joints' rows too, so it starts from the velocities before those acted.
     let free = unjoined.unwrap_or(free);
     let converged = allowance.converged * effort.speed;
     let mut error = sweep_until(&mut batches, problem, linkage.as_mut(), allowance.sweeps, converged);
 
     let mut is_direct = false;
     if error > allowance.stalled * effort.speed && !is_crushed {
-        let work = match allowance.newton_work {
-            _ if mass_ratio(&free) > HARD_MASS_RATIO => MAX_NEWTON_WORK,
-            work if work > 0 && linkage.is_some() => work.max(LADEN_NEWTON_WORK),
-            work if load_ratio(problem) > HARD_MASS_RATIO => work.max(LADEN_NEWTON_WORK),
-            work => work,
-        };
+        let work = newton_work(problem, &free, allowance.newton_work);
         let touching = problem.patches.iter().map(|patch| patch.bodies);
         let pairs = touching.chain(problem.joint_rows.iter().map(|row| row.bodies));
         if let Some(system) = System::within(work, pairs, &free) {
             let mut solved = problem.clone();
-            solve_together(&mut solved, &free, system, NEWTON_TOLERANCE * effort.speed);
-            linkage.iter_mut().for_each(|linkage| linkage.hold(&mut solved));
+            solve_by_interior_point(&mut solved, &free, system, NEWTON_TOLERANCE * effort.speed);
+            if let Some(linkage) = &mut linkage {
+                linkage.hold(&mut solved);
+            }
             let solved_error = sweep_until(&mut batches, &mut solved, linkage.as_mut(), POLISHING_SWEEPS, converged);
-            // Friction can jam a body in a way that the steps never settle on. But a small error of theirs is local,
-            // where as small a one of the sweeps can add up over a tall heap.
+            // Friction can jam a body in a way that Newton's steps never settle on, so the better answer is kept. But a
+            // small error of theirs is local, while an equally small one of the sweeps can add up over a tall heap.
             let good_enough = if effort.care == Care::Thorough { NEARLY_EXACT * effort.speed } else { 0.0 };
-            if solved_error < error.max(good_enough) && solved.greatest_pressure() <= max_pressure {
+            if solved_error < error.max(good_enough) && solved.greatest_normal_impulse() <= max_normal_impulse {
                 *problem = solved;
                 error = solved_error;
                 is_direct = true;
@@ -140,7 +172,19 @@ fn solve_in_lanes<const N: usize>(
     Solved { is_exact: error <= EXACT * effort.speed, is_direct }
 }
 
-/// Of the heaviest body to the lightest.
+/// The work that Newton's method may do. It is more than the `usual` where sweeps are known to do badly.
+fn newton_work(problem: &Problem, free: &[SolverBody], usual: usize) -> usize {
+    let has_joints = !problem.joint_rows.is_empty();
+    if mass_ratio(free) > HARD_MASS_RATIO {
+        MAX_NEWTON_WORK
+    } else if (usual > 0 && has_joints) || load_ratio(problem) > HARD_MASS_RATIO {
+        usual.max(LADEN_NEWTON_WORK)
+    } else {
+        usual
+    }
+}
+
+/// The mass of the heaviest body over that of the lightest.
 fn mass_ratio(bodies: &[SolverBody]) -> f64 {
     let inverse_masses = || bodies.iter().map(|body| body.inverse_mass.max_element()).filter(|&each| each > 0.0);
     inverse_masses().fold(0.0, f64::max) / inverse_masses().fold(f64::INFINITY, f64::min)
@@ -149,8 +193,7 @@ fn mass_ratio(bodies: &[SolverBody]) -> f64 {
 /// The most that the bodies which press on one body weigh together, over its own mass.
 fn load_ratio(problem: &Problem) -> f64 {
     let mut ratios = vec![0.0; problem.bodies.len()];
-    let presses = |patch: &&Patch| problem.rows[patch.rows.clone()].iter().any(|row| row.pressure > 0.0);
-    for patch in problem.patches.iter().filter(presses) {
+    for patch in problem.loaded_patches() {
         let [first, second] = problem.bodies_of(patch).map(|body| body.inverse_mass.max_element());
         if first > 0.0 && second > 0.0 {
             ratios[patch.bodies[0]] += first / second;

@@ -5,7 +5,7 @@ use glam::{DMat3, DVec3};
 
 use super::body::{SolverBody, Twist};
 use super::joint_row::JointRow;
-use super::skyline::{BLOCK, Skyline, narrow_order};
+use super::skyline::{BLOCK, Skyline, reverse_cuthill_mckee};
 
 pub struct System {
     /// The bodies that can move, in the order of the matrix.
@@ -99,7 +99,8 @@ fn at_point(levers: [DVec3; 2], stiffness: DMat3) -> [DMat3; 3] {
 }
 
 impl System {
-    /// `pairs` holds the bodies that act on each other. None if one factorisation would take more than `max_work` products of blocks.
+    /// The system for bodies of which these `pairs` act on each other. None if one factorisation would take more than
+    /// `max_work` products of blocks.
     pub fn within(max_work: usize, pairs: impl Iterator<Item = [usize; 2]>, free: &[SolverBody]) -> Option<Self> {
         if free.iter().filter(|body| body.is_movable()).count() >= max_work {
             return None;
@@ -111,7 +112,8 @@ impl System {
                 neighbours[b].push(a);
             }
         }
-        let order: Vec<usize> = narrow_order(&neighbours).into_iter().filter(|&body| free[body].is_movable()).collect();
+        let order: Vec<usize> =
+            reverse_cuthill_mckee(&neighbours).into_iter().filter(|&body| free[body].is_movable()).collect();
         let mut places = vec![None; free.len()];
         order.iter().enumerate().for_each(|(place, &body)| places[body] = Some(place));
         let first_block = |(place, &body): (usize, &usize)| {
@@ -127,7 +129,7 @@ impl System {
         })
     }
 
-    /// Of all the bodies that are free to move along some axis.
+    /// The total mass of the bodies that are free to move along some axis.
     pub fn mass(&self) -> f64 {
         self.unknowns.iter().map(|unknown| (unknown.mass * unknown.moves).max_element()).sum()
     }

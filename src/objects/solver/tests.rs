@@ -29,7 +29,7 @@ fn light_bodies_hold_up_one_that_is_a_million_times_heavier() {
     for body in &problem.bodies {
         assert!(body.velocity.length() < 1e-7 && body.spin.length() < 1e-7, "{body:?}");
     }
-    let on_the_ground: f64 = problem.rows[..4].iter().map(|row| row.pressure).sum();
+    let on_the_ground: f64 = problem.rows[..4].iter().map(|row| row.normal_impulse).sum();
     assert!((on_the_ground / (0.1 * masses.iter().sum::<f64>()) - 1.0).abs() < 1e-6);
 }
 
@@ -38,7 +38,7 @@ fn a_tower_that_is_swept_in_lanes_bears_the_weight_above_each_level() {
     let masses: Vec<f64> = (0..13).map(|level| 1.0 + f64::from(level % 3)).collect();
     let problem = tower(&masses, DVec3::new(0.0, 0.0, -0.1), 0.5);
     for (level, rows) in problem.rows.chunks(4).enumerate() {
-        let borne: f64 = rows.iter().map(|row| row.pressure).sum();
+        let borne: f64 = rows.iter().map(|row| row.normal_impulse).sum();
         assert!((borne / (0.1 * masses[level..].iter().sum::<f64>()) - 1.0).abs() < 1e-4, "{borne} at level {level}");
     }
 }

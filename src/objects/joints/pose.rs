@@ -29,7 +29,7 @@ pub struct Wrench {
     pub couple: DVec3,
 }
 
-pub struct Stance<'a> {
+pub struct JointPose<'a> {
     mount: &'a Mount,
     /// From each body's centre to the anchor of `a`. Both are pushed at that one place, which keeps angular momentum.
     pub levers: [DVec3; 2],
@@ -43,14 +43,16 @@ pub struct Stance<'a> {
     pub position: f64,
 }
 
-impl<'a> Stance<'a> {
-    /// `shift` takes `a` to its periodic image beside `b`. A hinge takes the one of its angles that is nearest to `near`.
+impl<'a> JointPose<'a> {
+    /// `shift` takes `a` to its periodic image beside `b`. A hinge takes the one of its angles that is nearest to
+    /// `near`.
     pub fn new(mount: &'a Mount, states: [&RigidState; 2], shift: DVec3, near: f64) -> Self {
         let turns = [0, 1].map(|side| states[side].rotation * mount.unturns[side]);
         let lever = turns[1] * mount.levers[1];
         let from_b = states[1].center + shift - states[0].center + lever;
         let separation = from_b - turns[0] * mount.levers[0];
-        let (frame, axis) = (turns[0], mount.axis);
+        let frame = turns[0];
+        let axis = mount.axis;
         let relative = frame.conjugate() * turns[1];
         let whole_turn = || turn_between(DQuat::IDENTITY, relative);
         let (misalignment, position) = match mount.kind {
@@ -76,7 +78,7 @@ impl<'a> Stance<'a> {
         [self.frame * across, self.frame * axis]
     }
 
-    /// What a unit of a row's impulse is.
+    /// The force and the couple that a unit of a row's impulse stands for.
     pub fn wrench(&self, duty: Duty) -> Wrench {
         let along = |force: DVec3| Wrench { force, couple: DVec3::ZERO };
         let about = |axis: DVec3| Wrench { force: DVec3::ZERO, couple: self.mount.assembly.span * axis };
@@ -144,7 +146,7 @@ impl<'a> Stance<'a> {
         }
     }
 
-    /// Of the anchor of `a`, against the point of `b` that is there.
+    /// The velocity of the anchor of `a`, against the point of `b` that is there.
     pub fn relative_velocity(&self, states: [&RigidState; 2]) -> DVec3 {
         let [of_b, of_a] = [0, 1].map(|side| states[side].velocity + states[side].spin.cross(self.levers[side]));
         of_a - of_b

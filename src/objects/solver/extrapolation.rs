@@ -13,8 +13,8 @@ use super::lanes::Vectors;
 /// The impulses of one row in each lane: their values, those before the last sweep, and the direction of the sweeps.
 #[derive(Clone)]
 pub struct Impulses<const N: usize> {
-    pressure: [[f64; N]; 3],
-    shear: [Vectors<N>; 3],
+    normal_impulse: [[f64; N]; 3],
+    friction_impulse: [Vectors<N>; 3],
 }
 
 /// The same for a body's velocity and spin.
@@ -24,12 +24,13 @@ pub struct Motion {
     pub spin: [DVec3; 3],
 }
 
-/// Fletcher and Reeves's share of the direction. A sweep that did more than the one before shows that it is stale.
+/// The share of the direction that the next sweep goes on by, which is Fletcher and Reeves's β. If a sweep did more
+/// than the one before it, the direction is stale and is dropped.
 pub fn share_after(progress: f64, last_progress: f64) -> f64 {
     if progress < last_progress { progress / last_progress } else { 0.0 }
 }
 
-/// Takes a value, the value before the last sweep, and the direction.
+/// Takes a value, the value before the last sweep, and the direction. Returns the same three for the next sweep.
 #[inline(always)]
 pub fn extrapolated<T>([value, before, direction]: [T; 3], share: f64) -> [T; 3]
 where
@@ -40,36 +41,40 @@ where
 }
 
 impl<const N: usize> Impulses<N> {
-    pub const NONE: Self = Self { pressure: [[0.0; N]; 3], shear: [Vectors::ZERO; 3] };
+    pub const NONE: Self = Self { normal_impulse: [[0.0; N]; 3], friction_impulse: [Vectors::ZERO; 3] };
 
-    pub fn start(&mut self, lane: usize, pressure: f64, shear: DVec3) {
-        self.set_all(lane, [pressure, pressure, 0.0], [shear, shear, DVec3::ZERO]);
+    pub fn start(&mut self, lane: usize, normal_impulse: f64, friction_impulse: DVec3) {
+        self.set_all(lane, [normal_impulse, normal_impulse, 0.0], [friction_impulse, friction_impulse, DVec3::ZERO]);
     }
 
     #[inline(always)]
     pub fn get(&self, lane: usize) -> (f64, DVec3) {
-        (self.pressure[0][lane], self.shear[0].get(lane))
+        (self.normal_impulse[0][lane], self.friction_impulse[0].get(lane))
     }
 
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, pressure: f64, shear: DVec3) {
-        self.pressure[0][lane] = pressure;
-        self.shear[0].set(lane, shear);
+    pub fn set(&mut self, lane: usize, normal_impulse: f64, friction_impulse: DVec3) {
+        self.normal_impulse[0][lane] = normal_impulse;
+        self.friction_impulse[0].set(lane, friction_impulse);
     }
 
     /// It may leave an impulse outside its limits, which the sweep then mends.
     #[inline(always)]
     pub fn extrapolate(&mut self, lane: usize, share: f64) {
-        let pressure = [self.pressure[0][lane], self.pressure[1][lane], self.pressure[2][lane]];
-        let shear = [self.shear[0].get(lane), self.shear[1].get(lane), self.shear[2].get(lane)];
-        self.set_all(lane, extrapolated(pressure, share), extrapolated(shear, share));
+        let normal_impulse = [self.normal_impulse[0][lane], self.normal_impulse[1][lane], self.normal_impulse[2][lane]];
+        let friction_impulse = [
+            self.friction_impulse[0].get(lane),
+            self.friction_impulse[1].get(lane),
+            self.friction_impulse[2].get(lane),
+        ];
+        self.set_all(lane, extrapolated(normal_impulse, share), extrapolated(friction_impulse, share));
     }
 
     #[inline(always)]
-    fn set_all(&mut self, lane: usize, pressure: [f64; 3], shear: [DVec3; 3]) {
+    fn set_all(&mut self, lane: usize, normal_impulse: [f64; 3], friction_impulse: [DVec3; 3]) {
         for part in 0..3 {
-            self.pressure[part][lane] = pressure[part];
-            self.shear[part].set(lane, shear[part]);
+            self.normal_impulse[part][lane] = normal_impulse[part];
+            self.friction_impulse[part].set(lane, friction_impulse[part]);
         }
     }
 }

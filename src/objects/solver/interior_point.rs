@@ -1,14 +1,14 @@
 //! Solves all rows at once, by a primal-dual interior-point method.
 //!
-//! Each step is one of Newton's towards impulse × velocity = a gap, for every law at once, and the gap then shrinks.
-//! In a step each law acts as a spring, which leaves one linear system in the bodies' velocities:
+//! Each step is one of Newton's towards impulse × velocity = a duality gap, for every law at once, and that gap then
+//! shrinks. In a step each law acts as a spring, which leaves one linear system in the bodies' velocities:
 //!
 //! ```text
 //! (M + Jᵀ K J) Δv = Jᵀ (the springs' impulses) − M (v − v_free)
 //! ```
 //!
-//! K is not symmetric, since friction grows with pressure but pressure does not grow with slip. The method takes some
-//! twenty steps, whatever the masses are and however many rows say the same thing.
+//! K is not symmetric, since friction grows with the normal impulse but that does not grow with slip. The method takes
+//! some twenty steps, whatever the masses are and however many rows are redundant.
 
 use glam::DMat3;
 
@@ -25,20 +25,21 @@ const STEP_SHARE: f64 = 0.98;
 /// The least and the most of the gap that a step aims to leave. A step after a short one aims at more.
 const MIN_CENTRING: f64 = 0.05;
 const MAX_CENTRING: f64 = 0.6;
-/// Friction can make the matrix nearly singular, and the steps ever shorter. After a step of less than the first share
-/// they are taken in a form that cannot jam, until one reaches the second.
+/// Friction can make the matrix nearly singular, and the steps ever shorter. After a step of less than this share of
+/// its full length, the steps are taken in a form that cannot jam.
 const JAMMED_SHARE: f64 = 0.05;
+/// They keep that form until one of them reaches this share.
 const FREED_SHARE: f64 = 0.6;
 /// No spring is stiffer than this many times all the bodies' mass.
 const MAX_STIFFNESS: f64 = 1e4;
-/// Each point starts by parting at this many times the highest speed of approach, under a pressure that would give
-/// that speed to this share of all the mass.
+/// Each point starts by parting at this many times the highest speed of approach.
 const FIRST_SPEED: f64 = 3.0;
+/// Its first normal impulse would give that speed to this share of all the mass.
 const FIRST_MASS_SHARE: f64 = 0.2;
 
 /// The laws of a problem, or a change of them. Rows that locks have blocked have none.
 struct Laws {
-    /// For each row. The press is of the pressure beyond the row's least.
+    /// For each row. The press holds only the normal impulse beyond the row's least.
     points: Vec<Option<(Press, Grip)>>,
     /// For each patch.
     rollings: Vec<Option<Grip>>,
@@ -53,7 +54,7 @@ struct Springs {
 }
 
 /// Replaces the problem's impulses and velocities. It stops once the error is a speed of about `tolerance`.
-pub fn solve_together(problem: &mut Problem, free: &[SolverBody], mut system: System, tolerance: f64) {
+pub fn solve_by_interior_point(problem: &mut Problem, free: &[SolverBody], mut system: System, tolerance: f64) {
     let masses = || problem.rows.iter().map(|row| row.mass).filter(|&mass| mass > 0.0);
     let mass = system.mass().max(masses().fold(0.0, f64::max));
     let compliance = (MAX_STIFFNESS * mass).recip();
@@ -61,7 +62,8 @@ pub fn solve_together(problem: &mut Problem, free: &[SolverBody], mut system: Sy
     let last_gap = masses().fold(f64::INFINITY, f64::min) * tolerance * tolerance;
 
     let mut laws = Laws::centred(problem, free, mass, tolerance);
-    let (mut centring, mut is_jammed) = (MAX_CENTRING, false);
+    let mut centring = MAX_CENTRING;
+    let mut is_jammed = false;
     for _ in 0..MAX_STEPS {
         let gap = laws.mean_gap();
         if gap <= last_gap {
@@ -105,17 +107,18 @@ fn linearise(problem: &Problem, laws: &Laws, springs: &Springs, system: &mut Sys
                 continue;
             };
             let row = &problem.rows[place];
-            let (excess, across) = (row.excess(first, second), gripping(patch, row));
+            let excess = row.excess(first, second);
+            let across = gripping(patch, row);
             let rise = press.change(&press_spring, excess.dot(row.normal), across * excess).impulse;
-            let shear = grip.impulse.vector + grip.change(&grip_spring, across * excess, rise).impulse.vector;
-            let impulse = (row.min_pressure + press.impulse + rise) * row.normal + across * shear;
+            let friction_impulse =
+                grip.impulse.vector + grip.change(&grip_spring, across * excess, rise).impulse.vector;
+            let impulse = (row.min_normal_impulse + press.impulse + rise) * row.normal + across * friction_impulse;
             let pressing = press_spring.stiffness * (row.normal + across * press_spring.lean);
-            let from_pressure = outer(row.normal + across * grip_spring.lean, pressing);
-            coupling.add_impulse(row.levers, impulse, from_pressure + across * grip_spring.stiffness * across);
+            let from_rise = outer(row.normal + across * grip_spring.lean, pressing);
+            coupling.add_impulse(row.levers, impulse, from_rise + across * grip_spring.stiffness * across);
             total_rise += rise;
             if let Some(((rolling, _), spring)) = rolling {
-                let from_pressure = outer(rolling.arm * spring.lean, pressing);
-                coupling.add_couple_from_point(row.levers, from_pressure);
+                coupling.add_couple_from_point(row.levers, outer(rolling.arm * spring.lean, pressing));
             }
         }
         if let Some(((rolling, grip), spring)) = rolling {
@@ -137,31 +140,33 @@ fn linearise(problem: &Problem, laws: &Laws, springs: &Springs, system: &mut Sys
 }
 
 impl Laws {
-    /// All with one gap, and well inside their bounds.
+    /// The starting point, at which all laws have one gap and are well inside their bounds.
     fn centred(problem: &Problem, free: &[SolverBody], mass: f64, least_speed: f64) -> Self {
         let mut speed = least_speed;
         for patch in &problem.patches {
             let [first, second] = patch.bodies.map(|body| &free[body]);
             for row in &problem.rows[patch.rows.clone()] {
-                speed = speed.max(-row.excess(first, second).dot(row.normal)).max(row.min_pressure / mass);
+                speed = speed.max(-row.excess(first, second).dot(row.normal)).max(row.min_normal_impulse / mass);
             }
         }
         // The problem holds what the sweeps have found, which tells of the loads that motors and springs give.
         let driven = problem.joint_rows.iter().map(|row| row.impulse.abs() / mass);
         let speed = FIRST_SPEED * driven.fold(speed, f64::max);
         let press = Press { impulse: FIRST_MASS_SHARE * mass * speed, speed };
-        let of_row =
-            |row: &Row| (row.mass > 0.0).then(|| (press, Grip::centred(row.min_pressure + press.impulse, press.gap())));
+        let of_row = |row: &Row| {
+            (row.mass > 0.0).then(|| (press, Grip::centred(row.min_normal_impulse + press.impulse, press.gap())))
+        };
         let points: Vec<_> = problem.rows.iter().map(of_row).collect();
         let of_patch = |patch: &Patch| {
-            let pressure: f64 = points[patch.rows.clone()].iter().flatten().map(|(_, grip)| grip.impulse.limit).sum();
-            (patch.rolling.is_some() && pressure > 0.0).then(|| Grip::centred(pressure, press.gap()))
+            let normal_impulse: f64 =
+                points[patch.rows.clone()].iter().flatten().map(|(_, grip)| grip.impulse.limit).sum();
+            (patch.rolling.is_some() && normal_impulse > 0.0).then(|| Grip::centred(normal_impulse, press.gap()))
         };
         let joints = problem.joint_rows.iter().map(|row| Bounded::centred(row, free, press)).collect();
         Self { rollings: problem.patches.iter().map(of_patch).collect(), points, joints }
     }
 
-    /// 0 if there are none.
+    /// It is 0 if there are no laws.
     fn mean_gap(&self) -> f64 {
         let of_points = self.points.iter().flatten().flat_map(|(press, grip)| [press.gap(), grip.gap()]);
         let gaps = of_points.chain(self.rollings.iter().flatten().map(Grip::gap));
@@ -172,7 +177,8 @@ impl Laws {
 
     fn springs(&self, gap: f64, compliance: f64, is_jammed: bool) -> Springs {
         let of_point = |(press, grip): (Press, Grip)| {
-            let (of_press, of_grip) = (press.spring(gap, compliance), grip.spring(gap, compliance));
+            let of_press = press.spring(gap, compliance);
+            let of_grip = grip.spring(gap, compliance);
             (if is_jammed { of_press.dilated(&grip, &of_grip) } else { of_press }, of_grip)
         };
         Springs {
@@ -194,7 +200,8 @@ impl Laws {
         };
         for (index, patch) in problem.patches.iter().enumerate() {
             let [first, second] = patch.bodies.map(|index| {
-                let (body, [velocity, spin]) = (problem.bodies[index], twists[index]);
+                let body = problem.bodies[index];
+                let [velocity, spin] = twists[index];
                 SolverBody { velocity: body.velocity + velocity, spin: body.spin + spin, ..body }
             });
             let mut total_rise = 0.0;
@@ -225,10 +232,8 @@ impl Laws {
         let of_points = points.map(|(own, change)| own.0.room_for(&change.0).min(own.1.room_for(&change.1)));
         let rollings = self.rollings.iter().flatten().zip(change.rollings.iter().flatten());
         let of_joints = self.joints.iter().zip(&change.joints).map(|(own, change)| own.room_for(change));
-        of_points
-            .chain(rollings.map(|(own, change)| own.room_for(change)))
-            .chain(of_joints)
-            .fold(f64::INFINITY, f64::min)
+        let of_rollings = rollings.map(|(own, change)| own.room_for(change));
+        of_points.chain(of_rollings).chain(of_joints).fold(f64::INFINITY, f64::min)
     }
 
     fn advance(&mut self, share: f64, change: &Self) {
@@ -248,8 +253,8 @@ impl Laws {
             for place in patch.rows.clone() {
                 let Some((press, grip)) = self.points[place] else { continue };
                 let row = &mut problem.rows[place];
-                row.pressure = row.min_pressure + press.impulse;
-                row.shear = gripping(patch, row) * grip.impulse.vector;
+                row.normal_impulse = row.min_normal_impulse + press.impulse;
+                row.friction_impulse = gripping(patch, row) * grip.impulse.vector;
             }
             if let Some((rolling, grip)) = patch.rolling.as_mut().zip(*grip) {
                 rolling.couple = rolling.arm * grip.impulse.vector;

@@ -1,37 +1,38 @@
 //! The times of impact of one pair, by conservative advancement, while both bodies move steadily.
 
 use crate::geometry::{Separation, Shape};
-use crate::objects::leg::{Drift, Leg};
+use crate::objects::leg::{Leg, MotionBound};
 use crate::objects::log::Touch;
 use crate::objects::rigid::RigidState;
 use crate::objects::world::World;
 use crate::query::vertex_test::{Probe, Target};
 use crate::state::Party;
 
-/// No pair is measured more often than this in a stretch, apart from finding the moment of a change.
+/// No pair is measured more often than this in an interval, apart from finding the moment of a change.
 const MAX_MEASURES: f64 = 2048.0;
+/// The steps of the bisection that finds that moment.
 const HALVINGS: usize = 32;
 /// The shortest strides, as shares of the thinner shape's thickness, while the two are apart and while they overlap.
 const APART_STRIDE: f64 = 0.05;
 const OVERLAPPING_STRIDE: f64 = 0.25;
-/// Convex shapes that are apart take at least this many of their shortest strides in a stretch.
+/// Convex shapes that are apart take at least this many of their shortest strides in an interval.
 const CONVEX_STRIDES: f64 = 64.0;
 /// The vertex test runs after each such share of the thickness, and at most so often in one overlap.
 const VERTEX_STRIDE: f64 = 0.125;
 const MAX_VERTEX_TESTS: f64 = 64.0;
 
 #[derive(Clone, Copy)]
-pub struct Stretch<'a> {
+pub struct Interval<'a> {
     pub world: &'a World,
     /// The first is an object.
     pub parties: [Party; 2],
-    /// Each covers the stretch.
+    /// Each covers the interval.
     pub legs: [Leg; 2],
     pub start: f64,
     pub end: f64,
 }
 
-impl Stretch<'_> {
+impl Interval<'_> {
     pub fn touch(&self, time: f64) -> Touch {
         Touch::measure(self.world, self.parties, &self.states_at(time), time)
     }
@@ -40,8 +41,9 @@ impl Stretch<'_> {
     /// where those grow tiny, by strides in which neither can pass through the other.
     pub fn flips(&self, mut is_open: bool) -> Vec<(f64, bool)> {
         let Self { world, parties, start, end, .. } = *self;
-        let (scale, drift) = (world.scale(parties), self.relative_drift());
-        let speed = drift.top_speed();
+        let scale = world.scale(parties);
+        let bound = self.relative_motion_bound();
+        let speed = bound.top_speed();
         // A dynamic body trembles a little at rest, which must not take it in and out.
         let parting = if world.has_dynamic(parties) { scale.slop() } else { 2.0 * scale.touch() };
         let limit = |is_open: bool| if is_open { parting } else { scale.touch() };
@@ -51,7 +53,8 @@ impl Stretch<'_> {
         let are_convex = parties.into_iter().all(is_convex) && !self.wraps();
 
         let mut flips = Vec::new();
-        let (mut before, mut time) = (start, start);
+        let mut before = start;
+        let mut time = start;
         loop {
             let found = self.measure(time, parting + speed * (end - time));
             if found.is_some_and(|found| found.distance <= limit(is_open)) != is_open {
@@ -63,13 +66,14 @@ impl Stretch<'_> {
             let mut rate = speed;
             if !is_open && are_convex {
                 // Only the motion along the normal can bring convex shapes together.
-                rate = drift.velocity.dot(normal).max(0.0) + drift.stray;
+                rate = bound.velocity.dot(normal).max(0.0) + bound.deviation;
                 stride = stride.min((end - start) / CONVEX_STRIDES);
             }
             if time >= end || (distance - limit(is_open)).abs() >= rate * (end - time) {
                 return flips;
             }
-            let safe = if is_open { parting - distance } else { distance } / rate;
+            let room = if is_open { parting - distance } else { distance };
+            let safe = room / rate;
             before = time;
             time = (time + safe.max(stride).max((end - start) / MAX_MEASURES)).max(time.next_up()).min(end);
         }
@@ -81,10 +85,7 @@ impl Stretch<'_> {
                 break;
             }
             let middle = before.midpoint(after);
-            match self.measure(middle, limit).is_some() == was_open {
-                true => before = middle,
-                false => after = middle,
-            }
+            if self.measure(middle, limit).is_some() == was_open { before = middle } else { after = middle }
         }
         after
     }
@@ -92,7 +93,7 @@ impl Stretch<'_> {
     /// Moments in order of time, with whether the true shapes overlap then. Only then can the vertex test hit.
     pub fn moments_to_test(&self) -> Vec<(f64, bool)> {
         let tests_per_second =
-            self.relative_drift().top_speed() / (VERTEX_STRIDE * self.world.scale(self.parties).thickness);
+            self.relative_motion_bound().top_speed() / (VERTEX_STRIDE * self.world.scale(self.parties).thickness);
         let flips = self.flips(false);
         if flips.is_empty() {
             return vec![(self.end, false)];
@@ -137,7 +138,9 @@ impl Stretch<'_> {
             Some(body) => self.legs[side].state_at(world, body, time),
             None => RigidState::default(),
         });
-        if let Some(periods) = world.periods.filter(|_| self.wraps()) {
+        if self.wraps()
+            && let Some(periods) = world.periods
+        {
             let middle = |side: usize| match self.parties[side].object() {
                 Some(object) => world.shapes[object].bounds(world.pose_on(object, &states[side])).center(),
                 None => periods.cell.center(),
@@ -149,11 +152,13 @@ impl Stretch<'_> {
         states
     }
 
-    /// Of the first party against the second.
-    fn relative_drift(&self) -> Drift {
+    /// Bounds the motion of the first party against the second.
+    fn relative_motion_bound(&self) -> MotionBound {
         let [first, second] = [0, 1].map(|side| {
-            self.parties[side].object().map_or(Drift::default(), |object| self.legs[side].drift(self.world, object))
+            self.parties[side]
+                .object()
+                .map_or(MotionBound::default(), |object| self.legs[side].motion_bound(self.world, object))
         });
-        Drift { velocity: first.velocity - second.velocity, stray: first.stray + second.stray }
+        MotionBound { velocity: first.velocity - second.velocity, deviation: first.deviation + second.deviation }
     }
 }
