@@ -10,8 +10,12 @@ use super::tree::{Node, build_tree, overlapping};
 const MAX_EDGE_TILES: usize = 2048;
 const MAX_HALVINGS: usize = 24;
 
-/// A point that is brought in goes past the edge by this share of the area's size, so that rounding leaves it inside.
+/// A point that is pulled inside goes past the edge by this share of the area's size, so that rounding leaves it
+/// inside.
 const OVERSHOOT: f64 = 1e-9;
+
+/// A tile is probed at these shares of its size, which lie on neither of its diagonals.
+const PROBE_SHARES: DVec3 = DVec3::new(0.3, 0.6, 0.0);
 
 /// An outline and then any holes. Each is a ring of points, whose last is joined to its first.
 pub type Polygon = Vec<Vec<DVec2>>;
@@ -69,7 +73,7 @@ impl Area {
         let mut area = Self { edges, tree, cover: Vec::new() };
         let tiles = area.tiles_of(whole);
         // A polygon whose points lie in a line has edges, and so tiles, but nothing inside.
-        let is_inside = |tile: &Bounds| area.contains((tile.min + DVec3::new(0.3, 0.6, 0.0) * tile.size()).truncate());
+        let is_inside = |tile: &Bounds| area.contains((tile.min + PROBE_SHARES * tile.size()).truncate());
         if !tiles.iter().any(is_inside) {
             return None;
         }
@@ -116,7 +120,8 @@ impl Area {
         self.cover.last().map_or(0.0, |&(_, size)| size)
     }
 
-    /// Three even random numbers below 1 give a point that is as likely anywhere in the area. It may lie just outside.
+    /// Three uniform random numbers below 1 give a point that is as likely anywhere in the area. It may lie just
+    /// outside.
     pub fn covered_point(&self, choice: f64, shares: DVec2) -> DVec2 {
         let index = self.cover.partition_point(|&(_, size)| size < choice * self.covered_size());
         let (tile, _) = self.cover[index];

@@ -38,7 +38,8 @@ fn split(leaves: &mut [(DVec3, u32)], boxes: &[Bounds], nodes: &mut Vec<Node>) -
         let (low, high) = leaves.split_at_mut(half);
         split(low, boxes, nodes).union(split(high, boxes, nodes))
     };
-    (nodes[index].bounds, nodes[index].skip) = (bounds, nodes.len() as u32);
+    nodes[index].bounds = bounds;
+    nodes[index].skip = nodes.len() as u32;
     bounds
 }
 

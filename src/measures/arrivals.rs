@@ -8,6 +8,7 @@ use crate::state::{Arrival, Figure, Figures, Rock, RockMotion};
 /// Barriers are designed for the rock that only one in twenty outdoes.
 const DESIGN_PERCENT: usize = 95;
 
+/// A rock's arrival, with its kinetic energy and its height over the terrain.
 pub fn arrival_of(
     scene: &Scene,
     time: f64,
@@ -38,7 +39,7 @@ pub fn arrival_figures<'a>(arrivals: impl Iterator<Item = &'a Arrival> + Clone) 
     ]
 }
 
-/// The second is the least of the values that `DESIGN_PERCENT` of them do not exceed. Both are 0 if there is none.
+/// The greatest of some values, and their `DESIGN_PERCENT`th percentile by nearest rank. Both are 0 if there is none.
 fn greatest_and_design(values: impl Iterator<Item = f64>) -> [Figure; 2] {
     let mut values: Vec<f64> = values.collect();
     let Some(rank) = (values.len() * DESIGN_PERCENT).div_ceil(100).checked_sub(1) else {

@@ -4,10 +4,11 @@ use std::iter::Sum;
 
 use glam::{DMat3, DVec3};
 
+use crate::geometry::trace;
 use crate::scene::{Cells, Dimensions};
 use crate::state::{CellMeans, Figure, Figures, GroupId};
 
-/// Over the particles whose centres are in a cell, at one moment or at several.
+/// The sums over the particles whose centres are in a cell, at one moment or at several.
 #[derive(Debug, Clone, Copy)]
 pub struct CellSums {
     pub count: f64,
@@ -23,6 +24,16 @@ pub struct CellSums {
 }
 
 impl CellSums {
+    const ZERO: Self = Self {
+        count: 0.0,
+        mass: 0.0,
+        volume: 0.0,
+        momentum: DVec3::ZERO,
+        momentum_flux: DMat3::ZERO,
+        virial: DMat3::ZERO,
+        contacts: 0.0,
+    };
+
     /// `volume` is that of the cell, times the number of moments.
     pub fn means(&self, volume: f64, dimensions: Dimensions) -> CellMeans {
         if self.mass <= 0.0 || volume <= 0.0 {
@@ -44,9 +55,7 @@ impl CellSums {
 
 impl Sum for CellSums {
     fn sum<I: Iterator<Item = Self>>(cells: I) -> Self {
-        let (momentum, momentum_flux, virial) = (DVec3::ZERO, DMat3::ZERO, DMat3::ZERO);
-        let empty = Self { count: 0.0, mass: 0.0, volume: 0.0, momentum, momentum_flux, virial, contacts: 0.0 };
-        cells.fold(empty, |sum, cell| Self {
+        cells.fold(Self::ZERO, |sum, cell| Self {
             count: sum.count + cell.count,
             mass: sum.mass + cell.mass,
             volume: sum.volume + cell.volume,
@@ -59,7 +68,7 @@ impl Sum for CellSums {
 }
 
 fn mean_of_diagonal(tensor: DMat3, dimensions: Dimensions) -> f64 {
-    (tensor.x_axis.x + tensor.y_axis.y + tensor.z_axis.z) / dimensions.count() as f64
+    trace(tensor) / dimensions.count() as f64
 }
 
 /// `whole` is the sum over all the cells. Each group comes with its count in each cell, and with its mass.
@@ -87,12 +96,12 @@ pub fn bulk_figures(
     figures
 }
 
-/// 0 if each cell holds one group, and 1 on average if the particles lie at random. None if the two are the same, as
-/// with one group.
+/// Lacey's mixing index. It is 0 if each cell holds one group, and 1 on average if the particles lie at random. It is
+/// None if those two states cannot be told apart, as with one group.
 ///
-/// The index is (σ₀² − σ²) / (σ₀² − σᵣ²), where σ² is the variance of a group's share over the cells, each weighted by its
-/// count. Apart, σ₀² is p (1 − p). For N particles that are dealt at random to K cells, σᵣ² is σ₀² (K − 1) / (N − 1).
-/// With more than two groups, each variance is summed over them.
+/// The index is (σ₀² − σ²) / (σ₀² − σᵣ²), where σ² is the variance of a group's share over the cells, each weighted by
+/// its count. For groups that lie apart, σ₀² is p (1 − p). For N particles that are dealt at random to K cells, σᵣ² is
+/// σ₀² (K − 1) / (N − 1). With more than two groups, each variance is summed over them.
 fn lacey_index(groups: &[&[u64]]) -> Option<f64> {
     let cells = groups.first()?.len();
     let totals: Vec<f64> = (0..cells).map(|cell| groups.iter().map(|counts| counts[cell] as f64).sum()).collect();

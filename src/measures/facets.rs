@@ -12,7 +12,8 @@ const USUAL_FACETS: f64 = 20_000.0;
 /// A round shape has at least this many sides.
 const MIN_SEGMENTS: u32 = 32;
 
-/// In the shape's frame. `cell` is the scene's longest edge, and `usual_cell` serves if it gives none.
+/// A shape's facets, in its own frame. `cell` is the longest edge that the scene allows. Without one, a mesh keeps its
+/// own triangles, and any other shape goes by `usual_cell`.
 pub fn facets_of(shape: &Shape, cell: Option<f64>, usual_cell: f64, dimensions: Dimensions) -> Checked<Vec<Facet>> {
     let is_planar = dimensions == Dimensions::Two;
     let section = match shape {
@@ -73,13 +74,16 @@ fn halved_until(mut waiting: Vec<Facet>, cell: f64) -> Option<Vec<Facet>> {
         let longest = [[c, a, b], [b, c, a], [a, b, c]].into_iter().max_by(|x, y| length(x).total_cmp(&length(y)))?;
         let [from, to, opposite] = longest;
         let middle = from.midpoint(to);
-        let halves = match b == c {
-            true => [[middle, to, to], [from, middle, middle]],
-            false => [[middle, to, opposite], [from, middle, opposite]],
+        // A facet of a 2D scene is a segment, which gives its second end twice.
+        let halves = if b == c {
+            [[middle, to, to], [from, middle, middle]]
+        } else {
+            [[middle, to, opposite], [from, middle, opposite]]
         };
-        match length(&longest) <= cell {
-            true => done.push(facet),
-            false => waiting.extend(halves.map(|corners| Facet { corners, area: 0.5 * facet.area, ..facet })),
+        if length(&longest) <= cell {
+            done.push(facet)
+        } else {
+            waiting.extend(halves.map(|corners| Facet { corners, area: 0.5 * facet.area, ..facet }))
         }
         if done.len() > MAX_FACETS {
             return None;

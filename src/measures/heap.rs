@@ -11,11 +11,16 @@ use crate::state::{Figure, Figures};
 
 /// The flanks lie between these shares of the height. The toe is hollow and the tip is round.
 const FLANKS: [f64; 2] = [0.2, 0.8];
-/// A plane is fitted to the columns within this share of the heap's radius, but within no fewer or more than these.
+/// A plane is fitted to the columns within this share of the heap's radius.
 const FIT_SHARE: f64 = 0.12;
+/// That distance is held between these numbers of cells.
 const FIT_REACHES: [f64; 2] = [2.0, 8.0];
 /// A column that stands this many cells above all its neighbours holds a particle in the air.
 const MAX_SPIKE: f64 = 2.5;
+/// The heap's core is at least this share as thick as its thickest column. The base is the median of its bottoms.
+const CORE_SHARE: f64 = 0.5;
+/// This share of a cell's squared diagonal is added to the diagonal of a fit's matrix, which keeps that invertible.
+const REGULARISATION: f64 = 1e-9;
 
 /// The columns of a square grid that wraps round at its sides. In 2D it has one row.
 pub struct Columns {
@@ -32,13 +37,14 @@ impl Columns {
         vec![("height", height), ("radius", radius), ("angle", angle)]
     }
 
+    /// The heap's height, its radius, and its angle in degrees. None if there are no particles.
     fn shape(&self) -> Option<[f64; 3]> {
         let thickness = |cell: IVec2| self.span(cell).map_or(0.0, |[bottom, top]| top - bottom);
         let thickest = self
             .cells()
             .filter(|&cell| self.span(cell).is_some())
             .max_by(|&a, &b| thickness(a).total_cmp(&thickness(b)))?;
-        let core = self.joined_to(thickest, |cell| thickness(cell) >= 0.5 * thickness(thickest));
+        let core = self.joined_to(thickest, |cell| thickness(cell) >= CORE_SHARE * thickness(thickest));
         let mut bottoms: Vec<f64> = core.iter().filter_map(|&cell| Some(self.span(cell)?[0])).collect();
         bottoms.sort_by(f64::total_cmp);
         let base = bottoms[bottoms.len() / 2];
@@ -58,7 +64,7 @@ impl Columns {
         Some([height, radius, libm::atan(slope).to_degrees()])
     }
 
-    /// Of a disc with the area of so many columns. In 2D it is half their width.
+    /// The radius of a disc with the area of so many columns. In 2D it is half their width.
     fn radius_of(&self, columns: usize) -> f64 {
         match self.counts.y {
             1 => 0.5 * columns as f64 * self.cell.x,
@@ -66,7 +72,7 @@ impl Columns {
         }
     }
 
-    /// That of the plane which fits the tops round a cell best.
+    /// The slope of the least-squares plane through the tops round a cell.
     fn slope_at(&self, center: IVec2, reach: i32) -> Option<f64> {
         // A narrow period must not bring one column in twice.
         let reach = ((self.counts - 1) / 2).min(IVec2::splat(reach));
@@ -74,14 +80,15 @@ impl Columns {
         let top_at = |offset: IVec2| Some((offset.as_dvec2() * self.cell, self.span(center + offset)?[1]));
         let points: Vec<(DVec2, f64)> = offsets.filter_map(top_at).collect();
         let middle = points.iter().map(|(place, _)| place).sum::<DVec2>() / points.len() as f64;
-        let (mut spread, mut lean) = (DMat2::ZERO, DVec2::ZERO);
+        let mut spread = DMat2::ZERO;
+        let mut lean = DVec2::ZERO;
         for &(place, top) in &points {
             let offset = place - middle;
             spread += DMat2::from_cols(offset * offset.x, offset * offset.y);
             lean += offset * (top - points[0].1);
         }
-        // Points in a row have no slope across it. This small term says so, and keeps the matrix regular.
-        let regular = spread + DMat2::IDENTITY * (1e-9 * self.cell.length_squared());
+        // Points in a row leave the slope across it open. This small term makes that slope 0.
+        let regular = spread + DMat2::IDENTITY * (REGULARISATION * self.cell.length_squared());
         (points.len() > 1).then(|| (regular.inverse() * lean).length())
     }
 
@@ -99,7 +106,8 @@ impl Columns {
     fn joined_to(&self, start: IVec2, belongs: impl Fn(IVec2) -> bool) -> Vec<IVec2> {
         let mut is_seen = vec![false; self.spans.len()];
         is_seen[self.index_of(start)] = true;
-        let (mut joined, mut visited) = (vec![start], 0);
+        let mut joined = vec![start];
+        let mut visited = 0;
         while let Some(&cell) = joined.get(visited) {
             visited += 1;
             for next in self.neighbours(cell).filter(|&next| self.span(next).is_some() && belongs(next)) {

@@ -2,7 +2,8 @@
 
 use crate::state::{Figure, Figures, Peaks};
 
-/// Of the level distances from where each rock started to where it is, for those that are over the terrain.
+/// Sums over the runouts of the rocks that are over the terrain. A runout is the level distance from where a rock
+/// started to where it is.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Runouts {
     pub count: f64,
@@ -11,7 +12,7 @@ pub struct Runouts {
     pub greatest: f64,
 }
 
-/// That of the particles, of the dynamic objects, or of both.
+/// A map's summary for the particles, for the dynamic objects, or for both.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct MapSummary {
     pub peaks: Peaks,

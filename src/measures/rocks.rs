@@ -13,13 +13,14 @@ use crate::placement::PlacedScene;
 use crate::scene::{Body, Dimensions, MapGrid, MeasureKind, Target};
 use crate::state::{Arrival, BodyId, Event, EventKind, ObjectId, ObjectState, Passing, Peaks, Rasters, Rock, Stretch};
 
-/// A flight is followed in straight pieces that last no longer than this, in s, and span no more than this of a cell.
+/// A flight is followed in straight pieces that last no longer than this, in s.
 const MAX_PIECE_TIME: f64 = 0.02;
+/// No piece spans more than this share of a cell.
 const MAX_PIECE_CELLS: f64 = 0.25;
 /// No stretch has more pieces, however fast its body falls from the map.
 const MAX_PIECES: f64 = 16_384.0;
 
-/// An entry for each of the scene's measures.
+/// What the dynamic objects have added to each of the scene's measures.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ObjectRocks(Vec<Gathered>);
 
@@ -28,8 +29,9 @@ struct Gathered {
     /// A map's cells that have been reached, each with its passes.
     cells: BTreeMap<u32, (u32, Peaks)>,
     peaks: Peaks,
-    /// Where each body was last seen, and how far it has jumped at periodic sides.
+    /// Where each body was last seen.
     last_centers: BTreeMap<BodyId, DVec3>,
+    /// How far each body has jumped at periodic sides.
     jumps: BTreeMap<BodyId, DVec3>,
     /// A barrier's arrivals, and their bodies.
     arrivals: Vec<Arrival>,
@@ -41,6 +43,7 @@ impl ObjectRocks {
         Self(vec![Gathered::default(); scene.measures.len()])
     }
 
+    /// Whether these, as read from a checkpoint, can belong to the scene.
     pub fn suit(&self, scene: &PlacedScene) -> bool {
         let fits = |(gathered, kind): (&Gathered, &MeasureKind)| {
             let cells = if let MeasureKind::Map(grid, _) = kind { grid.count() } else { 0 };
@@ -51,8 +54,8 @@ impl ObjectRocks {
         self.0.len() == scene.measures.len() && self.0.iter().zip(scene.measures.iter().map(|it| &it.kind)).all(fits)
     }
 
-    /// Takes in the step that follows so many others. Its stretches are in order of body and then of time. Each event
-    /// of an object at a barrier is given that object's motion.
+    /// Takes in one step, before which the run had taken `steps` others. Its stretches are in order of body and then of
+    /// time. Each event of an object at a barrier is given that object's motion.
     pub fn follow(&mut self, scene: &PlacedScene, steps: u64, stretches: &[Stretch], events: &mut [Event]) {
         for (measure, gathered) in scene.measures.iter().zip(&mut self.0) {
             let is_open = measure.is_open_after(steps, scene.dt);
@@ -74,25 +77,26 @@ impl ObjectRocks {
     }
 
     pub fn summary(&self, measure: usize, scene: &PlacedScene, objects: &[ObjectState]) -> MapSummary {
-        let mut summary = MapSummary { peaks: self.0[measure].peaks, ..MapSummary::default() };
+        let gathered = &self.0[measure];
+        let mut summary = MapSummary { peaks: gathered.peaks, ..MapSummary::default() };
         for (body, center) in rocks(scene, objects) {
-            let (id, gathered) = (scene.objects[body.root].body, &self.0[measure]);
+            if ground_under(scene, center).is_none() {
+                summary.off_map += 1;
+                continue;
+            }
+            let id = scene.objects[body.root].body;
             // The last step may have ended with a jump, which no stretch has shown yet.
             let seen = scene.domain.as_ref().zip(gathered.last_centers.get(&id));
             let unjumped = seen.map_or(center, |(domain, &last)| domain.image_near(center, last));
             let way =
                 unjumped - gathered.jumps.get(&id).copied().unwrap_or_default() - body.start.to_world(body.center);
-            match ground_under(scene, center) {
-                Some(_) => {
-                    summary.runouts =
-                        summary.runouts.with(Runouts::of_one(way.reject_from(scene.dimensions.up()).length()))
-                }
-                None => summary.off_map += 1,
-            }
+            let runout = way.reject_from(scene.dimensions.up()).length();
+            summary.runouts = summary.runouts.with(Runouts::of_one(runout));
         }
         summary
     }
 
+    /// Adds the objects' passes and peaks to a map's rasters, and the rocks where they now lie to its deposit.
     pub fn add_to(
         &self,
         rasters: &mut Rasters,
@@ -118,6 +122,7 @@ impl ObjectRocks {
 }
 
 impl Gathered {
+    /// Notes the cells of a map that one stretch of a body's way passes through.
     fn cross(&mut self, scene: &PlacedScene, grid: &MapGrid, stretch: &Stretch, is_open: bool) {
         let [from, to] = &stretch.ends;
         let last = self.last_centers.insert(stretch.body, to.center);
@@ -141,33 +146,37 @@ impl Gathered {
             for cell in cells_along(before, place) {
                 if let Some(index) = grid.index_of(cell) {
                     let (passes, greatest) = self.cells.entry(index).or_default();
-                    (*passes, *greatest) = (*passes + entries, greatest.max(peaks));
+                    *passes += entries;
+                    *greatest = greatest.max(peaks);
                     self.peaks = self.peaks.max(peaks);
                 }
                 entries = 1;
             }
-            (before, entries) = (place, 0);
+            before = place;
+            entries = 0;
         }
     }
 
+    /// Notes an arrival, if the event is that of a rock which meets one of a barrier's `parts`.
     fn meet(&mut self, scene: &PlacedScene, parts: &[ObjectId], stretches: &[Stretch], event: &mut Event) {
-        let Some([one, other]) = event.objects.filter(|_| matches!(event.kind, EventKind::Begin | EventKind::Enter))
-        else {
+        if !matches!(event.kind, EventKind::Begin | EventKind::Enter) {
             return;
-        };
+        }
+        let Some([one, other]) = event.objects else { return };
         let rock = match [one, other].map(|object| parts.contains(&object)) {
             [true, false] => other,
             [false, true] => one,
             _ => return,
         };
         let id = scene.objects[rock].body;
-        // The event's own stretch may end after the blow, so the body flies on from the start of that stretch.
+        // The event's own stretch may end after the impact, so the body flies on from the start of that stretch.
         let own = &stretches[stretches.partition_point(|stretch| stretch.body < id)..];
         let started = own.iter().take_while(|stretch| stretch.body == id).map(|stretch| &stretch.ends[0]);
         let Some(from) = started.reduce(|early, late| if late.time < event.time { late } else { early }) else {
             return;
         };
-        let (body, time) = (&scene.bodies[id], event.time - from.time);
+        let body = &scene.bodies[id];
+        let time = event.time - from.time;
         let fall = body.axes.held_velocity(from.velocity + time * scene.gravity) - from.velocity;
         let motion = [from.center + time * (from.velocity + 0.5 * fall), from.velocity + fall];
         let arrival =
@@ -194,7 +203,7 @@ fn ground_under(scene: &PlacedScene, point: DVec3) -> Option<f64> {
     scene.terrain.as_ref()?.heightmap.height_under(point)
 }
 
-/// In 2D it is an area.
+/// A shape's volume, or its area in 2D.
 fn volume_of(shape: &Shape, dimensions: Dimensions) -> f64 {
     match (shape, dimensions) {
         (_, Dimensions::Three) => shape.mass_properties().volume,
@@ -203,7 +212,8 @@ fn volume_of(shape: &Shape, dimensions: Dimensions) -> f64 {
     }
 }
 
-/// The centre follows the parabola that has the change of velocity between the two ends, which is exact in a flight.
+/// A body at a share of the way between two moments. Its centre follows the parabola of a steady acceleration, which is
+/// exact in free flight.
 fn between(from: &Passing, to: &Passing, share: f64) -> Passing {
     let bulge = 0.5 * share * (1.0 - share) * (to.time - from.time) * (from.velocity - to.velocity);
     let nearer = if share < 0.5 { from } else { to };

@@ -9,7 +9,8 @@ use crate::geometry::{Bounds, Pose, Shape};
 use crate::scene::{Domain, Object, Scene};
 use crate::terrain::Heightmap;
 
-/// The images to each side of home. Only something that is several periods long has more that reach the domain.
+/// A thing has this many images to each side of its home image. Only something that is several periods long has more
+/// that reach the domain.
 const SPREAD: f64 = 2.0;
 /// A box that falls short of a side by no more than this share of the period reaches the side.
 const COVER_ROUNDING: f64 = 1e-9;
@@ -35,8 +36,8 @@ impl Images {
         let mut images = Self::of_box(scene.domain.as_ref(), object.shape.bounds(pose));
         let Some(domain) = &scene.domain else { return images };
         // A floor or a drum that runs straight through the domain is its own image, and needs no others.
-        let covers = covers(images.bounds.grown(-travel), domain);
-        for axis in (0..3).filter(|&axis| covers.test(axis)) {
+        let is_covered = covers(images.bounds.grown(-travel), domain);
+        for axis in (0..3).filter(|&axis| is_covered.test(axis)) {
             if is_prism(&object.shape, pose.rotation.conjugate() * DVec3::AXES[axis]) {
                 images.spread[axis] = 0.0;
             }
@@ -64,8 +65,7 @@ impl Images {
             images.home[axis] = lowest.max(0.0).min(highest);
             images.spread[axis] = SPREAD;
         }
-        let shift = images.shift(DVec3::ZERO);
-        Self { bounds: Bounds { min: bounds.min + shift, max: bounds.max + shift }, ..images }
+        Self { bounds: bounds.shifted(images.shift(DVec3::ZERO)), ..images }
     }
 
     /// The box around the part of the thing that is repeated, where the thing itself stands.

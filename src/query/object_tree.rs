@@ -33,7 +33,7 @@ impl ObjectTree {
         Self { branches: by_crowd.into_iter().map(branch).collect() }
     }
 
-    /// The objects whose boxes overlap a region, but for the members of the `own` crowd of whatever is asking.
+    /// The objects whose boxes overlap a region. Members of the asker's `own` crowd are left out.
     pub fn overlapping(&self, region: Bounds, own: Option<Crowd>) -> impl Iterator<Item = ObjectId> {
         let others = self.branches.iter().filter(move |branch| own.is_none() || branch.crowd != own);
         others.flat_map(move |branch| branch.overlapping(region))

@@ -27,7 +27,8 @@ pub fn near_pairs(scene: &Scene, objects: &[Object], within: f64) -> Vec<NearPai
     // As in events: a sensor comes first, and otherwise the first by name.
     let rank = |index: ObjectId| (objects[index].role == Role::Solid, &objects[index].name);
     let pairs_of = |a: ObjectId| {
-        let (shape, pose) = (&objects[a].shape, objects[a].start);
+        let shape = &objects[a].shape;
+        let pose = objects[a].start;
         let others = tree
             .overlapping(boxes[a].grown(within), objects[a].filters.crowd)
             .filter(|&b| objects[b].starts_present && rank(a) < rank(b));
@@ -50,7 +51,8 @@ pub fn near_pairs(scene: &Scene, objects: &[Object], within: f64) -> Vec<NearPai
 
 /// For each pair, whether a sample of either lies inside the other.
 pub fn vertex_hits(scene: &Scene, objects: &[Object], gpu: &Gpu, pairs: &[NearPair], level: u32) -> Result<Vec<bool>> {
-    let (mut probes, mut askers) = (Vec::new(), Vec::new());
+    let mut probes = Vec::new();
+    let mut askers = Vec::new();
     for (index, pair) in pairs.iter().enumerate().filter(|(_, pair)| pair.separation.distance <= 0.0) {
         let pose_a = objects[pair.a].start;
         probes.push(Probe { visitor: pair.a, visitor_pose: pose_a, target: pair.b, level });

@@ -114,7 +114,8 @@ impl VertexTest {
             Some(loaded) if loaded.has_terrain || !needs_terrain => loaded,
             stale => stale.insert(Loaded::new(gpu, scene, objects, needs_terrain)?),
         };
-        let (jobs, samples) = (gpu.buffer(batch.jobs.len())?, gpu.buffer(batch.samples.len())?);
+        let jobs = gpu.buffer(batch.jobs.len())?;
+        let samples = gpu.buffer(batch.samples.len())?;
         let verdicts = gpu.buffer::<u32>(hits.len())?;
         let own = [
             Binding::buffer(shader::JOBS_BINDING, &jobs),
@@ -146,7 +147,7 @@ impl Loaded {
     fn new(gpu: &Gpu, scene: &Scene, objects: &[Object], has_terrain: bool) -> Result<Self> {
         let shapes = objects.iter().map(|object| &object.shape);
         let shapes = DeviceShapes::new(gpu, shapes, scene.dimensions == Dimensions::Two, f64::INFINITY)?;
-        let map = scene.terrain.as_ref().filter(|_| has_terrain).map(|terrain| &*terrain.heightmap);
+        let map = if has_terrain { scene.terrain.as_ref().map(|terrain| &*terrain.heightmap) } else { None };
         let bindings = [shapes.bindings, DeviceGround::new(gpu, map, None)?.bindings].concat();
         Ok(Self { kernel: Kernel::new(gpu, shader::SPIRV, &shapes.constants)?, bindings, has_terrain })
     }
@@ -154,12 +155,14 @@ impl Loaded {
 
 impl Batch {
     fn samples_of(&mut self, scene: &Scene, objects: &[Object], probe: &Probe) -> Result<Range<usize>> {
-        let (object, level) = (&objects[probe.visitor], probe.level);
+        let object = &objects[probe.visitor];
+        let level = probe.level;
         if let Some(range) = self.placed.get(&(probe.visitor, level)) {
             return Ok(range.clone());
         }
         let points = object.shape.surface_samples(level, scene.dimensions == Dimensions::Two).ok_or_else(|| {
-            let (file, name) = (scene.file.display(), &object.name);
+let file = scene.file.display();
+let name = &object.name;
             Error::Input(format!(
                 "{file}: \"{name}\" has more than {MAX_SAMPLES} samples at level {level} of the vertex test. Use a lower level"
             ))

@@ -22,7 +22,7 @@ const CLOSE_RADII: f64 = 0.45;
 /// Its lengths are in radii of a sphere of the same volume, so a grain's radius scales it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Clump {
-    /// About the centre of mass. The first is the nearest to that.
+    /// Their centres are given from the centre of mass. The first sphere is the nearest to that.
     pub spheres: Vec<ClumpSphere>,
     /// The radius that it had as it was given.
     pub given_radius: f64,
@@ -50,12 +50,11 @@ impl Clump {
         spheres.sort_by(|a, b| a.center.length().total_cmp(&b.center.length()));
 
         let inertia = inertia / (SPHERE_INERTIA * volume * given_radius * given_radius);
-        let (principal, moments) = match planar {
-            true => (DQuat::IDENTITY, DVec3::splat(inertia.z_axis.z)),
-            false => {
-                let [(x, least), (y, middle), (_, greatest)] = principal_moments(inertia);
-                (DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize(), DVec3::new(least, middle, greatest))
-            }
+        let (principal, moments) = if planar {
+            (DQuat::IDENTITY, DVec3::splat(inertia.z_axis.z))
+        } else {
+            let [(x, least), (y, middle), (_, greatest)] = principal_moments(inertia);
+            (DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize(), DVec3::new(least, middle, greatest))
         };
         Self {
             area: if planar { area_of(&spheres) / PI } else { 1.0 },
@@ -67,7 +66,7 @@ impl Clump {
         }
     }
 
-    /// Those of its smallest and its largest sphere.
+    /// The radii of its smallest and its largest sphere.
     pub fn radius_range(&self) -> (f64, f64) {
         let radii = || self.spheres.iter().map(|sphere| sphere.radius);
         (radii().fold(f64::INFINITY, f64::min), radii().fold(0.0, f64::max))
@@ -105,7 +104,8 @@ impl Clump {
         self.spheres.iter().map(at_surface).fold(self.most_contacts() as f64, f64::max).recip()
     }
 
-    /// If it lands flat on its like, each of its spheres touches its twin and those that lie close to that.
+    /// The most contacts that it can have with another of its kind. If it lands flat on that, each of its spheres
+    /// touches its twin and the spheres that lie close to the twin.
     pub fn most_contacts(&self) -> usize {
         let are_close =
             |a: &ClumpSphere, b: &ClumpSphere| a.center.distance(b.center) < CLOSE_RADII * a.radius.min(b.radius);

@@ -12,12 +12,14 @@ const PELLET_SPACING: f64 = 1.0;
 
 /// The spheres of an ellipsoid lie about this many of its least half-axis apart, if there may be enough of them.
 const ELLIPSOID_SPACING: f64 = 0.9;
+/// Otherwise the spacing grows by this factor until there are few enough.
 const SPACING_GROWTH: f64 = 1.05;
 /// The last ring stays this far inside the medial ellipse, on whose rim the spheres would be tiny.
 const OUTER_RING: f64 = 0.95;
 
-/// A rock's faces lean off those of a box by up to this slope, and lie between these shares of its half-size.
+/// A rock's faces lean off those of a box by up to this slope.
 const FACE_LEAN: f64 = 0.35;
+/// They lie between these shares of the box's half-size from its centre.
 const FACE_DISTANCES: (f64, f64) = (0.8, 1.0);
 /// The same for the faces that cut its corners off, over the distance of a corner.
 const CORNER_DISTANCES: (f64, f64) = (0.65, 1.0);
@@ -25,6 +27,7 @@ const CORNER_DISTANCES: (f64, f64) = (0.65, 1.0);
 const ROCK_GRID: u32 = 17;
 /// None is smaller than this share of the largest, since small spheres shorten the substep.
 const MIN_RADIUS_SHARE: f64 = 0.35;
+/// The fit of the spheres is judged at this many points of the rock's surface.
 const SURFACE_POINTS: u32 = 400;
 
 /// Equal spheres along x. `length` is in diameters.
@@ -115,7 +118,7 @@ pub fn rock(axes: DVec3, count: usize, draw: &mut impl FnMut() -> f64) -> Vec<Cl
     spheres
 }
 
-/// Each is a unit normal and its plane's distance from the origin.
+/// The faces of a random block. Each is a unit normal and its plane's distance from the origin.
 fn faces_of_block(axes: DVec3, draw: &mut impl FnMut() -> f64) -> Vec<(DVec3, f64)> {
     let in_space = DVec3::select(axes.cmpgt(DVec3::ZERO), DVec3::ONE, DVec3::ZERO);
     let stretch = axes + (DVec3::ONE - in_space);
@@ -132,7 +135,7 @@ fn faces_of_block(axes: DVec3, draw: &mut impl FnMut() -> f64) -> Vec<(DVec3, f6
     sides.chain(corners).filter_map(face).collect()
 }
 
-/// Spread evenly round a circle, or over a sphere along Fibonacci's spiral.
+/// Directions that are spread evenly round a circle, or over a sphere along Fibonacci's spiral.
 fn directions(planar: bool) -> impl Iterator<Item = DVec3> {
     let golden_angle = PI * (3.0 - 5f64.sqrt());
     (0..SURFACE_POINTS).map(move |number| {

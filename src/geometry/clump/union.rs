@@ -7,6 +7,8 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DMat3, DVec3};
 
+use crate::geometry::principal::trace;
+
 /// The rays go through a grid of this many cells along each edge of a cube. It has the cube's symmetry, which makes a
 /// whole sphere exact.
 const GRID: i32 = 64;
@@ -25,10 +27,10 @@ pub struct Moments {
     pub inertia: DMat3,
 }
 
-/// The part of a sphere that no other has a better claim to.
+/// The part of a sphere that lies on its own side of every radical plane.
 struct Cell {
     radius: f64,
-    /// A point p from the sphere's centre is inside if p·vector is at most the number, for each of these.
+    /// Each is a vector and a level. A point p from the sphere's centre is inside if p·vector ≤ level for all of them.
     planes: Vec<(DVec3, f64)>,
 }
 
@@ -84,7 +86,9 @@ pub fn moments_of(spheres: &[ClumpSphere]) -> Moments {
     let rays = rays();
     // The sums are taken about a point of the clump, so that they keep their digits wherever it lies.
     let origin = spheres[0].center;
-    let (mut volume, mut first, mut second) = (0.0, DVec3::ZERO, DMat3::ZERO);
+    let mut volume = 0.0;
+    let mut first = DVec3::ZERO;
+    let mut second = DMat3::ZERO;
     for (index, sphere) in spheres.iter().enumerate() {
         let cell = Cell::of(spheres, index);
         let (mut own_volume, mut own_first) = (0.0, DVec3::ZERO);
@@ -101,11 +105,10 @@ pub fn moments_of(spheres: &[ClumpSphere]) -> Moments {
     }
     let center = first / volume;
     let spread = second - outer(first, center);
-    let trace = spread.x_axis.x + spread.y_axis.y + spread.z_axis.z;
-    Moments { volume, center: origin + center, inertia: DMat3::IDENTITY * trace - spread }
+    Moments { volume, center: origin + center, inertia: DMat3::IDENTITY * trace(spread) - spread }
 }
 
-/// That of their section with the plane z = 0, which holds their centres.
+/// The area of the spheres' section with the plane z = 0, which holds their centres.
 pub fn area_of(spheres: &[ClumpSphere]) -> f64 {
     let angle = TAU / f64::from(RAYS_IN_A_PLANE);
     let area_of_cell = |index: usize| {

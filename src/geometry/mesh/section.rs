@@ -15,8 +15,8 @@ impl Mesh {
         self
     }
 
-    /// A mesh with the same slice, whose inside goes on above the plane, since that is where a point's ray looks for it.
-    /// None if this mesh is one.
+    /// A mesh with the same slice, whose inside goes on above the plane. The test for inside sends a ray upwards, and
+    /// needs that. None if this mesh reaches above the plane already.
     pub fn raised_above_plane(&self) -> Option<Self> {
         let Bounds { min, max } = self.bounds();
         if max.z > 0.0 {
@@ -59,7 +59,8 @@ impl Mesh {
     }
 
     /// Upright triangles that stand on the slice. A point in the plane is as far from them as from the slice, and in
-    /// the same direction. None if the mesh is flat or only a corner of it reaches the plane, since it is its own then.
+    /// the same direction. None if the mesh is flat or only a corner of it reaches the plane, since the mesh itself
+    /// then serves.
     fn walls_on_slice(&self) -> Option<Self> {
         let size = self.bounds().size();
         if size.z == 0.0 {
@@ -123,7 +124,7 @@ fn is_level([a, b, c]: &[DVec3; 3]) -> bool {
     a.z == b.z && b.z == c.z
 }
 
-/// Of x and y. Adding 0 makes every zero positive.
+/// The bits of x and y. Adding 0 makes every zero positive.
 fn bits_of(point: DVec3) -> [u64; 2] {
     [point.x, point.y].map(|coordinate| (coordinate + 0.0).to_bits())
 }

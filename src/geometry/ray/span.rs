@@ -19,7 +19,7 @@ impl Span {
         exit: Crossing { distance: f64::INFINITY, normal: DVec3::ZERO },
     };
 
-    /// Between two planes that are square to an axis.
+    /// The span between two planes that are square to an axis.
     fn of_slab(ray: Ray, axis: usize, low: f64, high: f64) -> Option<Self> {
         let start = ray.origin[axis];
         let rate = ray.direction[axis];
@@ -52,7 +52,8 @@ impl Span {
         Self::of_slab(ray, 2, -half_height, half_height)?.intersection(Self::of_cone(ray, frustum)?)
     }
 
-    /// Within the endless cone or cylinder that a frustum is cut from. Beyond the tip, it may be the mirrored cone.
+    /// The span within the endless cone or cylinder that a frustum is cut from. Beyond the tip, it may be the mirrored
+    /// cone.
     fn of_cone(ray: Ray, Frustum { radius_bottom, radius_top, height }: Frustum) -> Option<Self> {
         let slope = if radius_top == radius_bottom { 0.0 } else { (radius_top - radius_bottom) / height };
         // Counting from the point that is nearest to the middle keeps the squares small, however far the ray has come.

@@ -13,7 +13,7 @@ use crate::state::Party;
 impl Manifold {
     /// The terrain, if that is the host.
     pub fn ground<'a>(&self, world: &'a World) -> Option<&'a Terrain> {
-        world.scene.terrain.as_ref().filter(|_| self.parties[0] == Party::Terrain)
+        if self.parties[0] == Party::Terrain { world.scene.terrain.as_ref() } else { None }
     }
 
     /// The contact parameters at its points.

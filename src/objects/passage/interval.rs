@@ -21,6 +21,7 @@ const CONVEX_STRIDES: f64 = 64.0;
 const VERTEX_STRIDE: f64 = 0.125;
 const MAX_VERTEX_TESTS: f64 = 64.0;
 
+/// A time in which neither of a pair's two bodies changes its motion abruptly.
 #[derive(Clone, Copy)]
 pub struct Interval<'a> {
     pub world: &'a World,

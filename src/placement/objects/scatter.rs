@@ -28,6 +28,7 @@ pub fn place(scatter: &Scatter, scene: &Scene, list: &mut ObjectList) -> Checked
     // Paints have their own stream, so that a new palette moves nothing.
     let mut paints = Random::new(scene.seed, &format!("scatter paints {}", scatter.name));
     let count = scatter.members.len();
+    // A shape that is to settle needs its sides. If all members have one shape, those are found only once.
     let mut sides = None;
     for number in 0..count {
         let shape = shapes::draw(&scatter.shapes, &mut random, scene.dimensions);

@@ -9,6 +9,7 @@ use crate::geometry::{Bounds, Mesh, Shape};
 use crate::random::Random;
 use crate::scene::{Dimensions, DrawnKind, ScatterShapes};
 
+/// A rock is the convex hull of this many points.
 const ROCK_POINTS: usize = 16;
 
 /// A capsule is at most this wide for its length.
@@ -46,7 +47,7 @@ pub fn draw(shapes: &ScatterShapes, random: &mut Random, dimensions: Dimensions)
     }
 }
 
-/// Random points of an ellipsoid, wrapped. In 2D it is a prism.
+/// The convex hull of random points on an ellipsoid. In 2D it is a prism.
 fn rock(random: &mut Random, size: DVec3, dimensions: Dimensions) -> Shape {
     let mut points = Vec::new();
     for _ in 0..ROCK_POINTS / 2 {
@@ -62,7 +63,7 @@ fn rock(random: &mut Random, size: DVec3, dimensions: Dimensions) -> Shape {
     Mesh::hull(&points).map_or(Shape::Box { size }, |hull| Shape::Hull(Arc::new(hull)))
 }
 
-/// Uniform on the unit sphere.
+/// A random direction, which is uniform on the unit sphere.
 pub fn direction(random: &mut Random) -> DVec3 {
     // Slices of a sphere that are equally thick have equal areas, so the height is uniform.
     let z = random.between(-1.0, 1.0);

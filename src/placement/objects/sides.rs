@@ -15,6 +15,8 @@ const RIM_CORNERS: u32 = 16;
 const NORMAL_PARTS: f64 = 1e6;
 /// A side is chosen only if it is at least this share as firm as the firmest, so that nothing stands on a narrow end.
 const FIRM_SHARE: f64 = 0.6;
+/// A side whose normal agrees this well (a cosine) with a cylinder's axis is one of its ends.
+const ALONG_AXIS: f64 = 1.0 - 1e-12;
 
 /// The flat sides of a shape's convex hull, in its own frame.
 pub struct Sides {
@@ -46,14 +48,15 @@ impl Sides {
             Shape::Capsule { .. } => Some(vec![Side { outward: DVec3::X, edge_normals: Vec::new() }]),
             Shape::Cylinder { .. } | Shape::Tube { .. } => {
                 // The flat strips that stand for the curved side are no place to rest.
-                Some(flat_sides(shape, false).into_iter().filter(|side| side.outward.abs().z > 1.0 - 1e-12).collect())
+                Some(flat_sides(shape, false).into_iter().filter(|side| side.outward.abs().z > ALONG_AXIS).collect())
             }
             Shape::Box { .. } | Shape::Hull(_) | Shape::Mesh(_) => Some(flat_sides(shape, is_planar)),
         };
         Self { dimensions, sides }
     }
 
-    /// A random rotation that lays one of the firmer sides on ground with this normal. None if it would tip off them all.
+    /// A random rotation that lays one of the firmer sides on ground with this normal. None if it would tip off them
+    /// all.
     pub fn any_rotation(&self, ground_normal: DVec3, random: &mut Random) -> Option<DQuat> {
         let heading = random.between(0.0, TAU);
         let Some(sides) = &self.sides else { return Some(DQuat::from_rotation_z(heading)) };
@@ -97,6 +100,7 @@ fn flat_sides(shape: &Shape, is_planar: bool) -> Vec<Side> {
         let rim = rim.filter(|[from, to]| !is_planar || from.z != to.z);
         Side { outward, edge_normals: rim.map(|[from, to]| from.cross(to).normalize_or_zero()).collect() }
     };
+    // In 2D, the two ends of the prism are no sides.
     faces.into_values().filter(|(outward, _)| !is_planar || outward.z.abs() < 0.5).map(side).collect()
 }
 

@@ -11,10 +11,10 @@ use crate::state::Particle;
 /// Stands in for the room of an obstacle.
 const IMMOVABLE: u32 = u32::MAX;
 
-/// Each level holds radii half as large as those of the one before.
+/// Balls are sorted into levels by size. Each level holds radii half as large as those of the one before.
 pub const MAX_LEVELS: usize = 24;
 
-/// The class of sizes that a radius belongs to: 0 for those near the `largest`.
+/// The level that a radius belongs to. It is 0 for those near the `largest`.
 #[inline]
 pub fn level_of(radius: f64, largest: f64) -> usize {
     (((largest / radius) as u64).max(1).ilog2() as usize).min(MAX_LEVELS - 1)
@@ -38,7 +38,7 @@ pub struct Filled {
 }
 
 impl Filled {
-    /// They are at rest, and have no id or group yet.
+    /// The grains as particles, which are at rest and have no id or group yet.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Particle> {
         (0..self.radii.len()).map(|index| Particle {
             position: self.positions[index],

@@ -21,10 +21,8 @@ pub fn make_bonds(scene: &Scene, step: u64, particles: &ParticleColumns, bonds: 
     let mut warnings = Vec::new();
     for (index, kind) in scene.bonds.iter().enumerate().filter(|(_, kind)| kind.step == step) {
         let before = bonds.len();
-        add_kind(scene, index, particles, bonds)
-            .within(index)
-            .within("bonds")
-            .map_err(|fault| scene.explain(&fault))?;
+        let added = add_kind(scene, index, particles, bonds).within(index).within("bonds");
+        added.map_err(|fault| scene.explain(&fault))?;
         if bonds.len() == before {
             warnings.push(format!(
                 "the bonds \"{}\" join nothing, since no two of their grains that have no bond yet are within {:.3e} m \
@@ -49,7 +47,8 @@ fn add_kind(scene: &Scene, kind: usize, particles: &ParticleColumns, bonds: &mut
     Ok(())
 }
 
-/// The indices of at most so many pairs. They go row by row through space, so that neighbours share cache lines.
+/// The indices of the pairs of grains that are within the kind's gap. It fails if there are more than `most`. They go
+/// row by row through space, so that neighbours share cache lines.
 fn near_pairs(scene: &Scene, kind: &BondKind, particles: &ParticleColumns, most: usize) -> Checked<Vec<[u32; 2]>> {
     let mut balls = Vec::new();
     for (grain, number) in particles.rows().zip(0..).filter(|(grain, _)| kind.between.contains(&grain.group)) {
@@ -60,7 +59,7 @@ fn near_pairs(scene: &Scene, kind: &BondKind, particles: &ParticleColumns, most:
     balls.iter_mut().for_each(|ball| ball.position = wrap.inside(ball.position));
     let bounds = Bounds::of_points(balls.iter().map(|ball| ball.position));
     let mut grid = BallGrid::new(balls.iter().map(|ball| ball.radius), bounds, wrap);
-    balls.sort_by_cached_key(|ball| grid.order(ball));
+    balls.sort_by_cached_key(|ball| grid.sort_key(ball));
     balls.iter().enumerate().for_each(|(index, ball)| grid.insert(index, ball));
 
     // Each grain ranks as its first ball does.
@@ -94,7 +93,8 @@ fn bond_between(scene: &Scene, kind: usize, ends: [Particle; 2]) -> Checked<Bond
     let BondKind { thickness, youngs_modulus, shear_modulus, damping_ratio, .. } = scene.bonds[kind];
     let [first, second] = ends;
     let chord = Wrap::of(scene.domain.as_ref()).offset(first.position, second.position);
-    let (length, smaller) = (chord.length(), first.radius.min(second.radius));
+    let length = chord.length();
+    let smaller = first.radius.min(second.radius);
     if length < MIN_LENGTH * smaller {
         return Err(Fault::new(format!(
             "would join the particles {} and {}, whose centres are at nearly the same place. Remove one of them",
@@ -121,7 +121,7 @@ fn bond_between(scene: &Scene, kind: usize, ends: [Particle; 2]) -> Checked<Bond
     Ok(bond)
 }
 
-/// A rotation that takes x along a vector. It keeps its digits whichever way that points.
+/// A rotation that takes the x axis along a vector. It stays precise whichever way that vector points.
 fn along(vector: DVec3) -> DQuat {
     let heading = DQuat::from_rotation_z(libm::atan2(vector.y, vector.x));
     heading * DQuat::from_rotation_y(-libm::atan2(vector.z, vector.truncate().length()))

@@ -23,7 +23,7 @@ pub struct Fill<'a> {
     pub room: Room,
     pub sizes: &'a Sizes,
     pub count: usize,
-    /// That of a grain, or its area in 2D.
+    /// The mean volume of a grain, or its mean area in 2D.
     mean_volume: f64,
     /// The key that set the count.
     key: &'static str,

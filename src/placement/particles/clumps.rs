@@ -6,10 +6,10 @@ use glam::{DQuat, DVec3};
 
 use super::ball::{Ball, Filled};
 use super::capacity::Fill;
-use super::order::Failure;
 use super::pairs::find_pairs;
 use super::progress::{PASSES_PER_SEARCH, Progress};
 use super::push::{OVERSHOOT, SLACK, WATCHED_GAP, find_planes};
+use super::request::Failure;
 use super::room::Room;
 use super::wrap::Wrap;
 use crate::geometry::{Bounds, SPHERE_INERTIA};
@@ -20,14 +20,16 @@ use crate::state::Particle;
 const STAND_IN_SHARE: f64 = 0.85;
 /// In a stage of growth, no sphere moves out by more than this share of the smallest one's radius.
 const GROWTH_RADII: f64 = 0.5;
+/// A stage adds between these shares of the full size.
 const MIN_GROWTH: f64 = 0.02;
 const MAX_GROWTH: f64 = 0.1;
 /// A refusal suggests this share of the count that would take the volume at which the grains last lay apart.
 const SUGGESTED_SHARE: f64 = 0.95;
 
+/// A fill whose grains could not be pushed apart.
 pub struct Jam {
     pub fill: usize,
-    /// Of that fill's count.
+    /// The share of that fill's count which would probably fit.
     pub share_that_fits: f64,
 }
 
@@ -38,13 +40,13 @@ struct Grain<'a> {
     /// How easily it is moved and turned. Small grains give way to large ones.
     mobility: f64,
     turnability: f64,
-    /// Since its spheres were laid out. The turn is small, so its vectors add up.
+    /// How far it has moved and turned since its spheres were laid out. The turn is small, so its vectors add up.
     shift: DVec3,
     turn: DVec3,
 }
 
 /// The grains at some share of their size, with their spheres. The `number` of a ball is the index of its grain.
-struct Crowd<'a> {
+struct GrowingGrains<'a> {
     grains: Vec<Grain<'a>>,
     rooms: Vec<&'a Room>,
     obstacles: &'a [Ball],
@@ -57,6 +59,7 @@ struct Crowd<'a> {
     strain: Vec<f64>,
 }
 
+/// The radii of the spheres that hold the grains' places.
 pub fn stand_ins(radii: &[f64]) -> Vec<f64> {
     radii.iter().map(|radius| STAND_IN_SHARE * radius).collect()
 }
@@ -73,7 +76,7 @@ pub fn grow(
     let of_fill = |(fill, (filled, group)): (usize, (&Filled, _))| -> Vec<Grain> {
         filled.rows().map(|particle| Grain::new(group, fill, particle)).collect()
     };
-    let mut crowd = Crowd {
+    let mut growing = GrowingGrains {
         grains: filled.iter().zip(groups()).enumerate().flat_map(of_fill).collect(),
         rooms: fills.iter().map(|fill| &fill.room).collect(),
         obstacles,
@@ -91,17 +94,17 @@ pub fn grow(
     let mut clear_scale = scale;
     while scale + growth < 1.0 {
         scale += growth;
-        if crowd.search_and_push(scale).is_clear_at_last {
+        if growing.search_and_push(scale).is_clear_at_last {
             clear_scale = scale;
         }
     }
-    if let Err(Failure::Jammed(fill) | Failure::NoPlace(fill)) = crowd.push_apart() {
+    if let Err(Failure::Jammed(fill) | Failure::NoPlace(fill)) = growing.push_apart() {
         let share_of_volume: f64 = std::iter::repeat_n(clear_scale, scene.dimensions.count()).product();
         return Err(Jam { fill, share_that_fits: SUGGESTED_SHARE * share_of_volume });
     }
 
     for (grains, index) in filled.iter_mut().zip(0..) {
-        let own = || crowd.grains.iter().filter(move |grain| grain.fill == index);
+        let own = || growing.grains.iter().filter(move |grain| grain.fill == index);
         grains.positions = own().map(|grain| grain.particle.position).collect();
         grains.rotations = own().filter(|it| it.group.shape.is_some()).map(|it| it.particle.rotation).collect();
     }
@@ -118,19 +121,20 @@ impl<'a> Grain<'a> {
 
 /// What one search and the passes after it have found.
 struct Outcome {
-    /// In the first pass, which alone is sure to have seen every pair.
+    /// The strain in the first pass, which alone is sure to have seen every pair.
     first_strain: f64,
     is_clear_at_last: bool,
 }
 
-impl Crowd<'_> {
+impl GrowingGrains<'_> {
     fn push_apart(&mut self) -> Result<(), Failure> {
         let mut progress = Progress::new(self.grains.iter().map(|grain| grain.group.spheres_per_grain()).sum());
         loop {
-            match self.search_and_push(1.0).first_strain {
-                0.0 => return Ok(()),
-                strain => progress.record(strain, PASSES_PER_SEARCH),
+            let strain = self.search_and_push(1.0).first_strain;
+            if strain == 0.0 {
+                return Ok(());
             }
+            progress.record(strain, PASSES_PER_SEARCH);
             progress.check(&self.strain)?;
         }
     }
@@ -237,7 +241,8 @@ impl Crowd<'_> {
     }
 
     fn confine(&mut self, ball: usize) {
-        let (center, radius) = (self.center_of(ball), self.balls[ball].radius);
+        let center = self.center_of(ball);
+        let radius = self.balls[ball].radius;
         let way = self.rooms[self.balls[ball].room().unwrap_or_default()].confine(center, radius) - center;
         // The padding leaves room for what rounding makes of a ball that is inside.
         self.push_alone(ball, way.normalize_or_zero(), way.length() - 0.5 * (padded(radius) - radius));

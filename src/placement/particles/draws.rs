@@ -13,8 +13,11 @@ pub fn launched(launch: Launch, particle: Particle) -> Particle {
     Particle { velocity: launch.velocity, spin: launch.spin, ..particle }
 }
 
-/// One for each of so many grains, or none if they are plain spheres. Every rotation is equally likely.
+/// A rotation for each of so many grains, or none if they are plain spheres. Every rotation is equally likely.
 pub fn rotations(group: &Group, count: usize, dimensions: Dimensions, random: &mut Random) -> Vec<DQuat> {
+    if group.shape.is_none() {
+        return Vec::new();
+    }
     let mut draw = || {
         // A unit quaternion is a point on each of two circles, whose squared radii add up to 1 (Shoemake, 1992).
         let share = if dimensions == Dimensions::Two { 0.0 } else { random.unit() };
@@ -24,7 +27,7 @@ pub fn rotations(group: &Group, count: usize, dimensions: Dimensions, random: &m
         });
         DQuat::from_xyzw(x, y, z, w)
     };
-    (0..if group.shape.is_some() { count } else { 0 }).map(|_| draw()).collect()
+    (0..count).map(|_| draw()).collect()
 }
 
 /// Radii that follow the distribution as closely as so many can, in random order.

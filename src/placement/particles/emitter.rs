@@ -32,7 +32,8 @@ const SPARE_CANDIDATES: usize = 24;
 /// It tries this many random places for each candidate that it wants.
 const TRIES_PER_CANDIDATE: usize = 4;
 
-/// An emitter that is behind packs its region more tightly than one that keeps up.
+/// The advice is this share of the rate that was achieved, since an emitter that is behind packs its region more
+/// tightly than one that keeps up.
 const SAFE_SHARE_OF_ACHIEVED: f64 = 0.8;
 
 /// Regions that overlap by less than this share of a radius only touch.
@@ -45,7 +46,7 @@ const LIKELY_DEVIATIONS: f64 = 4.0;
 pub struct Emitter {
     pub group: GroupId,
     pub settings: EmitterSettings,
-    /// It is clear of the fixed solids.
+    /// The part of its region that is clear of the fixed solids.
     room: Room,
     wrap: Wrap,
     solids_on_paths: Vec<SolidOnPath>,
@@ -95,10 +96,8 @@ impl Emitter {
         let room = Room::new(settings.region.clone(), solids, scene);
         if room.place(padded(largest), &mut Random::new(0, "room")).is_none() {
             let mend = room.vessel_advice().unwrap_or_else(|| "Move it".to_owned());
-            return Err(Fault::at(
-                "region",
-                format!("has no place clear of solids where a particle would fit. {mend}"),
-            ));
+            let message = format!("has no place clear of solids where a particle would fit. {mend}");
+            return Err(Fault::at("region", message));
         }
         let share = if scene.dimensions == Dimensions::Two { EASY_SHARE_2D } else { EASY_SHARE_3D };
         let places = share * room.free_volume(LOOSE_LAYER * largest) / sphere_volume(largest, scene.dimensions);
@@ -193,7 +192,7 @@ impl Emitter {
         self.grains.reach()
     }
 
-    /// Holds every particle as it appears.
+    /// A box that holds every particle as it appears.
     pub fn bounds(&self) -> Bounds {
         self.room.usable_bounds()
     }

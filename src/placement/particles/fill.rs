@@ -12,8 +12,8 @@ use super::ball::{Ball, Filled};
 use super::capacity::Fill;
 use super::draws::{rotations, shuffled_radii};
 use super::large::SlabSize;
-use super::order::{Failure, Order};
 use super::progress::FEW;
+use super::request::{Failure, Request};
 use super::wrap::Wrap;
 use super::{clumps, given, independent, large, small};
 use crate::geometry::Bounds;
@@ -74,10 +74,11 @@ fn place_together(fills: &[Fill], obstacles: &[Ball], scene: &Scene, thresholds:
     let rooms = fills.iter().map(|fill| &fill.room).collect();
     let has_clumps = fills.iter().any(|fill| scene.groups[fill.group].shape.is_some());
     let stand_ins = has_clumps.then(|| radii.iter().map(|radii| clumps::stand_ins(radii)).collect::<Vec<_>>());
-    let order = Order { rooms, radii: stand_ins.as_ref().unwrap_or(&radii), obstacles, bounds, wrap };
-    let arranged = match fills.iter().any(|fill| fill.count > thresholds.small_fill) {
-        true => large::arrange(&order, &mut streams, thresholds.slab),
-        false => small::arrange(&order, &mut streams).map(|balls| vec![balls]),
+    let request = Request { rooms, radii: stand_ins.as_ref().unwrap_or(&radii), obstacles, bounds, wrap };
+    let arranged = if fills.iter().any(|fill| fill.count > thresholds.small_fill) {
+        large::arrange(&request, &mut streams, thresholds.slab)
+    } else {
+        small::arrange(&request, &mut streams).map(|balls| vec![balls])
     };
     let parts = match arranged {
         Ok(parts) => parts,
@@ -124,7 +125,7 @@ fn obstacles_near(fills: &[Fill], filled: &BTreeMap<GroupId, Filled>, scene: &Sc
     obstacles
 }
 
-/// Those of a group's particles that have their places.
+/// The spheres of those of a group's particles that have their places already.
 fn balls_of(group: &Group, filled: Option<&Filled>, scene: &Scene) -> impl Iterator<Item = Ball> {
     let given = match &group.source {
         Source::Given(given) => Some(given::of_group(group, given, scene)),

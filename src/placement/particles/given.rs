@@ -20,9 +20,13 @@ pub fn of_group(group: &Group, given: &GivenParticles, scene: &Scene) -> impl It
         if particle.radius == GivenParticles::NO_RADIUS {
             particle.radius = missing_radii.next().expect("a group with missing radii has sizes");
         }
-        if let Some(terrain) = scene.terrain.as_ref().filter(|_| given.clears_ground) {
+        if given.clears_ground
+            && let Some(terrain) = &scene.terrain
+        {
             let map = &terrain.heightmap;
-            let lift = |it: ClumpSphere| (clear_of_ground(map, it.center, it.radius) - it.center).dot(map.up());
+            let lift = |sphere: ClumpSphere| {
+                (clear_of_ground(map, sphere.center, sphere.radius) - sphere.center).dot(map.up())
+            };
             particle.position = match group.shape {
                 Some(_) => particle.position + map.up() * group.spheres_of(particle).map(lift).fold(0.0, f64::max),
                 None => clear_of_ground(map, particle.position, particle.radius),

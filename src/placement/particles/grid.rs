@@ -63,14 +63,14 @@ impl BallGrid {
     }
 
     /// A key to sort by, so that spheres which are near in space are near in memory.
-    pub fn order(&self, ball: &Ball) -> (usize, i64) {
+    pub fn sort_key(&self, ball: &Ball) -> (usize, i64) {
         let index = self.level_of(ball.radius);
         let level = &self.levels[index];
         (index, level.key(level.cell(ball.position - self.bounds.min)))
     }
 
     pub fn insert(&mut self, index: usize, ball: &Ball) {
-        let (level, key) = self.order(ball);
+        let (level, key) = self.sort_key(ball);
         let level = &mut self.levels[level];
         let slot = level.slot(key);
         self.next[index] = std::mem::replace(&mut level.heads[slot], index as u32);

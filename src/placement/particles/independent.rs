@@ -17,7 +17,7 @@ use crate::scene::{Checked, Fault, Scene, Within, padded};
 /// So many particles draw their places from one stream of random numbers.
 const PARTICLES_PER_STREAM: usize = 4096;
 
-/// A room in which other groups take this many places running has none left.
+/// If this many random places in a row are taken by other groups, the room counts as full.
 const MAX_TRIES: usize = 2000;
 
 enum Lack {
@@ -27,7 +27,7 @@ enum Lack {
     Gap,
 }
 
-/// Gives each particle of a fill a place of its own choosing, clear of the `obstacles`.
+/// Gives each particle of a fill a random place that is clear of the `obstacles`, wherever the fill's others are.
 pub fn place(fill: &Fill, obstacles: &[Ball], scene: &Scene) -> Checked<Filled> {
     let group = &scene.groups[fill.group];
     let mut random = Random::new(scene.seed, &format!("fill of {}", group.name));
@@ -63,7 +63,7 @@ pub fn place(fill: &Fill, obstacles: &[Ball], scene: &Scene) -> Checked<Filled> 
     }
 }
 
-/// Balls that hold all of some overlapping ones between them, with only a few at any place.
+/// Replaces many overlapping balls by fewer that enclose them all, of which only a few overlap at any place.
 ///
 /// What is placed beside a dense crowd would otherwise be tested against every member of it.
 pub fn cover(balls: impl Iterator<Item = Ball>) -> Vec<Ball> {

@@ -8,11 +8,13 @@ use super::push::WATCHED_GAP;
 use super::wrap::Wrap;
 use crate::geometry::Bounds;
 
+/// So many balls search for their pairs on one thread.
+const BATCH: usize = 4096;
+
 /// Sorts the balls by place, and lists the pairs that touch or nearly do.
 pub fn find_pairs(balls: &mut [Ball], bounds: Bounds, wrap: Wrap) -> Vec<Vec<[u32; 2]>> {
-    const BATCH: usize = 4096;
     let mut grid = BallGrid::new(balls.iter().map(|ball| ball.radius), bounds, wrap);
-    balls.par_sort_by_cached_key(|ball| grid.order(ball));
+    balls.par_sort_by_cached_key(|ball| grid.sort_key(ball));
     balls.iter().enumerate().for_each(|(index, ball)| grid.insert(index, ball));
     let balls = &*balls;
     let search = |(batch, chunk): (usize, &[Ball])| {

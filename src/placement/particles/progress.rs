@@ -1,6 +1,8 @@
 //! When to stop looking for gaps, and when to give up pushing.
+//!
+//! The *strain* of some balls is the sum of their overlaps, each as a share of the radii. Pushing ends when it is 0.
 
-use super::order::Failure;
+use super::request::Failure;
 
 /// Up to this many particles, estimates from volumes and from shares of tries mean little.
 pub const FEW: usize = 200;
@@ -17,10 +19,11 @@ const PATIENCE: usize = 6;
 /// A full search is followed by this many passes over the pairs.
 pub const PASSES_PER_SEARCH: usize = 24;
 
-/// Small crowds are cheap, and often find a way out by chance. So a crowd gets further searches, which together handle
-/// this many balls, with no crowd counting as smaller than `MIN_CROWD`.
+/// Small fills are cheap, and often find a way out by chance. So a fill gets further searches, which together handle
+/// this many balls.
 const SPARE_WORK: usize = 50_000;
-const MIN_CROWD: usize = 250;
+/// In that sum, no fill counts as having fewer balls than this.
+const MIN_COUNTED_BALLS: usize = 250;
 
 /// A search counts as progress if it finds less than this share of the least strain so far.
 const PROGRESS: f64 = 0.9;
@@ -33,7 +36,7 @@ pub fn has_stalled(round: usize, tried: usize, blocked: usize) -> bool {
     round == MAX_ROUNDS || (tried > FEW && 100 * blocked > MAX_BLOCKED_PERCENT * tried)
 }
 
-/// Follows the strain of a crowd that is being pushed apart.
+/// Follows the strain of balls that are being pushed apart.
 pub struct Progress {
     least_strain: f64,
     stalled_passes: usize,
@@ -42,7 +45,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(balls: usize) -> Self {
-        let searches = PATIENCE + SPARE_WORK / balls.max(MIN_CROWD);
+        let searches = PATIENCE + SPARE_WORK / balls.max(MIN_COUNTED_BALLS);
         Self { least_strain: f64::INFINITY, stalled_passes: 0, patience_in_passes: searches * PASSES_PER_SEARCH }
     }
 

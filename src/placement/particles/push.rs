@@ -7,7 +7,7 @@ use super::room::Room;
 use super::wrap::Wrap;
 use crate::scene::Dimensions;
 
-/// Each push overshoots by this factor, which spreads a crowd far faster than exact pushes do.
+/// Each push overshoots by this factor, which spreads the balls far faster than exact pushes do.
 pub const OVERSHOOT: f64 = 1.9;
 
 /// Pushes aim this share of a radius beyond touching, so that the last overlaps end rather than just shrink.
@@ -27,7 +27,7 @@ pub struct Plane {
 }
 
 /// Moves two balls apart if they overlap, and adds the overlap, as a share of the radii, to the `strain` of its room.
-/// They end at most `max_gap` radii of the first apart, which is never much the larger.
+/// The gap that it leaves is at most `max_gap` times the radius of `a`, which is never much larger than that of `b`.
 #[inline(always)]
 pub fn push_pair(a: &mut Ball, b: &mut Ball, max_gap: f64, wrap: &Wrap, strain: &mut [f64]) {
     let offset = wrap.offset(a.position, b.position);

@@ -56,7 +56,7 @@ impl Room {
         Self { region, closed, draped_on, solids, dimensions: scene.dimensions }
     }
 
-    /// Those of the region, cut to the domain.
+    /// The region's bounds, cut to the domain.
     pub fn usable_bounds(&self) -> Bounds {
         self.region.bounds_in_domain
     }
@@ -125,7 +125,7 @@ impl Room {
                 (point, self.region.outline == Outline::Box || point.distance(drawn) <= OUTLINE_TOLERANCE * radius)
             }
         };
-        is_inside.then(|| self.in_world(point, centers, radius))?
+        if is_inside { self.in_world(point, centers, radius) } else { None }
     }
 
     /// Where a point among the region's own `centers` lies, unless it has no ground to go by or leaves the domain.
@@ -153,7 +153,7 @@ impl Room {
         (0..MAX_TRIES).find_map(|_| self.try_place(radius, random))
     }
 
-    /// For a room that is too small: how to make a vessel of the object that takes it up, if one does.
+    /// Advice for a room that is too small. If an object takes it up, this says how to make a vessel of that object.
     pub fn vessel_advice(&self) -> Option<String> {
         let is_likely = |holder: &Holder| holder.share > if holder.is_mesh { MESH_VESSEL_SHARE } else { VESSEL_SHARE };
         self.holder().filter(is_likely).map(|holder| how_to_hollow(&holder))
@@ -189,14 +189,15 @@ impl Room {
 fn how_to_hollow(&Holder { name, is_mesh, share }: &Holder) -> String {
     let part =
         if share == 1.0 { "The region".to_owned() } else { format!("About {:.0}% of the region", 100.0 * share) };
-    match is_mesh {
-        true => format!(
+    if is_mesh {
+        format!(
             "{part} lies inside \"{name}\", whose mesh is closed and so solid all through. If that is a vessel, add \
              `\"sheet\": true` to its shape"
-        ),
-        false => format!(
+        )
+    } else {
+        format!(
             "{part} lies inside \"{name}\", which is solid all through. Move the region, or build a vessel from a \
              `tube`, boxes, or a mesh with `\"sheet\": true`"
-        ),
+        )
     }
 }

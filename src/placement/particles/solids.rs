@@ -97,13 +97,13 @@ impl Solids {
         for object in obstacles(scene).filter(|object| is_chosen(object)) {
             let around = object.shape.bounds(object.start);
             let images = Images::of_object(scene, object, object.start, 0.0);
-            let boxes =
-                images.shifts_reaching(reach).map(|shift| Bounds { min: around.min + shift, max: around.max + shift });
+            let boxes = images.shifts_reaching(reach).map(|shift| around.shifted(shift));
             let reached: Vec<usize> =
                 boxes.filter(|image| image.overlaps(reach)).flat_map(|image| cells_under(bounds, image)).collect();
             if !reached.is_empty() {
                 reached.into_iter().for_each(|cell| cells[cell].push(shapes.len()));
-                let (name, shape) = (object.name.clone(), object.shape.clone());
+                let name = object.name.clone();
+                let shape = object.shape.clone();
                 shapes.push(StandingShape { name, shape, pose: object.start, bounds: around, images });
             }
         }
@@ -153,7 +153,7 @@ impl Solids {
         of_shapes.chain(self.ground_face(point, reach))
     }
 
-    /// Each comes with what [`StandingShape::nearest_image`] gives.
+    /// The shapes whose boxes are within `reach`, each with what [`StandingShape::nearest_image`] gives.
     fn shapes_near(&self, point: DVec3, reach: f64) -> impl Iterator<Item = (&StandingShape, DVec3, f64)> {
         let around = Bounds::around(point, DVec3::splat(reach));
         let mut near = Vec::new();

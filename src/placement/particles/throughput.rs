@@ -18,7 +18,8 @@ impl Throughput {
     /// `size` is that of the part of the region which the particles fill.
     pub fn new(size: DVec3, group: &Group, settings: &EmitterSettings, scene: &Scene) -> Self {
         let crossings_along = |axis: usize| {
-            let (velocity, gravity) = (group.launch.velocity[axis], scene.gravity[axis]);
+            let velocity = group.launch.velocity[axis];
+            let gravity = scene.gravity[axis];
             let gain = if velocity == 0.0 { gravity.abs() } else { gravity * velocity.signum() };
             // Under a steady acceleration, the mean speed is halfway between the first and the last.
             let last_speed = (velocity * velocity + 2.0 * gain * size[axis]).max(0.0).sqrt();
@@ -47,7 +48,7 @@ impl Throughput {
     }
 }
 
-/// To two significant digits.
+/// A value rounded down to two significant digits.
 fn rounded_down(value: f64) -> String {
     if !value.is_normal() {
         return value.to_string();

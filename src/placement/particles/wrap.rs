@@ -29,9 +29,8 @@ impl Wrap {
     /// The shortest way from one point to another, both of them in the domain or near it.
     #[inline]
     pub fn offset(&self, from: DVec3, to: DVec3) -> DVec3 {
-        let shortest = |offset: f64, period: f64| match offset.abs() > 0.5 * period {
-            true => offset - period.copysign(offset),
-            false => offset,
+        let shortest = |offset: f64, period: f64| {
+            if offset.abs() > 0.5 * period { offset - period.copysign(offset) } else { offset }
         };
         let offset = to - from;
         if !self.has_sides {

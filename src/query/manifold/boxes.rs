@@ -12,7 +12,8 @@ use crate::geometry::Pose;
 /// Edges that cross at less than this (a sine) are parallel, and the faces' directions stand for theirs.
 const MIN_CROSSING: f64 = 1e-3;
 
-/// Each point of the visitor with its gap. Clipping a face by four sides gives at most eight, and crossing edges one more.
+/// Each point of the visitor with its gap. Clipping a face by four sides gives at most eight, and crossing edges one
+/// more.
 pub type BoxPoints = ArrayVec<(DVec3, f64), 9>;
 
 #[derive(Clone, Copy)]
@@ -55,26 +56,31 @@ impl BoxPair {
         Self { world_from_host, origin: host.position, host_half_size: 0.5 * host_size, visitor, preference }
     }
 
-    /// With the visitor shifted. None as soon as they are known to be more than `within` apart.
+    /// The best separating axis, with the visitor shifted. None as soon as the boxes are known to be more than `within`
+    /// apart.
     pub fn axis(&self, shift: DVec3, within: f64) -> Option<Axis> {
         let Cuboid { center, axes, half_size } = self.shifted(shift);
+        // These are the six directions of the faces.
         let sizes = axes.abs();
         let of_host = center.abs() - self.host_half_size - sizes * half_size;
         let seen_by_visitor = axes.transpose() * center;
         let of_visitor = seen_by_visitor.abs() - half_size - sizes.transpose() * self.host_half_size;
         let (host_face, visitor_face) = (of_host.max_position(), of_visitor.max_position());
-        let (mut distance, mut direction) = match of_visitor[visitor_face] > of_host[host_face] + self.preference {
-            true => (of_visitor[visitor_face], axes.col(visitor_face)),
-            false => (of_host[host_face], DVec3::AXES[host_face]),
+        let (mut distance, mut direction) = if of_visitor[visitor_face] > of_host[host_face] + self.preference {
+            (of_visitor[visitor_face], axes.col(visitor_face))
+        } else {
+            (of_host[host_face], DVec3::AXES[host_face])
         };
         if distance > within {
             return None;
         }
+        // These are the nine directions across an edge of each box.
         let mut edges = None;
         let mut to_beat = distance + self.preference;
         for own in 0..3 {
             let (next, last) = ((own + 1) % 3, (own + 2) % 3);
-            let (edge, size) = (axes.col(own), sizes.col(own));
+            let edge = axes.col(own);
+            let size = sizes.col(own);
             // Each component is for the direction across this edge and that axis of the host, before it is made a unit.
             let spans = DVec3::new(
                 self.host_half_size.y * size.z + self.host_half_size.z * size.y,
@@ -104,17 +110,18 @@ impl BoxPair {
         })
     }
 
-    /// Where the two faces that look along the axis lie over each other, and where the edges cross if it is theirs.
+    /// The corners of the overlap of the two faces that look along the axis. For an axis across two edges, also the
+    /// point at which those cross.
     /// Points that are more than `slop` deeper than the boxes overlap are beside the contact, and are left out.
     pub fn points(&self, shift: DVec3, axis: &Axis, slop: f64) -> BoxPoints {
         let host = Cuboid { center: DVec3::ZERO, axes: DMat3::IDENTITY, half_size: self.host_half_size };
-        let (visitor, normal) = (self.shifted(shift), axis.local_normal);
+        let visitor = self.shifted(shift);
+        let normal = axis.local_normal;
         let facing = |cuboid: &Cuboid| (cuboid.axes.transpose() * normal).abs().max_element();
-        let mut points = match facing(&host) >= facing(&visitor) {
-            true => host.under(&visitor, normal),
-            false => {
-                visitor.under(&host, -normal).into_iter().map(|(point, gap)| (point + gap * normal, gap)).collect()
-            }
+        let mut points = if facing(&host) >= facing(&visitor) {
+            host.under(&visitor, normal)
+        } else {
+            visitor.under(&host, -normal).into_iter().map(|(point, gap)| (point + gap * normal, gap)).collect()
         };
         points.retain(|&mut (_, gap)| gap >= axis.distance - slop);
         if let Some((of_host, of_visitor)) = axis.edges

@@ -61,7 +61,8 @@ fn cut(corners: &Corners, origin: DVec3, inward: DVec3) -> Corners {
 
 /// The ends of the stretch along which two nearly parallel segments run together.
 fn side_by_side([from, to]: [DVec3; 2], visitor: [DVec3; 2], normal: DVec3) -> Overlap {
-    let (along, other) = ((to - from).reject_from_normalized(normal), visitor[1] - visitor[0]);
+    let along = (to - from).reject_from_normalized(normal);
+    let other = visitor[1] - visitor[0];
     let skew = along.cross(other).dot(normal).abs();
     let is_across = |segment: DVec3| segment.dot(normal).abs() < MIN_FACING * segment.length();
     if !(is_across(to - from) && is_across(other) && skew < MAX_SKEW * along.length() * other.length()) {

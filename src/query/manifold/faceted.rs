@@ -59,8 +59,11 @@ impl Faceted<'_> {
 
 /// The triangles of a mesh that may reach into a region, and below a plane.
 pub fn triangles_below(mesh: &Mesh, pose: Pose, region: Bounds, origin: DVec3, normal: DVec3) -> Vec<usize> {
-    let (region, origin, normal) = (to_local(region, pose), pose.to_local(origin), pose.rotation.conjugate() * normal);
-    let (mut found, mut next) = (Vec::new(), 0);
+    let region = to_local(region, pose);
+    let origin = pose.to_local(origin);
+    let normal = pose.rotation.conjugate() * normal;
+    let mut found = Vec::new();
+    let mut next = 0;
     while let Some(node) = mesh.nodes.get(next) {
         let lowest = (node.bounds.center() - origin).dot(normal) - 0.5 * node.bounds.size().dot(normal.abs());
         if lowest <= 0.0 && node.bounds.overlaps(region) {

@@ -1,8 +1,12 @@
 //! The narrow phase: the few points at which two solids touch, or are about to.
 //!
-//! `search` cuts both solids into convex pieces and measures the pairs of pieces that are near, as `ahead` says they
-//! will meet. `surface` leaves out the seams between facets. `clip` turns each pair's nearest faces into points, and
-//! `thin` keeps those that outline each patch. `boxes` is a short cut for two boxes.
+//! The two solids are called the host and the visitor, and normals point from the host to the visitor.
+//!
+//! - `search` cuts both solids into convex pieces, and measures the pairs of pieces that are near.
+//! - `ahead` measures a pair that does not touch yet at the place where it will meet.
+//! - `surface` leaves out the seams between facets.
+//! - `clip` turns each pair's nearest faces into points, and `thin` keeps those that outline each patch.
+//! - `boxes` is a short cut for two boxes.
 
 mod ahead;
 mod boxes;

@@ -203,7 +203,8 @@ fn hull_face(mesh: &Mesh, corner: DVec3, direction: DVec3) -> Feature {
     let flatness = 1e-6 * mesh.bounds().size().max_element();
     let in_plane = mesh.vertices.iter().copied().filter(|&vertex| (corner - vertex).dot(normal) <= flatness);
     let mut face: Vec<DVec3> = in_plane.collect();
-    let (middle, (first, second)) = (mean(&face), normal.any_orthonormal_pair());
+    let middle = mean(&face);
+    let (first, second) = normal.any_orthonormal_pair();
     // Rises with the angle about the middle.
     let bearing = |vertex: &DVec3| {
         let (x, y) = ((vertex - middle).dot(first), (vertex - middle).dot(second));

@@ -16,6 +16,11 @@ use crate::terrain::Heightmap;
 const MAX_LEAN: f64 = 0.06;
 /// Between boxes, a face's normal is taken unless another direction is better by this share of the slop.
 pub(super) const FACE_PREFERENCE: f64 = 0.01;
+/// The deepest point of two pieces is added to their corners if it is deeper than all of those by this share of the
+/// slop.
+const DEEPER_SHARE: f64 = 0.01;
+/// The same against a plane, as a share of the reach.
+const LOWER_SHARE: f64 = 1e-5;
 
 /// How a visitor will move against its host, and what has been found between them.
 #[derive(Debug)]
@@ -46,14 +51,14 @@ pub struct Meeting<M> {
     pub separation: M,
     /// How far the visitor has gone by then.
     pub shift: DVec3,
-    /// Between the two as they are now.
+    /// The distance between the two as they are now.
     pub distance_now: f64,
     /// False if the visitor will go by.
     pub matters: bool,
 }
 
 impl<'a> ContactSearch<'a> {
-    /// For a visitor that stands still, and has found nothing yet.
+    /// A search for a visitor that stands still. It has found nothing yet.
     pub fn new(shape: &'a Shape, pose: Pose, slop: f64, loaded_normals: &'a [DVec3]) -> Self {
         Self {
             shape,
@@ -71,10 +76,13 @@ impl<'a> ContactSearch<'a> {
     }
 
     pub fn against_plane(&mut self, origin: DVec3, normal: DVec3) {
-        let (shape, pose, reach) = (self.shape, self.pose, self.reach(normal));
+        let shape = self.shape;
+        let pose = self.pose;
+        let reach = self.reach(normal);
         let tube = Tube::of(shape, pose);
         let piece = tube.as_ref().map_or(Piece::Whole(shape, pose), Tube::filled);
-        let (lowest, height) = (piece.support(-normal), |point: DVec3| (point - origin).dot(normal));
+        let lowest = piece.support(-normal);
+        let height = |point: DVec3| (point - origin).dot(normal);
         if height(lowest) > reach {
             return;
         }
@@ -86,7 +94,7 @@ impl<'a> ContactSearch<'a> {
             near.into_iter().flat_map(|index| mesh.triangle(index)).for_each(|corner| add(pose.to_world(corner)));
         } else {
             let corners = piece.feature(-normal).corners;
-            let is_lower = corners.iter().all(|&corner| height(lowest) < height(corner) - 1e-5 * reach);
+            let is_lower = corners.iter().all(|&corner| height(lowest) < height(corner) - LOWER_SHARE * reach);
             corners.into_iter().chain(is_lower.then_some(lowest)).for_each(add);
         }
     }
@@ -141,9 +149,11 @@ impl<'a> ContactSearch<'a> {
 
     /// Tries each of the visitor's pieces that is near one of the host's.
     pub(super) fn against_piece(&mut self, host: &Piece, surface: Option<Faceted>) {
-        let (shape, pose) = (self.shape, self.pose);
+        let shape = self.shape;
+        let pose = self.pose;
         if let (Shape::Mesh(mesh), Piece::Facet(facet)) = (shape, host) {
-            let (region, top) = (host.bounds().grown(self.furthest()), self.reach(facet.normal) * facet.normal);
+            let region = host.bounds().grown(self.furthest());
+            let top = self.reach(facet.normal) * facet.normal;
             for index in triangles_below(mesh, pose, region, facet.corners[0] + top, facet.normal) {
                 self.touch(host, surface, &Piece::Facet(Facet::of_mesh(mesh, index, pose)));
             }
@@ -187,7 +197,7 @@ impl<'a> ContactSearch<'a> {
         let Separation { distance, normal, point_b, .. } = separation;
         let mut shared = overlap(&host.feature(normal), &visitor.feature(-normal), normal);
         shared.retain(|&mut (_, gap)| gap >= distance - self.slop);
-        let is_deeper = shared.iter().all(|&(_, gap)| distance < gap - 0.01 * self.slop);
+        let is_deeper = shared.iter().all(|&(_, gap)| distance < gap - DEEPER_SHARE * self.slop);
         for (point, gap) in shared.into_iter().chain(is_deeper.then_some((point_b, distance))) {
             self.add(point, normal, gap, shift);
         }
@@ -196,7 +206,9 @@ impl<'a> ContactSearch<'a> {
     fn meet(&mut self, host: &Piece, visitor: &Piece) -> Option<Meeting<Separation>> {
         let is_one_of_many = matches!((host, visitor), (Piece::Facet(_), Piece::Whole(..)));
         let now = host.separation(visitor, if is_one_of_many { f64::INFINITY } else { self.furthest() })?;
-        self.clear_of.extend(is_one_of_many.then_some((now.point_b, now.normal)));
+        if is_one_of_many {
+            self.clear_of.push((now.point_b, now.normal));
+        }
         self.look_ahead(now, |shift| host.separation(&visitor.shifted(shift), f64::INFINITY))
     }
 
@@ -218,10 +230,12 @@ impl<'a> ContactSearch<'a> {
         self.margin + self.swing + (-self.travel.dot(normal)).max(0.0)
     }
 
+    /// The widest gap in any direction that could close within a substep.
     pub(super) fn furthest(&self) -> f64 {
         self.margin + self.swing + self.travel.length()
     }
 
+    /// A box around all that the visitor could touch within a substep.
     pub(super) fn region(&self) -> Bounds {
         self.shape.bounds(self.pose).swept(self.travel).grown(self.margin + self.swing)
     }

@@ -58,15 +58,17 @@ impl Tube {
         let mut outward =
             if offset.length() > 1e-3 * self.bore[0].x.max(self.bore[1].x) { offset.normalize() } else { DVec2::X };
         let (half_turn, turn) = (DVec2::from_angle(0.5 * TAU / STAVES as f64), DVec2::from_angle(TAU / STAVES as f64));
-        let (spread, slant) = (half_turn.y / half_turn.x, (self.bore[1] - self.bore[0]).normalize());
+        let spread = half_turn.y / half_turn.x;
+        let slant = (self.bore[1] - self.bore[0]).normalize();
         let half_width = spread * (self.bore[0].x.max(self.bore[1].x) + self.wall);
         let mut staves = Vec::new();
         for _ in 0..if only_centred { 1 } else { STAVES } {
-            let (out, around) = (outward.extend(0.0), outward.perp().extend(0.0));
+            let out = outward.extend(0.0);
+            let around = outward.perp().extend(0.0);
             let at =
                 |rim: DVec2, side: f64| self.pose.to_world(rim.x * (out + side * spread * around) + rim.y * DVec3::Z);
-            let (into_wall, sideways) =
-                (self.pose.rotation * (slant.y * out - slant.x * DVec3::Z), self.pose.rotation * around);
+            let into_wall = self.pose.rotation * (slant.y * out - slant.x * DVec3::Z);
+            let sideways = self.pose.rotation * around;
             let reach = |direction: DVec3| (piece.support(direction) - at(self.bore[0], 0.0)).dot(direction) + margin;
             if reach(into_wall) >= 0.0 && reach(sideways) >= -half_width && reach(-sideways) >= -half_width {
                 let wall = DVec2::new(self.wall, 0.0);

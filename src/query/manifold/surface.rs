@@ -10,6 +10,18 @@ use crate::geometry::{Separation, Shape};
 
 /// Facets come in order, so only the latest planes are likely to rule one out.
 const RECENT_PLANES: usize = 16;
+/// A contact whose normal agrees this well (a cosine) with its facet's is on the face, and not on an edge.
+const ON_FACE: f64 = 1.0 - 1e-9;
+/// One whose normal agrees no better than this is on the facet's back.
+const ON_BACK: f64 = -0.9;
+/// A visitor's triangle has its back to the host if its normal agrees this well with the contact's.
+const TURNED_AWAY: f64 = 0.5;
+/// The tolerance, as a share of the slop, of the test whether a point is exposed.
+const EXPOSURE_SLACK: f64 = 1e-3;
+/// A visitor that overlaps a facet by more than this many slops has sunk into the surface.
+const SUNK_SLOPS: f64 = 2.0;
+/// Otherwise, a point that is more than this many slops under a facet lies behind the surface.
+const BEHIND_SLOPS: f64 = 3.0;
 
 impl ContactSearch<'_> {
     pub(super) fn against_surface(&mut self, surface: Faceted) {
@@ -20,9 +32,8 @@ impl ContactSearch<'_> {
                 facet.flip();
             }
             let is_mesh = matches!(self.shape, Shape::Mesh(_));
-            if is_mesh
-                || facet.height_of(whole.support(-facet.normal)) <= self.reach(facet.normal) && self.is_near(&facet)
-            {
+            let reaches_plane = || facet.height_of(whole.support(-facet.normal)) <= self.reach(facet.normal);
+            if is_mesh || (reaches_plane() && self.is_near(&facet)) {
                 self.against_piece(&Piece::Facet(facet), Some(surface));
             }
         }
@@ -49,15 +60,16 @@ impl ContactSearch<'_> {
         found: &Separation,
         shift: DVec3,
     ) -> bool {
-        let (facing, slack) = (found.normal.dot(facet.normal), 1e-3 * self.slop);
-        if facing > 1.0 - 1e-9 {
+        let facing = found.normal.dot(facet.normal);
+        let slack = EXPOSURE_SLACK * self.slop;
+        if facing > ON_FACE {
             return self.faces(visitor, found.normal);
         }
         let is_exposed_on_visitor = || match self.shape {
             Shape::Mesh(mesh) => Faceted::Mesh(mesh, self.pose).is_exposed(found.point_b - shift, -found.normal, slack),
             _ => true,
         };
-        facing > -0.9
+        facing > ON_BACK
             && self.faces(visitor, found.normal)
             && surface.is_exposed(found.point_a, found.normal, slack)
             && is_exposed_on_visitor()
@@ -66,7 +78,7 @@ impl ContactSearch<'_> {
     /// False for a triangle of a closed mesh that has its back to the host.
     fn faces(&self, visitor: &Piece, normal: DVec3) -> bool {
         match (visitor, self.shape) {
-            (Piece::Facet(facet), Shape::Mesh(mesh)) => !mesh.closed || facet.normal.dot(normal) < 0.5,
+            (Piece::Facet(facet), Shape::Mesh(mesh)) => !mesh.closed || facet.normal.dot(normal) < TURNED_AWAY,
             _ => true,
         }
     }
@@ -76,10 +88,10 @@ impl ContactSearch<'_> {
         let normal = facet.normal;
         let face = Piece::Facet(facet.clone()).feature(normal);
         let shared = overlap(&face, &visitor.feature(-normal), normal);
-        let is_sunk = distance < -2.0 * self.slop
+        let is_sunk = distance < -SUNK_SLOPS * self.slop
             && (matches!(surface, Faceted::Ground(_)) || facet.height_of(visitor.center()) > 0.0);
         // A point that is deeper than the pieces overlap lies behind the surface, not in it.
-        let floor = if distance > self.slop { distance - self.slop } else { -3.0 * self.slop };
+        let floor = if distance > self.slop { distance - self.slop } else { -BEHIND_SLOPS * self.slop };
         if self.faces(visitor, normal) && (is_sunk || shared.iter().all(|&(_, gap)| gap >= floor)) {
             shared.into_iter().for_each(|(point, gap)| self.add(point, normal, gap, shift));
         }

@@ -22,7 +22,7 @@ pub struct RayCaster {
     domain: Option<Domain>,
     /// Every solid object of the scene, with the shape that rays meet.
     solids: Vec<(ObjectId, Shape)>,
-    /// Those that are there now, as indices into `solids`, and a tree over them.
+    /// The solids that are there now, as indices into `solids`, and a tree over them.
     present: Vec<(usize, Pose)>,
     nodes: Vec<Node>,
 }
@@ -35,7 +35,8 @@ pub struct RayHit {
     pub normal: DVec3,
 }
 
-/// A ray as a user gives it, with a direction of any length. An error completes "the ray".
+/// A ray as a user gives it, with a direction of any length. An error is a sentence whose subject, "the ray", is left
+/// out.
 pub fn checked_ray(origin: DVec3, direction: DVec3, dimensions: Dimensions) -> Result<Ray, String> {
     if !(origin.is_finite() && direction.is_finite()) {
         return Err("has a number that is not finite".to_owned());
@@ -52,7 +53,7 @@ pub fn checked_ray(origin: DVec3, direction: DVec3, dimensions: Dimensions) -> R
 }
 
 impl RayCaster {
-    /// With `objects`, which are all those of the scene, where they start.
+    /// A caster with the objects where they start. `objects` must be all those of the scene.
     pub fn new(scene: &Scene, objects: &[Object]) -> Self {
         let mut prisms = BTreeMap::new();
         let solids = ObjectId::all(objects.len()).filter(|&id| objects[id].role == Role::Solid);

@@ -17,7 +17,7 @@ const QUARTERS: [USizeVec2; 4] = [USizeVec2::ZERO, USizeVec2::X, USizeVec2::Y, U
 
 pub struct Ground {
     map: Arc<Heightmap>,
-    /// The first has blocks of 2 × 2 cells, each further one has blocks twice as wide, and the last has only one.
+    /// The first level has blocks of 2 × 2 cells, each further one has blocks twice as wide, and the last has only one.
     levels: Vec<Level>,
 }
 

@@ -16,8 +16,9 @@ const MAX_EXITS: usize = 256;
 
 /// None if the shape is more than `within` from the ground. A shape that lies under the ground is inside it.
 pub fn to_terrain(shape: &Shape, pose: Pose, map: &Heightmap, within: f64) -> Option<Separation> {
-    let (solid, facets, bounds) =
-        (Solid::new(shape, pose, map.is_profile()), TerrainFacets::of(map), shape.bounds(pose));
+    let solid = Solid::new(shape, pose, map.is_profile());
+    let facets = TerrainFacets::of(map);
+    let bounds = shape.bounds(pose);
     let lowest = solid.furthest(-facets.up);
     // Heights have single precision, and something placed at the height that the user wrote must touch.
     let touch = solid.rounding() + 0.5 * f64::from(f32::EPSILON) * lowest.dot(facets.up).abs();
@@ -81,7 +82,8 @@ impl Candidate {
     fn catch_up(&mut self, exits: &[Exit]) -> bool {
         for &exit in &exits[self.seen..] {
             if exit.gap(&self.facet) > self.gap {
-                (self.exit, self.gap) = (exit, exit.gap(&self.facet));
+                self.exit = exit;
+                self.gap = exit.gap(&self.facet);
             }
         }
         std::mem::replace(&mut self.seen, exits.len()) < exits.len()
@@ -91,9 +93,11 @@ impl Candidate {
         Separation::new(self.gap, -self.exit.direction, self.exit.last)
     }
 
-    /// All facets of a plane have one gap. The one under the shape's last point should come first, as it ends the search.
+    /// All facets of a plane have one gap. The one under the shape's last point should come first, as it ends the
+    /// search.
     fn priority(&self) -> f64 {
-        let (foot, bounds) = (self.separation().point_b, Bounds::of_points(self.facet.corners));
+        let foot = self.separation().point_b;
+        let bounds = Bounds::of_points(self.facet.corners);
         self.gap + 1e-9 * foot.clamp(bounds.min, bounds.max).distance(foot)
     }
 }
@@ -148,7 +152,8 @@ impl Search<'_> {
 
     /// None if the facet is plainly further than `limit`.
     fn candidate(&self, facet: TerrainFacet, limit: f64) -> Option<Candidate> {
-        let (up, of_facet) = (self.facets.up, Bounds::of_points(facet.corners));
+        let up = self.facets.up;
+        let of_facet = Bounds::of_points(facet.corners);
         let below = (of_facet.min - self.bounds.max) * (DVec3::ONE - up);
         let apart = (self.bounds.min - of_facet.max).max(below).max(DVec3::ZERO);
         if apart.with_z(if self.planar { 0.0 } else { apart.z }).length() > limit {
@@ -194,7 +199,8 @@ impl Search<'_> {
     }
 
     fn to_prism(&self, candidate: &Candidate, within: f64) -> Option<Separation> {
-        let (facet, up) = (&candidate.facet, self.facets.up);
+        let facet = &candidate.facet;
+        let up = self.facets.up;
         let square = self.exit(facet.normal());
         let square = Separation::new(square.gap(facet), -square.direction, square.last);
         if square.distance >= -self.touch && facet.holds(square.point_b) {

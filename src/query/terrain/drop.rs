@@ -10,7 +10,9 @@ const MAX_STEPS: usize = 32;
 
 /// How far up a shape must go to rest on the ground. None unless the ground is whole under all of it.
 pub fn lift_onto(map: &Heightmap, shape: &Shape, pose: Pose) -> Option<f64> {
-    let (bounds, planar, up) = (shape.bounds(pose), map.is_profile(), map.up());
+    let bounds = shape.bounds(pose);
+    let planar = map.is_profile();
+    let up = map.up();
     let [low, high] = [bounds.min, bounds.max].map(|corner| (corner.truncate() - map.origin) / map.spacing());
     let span = |axis: usize, samples: usize| {
         (low[axis] >= 0.0 && high[axis] <= (samples - 1) as f64).then(|| low[axis] as usize..high[axis].ceil() as usize)

@@ -69,7 +69,7 @@ impl<'a> TerrainFacets<'a> {
         Self { map, up: map.up() }
     }
 
-    /// Those that lie over or under a box, or touch its outline.
+    /// The facets that lie over or under a box, or touch its outline.
     pub fn across(self, region: Bounds) -> impl Iterator<Item = TerrainFacet> {
         let (low, high) = (region.min.truncate() - self.map.origin, region.max.truncate() - self.map.origin);
         let cells = |axis: usize| {
@@ -80,12 +80,12 @@ impl<'a> TerrainFacets<'a> {
         self.in_cells(CellRange { columns: cells(0), rows: if self.map.is_profile() { 0..1 } else { cells(1) } })
     }
 
-    /// Those of some cells, row by row. Holes have none.
+    /// The facets of some cells, row by row. Holes have none.
     pub fn in_cells(self, cells: CellRange) -> impl Iterator<Item = TerrainFacet> {
         self.cells(cells).flat_map(move |cell| self.of_cell(cell))
     }
 
-    /// Those of the cells under a box that reach up to it. Most cells are ruled out by their heights alone.
+    /// The facets of the cells under a box that reach up to it. Most cells are ruled out by their heights alone.
     pub fn reaching(self, region: Bounds) -> impl Iterator<Item = TerrainFacet> {
         let map = self.map;
         let bottom = region.min.dot(self.up);
@@ -105,9 +105,10 @@ impl<'a> TerrainFacets<'a> {
     }
 
     fn of_cell(self, cell @ [column, row]: [usize; 2]) -> impl Iterator<Item = TerrainFacet> {
-        let halves = match self.map.is_profile() {
-            true => [self.map.segment(column).map(|(west, east)| [west, east, east]), None],
-            false => self.map.triangles(column, row),
+        let halves = if self.map.is_profile() {
+            [self.map.segment(column).map(|(west, east)| [west, east, east]), None]
+        } else {
+            self.map.triangles(column, row)
         };
         halves.into_iter().flatten().map(move |corners| TerrainFacet { corners, cell })
     }
@@ -124,7 +125,8 @@ impl<'a> TerrainFacets<'a> {
     /// Whether the ground falls away all round from the part of a facet that lies furthest along a direction, so that
     /// the direction leads out of the ground and not into the next facet.
     pub fn leads_out(self, facet: &TerrainFacet, direction: DVec3) -> bool {
-        let (reach, tolerance) = (facet.reach(direction), FLAT * facet.corners[0].distance(facet.corners[1]));
+        let reach = facet.reach(direction);
+        let tolerance = FLAT * facet.corners[0].distance(facet.corners[1]);
         let foremost: Vec<_> =
             facet.corners.into_iter().filter(|corner| corner.dot(direction) >= reach - tolerance).collect();
         direction.dot(self.up) >= -FLAT

@@ -27,15 +27,15 @@ pub struct Cells {
 
 struct Grid {
     level: usize,
-    /// That of its largest ball.
+    /// The radius of its largest ball.
     radius: f64,
-    /// Of the centres, in turned coordinates.
+    /// The box around the centres, in the coordinates of [`Layout::turned`].
     bounds: Bounds,
     cells_per_metre: DVec3,
     strides: I64Vec3,
     /// The number of slots, which is a power of two, less one.
     mask: usize,
-    /// Unless it is, rows come in the order of their balls.
+    /// Whether several cells share a slot. If they do not, rows come in the order of their balls.
     is_folded: bool,
     /// The index of the first ball of each slot, and then the end of the last slot.
     starts: Vec<u32>,
@@ -50,7 +50,7 @@ struct Census {
 }
 
 impl Cells {
-    /// Sorts balls by counting.
+    /// Sorts balls into their cells, by a counting sort.
     pub fn new(unsorted: &[Ball], layout: &Layout) -> Self {
         let levels: Vec<u8> = unsorted.iter().map(|ball| layout.level_of(ball) as u8).collect();
         let mut censuses = [Census { count: 0, radius: 0.0, bounds: Bounds::EMPTY }; MAX_LEVELS];
@@ -157,7 +157,7 @@ impl Census {
 }
 
 impl Grid {
-    /// It is empty.
+    /// A grid with room for the census, but with no balls yet.
     fn new(level: usize, &Census { count, radius, bounds }: &Census) -> Self {
         let cells_per_metre = (CELL_RADII * radius).recip();
         let across = (bounds.size() * cells_per_metre).as_i64vec3().saturating_add(I64Vec3::ONE);

@@ -3,15 +3,14 @@
 use glam::DVec3;
 
 use crate::placement::particles::ball::{Ball, level_of};
-use crate::placement::particles::order::Order;
-
+use crate::placement::particles::request::Request;
 use crate::placement::particles::wrap::Wrap;
 use crate::scene::padded;
 
-/// A ball lists those that are within this share of its radius.
+/// A ball lists the others that are within this share of its radius.
 pub const LISTED_GAP: f64 = 0.6;
 
-/// With fewer, the slabs on the two sides of one would not be different ones. Space is then left whole.
+/// With fewer slabs, a slab would have the same neighbour on both sides. Space is then left whole.
 const MIN_SLABS: usize = 4;
 
 /// Balls are dealt out to all slabs at once, which is slow with more than this many.
@@ -39,7 +38,8 @@ impl SlabSize {
 /// The slabs form a ring, which serves periodic sides and does no harm elsewhere. Their number is even, or 1.
 #[derive(Clone, Copy)]
 pub struct Layout {
-    /// The axes of the world: that of the rows of cells, the shortest, and last the longest, which the slabs divide.
+    /// The world's axes in the order of the cells. Rows run along the middle one by length, the shortest comes next,
+    /// and the slabs divide the longest.
     axes: [usize; 3],
     start: f64,
     slabs_per_metre: f64,
@@ -50,13 +50,13 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(order: &Order, least: SlabSize) -> Self {
-        let of_fills = order.radii.iter().flatten().map(|&radius| padded(radius));
-        let radii = order.obstacles.iter().map(|ball| ball.radius).chain(of_fills);
+    pub fn new(request: &Request, least: SlabSize) -> Self {
+        let of_fills = request.radii.iter().flatten().map(|&radius| padded(radius));
+        let radii = request.obstacles.iter().map(|ball| ball.radius).chain(of_fills);
         let (largest, sum) = radii.fold((0.0, 0.0), |(largest, sum), radius| (radius.max(largest), sum + radius));
-        let balls = order.obstacles.len() + order.radii.iter().map(Vec::len).sum::<usize>();
+        let balls = request.obstacles.len() + request.radii.iter().map(Vec::len).sum::<usize>();
 
-        let size = order.bounds.size();
+        let size = request.bounds.size();
         let mut by_length = [0, 1, 2];
         by_length.sort_by(|&a, &b| size[a].total_cmp(&size[b]));
         let [shortest, middle, longest] = by_length;
@@ -67,11 +67,11 @@ impl Layout {
         let slabs = if most < MIN_SLABS { 1 } else { most - most % 2 };
         Self {
             axes: [middle, shortest, longest],
-            start: order.bounds.min[longest],
+            start: request.bounds.min[longest],
             slabs_per_metre: if slabs > 1 { slabs as f64 / length } else { 0.0 },
             slabs,
             largest,
-            wrap: order.wrap,
+            wrap: request.wrap,
         }
     }
 

@@ -13,20 +13,20 @@ mod sieve;
 mod sweep;
 
 use super::ball::Ball;
-use super::order::{Failure, Order};
+use super::request::{Failure, Request};
 use crate::random::Random;
 use layout::Layout;
 pub use layout::SlabSize;
-use scatter::Crowd;
+use scatter::Dropped;
 
-/// Gives every ball of the order, and its obstacles, with no overlap. They come slab by slab.
-pub fn arrange(order: &Order, streams: &mut [Random], slab: SlabSize) -> Result<Vec<Vec<Ball>>, Failure> {
-    let layout = Layout::new(order, slab);
-    let mut crowd = Crowd::new(order.obstacles, &layout);
+/// Places every ball of the request with no overlap. It returns them and the obstacles, slab by slab.
+pub fn arrange(request: &Request, streams: &mut [Random], slab: SlabSize) -> Result<Vec<Vec<Ball>>, Failure> {
+    let layout = Layout::new(request, slab);
+    let mut dropped = Dropped::new(request.obstacles, &layout);
     for (index, random) in streams.iter_mut().enumerate() {
-        crowd.drop_in(order.balls_of(index), order.rooms[index], random).ok_or(Failure::NoPlace(index))?;
+        dropped.drop_in(request.balls_of(index), request.rooms[index], random).ok_or(Failure::NoPlace(index))?;
     }
-    let has_overlaps = crowd.has_overlaps;
-    let slabs = crowd.into_slabs();
-    if has_overlaps { relax::push_apart(slabs, &order.rooms, &layout) } else { Ok(slabs) }
+    let has_overlaps = dropped.has_overlaps;
+    let slabs = dropped.into_slabs();
+    if has_overlaps { relax::push_apart(slabs, &request.rooms, &layout) } else { Ok(slabs) }
 }

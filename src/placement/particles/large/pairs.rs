@@ -10,11 +10,12 @@ use super::layout::{LISTED_GAP, Layout};
 use super::sieve::{Hits, LANES};
 use super::sweep::{Pair, batched};
 
-/// So many balls search before their hits are listed. Apart, neither loop has to wait for the stores of the other.
+/// So many balls search before their hits are listed. With the two loops kept apart, neither has to wait for the
+/// other's stores.
 const WATCHERS_AT_ONCE: usize = 128;
 
-/// What the balls of one slab watch. Of two balls, the one of the later level watches, since it has the fewer cells to
-/// search. Within a level it is the later ball.
+/// The near pairs of one slab. Each pair is listed once, by the ball that is called its watcher. That is the ball of
+/// the later level, since it has the fewer cells to search. Within a level it is the later ball.
 pub struct Pairs {
     pub within: Vec<Pair>,
     pub with_previous: Vec<Pair>,

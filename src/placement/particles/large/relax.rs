@@ -10,9 +10,9 @@ use super::layout::Layout;
 use super::pairs::Pairs;
 use super::sweep;
 use crate::placement::particles::ball::Ball;
-use crate::placement::particles::order::Failure;
 use crate::placement::particles::progress::Progress;
 use crate::placement::particles::push::{Plane, WATCHED_RADII, confine, find_planes, push_off_planes};
+use crate::placement::particles::request::Failure;
 use crate::placement::particles::room::Room;
 use crate::placement::particles::wrap::Wrap;
 

@@ -20,7 +20,7 @@ const CROWDED: f64 = 0.35;
 const BATCH_RATIO: usize = 4;
 
 /// The balls that have been dropped so far.
-pub struct Crowd<'a> {
+pub struct Dropped<'a> {
     layout: &'a Layout,
     /// For each slab, its balls in batches, the oldest first.
     slabs: Vec<Vec<Cells>>,
@@ -28,12 +28,12 @@ pub struct Crowd<'a> {
     pub has_overlaps: bool,
 }
 
-impl<'a> Crowd<'a> {
+impl<'a> Dropped<'a> {
     pub fn new(obstacles: &[Ball], layout: &'a Layout) -> Self {
         let slabs = (0..layout.slabs).map(|_| Vec::new()).collect();
-        let mut crowd = Self { layout, slabs, has_overlaps: false };
-        crowd.add(layout.deal(obstacles.iter()));
-        crowd
+        let mut dropped = Self { layout, slabs, has_overlaps: false };
+        dropped.add(layout.deal(obstacles.iter()));
+        dropped
     }
 
     pub fn into_slabs(self) -> Vec<Vec<Ball>> {
@@ -44,7 +44,7 @@ impl<'a> Crowd<'a> {
         self.slabs.into_par_iter().map(joined).collect()
     }
 
-    /// Adds balls at random places, the largest first. It gives none if one of them has no place in the room at all.
+    /// Adds balls at random places, the largest first. It returns None if one of them has no place in the room at all.
     pub fn drop_in(&mut self, new: impl Iterator<Item = Ball>, room: &Room, random: &mut Random) -> Option<()> {
         // The balls wait in parts, each of which is freed as soon as it has been dealt out.
         let mut levels = vec![Vec::<Vec<Ball>>::new(); MAX_LEVELS];

@@ -21,7 +21,7 @@ pub struct Hits {
 /// The centres and radii as columns, which compile to vector instructions.
 pub struct Sieve {
     origin: DVec3,
-    /// Those of x, y, z and the radius, each with spare lanes at its end.
+    /// The columns of x, y, z and the radius, each with spare lanes at its end.
     columns: [Vec<f32>; 4],
     margin: f32,
 }

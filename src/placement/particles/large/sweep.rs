@@ -11,9 +11,10 @@ use crate::placement::particles::wrap::Wrap;
 /// A push leaves a gap of at most this share of a radius. After longer ones, balls soon meet unlisted others.
 const MAX_GAP: f64 = 0.2;
 
+/// A batch has one pair for each bit of a word.
 const BATCH: usize = u64::BITS as usize;
 
-/// The pairs of a batch were found this far apart, which is more than a ball has.
+/// The pairs of a batch lie this far apart in the list. A ball has fewer pairs than that, so they seldom share one.
 const STRIDE: usize = 16;
 
 /// The index of a ball in its slab, and that of one which it watches, in the same slab or in one beside it.

@@ -4,29 +4,31 @@ mod relax;
 
 use super::ball::Ball;
 use super::grid::BallGrid;
-use super::order::{Failure, Order};
 use super::progress::has_stalled;
+use super::request::{Failure, Request};
 use super::room::Room;
 use crate::random::Random;
 use crate::scene::padded;
 use relax::push_apart;
 
-/// Gives every ball of the order, and its obstacles, with no overlap.
-pub fn arrange(order: &Order, streams: &mut [Random]) -> Result<Vec<Ball>, Failure> {
-    let mut crowd = Crowd::new(order);
+/// Places every ball of the request with no overlap. It returns them and the obstacles.
+pub fn arrange(request: &Request, streams: &mut [Random]) -> Result<Vec<Ball>, Failure> {
+    let mut dropped = Dropped::new(request);
     for (index, random) in streams.iter_mut().enumerate() {
-        crowd.drop_in(order.balls_of(index).collect(), order.rooms[index], random).ok_or(Failure::NoPlace(index))?;
+        dropped
+            .drop_in(request.balls_of(index).collect(), request.rooms[index], random)
+            .ok_or(Failure::NoPlace(index))?;
     }
-    let Crowd { mut balls, grid, has_overlaps } = crowd;
+    let Dropped { mut balls, grid, has_overlaps } = dropped;
     drop(grid);
     if has_overlaps {
-        push_apart(&mut balls, &order.rooms, order.bounds, order.wrap)?;
+        push_apart(&mut balls, &request.rooms, request.bounds, request.wrap)?;
     }
     Ok(balls)
 }
 
 /// The balls that have been dropped so far.
-struct Crowd {
+struct Dropped {
     balls: Vec<Ball>,
     /// It holds the index of each ball.
     grid: BallGrid,
@@ -34,10 +36,10 @@ struct Crowd {
     has_overlaps: bool,
 }
 
-impl Crowd {
+impl Dropped {
     /// It starts with the obstacles, and has room for the radii of every fill.
-    fn new(order: &Order) -> Self {
-        let &Order { obstacles, radii, bounds, wrap, .. } = order;
+    fn new(request: &Request) -> Self {
+        let &Request { obstacles, radii, bounds, wrap, .. } = request;
         let to_come = radii.iter().flatten().map(|&radius| padded(radius));
         let mut grid = BallGrid::new(obstacles.iter().map(|ball| ball.radius).chain(to_come), bounds, wrap);
         for (index, ball) in obstacles.iter().enumerate() {
@@ -46,7 +48,7 @@ impl Crowd {
         Self { balls: obstacles.to_vec(), grid, has_overlaps: false }
     }
 
-    /// Adds balls at random places, the largest first. It gives none if one of them has no place in the room at all.
+    /// Adds balls at random places, the largest first. It returns None if one of them has no place in the room at all.
     fn drop_in(&mut self, mut new: Vec<Ball>, room: &Room, random: &mut Random) -> Option<()> {
         let level_of = |ball: &Ball| self.grid.level_of(ball.radius);
         new.sort_by_key(level_of);
@@ -61,7 +63,7 @@ impl Crowd {
             for ball in &mut waiting {
                 ball.position = room.place(ball.radius, random)?;
             }
-            waiting.sort_by_cached_key(|ball| self.grid.order(ball));
+            waiting.sort_by_cached_key(|ball| self.grid.sort_key(ball));
             let tried = waiting.len();
             waiting.retain(|ball| {
                 let blocked = !regardless && self.grid.has_overlap(ball, &self.balls);

@@ -2,10 +2,10 @@
 
 use crate::geometry::Bounds;
 use crate::placement::particles::ball::Ball;
-use crate::placement::particles::order::Failure;
 use crate::placement::particles::pairs::find_pairs;
 use crate::placement::particles::progress::{PASSES_PER_SEARCH, Progress};
 use crate::placement::particles::push::{WATCHED_GAP, confine, find_planes, push_off_planes, push_pair};
+use crate::placement::particles::request::Failure;
 use crate::placement::particles::room::Room;
 use crate::placement::particles::wrap::Wrap;
 

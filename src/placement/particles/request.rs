@@ -7,13 +7,13 @@ use crate::geometry::Bounds;
 use crate::scene::padded;
 
 /// The fills of a scene, with their radii drawn.
-pub struct Order<'a> {
+pub struct Request<'a> {
     /// One for each fill.
     pub rooms: Vec<&'a Room>,
-    /// For each fill, those of its particles.
+    /// For each fill, the radii of its particles.
     pub radii: &'a [Vec<f64>],
     pub obstacles: &'a [Ball],
-    /// They hold every room.
+    /// A box that holds every room.
     pub bounds: Bounds,
     pub wrap: Wrap,
 }
@@ -26,7 +26,7 @@ pub enum Failure {
     Jammed(usize),
 }
 
-impl Order<'_> {
+impl Request<'_> {
     /// The balls of one fill, with no places yet.
     pub fn balls_of(&self, fill: usize) -> impl Iterator<Item = Ball> {
         self.radii[fill].iter().enumerate().map(move |(number, &radius)| Ball::new(fill, number, padded(radius)))
