@@ -97,8 +97,8 @@ impl Moments {
             let [a, b, c] = mesh.triangle(index).map(|corner| corner - origin);
             let volume =
                 if mesh.closed { a.dot(b.cross(c)) / 6.0 } else { 0.5 * thickness * area_normal([a, b, c]).length() };
-            // Over a simplex with n corners p, the mean of x is Σp / n and that of x xᵀ is (Σ p pᵀ + Σp Σpᵀ) / (n (n +
-            // 1)). A tetrahedron's fourth corner is the origin, which adds nothing to the sums.
+            // Over a simplex with n corners p, the mean of x is Σp / n and that of x xᵀ is (Σ p pᵀ + Σp Σpᵀ) / (n (n + 1)).
+            // A tetrahedron's fourth corner is the origin, which adds nothing to the sums.
             let corners = if mesh.closed { 4.0 } else { 3.0 };
             self.volume += volume;
             self.first += volume / corners * (a + b + c);

@@ -157,7 +157,7 @@ impl Gathered {
         }
     }
 
-    /// Notes an arrival, if the event is that of a rock which meets one of a barrier's `parts`.
+    /// Notes an arrival, if the event is that of a dynamic body which meets one of a barrier's `parts`.
     fn meet(&mut self, scene: &PlacedScene, parts: &[ObjectId], stretches: &[Stretch], event: &mut Event) {
         if !matches!(event.kind, EventKind::Begin | EventKind::Enter) {
             return;

@@ -1,6 +1,6 @@
 //! Deciding which bodies follow the copies that the device has moved among the particles.
 //!
-//! The solver spreads the particles' impulse evenly over a step. After a short impact, that would leave a light or a
+//! The solver spreads the particles' impulse evenly over a step. After a brief push, that would leave a light or a
 //! joined body far from where the particles last saw it, perhaps inside one of them. Its linked set then goes where the
 //! copies went.
 

@@ -37,8 +37,7 @@ impl DynamicState {
         }
     }
 
-    /// Sets what it feels throughout a step: its steady forcing, and the particles' impulses spread evenly over that
-    /// time.
+    /// Sets its forcing for a step: the steady part, and the particles' impulses spread evenly over the step.
     pub fn set_forcing(&mut self, body: &Body, gravity: DVec3, push: Option<&Push>, dt: f64) {
         self.forcing = steady_forcing(body, gravity);
         if let Some(push) = push {

@@ -11,7 +11,6 @@ use rayon::prelude::*;
 
 use super::bodies::Bodies;
 use super::contact::{Manifold, Mover, PairKey, pairs_among, pairs_with};
-
 use super::head_start::HeadStart;
 use super::island::{Island, Member, StepContext};
 use super::profile::{StepPart, Stopwatch};

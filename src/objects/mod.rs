@@ -8,7 +8,7 @@
 //! - `links` tells the device what light bodies may be pushed against, and `copies` takes the device's answer.
 //! - `head_start` steps some islands early, while the device is still moving the particles.
 //!
-//! These words keep one meaning throughout:
+//! These words come up in every file:
 //!
 //! | Word | Meaning |
 //! |---|---|
@@ -18,10 +18,10 @@
 //! | Host, visitor | The first and the second party of a manifold. The normal points from the host to the visitor |
 //! | Member, slot | A dynamic body of an island, and the index of any body within that island |
 //! | Spin | An angular velocity |
-//! | Reach | A body's bounding radius |
-//! | Push | The impulse that particles have given a body in one step |
+//! | A body's reach | Its bounding radius about its centre |
+//! | Push (the noun) | The impulse that particles have given a body in one step |
 //! | Forcing | The acceleration and the torque that a body gets from gravity, its own force and its push |
-//! | Key | A keyframe of a path, at which its motion may change abruptly |
+//! | Key of a path | A keyframe, at which its motion may change abruptly |
 //! | Image | One of a thing's copies across periodic sides, numbered by whole periods |
 //! | Natural speed | A body's reach over the time that it takes to topple. Tolerances of speed are shares of it |
 

@@ -6,8 +6,7 @@ use crate::geometry::Bounds;
 use crate::state::{ObjectId, Party};
 
 impl Objects {
-    /// Takes out the objects that have been `collected` in the step, and brings in or takes out those whose time has
-    /// come.
+    /// Takes out the objects that were `collected` in the step, and brings in or takes out those whose time has come.
     pub(super) fn appear_and_vanish(&mut self, collected: Vec<ObjectId>) {
         let scene = &self.world.scene;
         let run = &mut self.run;

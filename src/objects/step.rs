@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::copies::follow_copies;
-
 use super::grouping::{advance_islands, advance_unpushed};
 use super::head_start::HeadStart;
 use super::island::StepContext;

@@ -161,8 +161,8 @@ impl Batch {
             return Ok(range.clone());
         }
         let points = object.shape.surface_samples(level, scene.dimensions == Dimensions::Two).ok_or_else(|| {
-let file = scene.file.display();
-let name = &object.name;
+            let file = scene.file.display();
+            let name = &object.name;
             Error::Input(format!(
                 "{file}: \"{name}\" has more than {MAX_SAMPLES} samples at level {level} of the vertex test. Use a lower level"
             ))

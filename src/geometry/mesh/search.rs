@@ -68,8 +68,7 @@ impl Mesh {
     /// What `measure` gives for the triangle of least cost. No triangle within a box may cost less than its `floor`.
     fn least<T>(&self, floor: impl Fn(Bounds) -> f64, measure: impl Fn([DVec3; 3]) -> (f64, T)) -> T {
         let (mut best_cost, mut best) = measure(self.triangle(0));
-        // Nodes to visit, each after its floor. The tree is balanced, so its depth is at most the bits of a node's
-        // index.
+        // Nodes to visit, each after its floor. The tree is balanced, so its depth is at most the bits of a node's index.
         let mut stack = [(f64::NEG_INFINITY, 0); u32::BITS as usize + 1];
         let mut height = 1;
         while height > 0 {

@@ -18,8 +18,8 @@ impl Mesh {
     }
 }
 
-/// 1 or -1 if a ray straight up from `point` leaves or enters by this triangle, else 0. A ray that meets an edge counts
-/// as moved a hair along x and less along y, so exactly one of the triangles that share the edge gets it.
+/// 1 or -1 if a ray straight up from `point` leaves or enters by this triangle, else 0. A ray that meets an edge counts as
+/// moved a hair along x and less along y, so exactly one of the triangles that share the edge gets it.
 fn crossing(triangle: [DVec3; 3], point: DVec3) -> i32 {
     let sign = |value: f64| i32::from(value > 0.0) - i32::from(value < 0.0);
     let [first, second, third] = [0, 1, 2].map(|edge| {

@@ -45,8 +45,7 @@ impl<'a> Difference<'a> {
         self.probe_favouring(direction, 0.0)
     }
 
-    /// The same on a difference that has an inside: a planar one is drawn out so far along z that no way out leads
-    /// there.
+    /// The same on a difference that has an inside: a planar one is drawn out so far along z that no way out leads there.
     pub fn probe_solid(&mut self, direction: DVec3) -> Vertex {
         let mut vertex = self.probe(direction);
         if self.a.planar {

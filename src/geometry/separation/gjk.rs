@@ -72,8 +72,7 @@ impl Simplex {
             }
             2 => Self::of_triangle([a, b, new]),
             _ => {
-                // The origin is nearest to one of the new faces that it lies outside of. If there is none, it is
-                // inside.
+                // The origin is nearest to one of the new faces that it lies outside of. If there is none, it is inside.
                 let inward = side_of_plane([a.point, b.point, c.point], new.point);
                 let faces_origin = |face: &[Vertex; 3]| {
                     inward == 0.0 || side_of_plane(face.map(|vertex| vertex.point), DVec3::ZERO) * inward.signum() > 0.0
@@ -85,8 +84,7 @@ impl Simplex {
         }
     }
 
-    /// Taken square to the edge or face, since close to the origin the nearest point's own direction is mostly
-    /// rounding.
+    /// Taken square to the edge or face, since close to the origin the nearest point's own direction is mostly rounding.
     fn toward_origin(&self) -> DVec3 {
         let [a, b, c, _] = self.corners.map(|vertex| vertex.point);
         let rough = -self.nearest.point;

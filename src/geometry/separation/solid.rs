@@ -41,8 +41,7 @@ pub(super) enum Form<'a> {
     Hull(&'a Mesh),
     /// The convex hull of a few world points.
     Corners(&'a [DVec3]),
-    /// What lies beyond a plane that touches a tube's bore, on the side `toward`, at the two rims and straight between
-    /// them.
+    /// What lies beyond a plane that touches a tube's bore, on the side `toward`, at the two rims and straight between them.
     Stave {
         bore: Frustum,
         outside: Frustum,

@@ -239,12 +239,11 @@ fn a_mesh_is_as_far_as_the_nearest_of_its_triangles() {
         };
         let least = (0..mesh.triangles.len()).map(to_triangle).fold(f64::INFINITY, f64::min);
         let found = pair.measure();
-        if least > 0.0 && found.distance > 0.0 {
-            assert_near(found.distance, least, 1e-7, &pair)
-        } else {
-            assert!(
+        match least > 0.0 && found.distance > 0.0 {
+            true => assert_near(found.distance, least, 1e-7, &pair),
+            false => assert!(
                 found.distance <= 0.0 && (least <= 0.0 || mesh.contains(pair.pose_a.to_local(pair.pose_b.position)))
-            )
+            ),
         }
     }
 }

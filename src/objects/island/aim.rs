@@ -20,8 +20,8 @@ pub struct Trial {
     pub velocity: DVec3,
     /// At the start of the substep.
     pub spin: DVec3,
-    /// After an impact within the substep, a member sets off from where its new velocity would have brought it to that
-    /// impact. This is the move from its true place to there.
+    /// A member that has an impact within the substep sets off from elsewhere, so that its new velocity takes it
+    /// through the place of that impact. This is the move from its true place to there.
     pub jump: Option<Displacement>,
     pub end: Waypoint,
 }

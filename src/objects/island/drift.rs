@@ -93,8 +93,7 @@ impl Island<'_> {
             solve(problem, effort);
         };
 
-        // The curve that a turning body's points follow, or a ball in a bore, depends on speeds that are only now
-        // known.
+        // A turning body's points, and a ball in a bore, follow curves that depend on the speeds just found.
         let turns = |body: &SolverBody| body.spin.length() * duration > STRAIGHT_TURN;
         let orbits = |manifold: &Manifold| manifold.orbit_rate(self.states_of(manifold)) * duration > STRAIGHT_TURN;
         let is_curved = || problem.bodies.iter().any(turns) || self.manifolds.iter().any(orbits);
@@ -133,8 +132,7 @@ impl Island<'_> {
         Some((problem, aims, solved))
     }
 
-    /// Where a member ends the substep, with its second half kick. It has a trial if a contact or a joint has acted on
-    /// it.
+    /// Where a member ends the substep, with its second half kick. It has a trial if a contact or a joint acted on it.
     fn end_of(&self, slot: usize, flights: &Flights, start: &Waypoint, trial: Option<&Trial>) -> Waypoint {
         let member = &self.members[slot];
         let inertia = self.inertia_of(member);

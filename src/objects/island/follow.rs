@@ -6,7 +6,6 @@ use glam::DVec3;
 
 use super::data::{Island, Member};
 use crate::objects::dynamic::steady_forcing;
-
 use crate::objects::log::{ContactChange, Touch, sorted};
 use crate::objects::rigid::{Displacement, RigidState};
 use crate::scene::JointKind;

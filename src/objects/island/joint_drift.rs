@@ -90,8 +90,7 @@ impl Island<'_> {
         }
     }
 
-    /// Linearises the rows about the trials. Returns whether that leaves their targets as they were, within a
-    /// tolerance.
+    /// Linearises the rows about the trials. Returns whether their targets have converged.
     pub(super) fn aim_joint_rows(
         &self,
         problem: &mut Problem,

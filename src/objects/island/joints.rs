@@ -22,7 +22,7 @@ pub struct JointRowSource {
     pub wrench: Wrench,
 }
 
-/// The rows of joints that are being put into a problem, each with its task.
+/// The rows of joints that are being put into a problem, each with what it stands for.
 pub struct JointRows<'p> {
     pub rows: &'p mut Vec<JointRow>,
     pub joint_sources: &'p mut Vec<JointRowSource>,

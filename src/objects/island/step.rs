@@ -19,7 +19,6 @@ use super::flights::Flights;
 use super::length::Cuts;
 use super::threads::both;
 use crate::objects::contact::PairKey;
-
 use crate::objects::profile::{StepPart, Stopwatch};
 use crate::objects::rigid::RigidState;
 

@@ -44,8 +44,7 @@ pub struct JointPose<'a> {
 }
 
 impl<'a> JointPose<'a> {
-    /// `shift` takes `a` to its periodic image beside `b`. A hinge takes the one of its angles that is nearest to
-    /// `near`.
+    /// `shift` takes `a` to its periodic image beside `b`. A hinge takes the angle that is nearest to `near`.
     pub fn new(mount: &'a Mount, states: [&RigidState; 2], shift: DVec3, near: f64) -> Self {
         let turns = [0, 1].map(|side| states[side].rotation * mount.unturns[side]);
         let lever = turns[1] * mount.levers[1];

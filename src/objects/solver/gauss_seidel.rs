@@ -124,11 +124,11 @@ fn relax_points<const N: usize>(
             continue;
         }
         let normal_change = normal_impulse - old_normal_impulse;
-        let normal_response = normal_change * points.normal_response.get(lane);
+        let velocity_change = normal_change * points.normal_response.get(lane);
 
         // The step against the slip has one mass for every direction. With the true 2 × 2 mass, a sliding point's
         // friction would settle along that matrix times the slip, and not against the slip itself.
-        let slip = (excess + normal_response).reject_from_normalized(normal);
+        let slip = (excess + velocity_change).reject_from_normalized(normal);
         let friction_impulse =
             within(batch.friction[lane] * normal_impulse, old_friction - slip * points.tangent_mass[lane]);
         let friction_change = friction_impulse - old_friction;
@@ -138,13 +138,10 @@ fn relax_points<const N: usize>(
         pairs.push(batch, 0, lane, levers[0], -impulse);
         pairs.push(batch, 1, lane, levers[1], impulse);
 
-        let opening = normal_response.dot(normal);
+        let opening = velocity_change.dot(normal);
         let of_friction = friction_change.length_squared() * points.across[lane];
-        corrections.add(
-            lane,
-            opening * opening + of_friction * points.across[lane],
-            opening * normal_change + of_friction,
-        );
+        let squared_speed = opening * opening + of_friction * points.across[lane];
+        corrections.add(lane, squared_speed, opening * normal_change + of_friction);
     }
 }
 

@@ -21,7 +21,7 @@
 //! | Method | Files |
 //! |---|---|
 //! | Sweeps | `gauss_seidel`, with `warm_start`, `batch`, `lanes` and `extrapolation` |
-//! | Interior point | `interior_point`, with the laws in `cone` and `bounded`, and the matrix in `system` and `skyline` |
+//! | Interior point | `interior_point`, with its laws in `cone` and `bounded` and its matrix in `system` and `skyline` |
 //! | Joints | `linkage`, which uses the same matrix |
 
 mod batch;

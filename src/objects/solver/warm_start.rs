@@ -74,7 +74,7 @@ fn share_evenly(problem: &mut Problem) {
             + moments[1].dot(second.inverse_inertia * moments[1]);
         // Points that face each other cancel out, and one impulse for all would then have no bound.
         let is_one_sided = 2.0 * force.length() > rows.iter().map(|row| row.normal_impulse).sum::<f64>();
-        let normal_impulse = if is_one_sided && mobility > 0.0 { closing / mobility } else { 0.0 };
-        rows.iter_mut().for_each(|row| row.normal_impulse *= normal_impulse);
+        let even_impulse = if is_one_sided && mobility > 0.0 { closing / mobility } else { 0.0 };
+        rows.iter_mut().for_each(|row| row.normal_impulse *= even_impulse);
     }
 }

@@ -111,8 +111,8 @@ impl BoxPair {
     }
 
     /// The corners of the overlap of the two faces that look along the axis. For an axis across two edges, also the
-    /// point at which those cross.
-    /// Points that are more than `slop` deeper than the boxes overlap are beside the contact, and are left out.
+    /// point at which those cross. Points that are more than `slop` deeper than the boxes overlap are beside the
+    /// contact, and are left out.
     pub fn points(&self, shift: DVec3, axis: &Axis, slop: f64) -> BoxPoints {
         let host = Cuboid { center: DVec3::ZERO, axes: DMat3::IDENTITY, half_size: self.host_half_size };
         let visitor = self.shifted(shift);
