@@ -13,7 +13,7 @@ use crate::state::Party;
 impl Manifold {
     /// The terrain, if that is the host.
     pub fn ground<'a>(&self, world: &'a World) -> Option<&'a Terrain> {
-        world.scene.terrain.as_ref().filter(|_| self.parties[0] == Party::Terrain)
+        if self.parties[0] == Party::Terrain { world.scene.terrain.as_ref() } else { None }
     }
 
     /// The contact parameters at its points.
@@ -24,8 +24,9 @@ impl Manifold {
     /// Brings the law up to date with the ground under its points.
     pub fn take_ground_types(&mut self, world: &World) {
         if let Some(Surface { friction, restitution, rolling_friction, .. }) = self.surface_on_ground_types(world) {
-            (self.law.friction, self.law.restitution, self.law.rolling_friction) =
-                (friction, restitution, rolling_friction);
+            self.law.friction = friction;
+            self.law.restitution = restitution;
+            self.law.rolling_friction = rolling_friction;
         }
     }
 
