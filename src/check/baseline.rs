@@ -27,7 +27,7 @@ pub struct Baseline {
     pub heading: Heading,
     /// A hash of the scene's physics. It only helps to name the cause of a failure.
     pub fingerprint: String,
-    /// The same for each input alone. The first release stored none.
+    /// A hash of each input alone. Baselines of the first release have none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub inputs: Option<InputDigests>,
     /// Whether it was accepted with `--steps`, so that a check runs that many too.
@@ -56,7 +56,7 @@ pub fn path_of(scene: &Path) -> PathBuf {
     scene.with_file_name(FOLDER).join(name)
 }
 
-/// Whether the name is free, or its file is a baseline in any state: empty, cut short or in a merge conflict.
+/// Whether no file has this path, or the file is a baseline, even one that is empty, cut short or in a merge conflict.
 pub fn may_replace(path: &Path) -> bool {
     let is_baseline = |text: String| {
         let has_keys = ["\"solver\"", "\"substeps\"", "\"fingerprint\""].iter().all(|key| text.contains(key));

@@ -39,7 +39,7 @@ pub struct Case {
     pub comparison: Option<Comparison>,
     /// The kept frames that have changed. They come last, since a changed result explains them.
     pub changed_frames: Vec<String>,
-    /// What to make of a failure.
+    /// The likely cause of a failure, and what to do about it.
     pub advice: Option<String>,
     /// What was kept of a failure: a word for each file, and its path.
     pub kept: Vec<(&'static str, PathBuf)>,
@@ -81,7 +81,7 @@ impl Case {
         let options = Options {
             stills: scene.check.images.steps.clone(),
             hash_version,
-            // Only a failure needs them, so a check that passes is spared the reading.
+            // Only a failure needs the digests, so a check that passes does not read its input files again.
             digests_inputs: false,
             ..Options::report_only(target.out.clone())
         };
@@ -110,7 +110,7 @@ impl Case {
         self.comparison = (!comparison.is_same()).then_some(comparison);
     }
 
-    /// What is wrong or has changed, the most telling first.
+    /// What is wrong or has changed, the most important first.
     pub fn sentences(&self) -> impl Iterator<Item = &String> {
         let findings = self.comparison.iter().flat_map(Comparison::findings);
         self.failures.iter().chain(findings).chain(&self.changed_frames)

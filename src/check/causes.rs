@@ -10,7 +10,7 @@ use crate::scene::InputDigests;
 pub fn changed_inputs(old: &InputDigests, new: &InputDigests, scene: Option<&Path>) -> Option<String> {
     let folder = scene.and_then(Path::parent).unwrap_or(Path::new(""));
     let mut clauses = Vec::new();
-    // A file that only one of the runs reads comes with a changed key, which says more.
+    // A file that only one of the runs reads is not listed. The key that names it has changed, and is listed instead.
     let is_changed = |name: &&String| new.files.get(*name).is_some_and(|digest| *digest != old.files[*name]);
     let files: Vec<String> =
         old.files.keys().filter(is_changed).map(|name| folder.join(name).display().to_string()).collect();

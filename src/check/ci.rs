@@ -25,13 +25,13 @@ impl ResultsFile<'_> {
             Self::Summary(path) => (path, "--summary", SUMMARY_START),
         };
         let is_replaceable = |start: String| start.is_empty() || start.replace('\r', "").starts_with(own_start);
-        match !files::is_taken(path) || files::start_of(path).is_some_and(is_replaceable) {
-            true => Ok(()),
-            false => Err(Error::Input(format!(
-                "{flag} {} would replace a file that is not the results of an earlier check. Name another file",
-                path.display()
-            ))),
+        if !files::is_taken(path) || files::start_of(path).is_some_and(is_replaceable) {
+            return Ok(());
         }
+        Err(Error::Input(format!(
+            "{flag} {} would replace a file that is not the results of an earlier check. Name another file",
+            path.display()
+        )))
     }
 
     pub fn write(self, suite: &Suite, cases: &[Case]) -> Result<()> {

@@ -50,7 +50,9 @@ pub fn check(gpu: &Gpu, target: &CheckTarget) -> Case {
             return Ok(CaseStatus::Passed);
         }
         let inputs = scene.input_digests()?;
-        if let Some(baseline) = baseline.as_ref().filter(|_| case.comparison.is_some()) {
+        if let Some(baseline) = &baseline
+            && case.comparison.is_some()
+        {
             case.advice = Some(advise(&scene, &inputs, baseline, &outcome)?);
         }
         json::write_output(&target.out, run::FIGURES, &RunFigures { inputs: Some(inputs), ..outcome.figures.clone() })?;
@@ -98,8 +100,12 @@ pub fn accept(gpu: &Gpu, target: &CheckTarget, steps: Option<u64>) -> Case {
 }
 
 fn refuse_to_replace_other_files(scene: &Scene, target: &CheckTarget) -> Result<()> {
-    let baseline = Some(&target.baseline).filter(|path| !baseline::may_replace(path));
-    match baseline.or_else(|| images::other_file_in_the_way(scene, target)) {
+    let in_the_way = if baseline::may_replace(&target.baseline) {
+        images::other_file_in_the_way(scene, target)
+    } else {
+        Some(&target.baseline)
+    };
+    match in_the_way {
         Some(path) => Err(Error::Input(format!(
             "{} is not a baseline that Scree wrote, and `scree accept` would replace it. Move it or remove it",
             path.display()

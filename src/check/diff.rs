@@ -14,9 +14,12 @@ use crate::{report, run, text};
 
 /// Each of the two is a report, a baseline or an output folder.
 pub fn diff(old: &Path, new: &Path, tolerances: &Tolerances) -> Result<Comparison> {
-    let (old, new) = (read(old)?, read(new)?);
+    let old = read(old)?;
+    let new = read(new)?;
     let mut comparison = compare_results(&old, &new, tolerances);
-    if let (Some(was), Some(is), false) = (&old.inputs, &new.inputs, comparison.is_same()) {
+    if !comparison.is_same()
+        && let (Some(was), Some(is)) = (&old.inputs, &new.inputs)
+    {
         comparison.changed_inputs = changed_inputs(was, is, None);
     }
     Ok(comparison)

@@ -23,7 +23,7 @@ use crate::{files, render, viewer};
 const MAX_LABELLED_BYSTANDERS: usize = 30;
 
 impl Case {
-    /// Adds a frame of the moment that the failure leads with, and a page that shows the two runs side by side.
+    /// Adds a frame of the step of the first remark, and a page that shows the two runs side by side.
     pub(super) fn keep_evidence(
         &mut self,
         gpu: &Gpu,
@@ -68,7 +68,7 @@ impl Case {
     }
 }
 
-/// Each once, in the order in which the remarks name them.
+/// The objects that the remarks name, each once, in the order of their first mention.
 fn objects_named(scene: &PlacedScene, remarks: &[&Remark]) -> Vec<ObjectId> {
     let names: IndexSet<&String> = remarks.iter().flat_map(|remark| &remark.names).collect();
     let find = |name: &String| scene.objects.iter().position(|object| object.name == *name);

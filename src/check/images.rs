@@ -19,6 +19,7 @@ const FOLDER: &str = "images";
 const ROLES: [&str; 3] = ["baseline", "new", "difference"];
 const CHANGED: Rgb<u8> = Rgb([230, 0, 126]);
 
+/// The path and the step of each kept frame, by the path of its baseline.
 pub type KeptFrames = BTreeMap<PathBuf, Vec<(PathBuf, u64)>>;
 
 /// A frame that does not match its baseline.
@@ -107,7 +108,7 @@ pub fn other_file_in_the_way<'a>(scene: &Scene, target: &'a CheckTarget) -> Opti
     wanted.find(|(path, step)| !is_frame_of(path, *step)).map(|(path, _)| path)
 }
 
-/// Frames beside baselines come out of version control, where there is no list of them. But each notes its step.
+/// Kept frames come from version control, so no ledger lists them. Scree knows its own by the step noted in the PNG.
 fn is_frame_of(path: &Path, step: u64) -> bool {
     render::step_of(path) == Some(step)
 }
@@ -161,7 +162,7 @@ pub fn clear(out: &Path) -> Result<()> {
         return Err(Error::Input(files::not_ours(path, "--out")));
     }
     found.iter().try_for_each(|(path, _)| files::remove(path))?;
-    // This fails, as it should, if it still holds something.
+    // This fails, as it should, if the folder still holds other files.
     let _ = fs::remove_dir(folder);
     Ok(())
 }

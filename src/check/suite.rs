@@ -84,9 +84,9 @@ impl Suite {
             return;
         }
         let is_hidden = |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let (folders, plain): (Vec<_>, Vec<_>) =
+        let (folders, plain_files): (Vec<_>, Vec<_>) =
             files::list(folder).into_iter().filter(|path| !is_hidden(path)).partition(|path| path.is_dir());
-        let json = plain.into_iter().filter(|path| has_extension(path, "json") || has_extension(path, "jsonc"));
+        let json = plain_files.into_iter().filter(|path| has_extension(path, "json") || has_extension(path, "jsonc"));
         let (own, others): (Vec<_>, Vec<_>) =
             json.partition(|path| baseline::path_of(path).exists() || may_be_scene(path));
         let baselines: BTreeSet<PathBuf> = own.iter().map(|scene| baseline::path_of(scene)).collect();

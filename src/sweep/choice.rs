@@ -14,9 +14,9 @@ pub struct ColumnChoice {
     when: When,
 }
 
-/// Why a run of a scene cannot answer a choice.
+/// Why a scene's report will not have a chosen column. Each variant holds the message.
 #[derive(Debug, Clone)]
-pub enum Lack {
+pub enum Unavailable {
     Path(String),
     Time(String),
 }
@@ -58,10 +58,10 @@ impl ColumnChoice {
         (!path.is_empty()).then(|| Self { path: path.strip_prefix("final.").unwrap_or(path).to_owned(), when })
     }
 
-    /// What a scene shows, before it runs, that its report will lack.
-    pub(super) fn lack_in(&self, scene: &Scene) -> Option<Lack> {
-        let path = scene.check_reported(&self.path, &own_paths()).map_err(Lack::Path);
-        path.and_then(|()| self.when.check(scene).map_err(Lack::Time)).err()
+    /// Refuses a path or a time that the scene's report will not have.
+    pub(super) fn check(&self, scene: &Scene) -> Result<(), Unavailable> {
+        scene.check_reported(&self.path, &own_paths()).map_err(Unavailable::Path)?;
+        self.when.check(scene).map_err(Unavailable::Time)
     }
 
     /// The chosen columns, with their values in one report.

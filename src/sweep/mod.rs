@@ -54,7 +54,7 @@ pub struct Sweep {
     pub exports: Vec<ExportFormat>,
 }
 
-/// What came of a member's turn to run.
+/// What came of an attempt to run a member.
 pub enum Turn {
     Ended(MemberRecord),
     Interrupted,
@@ -87,7 +87,7 @@ impl Sweep {
 
     fn check_record(&self, member: &Member) -> Result<()> {
         let path = self.file(member, RECORD);
-        // Another process may remove the record at any moment, so there is only one look at it.
+        // Another process may remove the record at any moment, so it is read without first asking if it exists.
         match fs::read(&path) {
             Ok(bytes) if serde_json::from_slice::<MemberRecord>(&bytes).is_err() => {
                 Err(Error::Input(files::not_ours(&path, "--out")))
@@ -96,13 +96,13 @@ impl Sweep {
         }
     }
 
-    /// Refuses a sweep in which every member has a wrong key, since that is a slip rather than a result.
+    /// Refuses a sweep in which every member has a wrong key, since that is a typing mistake rather than a result.
     pub fn check(&self) -> Result<()> {
         let check = |member| self.draft_of(member)?.check_form();
-        match self.members.iter().any(|member| check(member).is_ok()) {
-            true => Ok(()),
-            false => self.members.first().map_or(Ok(()), check),
+        if self.members.iter().any(|member| check(member).is_ok()) {
+            return Ok(());
         }
+        self.members.first().map_or(Ok(()), check)
     }
 
     /// Refuses a column that no member's report will have.
@@ -120,6 +120,7 @@ impl Sweep {
         self.draft.clone().with(&member.settings())
     }
 
+    /// A hash of all that the member's result depends on.
     fn stamp(&self, member: &Member) -> String {
         let inputs = self.draft_of(member).and_then(|draft| draft.digest()).unwrap_or_else(|error| error.to_string());
         let steps = self.steps.map(|steps| steps.to_string()).unwrap_or_default();
@@ -179,15 +180,19 @@ impl Sweep {
             Err(Error::Input(message)) => (MemberStatus::Refused, message),
             Err(Error::Run(message)) => (MemberStatus::Error, message),
         };
-        // The table must not depend on where a machine keeps the scene or the results.
-        let message = message.replace(&options.out.display().to_string(), &member.name);
-        let message = match self.draft.file().parent().filter(|folder| !folder.as_os_str().is_empty()) {
-            Some(folder) => message.replace(&folder.join("").display().to_string(), ""),
-            None => message,
-        };
+        let message = self.without_local_paths(&message, member);
         let record = MemberRecord { settings: member.settings(), stamp, outputs: self.outputs(), status, message };
         json::write(&self.file(member, RECORD), &record)?;
         Ok(Turn::Ended(record))
+    }
+
+    /// Takes the folders out of a message, since the table must not depend on where the scene or the results lie.
+    fn without_local_paths(&self, message: &str, member: &Member) -> String {
+        let message = message.replace(&self.out.join(&member.name).display().to_string(), &member.name);
+        match self.draft.file().parent().filter(|folder| !folder.as_os_str().is_empty()) {
+            Some(folder) => message.replace(&folder.join("").display().to_string(), ""),
+            None => message,
+        }
     }
 
     /// Writes the tables.
@@ -204,9 +209,11 @@ impl Sweep {
         let [of_members, of_combinations] = summary.finish().map_err(Error::Input)?;
         let members = Table::write(TableFile::of_members(&self.out), &of_members)?;
         let file = TableFile::over_seeds(&self.out);
-        let over_seeds = match over_seeds::has_repeats(&self.members) {
-            true => Some(Table::write(file, &of_combinations)?),
-            false => file.remove_if_ours().map(|()| None)?,
+        let over_seeds = if over_seeds::has_repeats(&self.members) {
+            Some(Table::write(file, &of_combinations)?)
+        } else {
+            file.remove_if_ours()?;
+            None
         };
         Ok(Tables { members, over_seeds, statuses })
     }

@@ -1,5 +1,7 @@
 //! The second table of a sweep: means and deviations over the members that differ only in their seed.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
@@ -14,20 +16,20 @@ struct Combination {
     settings: SummaryRow,
     /// How many of its members have a report.
     reports: u64,
-    columns: IndexMap<String, Spread>,
+    columns: IndexMap<String, RunningStatistics>,
 }
 
 /// Welford's running sums, which lose no digits if the values are nearly alike.
 #[derive(Default)]
-struct Spread {
+struct RunningStatistics {
     count: u64,
     mean: f64,
-    squares: f64,
+    squared_deviations: f64,
 }
 
 /// Whether any two members differ only in their seed.
 pub fn has_repeats(members: &[Member]) -> bool {
-    let mut seen = std::collections::BTreeSet::new();
+    let mut seen = BTreeSet::new();
     members.iter().any(|member| !seen.insert(json!(other_settings(member)).to_string()))
 }
 
@@ -52,23 +54,23 @@ impl OverSeeds {
     }
 
     pub fn rows(&self) -> Vec<SummaryRow> {
-        // For each column, whether some member has a report that lacks it. Its count is then no longer that of the row.
+        // For each column, whether some member's report lacks it. Such a column gets its own count of seeds.
         let mut columns = IndexMap::<&String, bool>::new();
         for combination in self.0.values() {
             columns.extend(combination.columns.keys().map(|column| (column, false)));
         }
         for (column, has_gaps) in &mut columns {
-            *has_gaps = self.0.values().any(|combination| combination.spread(column).count < combination.reports);
+            *has_gaps = self.0.values().any(|combination| combination.statistics(column).count < combination.reports);
         }
         let row = |combination: &Combination| {
             let mut row = combination.settings.clone();
             row.insert("seeds".to_owned(), combination.reports.into());
             for (&column, &has_gaps) in &columns {
-                let spread = combination.spread(column);
-                row.insert(format!("{column}.mean"), spread.mean());
-                row.insert(format!("{column}.deviation"), spread.deviation());
+                let statistics = combination.statistics(column);
+                row.insert(format!("{column}.mean"), statistics.mean());
+                row.insert(format!("{column}.deviation"), statistics.deviation());
                 if has_gaps {
-                    row.insert(format!("{column}.seeds"), spread.count.into());
+                    row.insert(format!("{column}.seeds"), statistics.count.into());
                 }
             }
             row
@@ -78,25 +80,25 @@ impl OverSeeds {
 }
 
 impl Combination {
-    fn spread(&self, column: &str) -> &Spread {
-        self.columns.get(column).unwrap_or(&Spread { count: 0, mean: 0.0, squares: 0.0 })
+    fn statistics(&self, column: &str) -> &RunningStatistics {
+        self.columns.get(column).unwrap_or(&RunningStatistics { count: 0, mean: 0.0, squared_deviations: 0.0 })
     }
 }
 
-impl Spread {
+impl RunningStatistics {
     fn add(&mut self, value: f64) {
         let from_old_mean = value - self.mean;
         self.count += 1;
         self.mean += from_old_mean / self.count as f64;
-        self.squares += from_old_mean * (value - self.mean);
+        self.squared_deviations += from_old_mean * (value - self.mean);
     }
 
     fn mean(&self) -> Value {
         (self.count > 0).then_some(self.mean).into()
     }
 
-    /// That of a sample, which divides by one less than the count.
+    /// The sample standard deviation, which divides by one less than the count.
     fn deviation(&self) -> Value {
-        (self.count > 1).then(|| (self.squares / (self.count - 1) as f64).sqrt()).into()
+        (self.count > 1).then(|| (self.squared_deviations / (self.count - 1) as f64).sqrt()).into()
     }
 }

@@ -28,10 +28,11 @@ pub fn values(item: &str) -> Result<impl Iterator<Item = Value>, String> {
         }
         None => return Err(no_range()),
     };
-    // In 1...5, the third dot would otherwise make the end a half.
-    let ([Some(first), Some(last), Some(step)], false) =
-        ([first, last, step].map(Decimal::parse), item.contains("..."))
-    else {
+    // Without this test, 1...5 would be read as the range from 1 to .5.
+    if item.contains("...") {
+        return Err(no_range());
+    }
+    let [Some(first), Some(last), Some(step)] = [first, last, step].map(Decimal::parse) else {
         return Err(no_range());
     };
     let exponent = first.exponent.min(last.exponent).min(step.exponent);
@@ -61,12 +62,12 @@ impl Decimal {
         Some(Self { digits: digits.replace('.', "").parse().ok()?, exponent: exponent.parse::<i32>().ok()? - decimals })
     }
 
-    /// How many times it holds a power of ten that is no larger than its own. None if that is too many to count.
+    /// Its digits when it is written with an exponent that is no larger than its own. None if they overflow.
     fn in_units_of(self, exponent: i32) -> Option<i128> {
         10i128.checked_pow(self.exponent.abs_diff(exponent))?.checked_mul(self.digits)
     }
 
-    /// It is read as a listed value is, so that both name the same member.
+    /// The number is parsed from text as a listed value is, so that a range and a list give a member the same name.
     fn to_value(self) -> Value {
         let Self { digits, exponent } = self;
         let text = if exponent == 0 { digits.to_string() } else { format!("{digits}e{exponent}") };

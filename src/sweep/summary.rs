@@ -23,7 +23,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// With no choice, it holds every final value.
+    /// Without any choice, the table holds every final value.
     pub fn new(choices: &[ColumnChoice]) -> Self {
         let choices = if choices.is_empty() { vec![ColumnChoice::EVERY_FINAL_VALUE] } else { choices.into() };
         Self { choices, rows: Vec::new(), over_seeds: OverSeeds::default(), answered: BTreeSet::new(), example: None }

@@ -25,10 +25,10 @@ impl<'a> TableFile<'a> {
 
     /// Refuses a file of the user's, or a table that the user has changed.
     pub fn check(&self) -> Result<()> {
-        match self.is_unlisted_table()? || files::may_replace(self.out, &self.path)? {
-            true => Ok(()),
-            false => Err(Error::Input(files::not_ours(&self.path, "--out"))),
+        if self.is_unlisted_table()? || files::may_replace(self.out, &self.path)? {
+            return Ok(());
         }
+        Err(Error::Input(files::not_ours(&self.path, "--out")))
     }
 
     pub fn remove(&self) -> Result<()> {
@@ -38,7 +38,8 @@ impl<'a> TableFile<'a> {
         Ok(())
     }
 
-    /// For a table that this sweep does not write: an earlier one goes, and a file of the user's stays.
+    /// Removes an earlier sweep's table, but leaves a file of the user's. It is for a table that may not be written
+    /// anew.
     pub fn remove_if_ours(&self) -> Result<()> {
         if files::may_replace(self.out, &self.path)? {
             let _ = fs::remove_file(&self.path);

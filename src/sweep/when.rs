@@ -39,7 +39,10 @@ pub struct Window {
 impl Window {
     /// `FROM..UNTIL` or `FROM..`.
     pub fn parse(text: &str) -> Option<Self> {
-        let (from, until) = text.split_once("..").filter(|_| !text.contains("..."))?;
+        if text.contains("...") {
+            return None;
+        }
+        let (from, until) = text.split_once("..")?;
         let from = from.parse().ok()?;
         let until = if until.is_empty() { None } else { Some(until.parse().ok()?) };
         until.is_none_or(|until| from < until).then_some(Self { from, until })
@@ -108,7 +111,7 @@ impl fmt::Display for When {
     }
 }
 
-/// The paths that a sweep knows beside those of a scene's things.
+/// The paths that a column can have in any scene, whatever its objects and groups are.
 pub fn own_paths() -> Vec<String> {
     ["step", "time", "hash"].map(str::to_owned).into_iter().chain(EVENT_KINDS.map(count_path)).collect()
 }
@@ -127,7 +130,8 @@ fn values_of(figures: &StateFigures, report: &Report) -> SummaryRow {
     values
 }
 
-/// The mean over time of each number that all the samples have, by the trapezoid rule. `later` come with their steps.
+/// The mean over time of each number that all the samples have, by the trapezoid rule.
+/// `later` yields the step and the values of each sample after the first.
 fn means(first_step: u64, first: SummaryRow, later: impl Iterator<Item = (u64, SummaryRow)>) -> SummaryRow {
     /// Summing the differences from the first value keeps the mean of a constant exact.
     struct Sum {
@@ -177,13 +181,11 @@ fn sampled_step(scene: &Scene, time: f64) -> Result<u64, String> {
     if let Some(step) = [after, before].into_iter().find(|&step| is_same_step(scene.time_at(step), time, scene.dt)) {
         return Ok(step);
     }
-    let advice = match step == scene.steps {
-        true => format!("The run ends at {} s", seconds(scene, step)),
-        false => format!(
-            "The nearest are at {} s and {} s, since `report.every` is {every}",
-            seconds(scene, before),
-            seconds(scene, after)
-        ),
+    let advice = if step == scene.steps {
+        format!("The run ends at {} s", seconds(scene, step))
+    } else {
+        let [before, after] = [before, after].map(|step| seconds(scene, step));
+        format!("The nearest are at {before} s and {after} s, since `report.every` is {every}")
     };
     Err(format!("there is no sample at {time} s. {advice}"))
 }

@@ -9,6 +9,11 @@ use crate::report::{EventRecord, Miss, Remark};
 use crate::scene::{Tolerances, Window};
 use crate::state::EventKind;
 
+/// An event that has moved by fewer steps than this has the rank `SlightTime`.
+const MIN_NOTABLE_SHIFT: f64 = 0.5;
+/// Events that have moved are ordered by their shift in whole units, of which a step has this many.
+const SIZE_UNITS_PER_STEP: f64 = 1000.0;
+
 /// The old and the new events of one kind between one pair.
 #[derive(Default)]
 struct EventSeries<'a> {
@@ -45,7 +50,8 @@ pub fn compare(
     dt: f64,
     tolerances: &Tolerances,
 ) -> (Vec<Finding>, Option<String>) {
-    let (old_pickups, new_pickups) = (pickups(old), pickups(new));
+    let old_pickups = pickups(old);
+    let new_pickups = pickups(new);
     let mut findings: Vec<Finding> = Vec::new();
     let mut earliest: Option<EventMismatch> = None;
     let mut last_pair = None;
@@ -58,13 +64,13 @@ pub fn compare(
         if let (EventKind::Collect, Some(was), Some(is)) = (kind, old_pickups.get(a), new_pickups.get(a))
             && was.b != is.b
         {
-            // One has lost the pickup and another has gained it, which is one change.
+            // One collector has lost the pickup and another has gained it. That is one change, so it is reported once.
             if b == is.b {
                 continue;
             }
             finding.remark = other_collector(was, is);
         }
-        // Each pair gets one sentence, the most telling, since a contact that is lost loses its end too.
+        // Each pair keeps only its most important finding, since a lost `begin` event comes with a lost `end` event.
         match findings.last_mut() {
             Some(earlier) if last_pair == Some((a, b)) => {
                 if finding.order(earlier).is_lt() {
@@ -92,9 +98,10 @@ fn other_collector(old: &EventRecord, new: &EventRecord) -> Remark {
 fn lost_meeting(event: &EventRecord, no_longer: String) -> Remark {
     let is_pickup = event.kind == EventKind::Collect;
     let time = short(event.time);
-    let (statement, before) = match is_pickup {
-        true => (format!("{} is no longer collected", event.a), format!("{} collected it at {time} s", event.b)),
-        false => (no_longer, format!("they met at {time} s")),
+    let (statement, before) = if is_pickup {
+        (format!("{} is no longer collected", event.a), format!("{} collected it at {time} s", event.b))
+    } else {
+        (no_longer, format!("they met at {time} s"))
     };
     let miss = Miss {
         seekers: vec![event.b.clone()],
@@ -148,7 +155,7 @@ fn series<'a>(
     series
 }
 
-/// Pairs the events in order. Where one list is longer, it leaves out those that the other's times fit worst.
+/// Matches old and new events in order. Where one list is longer, its events whose times fit worst stay unmatched.
 fn mismatches<'a>(
     mut old: &[&'a EventRecord],
     mut new: &[&'a EventRecord],
@@ -219,7 +226,7 @@ impl EventMismatch<'_> {
         }
     }
 
-    /// The counts are those of the old and the new events of its kind between its pair.
+    /// The counts are the numbers of old and of new events in this mismatch's series.
     fn finding(&self, old_count: usize, new_count: usize, dt: f64) -> Finding {
         let event = self.event();
         let (subject, verb, object) = match event.kind {
@@ -250,10 +257,10 @@ impl EventMismatch<'_> {
             Self::Gained(_) => (Rank::MeetingCount, format!("{recount}; now also at {time} s")),
             Self::Retimed { old, new } => {
                 let steps = (new.time - old.time).abs() / dt;
-                // It is kept coarse, so that rounding does not choose among events that have all moved alike.
-                size = (1000.0 * steps).round();
+                // The size is coarse, so that rounding errors do not decide the order of events that moved alike.
+                size = (SIZE_UNITS_PER_STEP * steps).round();
                 let (old, new) = contrast(&[old.time], &[new.time]);
-                let rank = if steps >= 0.5 { if_retimed } else { Rank::SlightTime };
+                let rank = if steps >= MIN_NOTABLE_SHIFT { if_retimed } else { Rank::SlightTime };
                 (rank, format!("{does} at {new} s instead of {old} s"))
             }
             Self::Altered { change, .. } => {

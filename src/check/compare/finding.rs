@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::report::Remark;
+use crate::report::words::short;
 
 /// A change that a person would remark on.
 #[derive(Debug, Clone)]
@@ -13,7 +14,7 @@ pub struct Finding {
     pub remark: Remark,
 }
 
-/// The most telling first.
+/// The kinds of finding, the most important first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     Setting,
@@ -29,12 +30,12 @@ pub enum Rank {
     MeetingCount,
     ContactTime,
     State,
-    /// An event has moved by less than that.
+    /// An event has moved by less than half a step.
     SlightTime,
     EventDetail,
-    /// Only a hash shows it.
+    /// Only a hash differs.
     Hash,
-    /// It is said only if there is nothing else to say.
+    /// Only last digits differ. This is reported only if there is no other finding.
     Rounding,
 }
 
@@ -43,9 +44,9 @@ impl Finding {
         Self { rank, size: 0.0, remark }
     }
 
-    /// Figures that first differ at this step and time do so only in their last digits.
+    /// The finding for figures that differ only in their last digits, first at this step and time.
     pub fn of_rounding(step: u64, time: f64) -> Self {
-        let time = crate::report::words::short(time);
+        let time = short(time);
         let statement =
             format!("figures differ only by rounding, first at {time} s. `check.tolerances` can allow that");
         Self::new(Rank::Rounding, Remark::new(step, statement))

@@ -49,24 +49,29 @@ pub fn compare(old: &Report, new: &Report) -> Comparison {
 
 pub fn compare_results(old: &RunResult, new: &RunResult, tolerances: &Tolerances) -> Comparison {
     let (mut findings, first_event) = events::compare(&old.events, &new.events, new.heading.dt, tolerances);
-    let is_summed_alike = old.heading.hash_version == new.heading.hash_version;
-    let first_sample = states::first_difference(&old.samples, &new.samples, tolerances, is_summed_alike);
-    let end =
-        StateDifference::between(&SampleValues::of(&old.end), &SampleValues::of(&new.end), tolerances, is_summed_alike);
+    let same_hash_version = old.heading.hash_version == new.heading.hash_version;
+    let first_sample = states::first_difference(&old.samples, &new.samples, tolerances, same_hash_version);
+    let end = StateDifference::between(
+        &SampleValues::of(&old.end),
+        &SampleValues::of(&new.end),
+        tolerances,
+        same_hash_version,
+    );
     findings.extend(settings(old, new, tolerances));
     findings.extend(states::presence(old, new));
-    findings.extend(states::meaning(first_sample.as_ref(), end.as_ref()));
+    findings.extend(states::findings(first_sample.as_ref(), end.as_ref()));
     // The hashes and the figures do not cover burials, so these never fail a comparison by themselves.
     if findings.iter().any(|finding| finding.rank < Rank::Rounding) {
         findings.extend(states::burials(old, new));
     }
     findings.sort_by(Finding::order);
-    // That a hash or a last digit differs goes without saying once anything else does.
-    let telling_count = findings.partition_point(|finding| finding.rank < Rank::Hash);
-    findings.truncate(telling_count.max(1));
+    // A different hash or last digit is worth reporting only if nothing else differs.
+    let important_count = findings.partition_point(|finding| finding.rank < Rank::Hash);
+    findings.truncate(important_count.max(1));
     let mut remarks: Vec<Remark> = findings.into_iter().map(|finding| finding.remark).collect();
     reasons::give(old, new, &mut remarks);
-    let (was, is) = (old.heading.solver, new.heading.solver);
+    let was = old.heading.solver;
+    let is = new.heading.solver;
     if let Some(first) = remarks.first()
         && was != is
     {
@@ -91,9 +96,10 @@ fn settings(old: &RunResult, new: &RunResult, tolerances: &Tolerances) -> Vec<Fi
         sentences.push(format!("the {which} run is unfinished: it ends at step {}", end.step));
     } else if !tolerances.of_event_times().allows(old.end.time, (new.end.time - old.end.time).abs()) {
         let (before, now) = contrast(&[old.end.time], &[new.end.time]);
-        match is_rounding_of_time(old.end.time, new.end.time) {
-            true => rounding = Some(Finding::of_rounding(step, new.end.time)),
-            false => sentences.push(format!("the run ends at {now} s instead of {before} s")),
+        if is_rounding_of_time(old.end.time, new.end.time) {
+            rounding = Some(Finding::of_rounding(step, new.end.time));
+        } else {
+            sentences.push(format!("the run ends at {now} s instead of {before} s"));
         }
     }
     if tolerances.are_exact() && was.dt != is.dt {
@@ -113,12 +119,12 @@ impl Comparison {
         self.findings.is_empty()
     }
 
-    /// What has changed, in sentences, the most telling first.
+    /// What has changed, in sentences, the most important first.
     pub fn findings(&self) -> &[String] {
         &self.findings
     }
 
-    /// The step at which the most telling change happens.
+    /// The step at which the most important change happens.
     pub fn step(&self) -> Option<u64> {
         self.step
     }
@@ -149,7 +155,7 @@ impl fmt::Display for Comparison {
         if let Some(event) = &self.first_event {
             writeln!(out, "first event that differs: {event}")?;
         }
-        // Once a sample differs, the final state is news only if some figure of it does.
+        // After a sample that differs, the final state is printed only if one of its figures differs too.
         let is_news = |end: &&StateDifference| {
             self.first_sample.as_ref().is_none_or(|first| first != *end && !end.changes.is_empty())
         };

@@ -8,7 +8,9 @@ use crate::scene::Filters;
 pub fn give(old: &RunResult, new: &RunResult, remarks: &mut [Remark]) {
     for remark in remarks.iter_mut().filter(|remark| !remark.misses.is_empty()).take(MAX_EXPLAINED) {
         let facts: Vec<String> = remark.misses.iter().flat_map(|miss| facts_about(miss, old, new)).collect();
-        remark.reasons.extend((!facts.is_empty()).then(|| facts.join(", and ")));
+        if !facts.is_empty() {
+            remark.reasons.push(facts.join(", and "));
+        }
     }
 }
 

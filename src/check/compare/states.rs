@@ -17,7 +17,7 @@ use crate::state::EventKind;
 pub struct StateDifference {
     pub step: u64,
     pub time: f64,
-    /// Ordered by how large each change is beside its value, the largest first.
+    /// Ordered by relative size, the largest first.
     pub changes: Vec<ValueChange>,
     /// Whether any value differs only by rounding.
     #[serde(skip)]
@@ -25,23 +25,24 @@ pub struct StateDifference {
 }
 
 impl StateDifference {
-    /// Two states are summed alike if their hashes are of one version.
+    /// None if the states agree. Runs with different hash versions add up their particles in different ways, so their
+    /// hashes are not compared, and their sums may differ a little.
     pub fn between(
         old: &SampleValues,
         new: &SampleValues,
         tolerances: &Tolerances,
-        is_summed_alike: bool,
+        same_hash_version: bool,
     ) -> Option<Self> {
         let changes = old
             .values
             .iter()
             .filter_map(|(path, was)| ValueChange::between(path, was, new.values.get(path)?, tolerances));
-        let changes = changes.filter(|change| is_summed_alike || !change.is_summing_error());
+        let changes = changes.filter(|change| same_hash_version || !change.is_summing_error());
         let (rounded, mut changes): (Vec<_>, Vec<_>) = changes.partition(ValueChange::is_rounding);
         let has_rounding = !rounded.is_empty();
-        changes.sort_by(|a, b| b.weight().total_cmp(&a.weight()));
-        let hashes_count = is_summed_alike && tolerances.are_exact();
-        let differs = !changes.is_empty() || has_rounding || (hashes_count && old.hash != new.hash);
+        changes.sort_by(|a, b| b.relative_size().total_cmp(&a.relative_size()));
+        let compares_hashes = same_hash_version && tolerances.are_exact();
+        let differs = !changes.is_empty() || has_rounding || (compares_hashes && old.hash != new.hash);
         differs.then_some(Self { step: new.step, time: new.time, changes, has_rounding })
     }
 }
@@ -51,7 +52,7 @@ pub fn first_difference(
     old: &[SampleValues],
     new: &[SampleValues],
     tolerances: &Tolerances,
-    is_summed_alike: bool,
+    same_hash_version: bool,
 ) -> Option<StateDifference> {
     /// Runs with different `dt` reach one time with different rounding. This is a share of that time.
     const TIME_SLACK: f64 = 1e-12;
@@ -61,13 +62,13 @@ pub fn first_difference(
         if new.time > old.time + slack {
             return None;
         }
-        StateDifference::between(old, new, tolerances, is_summed_alike)
+        StateDifference::between(old, new, tolerances, same_hash_version)
     })
 }
 
 /// The objects, joints, groups and counting sensors that only one of the final states has.
 pub fn presence(old: &RunResult, new: &RunResult) -> Vec<Finding> {
-    // Where a pickup explains it, the events have said so already.
+    // A collected object is left out, since the findings for the events cover it.
     let pickups = old.events.iter().chain(&new.events).filter(|event| event.kind == EventKind::Collect);
     let collected: BTreeSet<&str> = pickups.map(|event| event.a.as_str()).collect();
     let names = |result: &'_ RunResult| -> BTreeSet<String> {
@@ -96,8 +97,8 @@ pub fn burials(old: &RunResult, new: &RunResult) -> Option<Finding> {
     (!names.is_empty()).then(|| Finding::new(Rank::Burial, remark.naming(names.iter().take(MAX_LISTED))))
 }
 
-/// What the differences between states amount to. There is at least one finding if there is a difference.
-pub fn meaning(first: Option<&StateDifference>, end: Option<&StateDifference>) -> Vec<Finding> {
+/// The findings for the first sample that differs and for the final state. There is at least one if either differs.
+pub fn findings(first: Option<&StateDifference>, end: Option<&StateDifference>) -> Vec<Finding> {
     /// A count's section and key, and the words that go before and after its new value.
     const COUNTS: [[&str; 4]; 4] = [
         ["particles.", ".count", "ends with", "particles"],
@@ -107,16 +108,17 @@ pub fn meaning(first: Option<&StateDifference>, end: Option<&StateDifference>) -
     ];
     let Some(first) = first.or(end) else { return Vec::new() };
     let changes = end.map_or(&[][..], |end| &end.changes);
-    let of = |section: &'static str, key: &'static str| {
+    let changes_of = |section: &'static str, key: &'static str| {
         changes.iter().filter_map(move |change| Some((change.path.strip_prefix(section)?.strip_suffix(key)?, change)))
     };
-    let furthest = |section, key| of(section, key).max_by(|(_, a), (_, b)| a.distance().total_cmp(&b.distance()));
+    let furthest =
+        |section, key| changes_of(section, key).max_by(|(_, a), (_, b)| a.distance().total_cmp(&b.distance()));
     let finding = |change: &ValueChange, statement: String| {
         Finding::new(Rank::State, Remark::new(first.step, statement).naming(object_in(&change.path)))
     };
     let mut findings = Vec::new();
     for [section, key, verb, noun] in COUNTS {
-        for (name, change) in of(section, key) {
+        for (name, change) in changes_of(section, key) {
             let (old, new) = change.contrast();
             findings.push(finding(change, format!("{name} {verb} {new} {noun} instead of {old}")));
         }

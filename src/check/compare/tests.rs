@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::states::{StateDifference, meaning};
+use super::states::{StateDifference, findings};
 use super::{Comparison, Marks, RunResult, SampleValues, compare, compare_results, marks};
 use crate::report::Report;
 use crate::scene::{Scene, Tolerances};
@@ -115,7 +115,7 @@ fn counts_of_bonds_are_put_into_words() {
         values
     };
     let end = StateDifference::between(&with_bonds(10.0, 2.0), &with_bonds(12.0, 3.0), &Tolerances::default(), true);
-    let sentences: Vec<_> = meaning(None, end.as_ref()).iter().map(|finding| finding.remark.to_string()).collect();
+    let sentences: Vec<_> = findings(None, end.as_ref()).iter().map(|finding| finding.remark.to_string()).collect();
     assert_eq!(
         sentences,
         ["cement ends with 12 broken bonds instead of 10", "cement ends in 3 fragments instead of 2"]

@@ -46,8 +46,8 @@ impl ValueChange {
 
     /// Whether only its last digits have changed.
     pub fn is_rounding(&self) -> bool {
-        // Lengths and speeds of objects are worked out from larger numbers, so even their 0 is uncertain. A powder's
-        // mass or energy may be tiny in earnest.
+        // Lengths and speeds of objects are worked out from larger numbers, so even a 0 carries an absolute error.
+        // Other values get no such allowance, since a powder's mass or energy may really be tiny.
         let is_of_objects = ["objects.", "joints.", "events."].iter().any(|section| self.path.starts_with(section));
         let is_kinematic = is_of_objects && !["mass", "force", "torque"].iter().any(|key| self.path.ends_with(key));
         let floor = if is_kinematic { ROUNDING_SHARE } else { 0.0 };
@@ -55,7 +55,7 @@ impl ValueChange {
         self.distance() <= floor + share * length(self.old.iter().copied())
     }
 
-    /// The old and the new value in words. A component that is mere rounding beside the change reads as 0.
+    /// The old and the new value in words. A component that is only a rounding error is shown as 0.
     pub fn contrast(&self) -> (String, String) {
         let cleaned = |numbers: &[f64]| -> Vec<f64> {
             let least = ROUNDING_SHARE * self.distance().min(length(self.old.iter().chain(&self.new).copied()));
@@ -80,8 +80,8 @@ impl ValueChange {
     }
 
     /// The distance as a share of the two values' size.
-    /// Noise about 0, such as the speed of a thing at rest, weighs little.
-    pub fn weight(&self) -> f64 {
+    pub fn relative_size(&self) -> f64 {
+        /// This keeps noise about 0, such as the speed of a thing at rest, from counting as a large change.
         const NOISE: f64 = 0.01;
         self.distance() / (length(self.old.iter().copied()) + length(self.new.iter().copied()) + NOISE)
     }
