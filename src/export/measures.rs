@@ -22,16 +22,16 @@ pub fn paths_of(scene: &Scene, out: &Path) -> Vec<PathBuf> {
     scene.measures.iter().flat_map(|measure| names_of(scene, measure)).map(|name| out.join(FOLDER).join(name)).collect()
 }
 
-/// A map's rasters come in their own order, and then their projections.
+/// The names of a measure's files. A map has its rasters in the order of `Rasters::NAMES`, and then any `.prj` files.
 fn names_of(scene: &Scene, measure: &Measure) -> Vec<String> {
-    let with =
+    let with_extensions =
         |extensions: &[&str]| extensions.iter().map(|extension| format!("{}.{extension}", measure.name)).collect();
     let rasters =
         |extension: &str| Rasters::NAMES.map(|raster| format!("{}/{raster}.{extension}", measure.name)).to_vec();
     match &measure.kind {
-        MeasureKind::Grid(_) => with(&["vti", "npy"]),
-        MeasureKind::Surface(..) => with(&["vtp"]),
-        MeasureKind::Barrier(_) => with(&["csv"]),
+        MeasureKind::Grid(_) => with_extensions(&["vti", "npy"]),
+        MeasureKind::Surface(..) => with_extensions(&["vtp"]),
+        MeasureKind::Barrier(_) => with_extensions(&["csv"]),
         MeasureKind::Map(_, MapFormat::Tif) => rasters("tif"),
         MeasureKind::Map(grid, MapFormat::Asc) => match raster_on(scene, grid, &[]).projection_text() {
             Some(_) => [rasters("asc"), rasters("prj")].concat(),
@@ -169,18 +169,15 @@ fn write_surface(
 
 fn write_arrivals(file: &mut dyn Write, scene: &PlacedScene, arrivals: &[Arrival]) -> io::Result<()> {
     let map = scene.terrain.as_ref().and_then(|terrain| terrain.map.as_ref());
-    writeln!(
-        file,
-        "time,name,id,x,y,z,mass,vx,vy,vz,speed,energy,height{}",
-        if map.is_some() { ",map_x,map_y" } else { "" }
-    )?;
+    let map_columns = if map.is_some() { ",map_x,map_y" } else { "" };
+    writeln!(file, "time,name,id,x,y,z,mass,vx,vy,vz,speed,energy,height{map_columns}")?;
     let mut table = row_writer(file);
     for &Arrival { time, rock, position, motion: RockMotion { mass, velocity, energy, height } } in arrivals {
         let (name, id) = match rock {
             Rock::Particle { id, group } => (&scene.groups[GroupId::from(group)].name, Some(id)),
             Rock::Object(object) => (&scene.objects[object].name, None),
         };
-        let on_map: Vec<f64> = map.iter().flat_map(|map| map.locate(position.truncate()).to_array()).collect();
+        let on_map: Vec<f64> = map.iter().flat_map(|map| map.to_map(position.truncate()).to_array()).collect();
         table.serialize((
             time,
             inert(name),

@@ -56,7 +56,7 @@ impl Snapshot {
     }
 }
 
-/// What a list lacks is 0, as z is in 2D.
+/// The numbers of a JSON list. A missing one, such as z in 2D, is 0.
 fn numbers<const N: usize>(list: &Value) -> [f64; N] {
     std::array::from_fn(|index| list[index].as_f64().unwrap_or_default())
 }
@@ -104,12 +104,12 @@ fn motion_name(body: &Body) -> &'static str {
     }
 }
 
-/// The mass, and the energy of its translation, of its spin and of both. `root` has the body's frame.
+/// A body's mass, and its kinetic, rotational and total energy. `root` is the state of the body's root object.
 fn mass_and_energies(body: &Body, root: &ObjectState) -> [f64; 4] {
     let velocity = root.velocity + root.spin.cross(root.pose.rotation * body.center);
-    let own_spin = root.pose.rotation.conjugate() * root.spin;
+    let local_spin = root.pose.rotation.conjugate() * root.spin;
     let kinetic = 0.5 * body.mass * velocity.length_squared();
-    let rotational = 0.5 * own_spin.dot(body.inertia * own_spin);
+    let rotational = 0.5 * local_spin.dot(body.inertia * local_spin);
     [body.mass, kinetic, rotational, kinetic + rotational]
 }
 

@@ -24,16 +24,15 @@ pub fn particle_values(particle: &Particle) -> [f64; 10] {
 pub const ROTATION_COLUMNS: [&str; 4] = ["qx", "qy", "qz", "qw"];
 
 pub fn write_particles(file: &mut dyn Write, scene: &PlacedScene, state: &State) -> io::Result<()> {
-    let (turns, has_bonds) = (if scene.has_clumps() { ROTATION_COLUMNS.len() } else { 0 }, !scene.bonds.is_empty());
-    let further: &[&str] = if has_bonds { &["fragment"] } else { &[] };
-    writeln!(
-        file,
-        "{}",
-        [&["id"], &PARTICLE_COLUMNS[..], &["group"], &ROTATION_COLUMNS[..turns], further].concat().join(",")
-    )?;
+    let rotation_count = if scene.has_clumps() { ROTATION_COLUMNS.len() } else { 0 };
+    let mut columns = [&["id"], &PARTICLE_COLUMNS[..], &["group"], &ROTATION_COLUMNS[..rotation_count]].concat();
+    if !scene.bonds.is_empty() {
+        columns.push("fragment");
+    }
+    writeln!(file, "{}", columns.join(","))?;
     let mut table = row_writer(file);
     for (index, particle) in state.particles.rows().enumerate() {
-        let rotation = &particle.rotation.to_array()[..turns];
+        let rotation = &particle.rotation.to_array()[..rotation_count];
         let fragment = state.bonds.fragments.get(index..=index).unwrap_or_default();
         table.serialize((particle.id, particle_values(&particle), u32::from(particle.group), rotation, fragment))?;
     }
@@ -53,14 +52,11 @@ pub fn write_contacts(file: &mut dyn Write, scene: &PlacedScene, contacts: &[Par
     table.flush()
 }
 
-/// With columns for the rock's motion if any event is at a barrier.
+/// The table has columns for the rock's motion if any event is at a barrier.
 pub fn write_events(file: &mut dyn Write, events: &[Event]) -> io::Result<()> {
     let has_rocks = events.iter().any(|event| event.rock.is_some());
-    writeln!(
-        file,
-        "step,time,type,a,b,x,y,z,nx,ny,nz,depth,speed{}",
-        if has_rocks { ",mass,vx,vy,vz,energy,height" } else { "" }
-    )?;
+    let rock_columns = if has_rocks { ",mass,vx,vy,vz,energy,height" } else { "" };
+    writeln!(file, "step,time,type,a,b,x,y,z,nx,ny,nz,depth,speed{rock_columns}")?;
     let mut table = row_writer(file);
     for Event { step, time, kind, a, b, point, normal, depth, speed, rock, .. } in events {
         let of_rock = rock.map_or([None; 6], |RockMotion { mass, velocity, energy, height }| {
@@ -88,8 +84,7 @@ pub fn write_records(
     file: &mut dyn Write,
     records: impl Iterator<Item = IndexMap<String, Value>> + Clone,
 ) -> io::Result<()> {
-    let mut columns = IndexSet::new();
-    records.clone().for_each(|record| columns.extend(record.into_keys()));
+    let columns: IndexSet<String> = records.clone().flat_map(IndexMap::into_keys).collect();
     let mut table = row_writer(file);
     table.write_record(columns.iter().map(|column| inert(column).into_owned()))?;
     for record in records {

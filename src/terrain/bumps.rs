@@ -45,8 +45,8 @@ impl Bumps {
         Self { seed: Random::new(scene_seed, "roughness").index(u32::MAX as usize) as u32, scales: scales.collect() }
     }
 
-    /// The turn that takes ground with this normal to its tilted self, or none if it is smooth. That of a profile stays
-    /// in the plane.
+    /// The rotation that tilts ground with this normal at a place. None if the material is smooth. The tilt of a
+    /// profile stays in the profile's plane.
     pub fn tilt(&self, material: MaterialId, place: DVec2, normal: DVec3, is_profile: bool) -> Option<DQuat> {
         let scale = self.scales[u32::from(material) as usize];
         if scale.half_tangent == 0.0 {
@@ -57,11 +57,12 @@ impl Bumps {
         Some(DQuat::from_vec4(axis.extend(1.0)).normalize())
     }
 
-    /// At every place, each component has a mean of 0 and a variance of 1.
+    /// The random field at a place, in lattice spacings. Each component has a mean of 0 and a variance of 1 everywhere.
     fn lean_at(&self, place: DVec2) -> DVec3 {
         let cell = place.floor();
-        let through = place - cell;
-        let far = through * through * (3.0 - 2.0 * through);
+        let within = place - cell;
+        // The smoothstep weights of the far and the near lattice point along each axis.
+        let far = within * within * (3.0 - 2.0 * within);
         let near = 1.0 - far;
         let at = |east: i32, north: i32| self.lattice_vector(cell.as_ivec2().wrapping_add(IVec2::new(east, north)));
         let blend = (at(0, 0) * near.x + at(1, 0) * far.x) * near.y + (at(0, 1) * near.x + at(1, 1) * far.x) * far.y;

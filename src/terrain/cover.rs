@@ -25,7 +25,7 @@ pub struct GroundTypes {
     pub counts: USizeVec2,
     /// Row by row from the south, each from the west.
     pub cells: Vec<MaterialId>,
-    /// Those that the cells have.
+    /// The materials that occur in `cells`.
     pub materials: BTreeSet<MaterialId>,
 }
 

@@ -83,7 +83,8 @@ impl Heightmap {
             if weight > 0.0 { weight * self.sample(column + east, row + north) } else { 0.0 }
         };
         // At (x, y) in the south-east triangle, the weights of the south-west, south-east and north-east corners are
-        // 1 − x, x − y and y. The north-west triangle mirrors that, and the corner that is not in use comes out negative.
+        // 1 − x, x − y and y. The north-west triangle mirrors that, and the corner that is not in use comes out
+        // negative.
         let height = weighted(0, 0, 1.0 - within.max_element())
             + weighted(1, 0, within.x - within.y)
             + weighted(0, 1, within.y - within.x)
@@ -98,7 +99,7 @@ impl Heightmap {
         (low.into(), high.into())
     }
 
-    /// The same for the cells under a box. The lowest is above the highest if they are all holes.
+    /// The lowest and the highest sample of the cells under a box. The lowest is above the highest if all are holes.
     pub fn height_range_under(&self, bounds: Bounds) -> (f64, f64) {
         let last = DVec2::new((self.columns - 1) as f64, (self.rows - 1) as f64);
         let in_cells = |corner: DVec3| ((corner.truncate() - self.origin) / self.spacing()).min(last);
@@ -108,7 +109,7 @@ impl Heightmap {
         heights.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), height| (low.min(height), high.max(height)))
     }
 
-    /// From the terrain to a box, seen from above.
+    /// The horizontal distance from the terrain to a box.
     pub fn distance_beside(&self, bounds: Bounds) -> f64 {
         let beyond = bounds.min.truncate() - (self.origin + self.size);
         let gap = beyond.max(self.origin - bounds.max.truncate()).max(DVec2::ZERO);

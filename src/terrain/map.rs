@@ -30,7 +30,8 @@ pub struct MapPlace {
 }
 
 impl Georeference {
-    /// Whether a grid of this many cells stays within the ranges of longitude and latitude, if its unit is this angle.
+    /// Whether a grid of this many cells stays within the ranges of longitude and latitude.
+    /// `degrees` is the size of one map unit.
     pub fn fits_globe(&self, cells: DVec2, degrees: f64) -> bool {
         let north_east = self.south_west + self.step * cells;
         (self.south_west * degrees).cmpge(MIN_DEGREES).all() && (north_east * degrees).cmple(MAX_DEGREES).all()
@@ -38,11 +39,6 @@ impl Georeference {
 }
 
 impl MapPlace {
-    /// Where a point of the scene lies on the map.
-    pub fn locate(&self, point: DVec2) -> DVec2 {
-        DVec2::from(self.origin) + point / DVec2::from(self.metres_per_unit)
-    }
-
     /// Where a point of the map lies in the scene.
     pub fn to_scene(&self, point: DVec2) -> DVec2 {
         (point - DVec2::from(self.origin)) * DVec2::from(self.metres_per_unit)
@@ -53,7 +49,7 @@ impl MapPlace {
         DVec2::from(self.origin) + point / DVec2::from(self.metres_per_unit)
     }
 
-    /// The name of the map's coordinate system, if that of another file is surely not the same.
+    /// The name of the map's coordinate system, if both it and `other` are EPSG codes and they differ.
     pub fn system_unlike(&self, other: Option<&str>) -> Option<&str> {
         // A code may be followed by that of a vertical system, which has no bearing on places.
         let code = |name: &str| name.strip_prefix("EPSG:")?.split('+').next()?.parse::<u32>().ok();

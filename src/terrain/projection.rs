@@ -12,7 +12,7 @@ const CYLINDRICAL: [&str; 5] = ["merc", "webmerc", "eqc", "cea", "mill"];
 /// Half the distance over which a scale is measured, as a share of the body's radius.
 const HALF_STEP: f64 = 1e-5;
 
-/// The crate uses the system's sines, whose last digit differs between machines. Scales are rounded to a multiple of
+/// `proj4rs` uses the system's sines, whose last digit differs between machines. Scales are rounded to a multiple of
 /// one over this, which is a million times coarser than that noise.
 const SCALE_PARTS: f64 = 1e5;
 
@@ -39,14 +39,14 @@ pub struct Stretch {
 }
 
 impl Projection {
-    /// At a point of the map, in m. None if the projection is unknown, or the point lies outside it.
+    /// The stretch at a point of the map, given in m. None if the projection is unknown, or the point lies outside it.
     pub fn stretch(&self, ground: Ellipsoid, point: DVec2) -> Option<Stretch> {
         let map = match self {
             Self::None => return Some(Stretch { scale: DVec2::ONE, skew: 0.0, is_cylindrical: true }),
             Self::Proj(definition) => Proj::from_proj_string(definition).ok()?,
             Self::Unknown => return None,
         };
-        // It names no datum, so the angles stay those of the map's own.
+        // This definition names no datum, so the angles stay in the map's own datum.
         let angles = Proj::from_proj_string("+proj=longlat +R=1").ok()?;
         let on_ground = |point: DVec2| {
             let point = point / map.to_meter();

@@ -27,7 +27,7 @@ pub struct Crop {
 #[derive(Debug)]
 pub struct SampleGrid {
     pub south_west: DVec2,
-    /// One less than the samples each way.
+    /// The number of cells along each axis, which is one less than the number of samples.
     cells: DVec2,
     /// From the first sample to the last.
     extent: DVec2,
@@ -50,7 +50,7 @@ impl Crop {
     }
 }
 
-/// One less than a raster's samples each way.
+/// The number of a raster's cells along each axis, which is one less than the number of its samples.
 pub fn cells_of(raster: &Raster) -> DVec2 {
     DVec2::new(raster.columns as f64, raster.rows as f64) - 1.0
 }
@@ -107,7 +107,7 @@ impl SampleGrid {
         };
         let [columns, rows] = crop.thinned_counts(stride);
         if rows == 1 {
-            // A profile has no y of its own, so that of `origin` lifts it.
+            // A profile's heights lie along y, so the y of `origin` is added to them.
             raster.rescale(1.0, origin.y);
             origin.y = 0.0;
         }

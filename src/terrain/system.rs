@@ -9,7 +9,7 @@ use super::units::{MapUnit, UnitSize};
 
 /// Surveyors take a grid's lengths for true ones, and national grids are within this share of that.
 const MAX_STRETCH: f64 = 0.005;
-/// This much skew stretches a diagonal as much.
+/// This much skew stretches a diagonal by `MAX_STRETCH`.
 const MAX_SKEW: f64 = 2.0 * MAX_STRETCH;
 
 /// What is known of a map's coordinate system.
@@ -23,7 +23,7 @@ pub struct CoordinateSystem {
     pub definition: Definition,
 }
 
-/// A coordinate system whole, so that another file can be given the same.
+/// The full definition of a coordinate system, so that an exported file can be given the same one.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Definition {
     /// The file's own well-known text, or else that of its EPSG codes.
@@ -80,6 +80,7 @@ impl CoordinateSystem {
     }
 }
 
+/// Whether a map is stretched or skewed by too much for its lengths to pass as true.
 fn matters(stretch: Stretch) -> bool {
     (stretch.scale - 1.0).abs().max_element() > MAX_STRETCH || stretch.skew.abs() > MAX_SKEW
 }

@@ -8,7 +8,7 @@ const US_SURVEY_FOOT: f64 = 1200.0 / 3937.0;
 
 /// Files round the size of their unit. This is a third of the difference between the two feet, in metres.
 const LENGTH_ROUNDING: f64 = 2e-7;
-/// The same for a degree, in degrees.
+/// How far a file's size of a degree may be from 1, in degrees.
 const ANGLE_ROUNDING: f64 = 0.01;
 
 /// The unit of a map's coordinates or heights.
@@ -82,7 +82,7 @@ impl MapUnit {
         }
     }
 
-    /// The same for an angle.
+    /// A unit of angle as a file defines it, unless it has no size.
     pub fn angle(name: &str, radians: f64) -> Option<Self> {
         let degrees = radians.to_degrees();
         if (degrees - 1.0).abs() < ANGLE_ROUNDING {

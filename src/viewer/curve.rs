@@ -46,11 +46,12 @@ impl Curve {
     }
 }
 
-/// Unlike the numbers, these are equal for two copies of a gap.
+/// Points are compared by their bits, since the NaN of a gap is not equal to itself.
 fn bits(point: &mut Point) -> [u64; 2] {
     point.map(f64::to_bits)
 }
 
+/// The first, the lowest and the highest point of a stretch, in order of time.
 fn outline(stretch: &[Point]) -> Vec<Point> {
     let by_value = |a: &&Point, b: &&Point| a[1].total_cmp(&b[1]);
     let known = || stretch.iter().filter(|point| !point[1].is_nan());

@@ -60,8 +60,11 @@ impl MeasurePlots {
         let is_2d = is_2d(sample);
         for (index, (name, figures)) in sample["measures"].as_object().into_iter().flatten().enumerate() {
             let plots = self.0.entry(name.clone()).or_default();
-            let mut figures: Vec<_> =
-                figures.as_object().into_iter().flatten().filter(|_| index < MAX_PLOTTED).collect();
+            if index >= MAX_PLOTTED {
+                // The page lists this measure's name and files, but plots nothing of it.
+                continue;
+            }
+            let mut figures: Vec<_> = figures.as_object().into_iter().flatten().collect();
             let row_of = |key: &str| FIGURES.iter().position(|&(known, ..)| known == key);
             figures.sort_by_key(|(key, _)| row_of(key).unwrap_or(FIGURES.len()));
             for (key, figure) in figures {
@@ -79,7 +82,7 @@ impl MeasurePlots {
     }
 }
 
-/// It is a list, since a script's objects would put names such as "2" first.
+/// The measures are written as a list, since a JavaScript object would put names such as "2" first.
 impl Serialize for MeasurePlots {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(&self.0)

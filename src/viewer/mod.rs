@@ -26,9 +26,9 @@ use outcome::BadOutcome;
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Failure<'a> {
     pub title: &'static str,
-    /// The most telling first.
+    /// The most important first.
     pub messages: Vec<String>,
-    /// What to make of them.
+    /// The likely cause, and what to do about it.
     pub advice: String,
     /// The step that the page opens at.
     pub step: Option<u64>,
@@ -48,7 +48,7 @@ impl Failure<'_> {
         Self { title, messages, ..Self::default() }
     }
 
-    /// None unless one has failed.
+    /// None unless an expectation has failed.
     pub fn of_expectations(verdict: &Verdict) -> Option<Self> {
         let step = Some(verdict.failures.first()?.step);
         Some(Self { step, ..Self::new("The run failed its expectations", verdict.sentences()) })
@@ -71,7 +71,7 @@ struct PageData<'a> {
     /// The number and the step of each frame.
     frames: Vec<[u64; 2]>,
     cameras: Vec<String>,
-    /// Those of each of the run's measures, relative to the page.
+    /// The files of each of the run's measures, relative to the page.
     measure_files: Vec<Vec<String>>,
     failure: Option<Failure<'a>>,
 }
@@ -83,12 +83,13 @@ pub fn write_page(folder: &Path, report: &Report, failure: Option<Failure>) -> R
     let run = RunData::of(report);
     let measure_files = run.measures.names().map(|name| files_of_measure(folder, name)).collect();
     let is_interrupted = report.heading.stopped == Some(Stopped::Interrupted);
-    let outcome = failure.as_ref().map(|_| BadOutcome::Failed).or(is_interrupted.then_some(BadOutcome::Interrupted));
+    let outcome =
+        if failure.is_some() { Some(BadOutcome::Failed) } else { is_interrupted.then_some(BadOutcome::Interrupted) };
     let page = html::run_page(&PageData { run, frames, cameras, measure_files, failure }, outcome);
     files::write_output(folder, &folder.join(PAGE), |file| file.write_all(page.as_bytes()))
 }
 
-/// Those that bear its name, and those in the folder of that name.
+/// The files that bear the measure's name, and the files in the folder of that name.
 fn files_of_measure(folder: &Path, name: &str) -> Vec<String> {
     let measures = folder.join(export::measures::FOLDER);
     let named = files::list(&measures).into_iter().filter(|path| path.file_stem().is_some_and(|stem| stem == name));

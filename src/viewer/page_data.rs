@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::curve::Curve;
 use super::measure_plots::MeasurePlots;
-use crate::report::{Components, EventRecord, Heading, Report, Stopped};
+use crate::report::{Components, EventRecord, Heading, Report, Stopped, length};
 use crate::state::EventKind;
 
 /// Each curve, by plot and then by name.
@@ -115,7 +115,7 @@ fn add_sample(plots: &mut Plots, sample: &Value, time: f64, sample_count: usize)
     }
     let speeds = members(sample, "objects").filter_map(|(_, object)| {
         let parts = object["velocity"].as_array()?.iter().filter_map(Value::as_f64);
-        Some(parts.map(|part| part * part).sum::<f64>().sqrt())
+        Some(length(parts))
     });
     add("Top speed, m/s", "particles", of_groups(sample, "max_speed").reduce(f64::max));
     add("Top speed, m/s", "objects", speeds.reduce(f64::max).map(|top| if top < NOISE_SPEED { 0.0 } else { top }));
@@ -125,11 +125,14 @@ fn add_sample(plots: &mut Plots, sample: &Value, time: f64, sample_count: usize)
         add("Mass through sensors, kg", name, sensor["passed_mass"].as_f64());
     }
     for (name, bonds) in members(sample, "bonds").take(MAX_CURVES) {
-        BONDS.into_iter().for_each(|(key, plot)| add(plot, name, bonds[key].as_f64()));
+        for (key, plot) in BONDS {
+            add(plot, name, bonds[key].as_f64());
+        }
     }
 }
 
-/// It is empty for a single group, whose energy is the total. The groups that find no room share the last curve.
+/// Each group's kinetic energy. A single group gets no curve, since its energy is the total. If there are more groups
+/// than colours, the rest share the last curve.
 fn energies_by_group(sample: &Value) -> Vec<(String, f64)> {
     let groups = members(sample, "particles");
     let mut energies: Vec<_> =

@@ -16,7 +16,7 @@ pub struct Key {
 /// The keys of one node. It takes no memory while the node stands still.
 #[derive(Debug, Clone)]
 pub struct Track {
-    /// The last one holds for all the times that follow it.
+    /// One for each time of the timeline, up to the last change. The last key holds for all later times.
     keys: Vec<Key>,
 }
 
@@ -24,7 +24,7 @@ pub struct Track {
 #[derive(Default)]
 pub struct Timeline {
     times: Vec<[f32; 1]>,
-    /// It is made for the first channel that needs it.
+    /// The accessor of the times, which is made when the first channel needs it.
     accessor: Option<usize>,
 }
 
@@ -51,7 +51,7 @@ impl Key {
 }
 
 impl Track {
-    /// `pose` holds until the node is first there.
+    /// The node is hidden at `pose` until it is first present.
     pub fn new(pose: Pose) -> Self {
         Self { keys: vec![Key::new(pose, false)] }
     }
@@ -60,8 +60,8 @@ impl Track {
         self.keys.len()
     }
 
-    /// Takes the pose at the time with this number, or none if the node is not there then.
-    pub fn record(&mut self, number: usize, pose: Option<Pose>) {
+    /// Records the pose at the time with this index. None stands for a node that is absent then.
+    pub fn record(&mut self, index: usize, pose: Option<Pose>) {
         let last = self.keys[self.keys.len() - 1];
         let mut key = pose.map_or(Key { is_present: false, ..last }, |pose| Key::new(pose, true));
         // Both signs stand for one rotation, but some players go the long way round if the sign changes.
@@ -69,7 +69,7 @@ impl Track {
             key.rotation = key.rotation.map(|part| -part);
         }
         if key != last {
-            self.keys.resize(number, last);
+            self.keys.resize(index, last);
             self.keys.push(key);
         }
     }
@@ -83,7 +83,7 @@ impl Track {
         node
     }
 
-    /// One value for each of so many times, unless all would be the same.
+    /// One value for each of `count` times, unless they are all the same.
     fn changing<const N: usize>(&self, count: usize, value_of: fn(Key) -> [f32; N]) -> Option<Vec<[f32; N]>> {
         let mut values: Vec<[f32; N]> = self.keys.iter().copied().map(value_of).collect();
         let last = values[values.len() - 1];
@@ -95,7 +95,7 @@ impl Track {
 }
 
 impl Timeline {
-    /// Gives the time's number. Late in a very long run, 32 bits may not tell it from the last, and then it gets none.
+    /// Adds a time and returns its index. Late in a very long run, a time may equal the last as an f32, and is dropped.
     pub fn push(&mut self, time: f64) -> Option<usize> {
         let time = time as f32;
         self.times.last().is_none_or(|&[last]| last < time).then(|| {

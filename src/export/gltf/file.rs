@@ -24,14 +24,14 @@ pub struct GlbFile {
 }
 
 impl GlbFile {
-    /// Gives the entry's index in its list.
+    /// Returns the entry's index in its list.
     pub fn add(&mut self, list: &'static str, entry: Value) -> usize {
         let entries = self.lists.entry(list).or_default();
         entries.push(entry);
         entries.len() - 1
     }
 
-    /// Gives the index of their accessor, as the next two do.
+    /// Returns the index of the new accessor, as `add_keys` and `add_triangles` do.
     pub fn add_vertices(&mut self, vectors: &[[f32; 3]]) -> usize {
         self.add_floats(vectors, Some(ARRAY_BUFFER))
     }
@@ -63,7 +63,9 @@ impl GlbFile {
 
     fn add_view(&mut self, words: impl Iterator<Item = [u8; 4]>, target: Option<u32>) -> usize {
         let start = self.buffer.len();
-        words.for_each(|word| self.buffer.extend_from_slice(&word));
+        for word in words {
+            self.buffer.extend_from_slice(&word);
+        }
         let mut view = json!({"buffer": 0, "byteOffset": start, "byteLength": self.buffer.len() - start});
         if let Some(target) = target {
             view["target"] = target.into();
@@ -76,7 +78,9 @@ impl GlbFile {
             self.add("buffers", json!({"byteLength": self.buffer.len()}));
         }
         let mut document = json!({"asset": {"version": "2.0", "generator": "Scree"}, "scene": 0});
-        self.lists.into_iter().for_each(|(list, entries)| document[list] = entries.into());
+        for (list, entries) in self.lists {
+            document[list] = entries.into();
+        }
         let json = serde_json::to_vec(&document)?;
         check_size(json.len() + self.buffer.len())?;
         // The crate works out the length.

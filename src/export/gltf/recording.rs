@@ -1,4 +1,4 @@
-//! The keys of all that moves.
+//! The keyframes of the objects and the cameras.
 //!
 //! Only the samples tell where a dynamic object was. Everything else is known at any step, and gets a key at each frame
 //! too.
@@ -19,7 +19,7 @@ use crate::state::{Event, EventKind, ObjectId, ObjectState, State};
 pub struct Recording<'a> {
     scene: &'a PlacedScene,
     viewpoints: &'a dyn Fn(&State) -> Vec<Viewpoint>,
-    /// What places count from.
+    /// The point that positions are measured from.
     origin: DVec3,
     /// The timeline of dynamic objects.
     pub samples: Timeline,
@@ -49,7 +49,7 @@ impl<'a> Recording<'a> {
         let collected = collection_steps(self.scene, events);
         let mut previous: Option<State> = None;
         for mut sample in samples {
-            self.place_the_absent(&mut sample, previous.as_ref());
+            self.place_absent_objects(&mut sample, previous.as_ref());
             if let Some(previous) = &previous {
                 let every = self.scene.render.every;
                 for step in ((previous.step + 1).next_multiple_of(every)..sample.step).step_by(every as usize) {
@@ -63,7 +63,7 @@ impl<'a> Recording<'a> {
     }
 
     /// A sample has no pose for an object that is not there, but a camera may still follow it.
-    fn place_the_absent(&self, sample: &mut State, previous: Option<&State>) {
+    fn place_absent_objects(&self, sample: &mut State, previous: Option<&State>) {
         for (index, now) in sample.objects.iter_mut().enumerate().filter(|(_, now)| !now.present) {
             let object = &self.scene.objects[index];
             let last_seen = previous.map_or(object.start, |previous| previous.objects[index].pose);
@@ -75,8 +75,9 @@ impl<'a> Recording<'a> {
         let frame = self.frames.push(state.time);
         let sample = if is_sample { self.samples.push(state.time) } else { None };
         for ((track, now), object) in self.objects.iter_mut().zip(&state.objects).zip(&self.scene.objects) {
-            if let Some(number) = if self.scene.bodies[object.body].is_dynamic() { sample } else { frame } {
-                track.record(number, now.present.then(|| shifted(now.pose, self.origin)));
+            let time_index = if self.scene.bodies[object.body].is_dynamic() { sample } else { frame };
+            if let Some(time_index) = time_index {
+                track.record(time_index, now.present.then(|| shifted(now.pose, self.origin)));
             }
         }
         let Some(frame) = frame else { return Ok(()) };
@@ -104,7 +105,7 @@ fn prescribed_pose(scene: &PlacedScene, object: &Object, time: f64) -> Option<Po
     }
 }
 
-/// For each object, the step in which it or one above it was collected, or the largest number if none was.
+/// For each object, the step in which it or one of its ancestors was collected, or `u64::MAX` if none was.
 fn collection_steps(scene: &PlacedScene, events: &[Event]) -> Vec<u64> {
     let collections = events.iter().filter(|event| event.kind == EventKind::Collect);
     let latest: BTreeMap<&str, u64> =

@@ -15,7 +15,7 @@ use crate::placement::PlacedScene;
 use crate::scene::Dimensions;
 use crate::state::{Event, State};
 
-/// The format's numbers have 32 bits. So places count from a multiple of this many metres that lies near the scene.
+/// The format's numbers have 32 bits. So positions are measured from a multiple of this many metres near the scene.
 const ORIGIN_SPACING: f64 = 10_000.0;
 
 /// What a model takes from the pictures. Colours are in linear RGB.
@@ -88,5 +88,6 @@ fn origin_of(scene: &PlacedScene) -> DVec3 {
 /// Swapping the axes is exact, where turning by a quaternion is not.
 fn turned_upright(point: DVec3, scene: &PlacedScene) -> DVec3 {
     let turned = if scene.dimensions == Dimensions::Two { point } else { DVec3::new(point.x, point.z, -point.y) };
+    // Adding 0 turns −0 into 0.
     turned + 0.0
 }

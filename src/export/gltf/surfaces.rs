@@ -19,7 +19,7 @@ const ROUGHNESS: f64 = 0.8;
 /// A profile is filled down to this share of its length below its lowest point.
 const PROFILE_DEPTH: f64 = 0.05;
 
-/// Objects that look alike share what they can.
+/// What has been added to the file so far, so that objects which look alike can share it.
 #[derive(Default)]
 pub struct Surfaces {
     /// A primitive without its material, for each shape.
@@ -44,7 +44,7 @@ impl Surfaces {
         *self.meshes.entry((shape, material)).or_insert_with(add)
     }
 
-    /// The same for the terrain, with its vertices counted from `origin`. None if it is all holes.
+    /// The index of the terrain's mesh, whose vertices are measured from `origin`. None if it is all holes.
     pub fn of_terrain(
         &mut self,
         file: &mut GlbFile,
@@ -56,8 +56,9 @@ impl Surfaces {
         if triangles.is_empty() {
             return None;
         }
-        // Without normals, a viewer shows each triangle as flat as it is to what collides with it.
-        let primitive = json!({"attributes": {"POSITION": file.add_vertices(&vertices)}, "indices": file.add_triangles(&triangles)});
+        // Without normals, a viewer shades each triangle flat, which is how the simulation sees it.
+        let positions = file.add_vertices(&vertices);
+        let primitive = json!({"attributes": {"POSITION": positions}, "indices": file.add_triangles(&triangles)});
         let material = self.material(file, [red, green, blue, 1.0]);
         Some(add_mesh(file, "terrain", primitive, material))
     }

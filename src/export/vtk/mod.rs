@@ -42,7 +42,7 @@ pub fn write_particles(file: &mut dyn Write, scene: &PlacedScene, state: &State)
     };
     if scene.has_clumps() {
         for (axis, name) in ROTATION_COLUMNS.into_iter().enumerate() {
-            data.point_data.push(Array::new(name, particles.rows().map(move |it| it.rotation.to_array()[axis])));
+            data.point_data.push(Array::new(name, particles.rows().map(move |grain| grain.rotation.to_array()[axis])));
         }
     }
     if !scene.bonds.is_empty() {
@@ -118,9 +118,10 @@ pub fn write_terrain(file: &mut dyn Write, map: &Heightmap) -> io::Result<()> {
     let point_of: Vec<Option<u32>> =
         map.heights.iter().map(|height| if height.is_nan() { None } else { next.next() }).collect();
     // The corners of the pieces of one square of the map, as offsets from its south-west sample.
-    let (cell, pieces): (Cell, &[&[usize]]) = match map.is_profile() {
-        true => (Cell::Line, &[&[0, 1]]),
-        false => (Cell::Triangle, &[&[0, 1, columns + 1], &[0, columns + 1, columns]]),
+    let (cell, pieces): (Cell, &[&[usize]]) = if map.is_profile() {
+        (Cell::Line, &[&[0, 1]])
+    } else {
+        (Cell::Triangle, &[&[0, 1, columns + 1], &[0, columns + 1, columns]])
     };
     let point_of = &point_of;
     let south_west_corners = (0..columns * (map.rows - 1).max(1)).filter(|at| at % columns < columns - 1);

@@ -21,6 +21,8 @@ use tracks::Tracks;
 
 /// A miss with more pairs than this is not searched.
 const MAX_PAIRS: usize = 100_000;
+/// A closest approach within this many steps of an object's appearing or vanishing counts as happening just then.
+const SAME_MOMENT_STEPS: f64 = 1.5;
 
 /// Gives the remarks the reasons for their misses, and moves each to the step at which its things came nearest.
 pub fn give_reasons(gpu: &Gpu, scene: &Arc<PreparedScene>, report: &Report, remarks: &mut [Remark]) {
@@ -29,11 +31,12 @@ pub fn give_reasons(gpu: &Gpu, scene: &Arc<PreparedScene>, report: &Report, rema
     }
     let inquiry = Inquiry::new(scene, report);
     let misses = remarks.iter().enumerate().flat_map(|(index, remark)| remark.misses.iter().map(move |m| (index, m)));
+    // For each miss, the index of its remark, and its pairs or the reason why it has none.
     let cases: Vec<_> = misses.take(MAX_EXPLAINED).map(|(index, miss)| (index, inquiry.pairs_of(miss))).collect();
     let pairs = cases.iter().flat_map(|(_, pairs)| pairs.iter().flatten());
     let tracks = Tracks::of(gpu, scene, report, pairs.flat_map(Pair::objects).collect());
     for (index, remark) in remarks.iter_mut().enumerate() {
-        let own = cases.iter().filter(|(of, _)| *of == index).map(|(_, pairs)| pairs);
+        let own = cases.iter().filter(|(owner, _)| *owner == index).map(|(_, pairs)| pairs);
         let mut reasons = Vec::new();
         for (miss, pairs) in remark.misses.iter().zip(own) {
             let pairs = match pairs {
@@ -58,6 +61,7 @@ pub fn give_reasons(gpu: &Gpu, scene: &Arc<PreparedScene>, report: &Report, rema
     }
 }
 
+/// What the search for reasons knows about the run.
 struct Inquiry<'a> {
     scene: &'a PlacedScene,
     report: &'a Report,
@@ -72,14 +76,6 @@ impl<'a> Inquiry<'a> {
         Self { scene, report, parties: objects.chain(terrain).chain(domain).collect() }
     }
 
-    fn name(&self, party: Party) -> &str {
-        match party {
-            Party::Object(object) => &self.scene.objects[object].name,
-            Party::Terrain => "terrain",
-            Party::Domain => "domain",
-        }
-    }
-
     fn moves(&self, party: Party) -> bool {
         party.object().is_some_and(|object| !self.scene.is_fixed(&self.scene.objects[object]))
     }
@@ -92,9 +88,10 @@ impl<'a> Inquiry<'a> {
         };
         let goals = find(&miss.goals)?;
         let is_open_to_all = miss.seekers.is_empty();
-        let seekers = match is_open_to_all {
-            true => ObjectId::all(self.scene.objects.len()).map(Party::Object).collect(),
-            false => find(&miss.seekers)?,
+        let seekers = if is_open_to_all {
+            ObjectId::all(self.scene.objects.len()).map(Party::Object).collect()
+        } else {
+            find(&miss.seekers)?
         };
         if seekers.len() * goals.len() > MAX_PAIRS {
             return Ok(Vec::new());
@@ -123,25 +120,27 @@ impl<'a> Inquiry<'a> {
         let object_of = |party: Party| party.object().map(|object| &self.scene.objects[object]);
         let filters_of = |party: Party| match object_of(party) {
             Some(object) => object.filters.clone(),
-            None => Filters::of_scenery(self.name(party)),
+            None => Filters::of_scenery(self.scene.name_of(party)),
         };
         let role_of = |party: Party| object_of(party).map(|object| object.role);
         let body_of = |party: Party| object_of(party).map(|object| object.body);
-        let (of_seeker, of_goal) = (filters_of(seeker), filters_of(goal));
-        let (seeker_name, goal_name) = (self.name(seeker), self.name(goal));
+        let seeker_filters = filters_of(seeker);
+        let goal_filters = filters_of(goal);
+        let seeker_name = self.scene.name_of(seeker);
+        let goal_name = self.scene.name_of(goal);
         let it = miss.word_for(goal_name);
-        let may_collect = of_goal.is_collected_by(&of_seeker).unwrap_or(role_of(seeker) == Some(Role::Solid));
+        let may_collect = goal_filters.is_collected_by(&seeker_filters).unwrap_or(role_of(seeker) == Some(Role::Solid));
         Some(if miss.is_pickup && role_of(goal) != Some(Role::Collectable) {
             format!("{it} is not collectable now")
         } else if !self.moves(seeker) && !self.moves(goal) {
             format!("neither {seeker_name} nor {goal_name} moves")
         } else if body_of(seeker) == body_of(goal) {
             format!("{seeker_name} and {goal_name} move as one")
-        } else if !of_seeker.meets(&of_goal) {
+        } else if !seeker_filters.meets(&goal_filters) {
             format!("`collides_with` or `ignores` lets {seeker_name} pass through {it}")
         } else if miss.is_pickup && !may_collect {
             format!("{seeker_name} may not collect {it}. See `collected_by`")
-        } else if !miss.is_pickup && !of_seeker.reports(&of_goal) {
+        } else if !miss.is_pickup && !seeker_filters.reports(&goal_filters) {
             "`reports_with` hides their events".to_owned()
         } else {
             return None;
@@ -163,10 +162,13 @@ impl<'a> Inquiry<'a> {
                 let verb = if self.scene.is_fixed(object) { "is" } else { "ends" };
                 facts.push(format!("{it} {verb} under the terrain"));
             }
-            // Its coming or going matters if they were nearest just then, or were never there together.
-            let [appears, vanishes] = [object.lifetime.appears, object.lifetime.vanishes];
+            // That the object appears or vanishes matters if the two were nearest just then, or never present together.
+            let appears = object.lifetime.appears;
+            let vanishes = object.lifetime.vanishes;
             let is_at = |step: u64| {
-                approach.is_none_or(|approach| (approach.time - self.scene.time_at(step)).abs() <= 1.5 * self.scene.dt)
+                approach.is_none_or(|approach| {
+                    (approach.time - self.scene.time_at(step)).abs() <= SAME_MOMENT_STEPS * self.scene.dt
+                })
             };
             if appears > 0 && is_at(appears) {
                 facts.push(format!("{it} appears only at {} s", short(self.scene.time_at(appears))));
@@ -180,18 +182,21 @@ impl<'a> Inquiry<'a> {
 
     fn describe(&self, miss: &Miss, approach: &Approach) -> String {
         let Approach { pair, distance, time, certainty } = *approach;
-        let (mover, other) = (self.name(Party::Object(pair.mover)), self.name(pair.other));
+        let mover = self.scene.name_of(Party::Object(pair.mover));
+        let other = self.scene.name_of(pair.other);
         let time = short(time);
         if distance <= 0.0 {
             let uses_vertices = pair.objects().any(|object| self.scene.objects[object].detection != Detection::Exact);
             let cause = if uses_vertices { ", but the vertex test misses that" } else { "" };
             return format!("{mover} reaches {} at {time} s{cause}", miss.word_for(other));
         }
-        let is_other_plain = match miss.is_pickup {
-            true => miss.word_for(other) != other,
-            false => miss.seekers.len() == 1 && miss.goals.len() == 1,
+        // The statement may already make clear what the mover came near to.
+        let is_other_implied = if miss.is_pickup {
+            miss.word_for(other) != other
+        } else {
+            miss.seekers.len() == 1 && miss.goals.len() == 1
         };
-        let to_other = if is_other_plain { String::new() } else { format!(" to {other}") };
+        let to_other = if is_other_implied { String::new() } else { format!(" to {other}") };
         let (source, about) = match certainty {
             Certainty::Exact => ("", ""),
             Certainty::Unsettled => ("", "about "),

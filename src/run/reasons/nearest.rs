@@ -16,15 +16,17 @@ use crate::terrain::Heightmap;
 const PRECISION: f64 = 1e-3;
 /// A gap that stays level for long would take many halvings, so the search also ends after this much work.
 const MAX_EXACT_GAPS: usize = 4000;
-/// A gap between two meshes counts as this many.
+/// A gap between two meshes counts as this many exact gaps.
 const MESH_GAP_COST: usize = 10;
 const MAX_HALVINGS: usize = 200_000;
+/// A gap is worked out exactly unless it is surely larger than this many times the best gap so far.
+const EXACT_GAP_FACTOR: f64 = 2.0;
 /// A search that is cut short counts as settled if no span can be nearer by this share.
 const SETTLED: f64 = 0.1;
-/// The work for a gap to the terrain grows with its square, so none of more than this many cells is looked for.
+/// The work for a gap to the terrain grows with the square of the gap, so the search reaches only this many cells.
 const MAX_TERRAIN_CELLS: f64 = 32.0;
-/// Each of these takes a third off the span around the best moment.
-const POLISHES: usize = 40;
+/// The iterations of the ternary search. Each takes a third off the span around the best moment.
+const REFINEMENTS: usize = 40;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Pair {
@@ -52,7 +54,7 @@ pub enum Certainty {
 
 /// A pair with its tracks. The terrain and the domain have none.
 #[derive(Clone, Copy)]
-struct Followed<'a> {
+struct TrackedPair<'a> {
     pair: Pair,
     mover: &'a Track<'a>,
     other: Option<&'a Track<'a>>,
@@ -60,9 +62,9 @@ struct Followed<'a> {
     sample_times: Option<&'a [f64]>,
 }
 
-/// A time, and a gap that the pair's is no smaller than then.
+/// A time, and a lower bound on the pair's gap at that time.
 #[derive(Clone, Copy)]
-struct Sighting {
+struct Measurement {
     time: f64,
     gap: f64,
 }
@@ -75,9 +77,9 @@ enum Gap {
 struct Search<'a> {
     scene: &'a PlacedScene,
     terrain: Option<(&'a Heightmap, Bounds)>,
-    spans: Queue<(Followed<'a>, [Sighting; 2])>,
-    /// The nearest sighting so far, and the span of time that it was taken from.
-    best: Option<(Followed<'a>, Sighting, [f64; 2])>,
+    spans: Queue<(TrackedPair<'a>, [Measurement; 2])>,
+    /// The nearest measurement so far, and the span of time that it was taken from.
+    best: Option<(TrackedPair<'a>, Measurement, [f64; 2])>,
     exact_gaps: usize,
 }
 
@@ -87,28 +89,28 @@ impl Pair {
     }
 }
 
-/// None if no pair that can be followed is there together within the window.
+/// The closest approach of any of the pairs. None if no pair that has tracks is present together within the window.
 pub fn approach(scene: &PlacedScene, tracks: &Tracks, pairs: &[Pair], window: Window) -> Option<Approach> {
     let terrain = scene.terrain.as_ref().map(|terrain| (&*terrain.heightmap, terrain.heightmap.bounds()));
     let mut search = Search { scene, terrain, spans: Queue::with_capacity(pairs.len()), best: None, exact_gaps: 0 };
-    for followed in pairs.iter().filter_map(|&pair| Followed::of(pair, tracks)) {
-        if let Some(times) = followed.first_and_last_time(window) {
-            let ends = times.map(|time| search.sight(followed, time, times));
-            search.add_span(followed, ends);
+    for tracked in pairs.iter().filter_map(|&pair| TrackedPair::of(pair, tracks)) {
+        if let Some(times) = tracked.first_and_last_time(window) {
+            let ends = times.map(|time| search.measure(tracked, time, times));
+            search.add_span(tracked, ends);
         }
     }
     let is_settled = search.narrow_down();
-    search.polish();
-    let (followed, Sighting { time, gap }, _) = search.best?;
-    let certainty = match followed.sample_times {
+    search.refine_time();
+    let (tracked, Measurement { time, gap }, _) = search.best?;
+    let certainty = match tracked.sample_times {
         Some(_) => Certainty::InSamples,
         None if is_settled => Certainty::Exact,
         None => Certainty::Unsettled,
     };
-    Some(Approach { pair: followed.pair, distance: gap, time, certainty })
+    Some(Approach { pair: tracked.pair, distance: gap, time, certainty })
 }
 
-impl<'a> Followed<'a> {
+impl<'a> TrackedPair<'a> {
     fn of(pair: Pair, tracks: &'a Tracks<'a>) -> Option<Self> {
         let mover = tracks.by_object.get(&pair.mover)?;
         let other = match pair.other.object() {
@@ -148,18 +150,18 @@ impl<'a> Followed<'a> {
 
 impl<'a> Search<'a> {
     fn best_gap(&self) -> f64 {
-        self.best.map_or(f64::INFINITY, |(_, sighting, _)| sighting.gap)
+        self.best.map_or(f64::INFINITY, |(_, measurement, _)| measurement.gap)
     }
 
-    fn add_span(&mut self, followed: Followed<'a>, ends @ [start, end]: [Sighting; 2]) {
-        let travel: f64 = followed.tracks().map(|track| track.travel(start.time, end.time)).sum();
-        self.spans.push(0.5 * (start.gap + end.gap - travel), (followed, ends));
+    fn add_span(&mut self, tracked: TrackedPair<'a>, ends @ [start, end]: [Measurement; 2]) {
+        let travel: f64 = tracked.tracks().map(|track| track.travel(start.time, end.time)).sum();
+        self.spans.push(0.5 * (start.gap + end.gap - travel), (tracked, ends));
     }
 
     /// Halves spans, and says whether that has settled the answer.
     fn narrow_down(&mut self) -> bool {
         let mut halvings = 0;
-        while let Some((bound, (followed, [start, end]))) = self.spans.pop() {
+        while let Some((bound, (tracked, [start, end]))) = self.spans.pop() {
             let best = self.best_gap();
             if best <= 0.0 || bound >= (1.0 - PRECISION) * best {
                 break;
@@ -168,24 +170,24 @@ impl<'a> Search<'a> {
                 return bound >= (1.0 - SETTLED) * best;
             }
             halvings += 1;
-            if let Some(time) = followed.time_between(start.time, end.time) {
-                let middle = self.sight(followed, time, [start.time, end.time]);
-                self.add_span(followed, [start, middle]);
-                self.add_span(followed, [middle, end]);
+            if let Some(time) = tracked.time_between(start.time, end.time) {
+                let middle = self.measure(tracked, time, [start.time, end.time]);
+                self.add_span(tracked, [start, middle]);
+                self.add_span(tracked, [middle, end]);
             }
         }
         true
     }
 
-    /// Near its least a gap hardly changes, so halving leaves the time vague. A ternary search makes it sharp.
-    fn polish(&mut self) {
-        let Some((followed, best, [mut start, mut end])) = self.best else { return };
-        if followed.sample_times.is_some() || best.gap <= 0.0 {
+    /// Near its minimum a gap hardly changes, so halving leaves the time vague. A ternary search makes it sharp.
+    fn refine_time(&mut self) {
+        let Some((tracked, best, [mut start, mut end])) = self.best else { return };
+        if tracked.sample_times.is_some() || best.gap <= 0.0 {
             return;
         }
-        for _ in 0..POLISHES {
+        for _ in 0..REFINEMENTS {
             let third = (end - start) / 3.0;
-            let [early, late] = [start + third, end - third].map(|time| self.sight(followed, time, [start, end]));
+            let [early, late] = [start + third, end - third].map(|time| self.measure(tracked, time, [start, end]));
             if early.gap <= late.gap {
                 end = late.time;
             } else {
@@ -195,27 +197,27 @@ impl<'a> Search<'a> {
     }
 
     /// Measures a pair at a time that lies in `span`, and keeps the result if it is the best so far.
-    fn sight(&mut self, followed: Followed<'a>, time: f64, span: [f64; 2]) -> Sighting {
-        let (gap, is_exact) = match self.gap(followed, time) {
+    fn measure(&mut self, tracked: TrackedPair<'a>, time: f64, span: [f64; 2]) -> Measurement {
+        let (gap, is_exact) = match self.gap(tracked, time) {
             Gap::Exactly(gap) => (gap, true),
             Gap::AtLeast(gap) => (gap, false),
         };
-        let sighting = Sighting { time, gap };
+        let measurement = Measurement { time, gap };
         if is_exact && gap < self.best_gap() {
-            self.best = Some((followed, sighting, span));
+            self.best = Some((tracked, measurement, span));
         }
-        sighting
+        measurement
     }
 
-    /// It is exact unless the pair is plainly much further apart than the best so far.
-    fn gap(&mut self, followed: Followed, time: f64) -> Gap {
+    /// The gap is exact unless bounding spheres show that the pair is much further apart than the best gap so far.
+    fn gap(&mut self, tracked: TrackedPair, time: f64) -> Gap {
         let scene = self.scene;
-        let of_interest = 2.0 * self.best_gap().max(0.0);
+        let of_interest = EXACT_GAP_FACTOR * self.best_gap().max(0.0);
         let mut within = f64::INFINITY;
         let mut cost = 1;
-        let shape = &scene.objects[followed.pair.mover].shape;
-        let pose = followed.mover.pose_at(time);
-        let separation = match (followed.pair.other, followed.other) {
+        let shape = &scene.objects[tracked.pair.mover].shape;
+        let pose = tracked.mover.pose_at(time);
+        let separation = match (tracked.pair.other, tracked.other) {
             (Party::Object(other), Some(track)) => {
                 let other_shape = &scene.objects[other].shape;
                 let other_pose = track.pose_at(time);

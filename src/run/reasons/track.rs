@@ -5,9 +5,9 @@ use crate::scene::{Path, Window};
 
 pub struct Track<'a> {
     course: Course<'a>,
-    /// When it is there.
+    /// When the object is present.
     pub presence: Window,
-    /// Times, each with how far any of its points can have gone by then.
+    /// Times, each with the furthest that any point of the object can have travelled by then.
     odometer: Vec<(f64, f64)>,
 }
 
@@ -20,7 +20,7 @@ pub enum Course<'a> {
 }
 
 impl<'a> Track<'a> {
-    /// `reach` is how far the object's points lie from its position. Its way is taken as straight between the `times`.
+    /// `reach` is how far the object's points lie from its position. It is taken to move straight between the `times`.
     pub fn new(course: Course<'a>, presence: Window, reach: f64, times: &[f64]) -> Self {
         let mut track = Self { course, presence, odometer: Vec::new() };
         let times = if matches!(track.course, Course::Still(_)) { &times[..1] } else { times };

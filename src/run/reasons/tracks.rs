@@ -20,7 +20,7 @@ use crate::state::{EventKind, ObjectId};
 /// A scene is run again only within these counts of bodies times steps, which keeps that to seconds.
 const MAX_DYNAMIC_STEPS: u64 = 1_000_000;
 const MAX_OBJECT_STEPS: u64 = 50_000_000;
-/// The paths together are looked at no more often than this, and otherwise in every step.
+/// Paths are sampled in every step, unless that would give more than this many poses in all.
 const MAX_PATH_POSES: u64 = 4_000_000;
 
 type Poses = BTreeMap<ObjectId, Vec<(f64, Pose)>>;
@@ -77,7 +77,7 @@ impl<'a> Tracks<'a> {
     }
 }
 
-/// The objects' poses after every step. None if the scene is too large for that, or if the run does not get through.
+/// The objects' poses after every step. None if the scene is too large for that, or if the run fails or is interrupted.
 fn run_again(gpu: &Gpu, scene: &Arc<PreparedScene>, steps: u64, objects: &[ObjectId]) -> Option<Poses> {
     let mut poses = Poses::new();
     if objects.is_empty() {
