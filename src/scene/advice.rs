@@ -1,4 +1,4 @@
-//! What to say of a word that names nothing.
+//! Suggestions for a word that names nothing.
 
 use indexmap::IndexSet;
 
@@ -7,29 +7,29 @@ use super::fault::Fault;
 /// Only so many characters of a word are compared, since the work grows with the square of their number.
 const MAX_COMPARED: usize = 80;
 
-/// A word is a slip for another if it takes no more than one edit for this many characters.
+/// A word is a typo for another if it takes no more than one edit for this many characters.
 const CHARACTERS_PER_EDIT: usize = 3;
 
-/// It is also a slip if one holds the other, and the shorter has at least this many characters.
+/// It is also a typo if one holds the other, and the shorter has at least this many characters.
 const MIN_PART: usize = 3;
 
 const MAX_LISTED: usize = 30;
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that `word` is most likely a typo for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = plain(word);
-    let slips =
-        candidates.into_iter().filter_map(|candidate| Some((edits_if_slip(&word, &plain(candidate))?, candidate)));
-    slips.min_by_key(|(edits, _)| *edits).map(|(_, candidate)| candidate)
+    let word = normalized(word);
+    let typos =
+        candidates.into_iter().filter_map(|candidate| Some((edits_if_typo(&word, &normalized(candidate))?, candidate)));
+    typos.min_by_key(|(edits, _)| *edits).map(|(_, candidate)| candidate)
 }
 
-/// Without case and separators.
-fn plain(text: &str) -> String {
+/// The text in lower case, without separators.
+fn normalized(text: &str) -> String {
     text.chars().take(MAX_COMPARED).filter(|c| !"_- ".contains(*c)).collect::<String>().to_lowercase()
 }
 
 /// How many edits turn one word into the other, unless they are too unlike.
-fn edits_if_slip(word: &str, candidate: &str) -> Option<usize> {
+fn edits_if_typo(word: &str, candidate: &str) -> Option<usize> {
     let edits = strsim::osa_distance(word, candidate);
     let is_close = edits * CHARACTERS_PER_EDIT <= word.len().max(candidate.len());
     let is_part = word.len().min(candidate.len()) >= MIN_PART && (candidate.contains(word) || word.contains(candidate));

@@ -12,7 +12,7 @@ use super::window::step_reaching;
 use crate::state::GroupId;
 
 const MAX_KINDS: usize = 64;
-/// The default `gap`, in the smallest radius of the two groups.
+/// The default `gap`, as a share of the smallest radius in the two groups.
 const DEFAULT_GAP_RADII: f64 = 0.1;
 /// A bond is for neighbours. A wider gap could hold a whole grain.
 const MAX_GAP_RADII: f64 = 2.0;
@@ -28,24 +28,25 @@ const MIN_PERIOD_BONDS: f64 = 3.0;
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BondSpec {
-    /// Its name in reports. No two entries share one.
+    /// The name of these bonds in reports. No two entries may share a name.
     name: String,
     /// The names of two groups, or of one group twice.
     between: [String; 2],
-    /// Two grains are joined if their surfaces are at most this far apart, in m. Default: a tenth of the smallest radius.
+    /// Two grains are joined if their surfaces are at most this far apart, in m. Default: a tenth of the smallest
+    /// radius.
     gap: Option<f64>,
     /// When the bonds are made, in s. Default 0.
     at: Option<f64>,
-    /// A beam's radius, over that of the smaller of its grains. From 0.01 to 2. Default 1.
+    /// A beam's radius as a multiple of its smaller grain's radius, from 0.01 to 2. Default 1.
     radius: Option<f64>,
-    /// In Pa. Default: the lower of those of the two groups' materials.
+    /// The beams' Young's modulus, in Pa. Default: the lower modulus of the two groups' materials.
     youngs_modulus: Option<f64>,
-    /// A bond breaks once stretching and bending together give it this tensile stress, in Pa. Default never.
+    /// A bond breaks once stretching and bending together give it this tensile stress, in Pa. Default: never.
     tensile_strength: Option<f64>,
-    /// A bond breaks once shearing and twisting together give it this shear stress, in Pa. Default never.
+    /// A bond breaks once shearing and twisting together give it this shear stress, in Pa. Default: never.
     shear_strength: Option<f64>,
-    /// The share of critical damping with which a lone pair stretches, from 0 to 1. Default: that of the grains'
-    /// `restitution`, but at most 0.1.
+    /// The damping ratio of one bonded pair that is stretched, from 0 to 1, where 1 is critical damping. Default: the
+    /// ratio that the grains' `restitution` gives, but at most 0.1.
     damping: Option<f64>,
 }
 
@@ -57,10 +58,11 @@ pub struct BondKind {
     pub gap: f64,
     /// The bonds are made at the end of this step.
     pub step: u64,
+    /// A beam's radius over that of its smaller grain. The scene file calls it `radius`.
     pub thickness: f64,
     pub youngs_modulus: f64,
     pub shear_modulus: f64,
-    /// This and the next are infinite if there is no limit.
+    /// Each strength is infinite if there is no limit.
     pub tensile_strength: f64,
     pub shear_strength: f64,
     pub damping_ratio: f64,
@@ -101,7 +103,8 @@ impl BondSpec {
         let [a, b] = [first, second].map(|group| &context.materials[group.material]);
         let youngs_modulus =
             positive("youngs_modulus", self.youngs_modulus.unwrap_or(a.youngs_modulus.min(b.youngs_modulus)))?;
-        let of_restitution = context.materials.surface(first.material, second.material).damping_ratio().abs();
+        let contact_damping = context.materials.surface(first.material, second.material).damping_ratio().abs();
+        let damping = self.damping.unwrap_or(contact_damping.min(MAX_DEFAULT_DAMPING));
         let strength = |key, given: Option<f64>| given.map_or(Ok(f64::INFINITY), |given| positive(key, given));
         Ok(BondKind {
             name: self.name.clone(),
@@ -113,12 +116,7 @@ impl BondSpec {
             shear_modulus: youngs_modulus / (2.0 + a.poisson_ratio + b.poisson_ratio),
             tensile_strength: strength("tensile_strength", self.tensile_strength)?,
             shear_strength: strength("shear_strength", self.shear_strength)?,
-            damping_ratio: between(
-                "damping",
-                self.damping.unwrap_or(of_restitution.min(MAX_DEFAULT_DAMPING)),
-                0.0,
-                1.0,
-            )?,
+            damping_ratio: between("damping", damping, 0.0, 1.0)?,
         })
     }
 
@@ -161,7 +159,7 @@ impl BondSpec {
     }
 }
 
-/// Everywhere else, a `radius` is a length.
+/// Adds to a fault that this `radius` is a share, since everywhere else in a scene a `radius` is a length.
 fn as_share(fault: Fault) -> Fault {
     Fault { message: format!("{}. It is a share of the smaller grain's radius", fault.message), ..fault }
 }

@@ -49,10 +49,11 @@ pub struct ImageSettings {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CheckSpec {
-    /// False keeps no baseline, so that only `expect` is checked. Default true.
+    /// Whether the scene has a baseline. If it is false, only `expect` is checked. Default true.
     baseline: Option<bool>,
-    /// How far quantities may move, by key ("position"), thing ("objects.boat") or whole path; "event_time", in s; and
-    /// "default" for the rest. Default none, so that comparison is exact.
+    /// How far reported values may move. A tolerance is named for a key ("position"), a thing ("objects.boat") or a
+    /// whole path. "event_time" covers the times of events, in s, and "default" covers the rest. Default: none, so the
+    /// comparison is exact.
     #[serde(default)]
     tolerances: BTreeMap<String, ToleranceSpec>,
     images: Option<ImagesSpec>,
@@ -67,11 +68,11 @@ enum ToleranceSpec {
     Named(Ignore),
 }
 
-/// The two allowances add up.
+/// A tolerance in two parts, which add up.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 struct PartsSpec {
-    /// In the report's unit. Default 0.
+    /// An amount in the report's unit. Default 0.
     absolute: f64,
     /// A share of the baseline's value: 0.05 is 5%. Default 0.
     relative: f64,

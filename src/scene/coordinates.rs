@@ -19,7 +19,7 @@ pub enum Coordinates {
     Map,
 }
 
-/// Takes the places of one part of a scene from the coordinates that it gives them in.
+/// Converts the positions of one part of a scene from the coordinates that they are written in.
 pub struct Frame<'a> {
     pub declared: Option<Coordinates>,
     /// None unless the terrain is georeferenced.
@@ -40,7 +40,8 @@ impl<'a> Frame<'a> {
 
     /// The map, if the places are given on it.
     pub fn map(&self) -> Option<&'a MapPlace> {
-        self.site.filter(|_| self.declared == Some(Coordinates::Map)).map(|(_, map)| map)
+        let (_, map) = self.site?;
+        (self.declared == Some(Coordinates::Map)).then_some(map)
     }
 
     pub fn to_scene(&self, point: DVec3) -> DVec3 {
@@ -66,7 +67,7 @@ impl<'a> Frame<'a> {
                 shown(center, ground),
                 shown(map.to_map(ground.origin), ground),
                 shown(map.to_map(ground.origin + ground.size), ground),
-                mend_for_stray(center, ground, map)
+                advice_for_stray(center, ground, map)
             ))),
             _ => Ok(()),
         }
@@ -87,7 +88,7 @@ fn is_on(ground: &Heightmap, place: DVec2) -> bool {
     ground.distance_beside(Bounds::of_points([place.extend(0.0)])) == 0.0
 }
 
-fn mend_for_stray(given: DVec2, ground: &Heightmap, map: &MapPlace) -> String {
+fn advice_for_stray(given: DVec2, ground: &Heightmap, map: &MapPlace) -> String {
     let system = map.crs.as_ref().map_or(String::new(), |name| format!(", {name}"));
     if !ground.is_profile() && is_on(ground, map.to_scene(given.yx())) {
         "It would fit with x and y swapped: x is the easting, or the longitude".to_owned()
@@ -96,7 +97,7 @@ fn mend_for_stray(given: DVec2, ground: &Heightmap, map: &MapPlace) -> String {
     }
 }
 
-/// With enough digits for degrees, and none that rounding has left.
+/// A place as a message shows it. Six decimals are enough for degrees, and hide rounding errors.
 fn shown(place: DVec2, ground: &Heightmap) -> String {
     let DVec2 { x, y } = (place * 1e6).round() / 1e6;
     if ground.is_profile() { format!("x = {x}") } else { format!("[{x}, {y}]") }

@@ -58,9 +58,9 @@ pub struct Scene {
     pub stop_at_rest: Option<Rest>,
     pub expect: Expectations,
     pub check: CheckSettings,
-    /// About things in the file that are allowed but probably not meant.
+    /// Warnings about things in the file that are allowed but probably not meant.
     pub file_warnings: Vec<String>,
-    /// About each `--set` that changes nothing.
+    /// A warning for each `--set` that changes nothing.
     pub setting_warnings: Vec<String>,
     /// The document that all of this was read from.
     pub(super) draft: Draft,
@@ -86,12 +86,12 @@ impl Scene {
         group.emitter().map_or(0, |emitter| emitter.due_by(self.time_at(self.steps)))
     }
 
-    /// Whether any object's surface moves along it. That of a scattered one never does.
+    /// Whether any object has a surface velocity. A scattered object never has one.
     pub fn has_belts(&self) -> bool {
         self.listed.objects.iter().any(|object| object.surface_velocity != DVec3::ZERO)
     }
 
-    /// That of a grain of a group. It is 0 if the grain is fixed.
+    /// The inverse mass of a grain of a group. It is 0 if the grain is fixed.
     pub fn inverse_mass_of(&self, group: GroupId, radius: f64) -> f64 {
         let group = &self.groups[group];
         if group.fixed { 0.0 } else { 1.0 / self.materials[group.material].particle_mass(radius) }
@@ -115,12 +115,12 @@ impl Scene {
         matches!(&self.groups[..], [group] if group.independent)
     }
 
-    /// Whether a measure follows single particles and objects on their ways.
+    /// Whether a measure follows the trajectories of single particles and objects.
     pub fn follows_rocks(&self) -> bool {
         self.measures.iter().any(Measure::follows_rocks)
     }
 
-    /// Those between each group's material and every material.
+    /// The surfaces between each group's material and every material.
     pub fn particle_surfaces(&self) -> impl Iterator<Item = Surface> {
         let of_group = move |group: &Group| {
             let own = group.material;
@@ -129,7 +129,7 @@ impl Scene {
         self.groups.iter().flat_map(of_group)
     }
 
-    /// For resolving a section anew.
+    /// The context for resolving a section again.
     pub(super) fn context(&self) -> Context<'_> {
         Context {
             folder: self.file.parent().unwrap_or(Path::new("")),
@@ -161,7 +161,7 @@ impl Scene {
         self.draft.physics_digest()
     }
 
-    /// The same for each of its files and sections alone.
+    /// A hash of each of the scene's files and sections alone.
     pub fn input_digests(&self) -> Result<InputDigests> {
         self.draft.input_digests()
     }

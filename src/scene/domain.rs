@@ -36,7 +36,7 @@ pub struct DomainSpec {
     min: Vector,
     /// The highest corner, in m.
     max: Vector,
-    /// What each side does. Sides are walls unless said otherwise.
+    /// What each side does. A side that is not named is a wall.
     #[serde(default)]
     sides: SidesSpec,
 }
@@ -76,7 +76,8 @@ impl Domain {
 
     /// The whole periods that take a point to its image nearest to another.
     pub fn shift_towards(&self, point: DVec3, other: DVec3) -> DVec3 {
-        let (size, is_periodic) = (self.bounds.size(), [0, 1, 2].map(|axis| self.is_periodic(axis)));
+        let size = self.bounds.size();
+        let is_periodic = [0, 1, 2].map(|axis| self.is_periodic(axis));
         DVec3::select(is_periodic.into(), ((other - point) / size).round() * size, DVec3::ZERO)
     }
 

@@ -3,19 +3,19 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The pace on the way to a key.
+/// How the speed varies on the way to a key.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Ease {
-    /// At constant speed.
+    /// The speed is constant.
     #[default]
     Linear,
-    /// From rest to rest: after a share u of the time, it has come 3u² − 2u³ of the way.
+    /// The motion goes from rest to rest: after a share u of the time, it has come 3u² − 2u³ of the way.
     Smooth,
 }
 
 impl Ease {
-    /// The share of the way that lies behind after a share of the time. Both go from 0 to 1.
+    /// The share of the way that has been covered after a share of the time. Both go from 0 to 1.
     pub fn way_at(self, time_share: f64) -> f64 {
         match self {
             Self::Linear => time_share,
@@ -36,7 +36,7 @@ impl Ease {
         self.pace_at(0.5)
     }
 
-    /// At least the difference between any two paces that lie within this share of the time from each other.
+    /// An upper bound on the difference between any two paces that lie within this share of the time from each other.
     pub fn top_change_of_pace(self, time_share: f64) -> f64 {
         match self {
             Self::Linear => 0.0,

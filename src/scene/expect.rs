@@ -55,18 +55,19 @@ pub struct Selection {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct ExpectSpec {
-    /// Pairs that touch at some moment of their window. Being in a sensor counts. Default none.
+    /// Pairs that touch at some moment of their window. Being inside a sensor counts as touching it. Default: none.
     touches: Vec<MeetingSpec>,
-    /// Pairs that touch at no moment of their window. Default none.
+    /// Pairs that touch at no moment of their window. Default: none.
     never_touches: Vec<MeetingSpec>,
-    /// Pairs in which `a` collects `b` within the window; all of `b`, if that is a tag. Default none.
+    /// Pairs in which `a` collects `b` within the window. If `b` is a tag, all that have it must be collected. Default:
+    /// none.
     collects: Vec<MeetingSpec>,
-    /// Every collectable is collected by the end. Default false.
+    /// Whether every collectable must be collected by the end. Default false.
     all_collected: bool,
-    /// In no sample is the centre of a particle or a moving object, or the top of a fixed one, under the terrain.
-    /// Default false.
+    /// Whether nothing may be under the terrain in any sample. What counts is the centre of a particle or a moving
+    /// object, and the top of a fixed object. Default false.
     nothing_below_ground: bool,
-    /// Reported values that lie in a range. Default none.
+    /// Reported values that must lie in a range. Default: none.
     values: Vec<ValueSpec>,
 }
 
@@ -76,11 +77,11 @@ pub struct ExpectSpec {
 struct MeetingSpec {
     /// An object's name, which covers its children; a tag; "terrain"; or "domain".
     a: String,
-    /// The other one, named likewise.
+    /// The other thing, which is named in the same way.
     b: String,
     /// When the window opens, in s. Default 0.
     from: Option<f64>,
-    /// When the window closes, in s. Default the end of the run.
+    /// When the window closes, in s. Default: the end of the run.
     until: Option<f64>,
 }
 
@@ -88,16 +89,16 @@ struct MeetingSpec {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ValueSpec {
-    /// Its path in a sample, such as "particles.sand.count" or "objects.boat.position.2". A vector without an index
-    /// stands for its length.
+    /// The value's path in a sample, such as "particles.sand.count" or "objects.boat.position.2". A vector without an
+    /// index stands for its length.
     of: String,
-    /// The least that it may be, in the report's unit. Default no limit.
+    /// The lowest value that is allowed, in the report's unit. Default: no limit.
     min: Option<f64>,
-    /// The most that it may be, in the report's unit. Default no limit.
+    /// The highest value that is allowed, in the report's unit. Default: no limit.
     max: Option<f64>,
     /// When the window opens, in s. Default 0.
     from: Option<f64>,
-    /// When the window closes, in s. Default the end of the run.
+    /// When the window closes, in s. Default: the end of the run.
     until: Option<f64>,
 }
 

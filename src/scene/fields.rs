@@ -55,9 +55,9 @@ impl Field {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FieldSpec {
-    /// A name, by which `--set` can find it. No two fields share one.
+    /// A name by which `--set` can find the field. No two fields may share a name.
     name: Option<String>,
-    /// What it does.
+    /// What the field does.
     #[serde(rename = "type")]
     kind: FieldKindSpec,
     /// For attract, repel and swirl: the acceleration at the centre, in m/s².
@@ -75,11 +75,11 @@ pub struct FieldSpec {
     /// Repeats the path, which must end where it starts. Default false.
     #[serde(default, rename = "loop")]
     looped: bool,
-    /// The distance from the centre at which it has faded to nothing, in m. Default: it does not fade.
+    /// The distance from the centre at which the field has faded to nothing, in m. Default: it does not fade.
     radius: Option<f64>,
-    /// When it switches on, in s. Default 0.
+    /// When the field switches on, in s. Default 0.
     from: Option<f64>,
-    /// When it switches off, in s. Default never.
+    /// When the field switches off, in s. Default: never.
     until: Option<f64>,
 }
 

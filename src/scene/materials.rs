@@ -11,11 +11,11 @@ use crate::material::{ContactLaw, ContactModel, Material, MaterialId, Materials,
 /// The device holds a table of every pair.
 const MAX_MATERIALS: usize = 64;
 
-/// In degrees. With more, the steepest tilts would overhang.
+/// In degrees. With more roughness, the steepest tilts would overhang.
 const MAX_ROUGHNESS: f64 = 30.0;
 
-/// Materials by name, 64 at most. `default` serves whatever names no material, walls and terrain included, and fills
-/// the gaps in the others.
+/// Materials by name, 64 at most. The one called `default` is used by whatever names no material, including walls and
+/// terrain. It also supplies the values that the other materials leave out.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct MaterialsSpec(BTreeMap<String, MaterialSpec>);
@@ -24,27 +24,28 @@ pub struct MaterialsSpec(BTreeMap<String, MaterialSpec>);
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct MaterialSpec {
-    /// In kg/m³. Default 2500.
+    /// The density, in kg/m³. Default 2500.
     density: Option<f64>,
     /// The stiffness in a Hertz contact, in Pa. Run time grows with its square root. Default 1e7.
     youngs_modulus: Option<f64>,
-    /// From 0 to 0.5. Default 0.3.
+    /// Poisson's ratio, from 0 to 0.5. Default 0.3.
     poisson_ratio: Option<f64>,
     /// The coefficient of sliding friction. Default 0.5.
     friction: Option<f64>,
     /// The share of its closing speed that a head-on collision gives back, from 0 to 1. Default 0.3.
     restitution: Option<f64>,
-    /// The largest rolling torque is this times the effective radius times the normal force. Default 0.
+    /// The coefficient of rolling resistance. The largest rolling torque is this times the effective radius times the
+    /// normal force. Default 0.
     rolling_friction: Option<f64>,
     /// The pull between touching particles, in Pa over the contact's area. Default 0.
     cohesion: Option<f64>,
-    /// The work of adhesion between touching particles, in J/m². It takes 1.5 π times this times the effective radius
-    /// to pull them apart, whatever their stiffness. Default 0.
+    /// The work of adhesion between touching particles, in J/m². The force that pulls them apart is 1.5 π × this × the
+    /// effective radius, whatever their stiffness. Default 0.
     adhesion: Option<f64>,
     /// For the terrain only: the standard deviation of a seeded tilt of its surface at each contact, in degrees from 0
     /// to 30. Default 0.
     roughness: Option<f64>,
-    /// The distance over which that tilt changes, in m. Default 0.5.
+    /// The distance over which the tilt of `roughness` changes, in m. Default 0.5.
     roughness_length: Option<f64>,
 }
 
@@ -52,7 +53,7 @@ struct MaterialSpec {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ContactSpec {
-    /// Default "hertz".
+    /// How the force grows with the overlap. Default "hertz".
     #[serde(default)]
     model: ModelSpec,
     /// The normal stiffness of the linear model, in N/m. The tangential stiffness is 2/7 of it.
@@ -83,13 +84,13 @@ struct PairSpec {
     materials: [String; 2],
     /// The coefficient of sliding friction. Default: the geometric mean of the two.
     friction: Option<f64>,
-    /// From 0 to 1. Default: the geometric mean of the two.
+    /// The coefficient of restitution, from 0 to 1. Default: the geometric mean of the two.
     restitution: Option<f64>,
     /// The coefficient of rolling resistance. Default: the larger of the two.
     rolling_friction: Option<f64>,
-    /// In Pa over the contact's area. Default: the smaller of the two.
+    /// The cohesion, in Pa over the contact's area. Default: the smaller of the two.
     cohesion: Option<f64>,
-    /// In J/m². Default: the smaller of the two.
+    /// The work of adhesion, in J/m². Default: the smaller of the two.
     adhesion: Option<f64>,
 }
 

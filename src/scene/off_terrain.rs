@@ -1,4 +1,4 @@
-//! Warnings about a scene that seems to have other axes in mind than its terrain has.
+//! Warnings about positions and gravity that do not seem to be in the terrain's coordinates.
 
 use glam::{DVec2, DVec3};
 

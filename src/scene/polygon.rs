@@ -80,7 +80,9 @@ fn read(file: &str, frame: &Frame, context: &Context) -> Checked<Vec<Polygon>> {
                 "{file} is in {system}, and so in a map's coordinates. Add \"coordinates\": \"map\" beside `polygon`"
             )));
         }
-        if let Some(own) = map.system_unlike(Some(system)).filter(|_| frame.map().is_some()) {
+        if frame.map().is_some()
+            && let Some(own) = map.system_unlike(Some(system))
+        {
             context.warn(format!(
                 "{file} is in {system}, but is read in the terrain's {own}. If the two differ, save the layer in {own}"
             ));

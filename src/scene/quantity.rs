@@ -67,7 +67,7 @@ const LOAD_KEYS: Keys = &[
     ("impulse", Kind::Vector),
     ("work", Kind::Number),
 ];
-/// The other measures' figures are single numbers, but for a few of bulk's.
+/// The other measures' figures are single numbers. Bulk also has vectors and counts by group, which `keys_of` adds.
 const BULK_KEYS: &[&str] = &["solid_fraction", "pressure", "coordination", "temperature", "mixing"];
 const GRID_KEYS: &[&str] = &["snapshots"];
 const SURFACE_KEYS: &[&str] = &["wear", "max_wear_per_area", "max_pressure"];
@@ -89,7 +89,8 @@ pub(super) fn range(min: Option<f64>, max: Option<f64>) -> Checked<(f64, f64)> {
     if min.is_none() && max.is_none() {
         return Err(Fault::new("needs `min`, `max` or both"));
     }
-    let (min, max) = (min.unwrap_or(f64::NEG_INFINITY), max.unwrap_or(f64::INFINITY));
+    let min = min.unwrap_or(f64::NEG_INFINITY);
+    let max = max.unwrap_or(f64::INFINITY);
     if max < min {
         return Err(Fault::at("max", format!("is {max}, but must not be below `min`")));
     }

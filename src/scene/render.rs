@@ -94,7 +94,7 @@ pub enum ColorBy {
     Load,
     /// The height at which it started, in m.
     Layer,
-    /// The piece that its bonds hold it in.
+    /// The fragment that its bonds join it to.
     Fragment,
     /// The share of its bonds that have broken.
     Damage,
@@ -112,7 +112,7 @@ pub enum Overlay {
     Contacts,
     /// Each joint's anchor, with a line to each of its objects.
     Joints,
-    /// A line along each contact of a particle, as wide as its force is large.
+    /// A line along each contact of a particle, whose width shows the force.
     ParticleContacts,
     /// The vertex test's samples on each object that moves.
     Vertices,
@@ -122,41 +122,44 @@ pub enum Overlay {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RenderSpec {
-    /// Steps from one frame to the next. Default 8.
+    /// The number of steps from one frame to the next. Default 8.
     every: Option<u64>,
-    /// Width and height in pixels, each from 1 to 8192. Default [1280, 720].
+    /// A frame's width and height in pixels, each from 1 to 8192. Default [1280, 720].
     size: Option<[u32; 2]>,
     /// How much work goes into a frame. Default "normal".
     quality: Option<Quality>,
-    /// Frames a second in a video, from 1 to 120. Default real time, held between 10 and 60.
+    /// The frame rate of a video, from 1 to 120. Default: the rate that plays in real time, limited to between 10 and
+    /// 60.
     fps: Option<f64>,
-    /// The colour behind everything, or "transparent". Default the `sky` if there is one, and otherwise "#f6f7f9".
+    /// The colour behind everything, or "transparent". Default: the `sky` if there is one, and otherwise "#f6f7f9".
     background: Option<Background>,
-    /// The light that casts shadows. 3D only. Default high up, to the camera's left.
+    /// The light that casts shadows. 3D only. Default: high up, to the camera's left.
     sun: Option<Sun>,
-    /// A sky that lights the scene and is drawn behind it. 3D only. Default none, and a pale light from above.
+    /// A sky that lights the scene and is drawn behind it. 3D only. Default: none, and a pale light from above.
     sky: Option<Sky>,
-    /// From 0 (matte) to 1 (polished): for all objects and particles, or by name of object or group. 3D only. Default 0.3.
+    /// The gloss, from 0 (matte) to 1 (polished). It is one number for all objects and particles, or numbers by the
+    /// name of an object or a group. 3D only. Default 0.3.
     gloss: Option<GlossSpec>,
-    /// Whether the terrain has contour lines, or a grid if it is level. 3D only. Default true, unless it has an `image`.
+    /// Whether the terrain has contour lines, or a grid if it is level. 3D only. Default true, unless it has an
+    /// `image`.
     contours: Option<bool>,
     /// How long the shutter is open for each frame, from 0 to 100 s. It blurs what moves. Default 0.
     shutter: Option<f64>,
     /// How many pictures a blurred frame is the mean of, from 2 to 256. Default 4, 8 or 16, by `quality`.
     shutter_samples: Option<u32>,
-    /// Colours that particle groups, then objects, take in turn if they have no `paint`. Default built in.
+    /// Colours that particle groups, then objects, take in turn if they have no `paint`. Default: a built-in palette.
     palette: Option<Vec<Color>>,
-    /// How much brightness varies from particle to particle, from 0 to 1. Default 0.2; 0 for a painted group in 2D.
+    /// How much brightness varies from particle to particle, from 0 to 1. Default 0.2, or 0 for a painted group in 2D.
     speckle: Option<f64>,
     /// What a particle's colour shows. Default "paint".
     color_by: Option<ColorBy>,
     /// The colour map for `color_by`. Default "viridis".
     color_map: Option<ColorMap>,
-    /// The values at the two ends of a linear colour scale, in the quantity's unit. Default estimated from the scene.
+    /// The values at the two ends of a linear colour scale, in the quantity's unit. Default: estimated from the scene.
     color_range: Option<[f64; 2]>,
     /// Whether `color_by` and each entry of `show` come with a legend. Default true.
     legend: Option<bool>,
-    /// Up to 8 measures that frames show in colour: surfaces, a map and grids. Default none.
+    /// Up to 8 measures that frames show in colour: surfaces, a map and grids. Default: none.
     #[serde(default)]
     show: Vec<ShowSpec>,
     /// Whether particles are drawn. Without them, a surface or a map that they cover can be seen. Default true.
@@ -166,14 +169,14 @@ pub struct RenderSpec {
     opacity: IndexMap<String, f64>,
     /// Whether the domain's edges are drawn in 3D. Default true, unless there is a terrain or it is open all round.
     outline_domain: Option<bool>,
-    /// The one camera. By default it frames the action by itself.
+    /// The scene's only camera. By default it frames the action by itself.
     camera: Option<CameraSpec>,
     /// Up to 16 cameras, in place of `camera`. The first writes to frames/, and the others to frames/NAME/.
     cameras: Option<Vec<CameraSpec>>,
-    /// What is drawn over the picture. Default nothing.
+    /// What is drawn over the picture. Default: nothing.
     #[serde(default)]
     overlays: Vec<Overlay>,
-    /// The level of the `vertices` overlay, from 0 to 8. Default the highest that a sensor uses, or 1.
+    /// The level of the `vertices` overlay, from 0 to 8. Default: the highest that a sensor uses, or 1.
     vertex_level: Option<u32>,
     /// Whether each frame comes with a depth image, in m, and the camera's matrices. Default false.
     #[serde(default)]

@@ -41,32 +41,33 @@ pub struct Cut {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CameraSpec {
-    /// For `--camera` and the camera's folders: up to 64 letters, digits, `-` and `_`. Default "main".
+    /// The camera's name, for `--camera` and for its folders. It has up to 64 letters, digits, `-` and `_`. Default
+    /// "main".
     name: Option<String>,
-    /// Where the camera is at step 0, in m. 3D only. Default chosen.
+    /// Where the camera is at step 0, in m. 3D only. Default: automatic.
     position: Option<Vector>,
-    /// The point in the middle of the frame at step 0, in m. Default chosen.
+    /// The point in the middle of the frame at step 0, in m. Default: automatic.
     target: Option<Vector>,
-    /// Where the camera stands, in degrees about z: 0 is south of the target and 90 east. 3D only. Default chosen.
+    /// Where the camera stands, in degrees about z: 0 is south of the target and 90 east. 3D only. Default: automatic.
     azimuth: Option<f64>,
-    /// How far above the horizon the camera stands, from -90 to 90 degrees. 3D only. Default chosen.
+    /// How far above the horizon the camera stands, from -90 to 90 degrees. 3D only. Default: automatic.
     elevation: Option<f64>,
     /// The vertical field of view, from 1 to 120 degrees. 3D only. Default 30.
     fov: Option<f64>,
     /// Whether to draw without perspective, as 2D always is. Default false.
     #[serde(default)]
     orthographic: bool,
-    /// How much the frame spans from bottom to top at the target, in m. Default chosen.
+    /// How much the frame spans from bottom to top at the target, in m. Default: automatic.
     height: Option<f64>,
     /// Magnifies the picture, from 0.001 to 10000. Default 1.
     zoom: Option<f64>,
     /// How fast the camera circles the target, in degrees a second. 3D only. Default 0.
     orbit: Option<f64>,
-    /// The name of an object that the camera moves with. Default none.
+    /// The name of an object that the camera moves with. Default: none.
     follow: Option<String>,
-    /// Keys in order of time, from one to the next of which the camera moves. Default none.
+    /// Keys that the camera moves through, in order of time. Default: none.
     path: Option<Vec<CameraKeySpec>>,
-    /// A plane that cuts the scene open. 3D only. Default none.
+    /// A plane that cuts the scene open. 3D only. Default: none.
     cut: Option<CutSpec>,
 }
 
@@ -76,7 +77,7 @@ pub struct CameraSpec {
 struct CutSpec {
     /// A point on the plane, in m.
     point: Vector,
-    /// Points to the side that is hidden.
+    /// The plane's normal, which points to the side that is hidden.
     normal: Vector,
 }
 

@@ -21,11 +21,12 @@ pub enum Background {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Sun {
-    /// Where it stands, in degrees about z: 0 is south and 90 east. Default 72 to the left of the camera at step 0.
+    /// Where the sun stands, in degrees about z: 0 is south and 90 east. Default 72 degrees to the left of the camera
+    /// at step 0.
     pub azimuth: Option<f64>,
-    /// How far above the horizon it stands, from 0 to 90 degrees. Default 44.
+    /// How far above the horizon the sun stands, from 0 to 90 degrees. Default 44.
     pub elevation: Option<f64>,
-    /// The colour of its light. Default a warm white.
+    /// The colour of its light. Default: a warm white.
     pub color: Option<Color>,
     /// Multiplies its light, from 0 to 10. Default 1.
     pub strength: Option<f64>,
@@ -35,19 +36,21 @@ pub struct Sun {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Sky {
-    /// Its colour overhead. Default "#5b8fd6".
+    /// The sky's colour overhead. Default "#5b8fd6".
     pub color: Option<Color>,
-    /// Its colour at the horizon and below. Default "#dfe8f2".
+    /// The sky's colour at the horizon and below. Default "#dfe8f2".
     pub horizon: Option<Color>,
     /// Multiplies the light that it sheds, from 0 to 10. Default 1.
     pub strength: Option<f64>,
-    /// The distance in m at which things have faded half way into the sky. Default clear air.
+    /// The distance in m at which things have faded half way into the sky. Default: clear air.
     pub haze: Option<f64>,
 }
 
 impl Sun {
     pub(super) fn checked(self) -> Checked<Self> {
-        self.elevation.map(|elevation| between("elevation", elevation, 0.0, 90.0)).transpose()?;
+        if let Some(elevation) = self.elevation {
+            between("elevation", elevation, 0.0, 90.0)?;
+        }
         check_strength(self.strength)?;
         Ok(self)
     }
@@ -55,7 +58,9 @@ impl Sun {
 
 impl Sky {
     pub(super) fn checked(self) -> Checked<Self> {
-        self.haze.map(|haze| positive("haze", haze)).transpose()?;
+        if let Some(haze) = self.haze {
+            positive("haze", haze)?;
+        }
         check_strength(self.strength)?;
         Ok(self)
     }

@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ease::Ease;
-use super::fault::{Checked, Fault, Within, not_negative};
+use super::fault::{Checked, Fault, Within};
+use super::path::checked_key_time;
 use super::render_aim::{Aim, AimSpec};
 use super::values::{Dimensions, Vector};
 
@@ -29,15 +30,16 @@ struct Key {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CameraKeySpec {
-    /// In s from the start of the run.
+    /// The key's time, in s from the start of the run.
     time: f64,
     /// Where the camera is, in m. 3D only.
     position: Option<Vector>,
     /// The point in the middle of the frame, in m.
     target: Option<Vector>,
-    /// In degrees about z. It changes steadily, so 0 to 360 goes once round the target. 3D only.
+    /// Where the camera stands, in degrees about z. It changes steadily, so 0 to 360 goes once round the target. 3D
+    /// only.
     azimuth: Option<f64>,
-    /// From -90 to 90 degrees above the horizon. 3D only.
+    /// How far above the horizon the camera stands, from -90 to 90 degrees. 3D only.
     elevation: Option<f64>,
     /// The vertical field of view, from 1 to 120 degrees. 3D only.
     fov: Option<f64>,
@@ -45,7 +47,7 @@ pub struct CameraKeySpec {
     height: Option<f64>,
     /// Magnifies the picture, from 0.001 to 10000.
     zoom: Option<f64>,
-    /// The pace on the way to this key. Default "linear".
+    /// How the speed varies on the way to this key. Default "linear".
     #[serde(default)]
     ease: Ease,
 }
@@ -70,14 +72,17 @@ impl CameraPath {
     pub fn aim_at(&self, time: f64) -> Aim {
         let reached = self.keys.partition_point(|key| key.time <= time);
         let from = self.keys[reached.saturating_sub(1)];
-        let Some(to) = self.keys.get(reached).filter(|_| reached > 0) else { return from.aim };
+        if reached == 0 || reached == self.keys.len() {
+            return from.aim;
+        }
+        let to = self.keys[reached];
         let share = to.ease.way_at((time - from.time) / (to.time - from.time));
-        between(from.aim, to.aim, share)
+        interpolate(from.aim, to.aim, share)
     }
 }
 
 /// The aim at a share of the way from one key to the next.
-fn between(from: Aim, to: Aim, share: f64) -> Aim {
+fn interpolate(from: Aim, to: Aim, share: f64) -> Aim {
     let point = |from: Option<DVec3>, to: Option<DVec3>| Some(from? + (to? - from?) * share);
     let number = |from: Option<f64>, to: Option<f64>| Some(from?.lerp(to?, share));
     Aim {
@@ -93,14 +98,8 @@ fn between(from: Aim, to: Aim, share: f64) -> Aim {
 
 impl Key {
     fn check_after(&self, previous: Option<&Self>) -> Checked<()> {
-        let time = not_negative("time", self.time)?;
+        checked_key_time(self.time, previous.map(|key| key.time))?;
         let Some(previous) = previous else { return Ok(()) };
-        if previous.time >= time {
-            return Err(Fault::at(
-                "time",
-                format!("is {time}, but must be after the key before, at {}", previous.time),
-            ));
-        }
         match previous.aim.left_open().find(|key| self.aim.left_open().all(|open| open != *key)) {
             Some(key) => Err(Fault::at(key, "has no value to start from. Give it in the first key too")),
             None => Ok(()),

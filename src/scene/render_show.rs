@@ -9,7 +9,7 @@ use super::fault::{Checked, Fault, Within, between, only_for};
 use super::measures::{Cells, Measure, MeasureKind, Target};
 use super::values::Dimensions;
 
-/// Their colour bars then still fit down the side of a frame.
+/// The colour bars of this many measures still fit down the side of a frame.
 pub const MAX_SHOWN: usize = 8;
 
 /// One field of one measure, and how it is coloured.
@@ -49,7 +49,7 @@ pub enum ShownField {
     Thickness,
     /// Of a map: the greatest kinetic energy, in J.
     Energy,
-    /// Of a map: the greatest speed. Of a grid: that of the mean velocity. In m/s.
+    /// Of a map: the greatest speed, in m/s. Of a grid: the length of the mean velocity.
     Speed,
     /// Of a map: the greatest height over the ground, in m.
     Height,
@@ -86,15 +86,16 @@ pub struct ShowSpec {
     measure: String,
     /// What its colours stand for. Default "wear" for a surface, "passes" for a map and "speed" for a grid.
     field: Option<ShownField>,
-    /// The values at the two ends of the colour map, in the field's unit. Default round numbers that suit each frame.
+    /// The values at the two ends of the colour map, in the field's unit. Default: round numbers that suit each frame.
     range: Option<[f64; 2]>,
-    /// Default "log" for wear, a surface's pressure, passes, deposit and temperature, unless `range` reaches down to 0.
+    /// How values are spread over the colour map. The default is "log" for wear, a surface's pressure, passes, deposit
+    /// and temperature, unless `range` reaches down to 0. Otherwise it is "linear".
     scale: Option<ShownScale>,
     /// The colour map. Default "viridis" for a grid, and otherwise "plasma".
     color_map: Option<ColorMap>,
-    /// For a grid in 3D: the axis that the slice lies across. Default the one with the fewest cells.
+    /// For a grid in 3D: the axis that the slice lies across. Default: the one with the fewest cells.
     axis: Option<SliceAxis>,
-    /// For a grid in 3D: where the slice lies along that axis, in m. Default the middle of the grid.
+    /// For a grid in 3D: where the slice lies along that axis, in m. Default: the middle of the grid.
     at: Option<f64>,
 }
 
@@ -104,7 +105,7 @@ impl ShownField {
         crate::json::value(&self).as_str().unwrap_or_default().to_owned()
     }
 
-    /// The first is the default. There is none if the measure has nothing to draw.
+    /// The fields that a measure can show, of which the first is the default. Some kinds of measure have none.
     fn all_of(kind: &MeasureKind) -> &'static [Self] {
         match kind {
             MeasureKind::Surface(..) => &[Self::Wear, Self::Pressure],
@@ -163,7 +164,7 @@ impl ShowSpec {
         let kind = &measures[measure].kind;
         let field = self.field_of(kind)?;
         let cells = if let MeasureKind::Grid(cells) = kind { Some(cells) } else { None };
-        let sliced = cells.filter(|_| dimensions == Dimensions::Three);
+        let sliced = if dimensions == Dimensions::Three { cells } else { None };
         const SLICED: &str = "a grid in a 3D scene. Remove it";
         only_for([
             ("axis", self.axis.is_some(), sliced.is_some(), SLICED),
@@ -230,7 +231,7 @@ impl ShowSpec {
     }
 }
 
-/// The one with the fewest cells, and of those the shortest. In a cube it is y, which a camera looks along by default.
+/// The axis with the fewest cells, and of those the shortest. In a cube it is y, which a camera looks along by default.
 fn thinnest_axis(cells: &Cells) -> usize {
     let thickness = |axis: usize| (cells.counts[axis], cells.bounds.size()[axis]);
     [0, 2].into_iter().fold(1, |thinnest, axis| if thickness(axis) < thickness(thinnest) { axis } else { thinnest })

@@ -15,7 +15,7 @@ impl Scene {
     pub fn check_reported(&self, path: &str, others: &[String]) -> Result<(), String> {
         let roster = Roster::new(&self.listed, &self.scatters, &self.joints, &self.groups);
         let roster = Roster { measures: &self.measures, bonds: &self.bonds, ..roster };
-        let mut known: Vec<String> = quantity::paths(&roster).filter(|path| self.has_a_use_for(path)).collect();
+        let mut known: Vec<String> = quantity::paths(&roster).filter(|path| self.reports_path(path)).collect();
         if self.terrain.is_some() {
             known.extend(roster.objects.iter().map(|object| format!("objects.{}.below_ground", object.name())));
         }
@@ -35,8 +35,8 @@ impl Scene {
         Quantity::parse(path, &roster, self.dimensions).map(drop).map_err(|fault| fault.message)
     }
 
-    /// An expectation may name these in any scene, but only some scenes report them.
-    fn has_a_use_for(&self, path: &str) -> bool {
+    /// False for the few paths that an expectation may name in any scene, but that this scene's samples lack.
+    fn reports_path(&self, path: &str) -> bool {
         match (path.split('.').next(), path.rsplit('.').next()) {
             (Some("objects"), Some("rotation")) => self.dimensions == Dimensions::Two,
             (Some("particles"), Some("below_ground" | "off_map")) => self.terrain.is_some(),
@@ -52,14 +52,14 @@ fn without_indices(path: &str) -> &str {
     }
 }
 
-/// Mends each key of `name` in turn, which finds the right path among many that are nearly alike.
+/// Corrects each key of `name` in turn, which finds the right path among many that are nearly alike.
 fn advice(path: &str, name: &str, indices: &str, known: &[String]) -> String {
-    let mut mended = String::new();
+    let mut corrected = String::new();
     for key in name.split('.') {
         let choices: IndexSet<&str> =
-            known.iter().filter_map(|known| known.strip_prefix(&mended)?.split('.').next()).collect();
+            known.iter().filter_map(|known| known.strip_prefix(&corrected)?.split('.').next()).collect();
         match choices.get(key).copied().or_else(|| nearest(key, choices.iter().copied())) {
-            Some(choice) => mended = format!("{mended}{choice}."),
+            Some(choice) => corrected = format!("{corrected}{choice}."),
             // Nothing lies below a single value, so the rest of the path is too much.
             None if choices.is_empty() => break,
             None => {
@@ -67,15 +67,15 @@ fn advice(path: &str, name: &str, indices: &str, known: &[String]) -> String {
                 let ending = format!(".{name}");
                 return match known.iter().find(|known| known.ends_with(&ending)) {
                     Some(whole) => format!("Did you mean \"{whole}{indices}\"?"),
-                    None => list(&mended, choices),
+                    None => list(&corrected, choices),
                 };
             }
         }
     }
-    let start = mended.trim_end_matches('.');
+    let start = corrected.trim_end_matches('.');
     match format!("{start}{indices}") {
         // Only the last key is wrong, and it is a number.
-        same if same == path => list(&mended, known.iter().filter_map(|known| known.strip_prefix(&mended))),
+        same if same == path => list(&corrected, known.iter().filter_map(|known| known.strip_prefix(&corrected))),
         other => format!("Did you mean \"{other}\"?"),
     }
 }

@@ -28,9 +28,9 @@ pub enum RestSpec {
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LimitsSpec {
-    /// No particle and no point of an object is faster than this, in m/s. Default 0.01.
+    /// The speed that no particle and no point of an object may exceed, in m/s. Default 0.01.
     speed: Option<f64>,
-    /// For at least this long, in s. Default 0.25.
+    /// How long everything must stay that slow, in s. Default 0.25.
     duration: Option<f64>,
 }
 

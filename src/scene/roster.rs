@@ -14,7 +14,7 @@ pub struct Roster<'a> {
     pub objects: Vec<RosterEntry<'a>>,
     pub joints: &'a [Joint],
     pub groups: &'a [Group],
-    /// These two name objects and groups, so they are added later.
+    /// Bonds and measures name objects and groups, so they are added to the roster later.
     pub bonds: &'a [BondKind],
     pub measures: &'a [Measure],
 }

@@ -54,7 +54,7 @@ pub struct SceneSpec {
     schema: Option<String>,
     /// What the scene is about, for its readers.
     description: Option<String>,
-    /// 2 or 3. Default 3.
+    /// The number of dimensions, 2 or 3. Default 3.
     dimensions: Option<u32>,
     /// The length of a step, in s. Default 0.005.
     dt: Option<f64>,
@@ -67,7 +67,7 @@ pub struct SceneSpec {
     /// Seeds everything random. Default 0.
     #[serde(default)]
     seed: u64,
-    /// In m/s². Default 9.81 downward.
+    /// The acceleration of gravity, in m/s². Default 9.81 downward.
     gravity: Option<Vector>,
     domain: Option<DomainSpec>,
     #[serde(default)]
@@ -93,10 +93,10 @@ pub struct SceneSpec {
     /// Force fields that act on particles.
     #[serde(default)]
     fields: Vec<FieldSpec>,
-    /// Values that are set in the middle of the run, at a time or on a condition. 1,000 at most.
+    /// Values that are set in the middle of the run, at a time or on a condition. There may be up to 1,000 changes.
     #[serde(default)]
     changes: Vec<ChangeSpec>,
-    /// Loads, stress, wear, heaps, hazard maps and barriers. 256 at most.
+    /// Loads, stress, wear, heaps, hazard maps and barriers. There may be up to 256 measures.
     #[serde(default)]
     measures: Vec<MeasureSpec>,
     #[serde(default)]
@@ -158,15 +158,12 @@ impl SceneSpec {
         let expect = self.expect.resolve(&context, &roster).within("expect")?;
         let check = self.check.resolve(&context, &roster, &expect).within("check")?;
 
+        let ground: Vec<_> = terrain.iter().flat_map(|terrain| terrain.materials()).collect();
         let used_materials = (listed.objects.iter().map(|object| object.material))
             .chain(scatters.iter().map(|scatter| scatter.material))
             .chain(groups.iter().map(|group| group.material))
-            .chain(terrain.iter().flat_map(|terrain| terrain.materials()));
+            .chain(ground.iter().copied());
         let setting_warnings = idle_settings::warnings(draft, &materials, used_materials);
-        let terrain_warnings =
-            terrain.iter().flat_map(|terrain| off_terrain::warnings(terrain, gravity, &listed, &groups));
-        let ground: Vec<_> = terrain.iter().flat_map(|terrain| terrain.materials()).collect();
-        let terrain_warnings = terrain_warnings.chain(self.materials.idle_roughness(&materials, &ground));
         if bonds.is_empty() && matches!(render.color_by, ColorBy::Fragment | ColorBy::Damage) {
             context.warn("`color_by` has no effect, since the scene has no `bonds`".to_owned());
         }
@@ -174,7 +171,10 @@ impl SceneSpec {
         for group in groups.iter().filter(|group| is_rough && group.shape.is_some() && !group.fixed) {
             context.warn(format!("the ground's `roughness` has no effect on \"{}\", which has a `shape`", group.name));
         }
-        let file_warnings = context.warnings.into_inner().into_iter().chain(terrain_warnings).collect();
+        let file_warnings = (context.warnings.into_inner().into_iter())
+            .chain(terrain.iter().flat_map(|terrain| off_terrain::warnings(terrain, gravity, &listed, &groups)))
+            .chain(self.materials.idle_roughness(&materials, &ground))
+            .collect();
         Ok(Scene {
             name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             file: file.to_owned(),
@@ -207,19 +207,24 @@ impl SceneSpec {
         })
     }
 
-    /// Gives a scene all of its own values that a change can set, from a time on. The two must differ in no others.
+    /// Copies every value that a change can set from this spec into a scene, from a time on. The spec and the scene
+    /// must differ in no other values.
     pub fn amend(&self, scene: &mut Scene, time: f64) -> Checked<()> {
         scene.gravity = self.gravity(scene.dimensions).within("gravity")?;
         (scene.materials, _) = materials::resolve(&self.materials, &self.contact)?;
         for (index, (spec, group)) in self.particles.iter().zip(&mut scene.groups).enumerate() {
             spec.amend(group, &scene.materials, time).within(index).within("particles")?;
         }
-        let (mut listed, mut joints) = (std::mem::take(&mut scene.listed), std::mem::take(&mut scene.joints));
+        // The context borrows the scene, so the parts that change are taken out of it for a while.
+        let mut listed = std::mem::take(&mut scene.listed);
+        let mut joints = std::mem::take(&mut scene.joints);
         let context = scene.context();
         objects::amend(&self.objects, &mut listed, &context).within("objects")?;
         joints::amend(&self.joints, &mut joints, &mut listed).within("joints")?;
         let fields = fields::resolve(&self.fields, &context).within("fields")?;
-        (scene.listed, scene.joints, scene.fields) = (listed, joints, fields);
+        scene.listed = listed;
+        scene.joints = joints;
+        scene.fields = fields;
         Ok(())
     }
 

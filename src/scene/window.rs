@@ -35,9 +35,10 @@ impl Window {
     pub fn or_moment(from: Option<f64>, until: Option<f64>) -> Checked<Self> {
         let from = not_negative("from", from.unwrap_or(0.0))?;
         let until = until.unwrap_or(f64::INFINITY);
-        match until >= from {
-            true => Ok(Self { from, until }),
-            false => Err(Fault::at("until", format!("is {until}, which is before `from` at {from}. Make it later"))),
+        if until >= from {
+            Ok(Self { from, until })
+        } else {
+            Err(Fault::at("until", format!("is {until}, which is before `from` at {from}. Make it later")))
         }
     }
 

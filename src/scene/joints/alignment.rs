@@ -19,8 +19,9 @@ pub fn align(joints: &mut [Joint], list: &ObjectList) {
     let mut by_bodies: BTreeMap<[Option<BodyId>; 2], Vec<usize>> = BTreeMap::new();
     for (index, joint) in joints.iter().enumerate() {
         // All that is fixed counts as the world.
-        let moving =
-            |object: ObjectId| Some(list.objects[object].body).filter(|&it| list.bodies[it].motion != Motion::Fixed);
+        let moving = |object: ObjectId| {
+            Some(list.objects[object].body).filter(|&body| list.bodies[body].motion != Motion::Fixed)
+        };
         let mut bodies = [moving(joint.a), joint.b.and_then(moving)];
         bodies.sort_unstable();
         by_bodies.entry(bodies).or_default().push(index);
@@ -43,11 +44,13 @@ pub fn align(joints: &mut [Joint], list: &ObjectList) {
     }
 }
 
-/// An anchor beside the line's own `point` may be as far off as one that is a body's `reach` along it.
+/// Moves a joint's anchor onto a line if it is within `MAX_SKEW` of it, as seen from the line's `point`. An anchor
+/// close to that point is allowed the same offset as one that lies the body's `reach` along the line.
 fn move_onto_line(joint: &mut Joint, point: DVec3, direction: DVec3, reach: f64) {
     let along = (joint.anchor - point).dot(direction);
     let on_line = point + along * direction;
     if joint.anchor.distance(on_line) < MAX_SKEW * along.abs().max(reach) {
-        (joint.anchor, joint.anchor_b) = (on_line, on_line + joint.shift);
+        joint.anchor = on_line;
+        joint.anchor_b = on_line + joint.shift;
     }
 }

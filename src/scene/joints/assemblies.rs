@@ -1,4 +1,4 @@
-//! Which dynamic bodies chains of joints connect.
+//! Assemblies: the sets of dynamic bodies that chains of joints connect.
 
 use std::collections::BTreeMap;
 

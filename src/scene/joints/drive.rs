@@ -15,13 +15,13 @@ const MAX_SPEED: f64 = 1e6;
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct JointSpringSpec {
-    /// In N m/rad for a hinge, and in N/m for a slider. Default 0.
+    /// The spring constant: in N m/rad for a hinge, and in N/m for a slider. Default 0.
     #[serde(default)]
     stiffness: f64,
-    /// In N m s/rad for a hinge, and in N s/m for a slider. Default 0.
+    /// The damping coefficient: in N m s/rad for a hinge, and in N s/m for a slider. Default 0.
     #[serde(default)]
     damping: f64,
-    /// The position at which it is slack: in degrees for a hinge, and in m for a slider. Default 0.
+    /// The position at which the spring is slack: in degrees for a hinge, and in m for a slider. Default 0.
     #[serde(default)]
     rest: f64,
 }
@@ -30,14 +30,14 @@ pub(super) struct JointSpringSpec {
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct MotorSpec {
-    /// In rad/s for a hinge, and in m/s for a slider. At 0 it is a brake.
+    /// The speed to hold: in rad/s for a hinge, and in m/s for a slider. At 0 the motor is a brake.
     speed: f64,
-    /// In N m for a hinge, and in N for a slider.
+    /// The most that the motor can exert: in N m for a hinge, and in N for a slider.
     max_force: f64,
 }
 
 impl JointSpringSpec {
-    /// `unit` is that of a position in the file. None if it does nothing.
+    /// `unit` converts a position in the file to radians or metres. None if the spring does nothing.
     pub(super) fn resolve(self, unit: f64) -> Checked<Option<Spring>> {
         let spring = Spring {
             stiffness: amount("stiffness", self.stiffness)?,
@@ -49,7 +49,7 @@ impl JointSpringSpec {
 }
 
 impl MotorSpec {
-    /// None if it does nothing.
+    /// None if the motor does nothing.
     pub(super) fn resolve(self) -> Checked<Option<Motor>> {
         let speed = between("speed", self.speed, -MAX_SPEED, MAX_SPEED)?;
         let max_force = amount("max_force", self.max_force)?;

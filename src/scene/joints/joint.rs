@@ -17,7 +17,7 @@ pub struct Joint {
     pub anchor: DVec3,
     /// It differs from `anchor` only for a rope, and across a periodic side.
     pub anchor_b: DVec3,
-    /// The whole periods that take `a` beside `b`, if they start on opposite sides of a periodic side.
+    /// The whole periods that bring `a` next to `b`, if a periodic side lies between them at the start.
     pub shift: DVec3,
     /// A unit vector. It is z for a joint that has none.
     pub axis: DVec3,

@@ -23,7 +23,7 @@ use spec::Joinable;
 
 const MAX_JOINTS: usize = 100_000;
 
-/// It also tells the bodies that they are joined, and how fast their joints may move them.
+/// Checks the joints, and notes in their bodies that they are joined and how fast the joints may move them.
 pub fn resolve(
     specs: &[JointSpec],
     listed: &mut ObjectList,
@@ -48,7 +48,9 @@ pub fn resolve(
         joints.push(joint);
     }
     alignment::align(&mut joints, listed);
-    joints.iter().for_each(|joint| joint.mark_bodies(listed));
+    for joint in &joints {
+        joint.mark_bodies(listed);
+    }
     Ok(joints)
 }
 

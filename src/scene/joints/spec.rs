@@ -23,24 +23,25 @@ const NO_LIMITS: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct JointSpec {
-    /// Unique among the joints.
+    /// The joint's name, which no other joint may have.
     name: String,
-    /// What it allows.
+    /// What motion the joint allows.
     #[serde(rename = "type")]
     kind: JointKindSpec,
     /// The name of a dynamic object, or of a part of one.
     a: String,
-    /// The name of any object on another body. The two bodies do not collide. Default the world.
+    /// The name of any object on another body. The two bodies do not collide. Default: the world.
     b: Option<String>,
-    /// Where it holds `a`, in m. Default the position of `a`.
+    /// Where the joint holds `a`, in m. Default: the position of `a`.
     anchor: Option<Vector>,
-    /// For a rope: where it holds `b`, in m. Default the position of `b`.
+    /// For a rope: where it holds `b`, in m. Default: the position of `b`.
     anchor_b: Option<Vector>,
-    /// What a hinge turns about, counter-clockwise, or what a slider moves along. A hinge in 2D needs none.
+    /// The direction that a hinge turns about, counter-clockwise, or that a slider moves along. A hinge in 2D needs
+    /// none.
     axis: Option<Vector>,
-    /// For a rope: the farthest that its anchors can be apart, in m. Default as far as they start.
+    /// For a rope: the farthest that its anchors can be apart, in m. Default: their distance at the start.
     length: Option<f64>,
-    /// The least and the greatest position: in degrees for a hinge, and in m for a slider. Default none.
+    /// The least and the greatest position: in degrees for a hinge, and in m for a slider. Default: none.
     limits: Option<[f64; 2]>,
     spring: Option<JointSpringSpec>,
     motor: Option<MotorSpec>,
@@ -136,7 +137,7 @@ impl JointSpec {
         Ok(joint)
     }
 
-    /// Gives a joint this spring and this motor.
+    /// Gives a joint the spring and the motor of this spec.
     pub(super) fn set_drives(&self, joint: &mut Joint) -> Checked<()> {
         self.check_keys()?;
         joint.spring = self.spring.map_or(Ok(None), |spring| spring.resolve(unit_of(joint.kind))).within("spring")?;
@@ -176,7 +177,7 @@ impl JointSpec {
             );
             return Err(Fault::at("b", message));
         }
-        b.map_or(Ok(()), |b| check_arrival([a, b], joinable.list)).within("b")?;
+        b.map_or(Ok(()), |b| check_appearance([a, b], joinable.list)).within("b")?;
         Ok((a, b))
     }
 
@@ -250,8 +251,9 @@ fn across_periodic_side(
     (beside_a, beside_b, shift)
 }
 
-/// Anchors are where the two ends start. One that has moved on when the other appears would be snatched back.
-fn check_arrival(ends: [ObjectId; 2], ObjectList { objects, bodies }: &ObjectList) -> Checked<()> {
+/// Refuses a joint if one of its objects may move before the other appears. The anchors refer to where both start, so
+/// the joint would snatch that object back.
+fn check_appearance(ends: [ObjectId; 2], ObjectList { objects, bodies }: &ObjectList) -> Checked<()> {
     let moves_from = |end: ObjectId| match &bodies[objects[end].body] {
         Body { motion: Motion::Fixed, .. } => u64::MAX,
         Body { motion: Motion::Path(_), .. } => 0,
@@ -268,7 +270,7 @@ fn check_arrival(ends: [ObjectId; 2], ObjectList { objects, bodies }: &ObjectLis
     }
 }
 
-/// What a position of 1 in the file stands for.
+/// What a position of 1 in the file stands for, in radians or in metres.
 fn unit_of(kind: JointKind) -> f64 {
     if kind.turns() { 1_f64.to_radians() } else { 1.0 }
 }

@@ -4,6 +4,7 @@ use super::measure::{Measure, MeasureKind, Target};
 use crate::scene::context::Context;
 use crate::scene::objects::ObjectList;
 use crate::scene::roster::Roster;
+use crate::state::ObjectId;
 
 /// A box may stick out of the domain by this share of the domain's size, through the rounding of its corners.
 const BOX_ROUNDING: f64 = 1e-9;
@@ -30,15 +31,11 @@ pub fn warn(measure: &Measure, context: &Context, listed: &ObjectList, roster: &
             }
         }
         (MeasureKind::Barrier(Target::Objects(parts)), _) => {
-            let is_met = |index: usize| listed.objects.get(index).is_none_or(|object| object.meets_particles);
-            if roster.groups.iter().any(|group| !group.fixed) && !parts.iter().any(|part| is_met(part.index())) {
+            let has_moving_particles = roster.groups.iter().any(|group| !group.fixed);
+            if has_moving_particles && !parts.iter().any(|&part| listed.meets_particles(part)) {
                 warn("counts no particles, since its object has `\"meets_particles\": false`");
             }
-            let is_part = |index: usize| parts.binary_search_by_key(&index, |part| part.index()).is_ok();
-            let mut rocks =
-                roster.objects.iter().enumerate().filter(|&(index, it)| it.moves && !is_part(index)).peekable();
-            let reports = |(_, rock): (usize, &_)| parts.iter().any(|part| roster.objects[part.index()].reports(rock));
-            if rocks.peek().is_some() && !rocks.any(reports) {
+            if misses_every_object(parts, roster) {
                 warn(
                     "counts no objects, since their filters report no meeting with it. Add it to their `reports_with`",
                 );
@@ -46,4 +43,13 @@ pub fn warn(measure: &Measure, context: &Context, listed: &ObjectList, roster: &
         }
         _ => {}
     }
+}
+
+/// Whether other objects move, but none of them reports a meeting with any part of a barrier.
+fn misses_every_object(parts: &[ObjectId], roster: &Roster) -> bool {
+    let is_part = |index: usize| parts.binary_search_by_key(&index, |part| part.index()).is_ok();
+    let mut rocks =
+        roster.objects.iter().enumerate().filter(|&(index, entry)| entry.moves && !is_part(index)).peekable();
+    let reports = |(_, rock): (usize, &_)| parts.iter().any(|part| roster.objects[part.index()].reports(rock));
+    rocks.peek().is_some() && !rocks.any(reports)
 }

@@ -24,7 +24,7 @@ pub enum Target {
     /// The named object, and then all that descend from it.
     Objects(Vec<ObjectId>),
     Terrain,
-    /// Twice its axis, and 1 more for the high side.
+    /// A side of the domain. The number is twice its axis, and 1 more for the high side.
     Side(usize),
 }
 
@@ -51,7 +51,7 @@ pub struct Cells {
 /// Square cells over the terrain, row by row from the south. Over a profile there is one row.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct MapGrid {
-    /// Of the south-west cell.
+    /// The south-west corner of the first cell.
     pub corner: DVec2,
     pub cell: f64,
     pub counts: UVec2,
@@ -70,18 +70,19 @@ pub enum MapFormat {
 }
 
 impl Measure {
-    /// Whether it gathers in the step that follows so many others.
+    /// Whether the measure gathers in the step that follows `steps` earlier ones.
     pub fn is_open_after(&self, steps: u64, dt: f64) -> bool {
         !self.open_among(steps..steps + 1, dt).is_empty()
     }
 
-    /// Those of some steps, counted from 0, in which it gathers. Its window's ends move on to the ends of steps.
+    /// The part of a range of steps, counted from 0, in which the measure gathers. Each end of its window is rounded up
+    /// to the end of a step.
     pub fn open_among(&self, steps: Range<u64>, dt: f64) -> Range<u64> {
         let start = steps.start.max(step_reaching(self.window.from, dt));
         start..steps.end.min(step_reaching(self.window.until, dt)).max(start)
     }
 
-    /// Whether it follows single particles and objects on their ways.
+    /// Whether it follows the trajectories of single particles and objects.
     pub fn follows_rocks(&self) -> bool {
         matches!(self.kind, MeasureKind::Map(..) | MeasureKind::Barrier(_))
     }
@@ -96,7 +97,7 @@ impl Cells {
         self.bounds.size() / self.counts.as_dvec3()
     }
 
-    /// That of one cell. In 2D it is an area.
+    /// The volume of one cell. In 2D it is an area.
     pub fn cell_volume(&self) -> f64 {
         let size = self.cell_size();
         if size.z == 0.0 { size.x * size.y } else { size.element_product() }
@@ -120,7 +121,7 @@ impl MapGrid {
         is_on_map.then(|| cell.y as u32 * self.counts.x + cell.x as u32)
     }
 
-    /// That of one cell. Over a profile it is a length.
+    /// The area of one cell. Over a profile it is a length.
     pub fn cell_area(&self) -> f64 {
         if self.is_profile { self.cell } else { self.cell * self.cell }
     }

@@ -14,7 +14,7 @@ use super::objects::ObjectList;
 use super::roster::Roster;
 
 pub const MAX_MEASURES: usize = 256;
-/// A particle has one bit for each.
+/// A particle has one bit for each barrier.
 pub const MAX_BARRIERS: usize = 31;
 
 pub fn resolve(

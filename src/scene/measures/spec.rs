@@ -20,6 +20,8 @@ const MAX_GRID_CELLS: f64 = 2_000_000.0;
 /// All the cells of a bulk measure come back from the device at each sample.
 const MAX_BULK_CELLS: f64 = 65_536.0;
 const MAX_DEFAULT_BULK_CELLS: f64 = 4096.0;
+/// While a bulk measure has more default cells than that, their count along each axis is multiplied by this.
+const BULK_COARSENING: f64 = 0.8;
 /// A cell this many diameters wide holds about 50 particles of a dense bed.
 const BULK_CELL_DIAMETERS_IN_3D: f64 = 3.5;
 const BULK_CELL_DIAMETERS_IN_2D: f64 = 7.0;
@@ -31,31 +33,35 @@ const CELL_ROUNDING: f64 = 1e-6;
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MeasureSpec {
-    /// Unique among the measures. It names files too, so it may have only letters, digits, `-` and `_`.
+    /// The measure's name, which no other measure may have. It names files too, so it may have only letters, digits,
+    /// `-` and `_`.
     name: String,
-    /// What it gives.
+    /// What the measure gives.
     #[serde(rename = "type")]
     kind: MeasureKindSpec,
-    /// For a load, a surface or a barrier: an object, with its children. A load or a surface may be of a wall such as
-    /// "domain.z.low", and a load of "terrain". For a heap: a group of particles. Default all that are not fixed.
+    /// What is measured. A load, a surface or a barrier needs an object, whose children count too. A load or a surface
+    /// may name a wall instead, such as "domain.z.low", and a load may name "terrain". A heap takes a group of
+    /// particles, and by default every group that is not fixed.
     of: Option<String>,
-    /// For bulk and a grid: the box. Default the domain.
+    /// For bulk and a grid: the box. Default: the domain.
     region: Option<BoxSpec>,
     /// The lowest corner of that box, in place of `region`.
     min: Option<Vector>,
-    /// Its highest corner.
+    /// The highest corner of that box, in place of `region`.
     max: Option<Vector>,
-    /// For a grid: how many cells it has along each axis. For bulk: the same for the samples of `mixing`. Default
-    /// samples of about 50 particles.
+    /// The number of cells along each axis. A grid needs it. For bulk, the cells are the samples of `mixing`, and by
+    /// default each holds about 50 particles.
     cells: Option<Vec<u32>>,
-    /// For a map: the side of a cell, in m. Default the terrain's own. For a surface: the longest edge of a triangle.
-    /// Default a mesh's own triangles, and about two particle diameters on any other shape.
+    /// A length in m. For a map it is the side of a cell, by default the terrain's own. For a surface it is the longest
+    /// edge of a triangle. By default a mesh keeps its own triangles, and any other shape gets edges of about two
+    /// particle diameters.
     cell: Option<f64>,
     /// For a map: the kind of its files. Default "tif".
     format: Option<MapFormat>,
-    /// When it starts to gather, in s. Default 0. Bulk and a heap show one moment, and take no times.
+    /// When the measure starts to gather, in s. Bulk and a heap show one moment, and take neither `from` nor `until`.
+    /// Default 0.
     from: Option<f64>,
-    /// When it stops, in s. Default never.
+    /// When the measure stops gathering, in s. Default: never.
     until: Option<f64>,
 }
 
@@ -196,7 +202,7 @@ impl MeasureSpec {
         let mut counts =
             (bounds.size() / (diameters * diameter)).round().clamp(DVec3::ONE, DVec3::splat(MAX_BULK_CELLS));
         while counts.element_product() > MAX_DEFAULT_BULK_CELLS {
-            counts = (0.8 * counts).floor().max(DVec3::ONE);
+            counts = (BULK_COARSENING * counts).floor().max(DVec3::ONE);
         }
         Ok(Cells { bounds, counts: counts.as_uvec3() })
     }
@@ -216,10 +222,8 @@ impl MeasureSpec {
 
 fn box_between(min: &Vector, max: &Vector, context: &Context) -> Checked<Bounds> {
     let bounds = Bounds { min: context.vector("min", Some(min))?, max: context.vector("max", Some(max))? };
-    match (0..context.dimensions.count()).all(|axis| bounds.size()[axis] > 0.0) {
-        true => Ok(bounds),
-        false => Err(Fault::at("max", "must be above `min` along every axis")),
-    }
+    let has_volume = (0..context.dimensions.count()).all(|axis| bounds.size()[axis] > 0.0);
+    if has_volume { Ok(bounds) } else { Err(Fault::at("max", "must be above `min` along every axis")) }
 }
 
 fn map_grid(cell: Option<f64>, context: &Context) -> Checked<MapGrid> {

@@ -36,10 +36,8 @@ impl Target {
     /// Refuses objects that no particle can press on.
     pub(super) fn check_solid(&self, listed: &ObjectList, roster: &Roster) -> Checked<()> {
         let Self::Objects(family) = self else { return Ok(()) };
-        let stops_particles = |object: &ObjectId| {
-            let is_met = listed.objects.get(object.index()).is_none_or(|object| object.meets_particles);
-            is_met && roster.objects[object.index()].role == Role::Solid
-        };
+        let stops_particles =
+            |&object: &ObjectId| listed.meets_particles(object) && roster.objects[object.index()].role == Role::Solid;
         if family.iter().any(stops_particles) {
             return Ok(());
         }
@@ -48,7 +46,7 @@ impl Target {
     }
 }
 
-/// Parents are listed before their children.
+/// An object and all that descend from it. One pass finds them, since parents are listed before their children.
 fn family_of(head: ObjectId, listed: &ObjectList) -> Vec<ObjectId> {
     let mut family = vec![head];
     for (id, object) in ObjectId::enumerate(&listed.objects).skip(head.index()) {

@@ -18,7 +18,9 @@ fn amend_from(next: &mut usize, specs: &[ObjectSpec], list: &mut ObjectList, con
             amend_one(ObjectId::new(*next), spec, list, context).within(index)?;
             *next += 1;
             amend_from(next, &spec.children, list, context).within("children").within(index)?;
-            let has_next_copy = spec.copies.is_some() && list.objects.get(*next).is_some_and(|it| it.copy > Some(1));
+            // One spec stands for all of its copies. A copy with the number 1 belongs to the next spec.
+            let has_next_copy =
+                spec.copies.is_some() && list.objects.get(*next).is_some_and(|object| object.copy > Some(1));
             if !has_next_copy {
                 break;
             }

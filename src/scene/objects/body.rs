@@ -28,7 +28,7 @@ pub struct Body {
     /// How far its objects reach from `center`.
     pub reach: f64,
     pub axes: Axes,
-    /// What the scene puts on a dynamic body for ever, at its centre of mass and in world axes.
+    /// The steady force and torque that the scene puts on a dynamic body, at its centre of mass and in world axes.
     pub force: DVec3,
     pub torque: DVec3,
     /// Whether it is dynamic, and a joint holds it.

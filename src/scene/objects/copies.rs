@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::copies_spec::CopiesSpec;
 use super::filter::Filters;
-use super::flatten::{ListBuilder, Origin};
+use super::flatten::{CopyInfo, ListBuilder};
 use super::spec::{MotionSpec, ObjectSpec};
 use crate::formats::table::{Extras, Row, Subject, read_table};
 use crate::geometry::Bounds;
@@ -15,7 +15,7 @@ use crate::scene::path::Orientation;
 use crate::scene::values::{Dimensions, MAX_REACH, Turn, Vector};
 
 impl CopiesSpec {
-    /// Adds every copy of `original`, whose key this is.
+    /// Adds every copy of `original`, which is the object that has this `copies` key.
     pub(super) fn add(&self, original: &ObjectSpec, builder: &mut ListBuilder, context: &Context) -> Checked<()> {
         original.check_motion_keys(false)?;
         Orientation::resolve(original.rotation, original.quaternion, context.dimensions)?;
@@ -29,10 +29,10 @@ impl CopiesSpec {
         for ((row, extras), number) in rows.into_iter().zip(1..) {
             let at_line = |why: String| Fault::new(format!("{}, line {}: {why}", self.file, row.line));
             let placed = Row { position: frame.to_scene(row.position) + offset, ..row };
-            let taken = take_row(&mut copy, original, placed, extras, context);
-            taken.map_err(at_line).within("file").within("copies")?;
+            let applied = apply_row(&mut copy, original, placed, extras, context);
+            applied.map_err(at_line).within("file").within("copies")?;
             number_names(&mut copy, original, number);
-            builder.add_root(&copy, Origin { copy: Some(number), crowd })?;
+            builder.add_root(&copy, CopyInfo { copy: Some(number), crowd })?;
         }
         Ok(())
     }
@@ -40,11 +40,11 @@ impl CopiesSpec {
     fn rows(
         &self,
         original: &ObjectSpec,
-        most: usize,
+        max_rows: usize,
         frame: &Frame,
         context: &Context,
     ) -> Checked<Vec<(Row, Extras)>> {
-        let table = read_table(&context.folder.join(&self.file), Subject::Object, most).map_err(Fault::new)?;
+        let table = read_table(&context.folder.join(&self.file), Subject::Object, max_rows).map_err(Fault::new)?;
         if context.dimensions == Dimensions::Three && !table.has_z && original.position.is_none() {
             let mend = "Add one, or give the object a `position` such as [0, 0, 1], which is added to each row";
             return Err(Fault::new(format!("{} has no z column. {mend}", self.file)));
@@ -73,7 +73,7 @@ fn number_names(copy: &mut ObjectSpec, original: &ObjectSpec, number: usize) {
 }
 
 /// Gives a copy the values of a row, and the original's where the row has none.
-fn take_row(
+fn apply_row(
     copy: &mut ObjectSpec,
     original: &ObjectSpec,
     row: Row,

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::scene::coordinates::Coordinates;
 
-/// Makes the object once for each row of a table, with its children. They are called NAME-1, NAME-2 and so on, and have
-/// NAME as a tag. The object's `position` is added to each row's.
+/// Makes a copy of the object, with its children, for each row of a table. The copies are called NAME-1, NAME-2 and so
+/// on, and have NAME as a tag. The object's `position` is added to each row's.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CopiesSpec {
@@ -16,6 +16,6 @@ pub struct CopiesSpec {
     /// Lets the copies pass through each other, and start overlapping. Default false.
     #[serde(default)]
     pub(super) independent: bool,
-    /// What the table's x and y are. Default "scene".
+    /// The coordinates that the table's x and y are in. Default "scene".
     pub(super) coordinates: Option<Coordinates>,
 }

@@ -32,16 +32,16 @@ impl Filters {
         Self { labels: vec![name.to_owned()], ..Self::default() }
     }
 
-    /// What the members of a crowd, if there is one, have in place of a parent's filters.
+    /// The filters that an object without a parent inherits. They hold only its crowd, if it has one.
     pub(super) fn of_crowd(crowd: Option<Crowd>) -> Self {
         Self { crowd, ..Self::default() }
     }
 
     pub(super) fn check_tag(tag: &str) -> Checked<()> {
-        match tag.is_empty() || Self::SCENERY.contains(&tag) {
-            true => Err(Fault::new("may not be empty, \"terrain\" or \"domain\". Choose another word")),
-            false => Ok(()),
+        if tag.is_empty() || Self::SCENERY.contains(&tag) {
+            return Err(Fault::new("may not be empty, \"terrain\" or \"domain\". Choose another word"));
         }
+        Ok(())
     }
 
     /// The name of the thing that they belong to.

@@ -22,17 +22,17 @@ const MAX_NESTING: usize = 32;
 pub struct ListBuilder<'a> {
     context: &'a Context<'a>,
     meshes: LoadedMeshes,
-    /// Of the objects in `list`, and of those that are to be scattered.
+    /// The names of the objects in `list`, and of those that are to be scattered.
     names: BTreeSet<String>,
     list: ObjectList,
     crowds: usize,
-    /// The shapes of the copy that was added last, from the last to the first. The next copy shares them.
+    /// The shapes of the copy that was added last, in reverse order. The next copy pops them, and so shares them.
     copied_shapes: Vec<Shape>,
 }
 
-/// What an object that is one of some `copies` has from them.
+/// What an object gets from being one of the `copies` of another. The default is for an object that is no copy.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Origin {
+pub struct CopyInfo {
     /// Its number, from 1.
     pub copy: Option<usize>,
     pub crowd: Option<Crowd>,
@@ -82,20 +82,20 @@ impl<'a> ListBuilder<'a> {
         Crowd(self.crowds)
     }
 
-    pub fn add_root(&mut self, spec: &ObjectSpec, origin: Origin) -> Checked<()> {
+    pub fn add_root(&mut self, spec: &ObjectSpec, copy_info: CopyInfo) -> Checked<()> {
         let first = self.list.objects.len();
-        if origin.copy <= Some(1) {
+        if copy_info.copy <= Some(1) {
             self.copied_shapes.clear();
         }
-        self.add(spec, origin, None, 0)?;
-        if origin.copy.is_some() {
+        self.add(spec, copy_info, None, 0)?;
+        if copy_info.copy.is_some() {
             self.copied_shapes = self.list.objects[first..].iter().rev().map(|object| object.shape.clone()).collect();
         }
         Ok(())
     }
 
     /// Adds an object and all below it.
-    fn add(&mut self, spec: &ObjectSpec, origin: Origin, parent: Option<ObjectId>, depth: usize) -> Checked<()> {
+    fn add(&mut self, spec: &ObjectSpec, copy_info: CopyInfo, parent: Option<ObjectId>, depth: usize) -> Checked<()> {
         let no_shape = || Fault::new("has no `shape`. Add one, such as {\"type\": \"sphere\", \"radius\": 1}");
         let shape = match self.copied_shapes.pop() {
             Some(shape) => shape,
@@ -124,7 +124,7 @@ impl<'a> ListBuilder<'a> {
             paint: spec.paint.or(above.and_then(|parent| parent.paint)),
             role,
             parent,
-            copy: origin.copy,
+            copy: copy_info.copy,
             body,
             local,
             start: self.list.bodies[body].start * local,
@@ -132,10 +132,10 @@ impl<'a> ListBuilder<'a> {
             lifetime,
             meets_particles: spec.meets_particles.unwrap_or(above.is_none_or(|parent| parent.meets_particles)),
             detection: spec.detection(role)?,
-            filters: spec.filters(above.map_or(&Filters::of_crowd(origin.crowd), |parent| &parent.filters))?,
+            filters: spec.filters(above.map_or(&Filters::of_crowd(copy_info.crowd), |parent| &parent.filters))?,
         });
         for (number, child) in spec.children.iter().enumerate() {
-            self.add(child, origin, Some(index), depth + 1).within(number).within("children")?;
+            self.add(child, copy_info, Some(index), depth + 1).within(number).within("children")?;
         }
         if is_root {
             self.complete_body(body, spec)?;
@@ -209,7 +209,8 @@ impl<'a> ListBuilder<'a> {
         Ok(position + ground * self.context.dimensions.up())
     }
 
-    /// The body that carries the next object, which is a new one unless it is fixed to its parent, and its place there.
+    /// The body that carries the next object, and the object's pose on it. The body is a new one unless the object is
+    /// fixed to its parent.
     fn attach(
         &mut self,
         spec: &ObjectSpec,

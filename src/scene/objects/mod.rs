@@ -28,7 +28,7 @@ pub use spec::ObjectSpec;
 
 use super::context::Context;
 use super::fault::{Checked, Within};
-use flatten::{ListBuilder, Origin};
+use flatten::{CopyInfo, ListBuilder};
 use words::KnownWords;
 
 pub fn resolve(
@@ -40,7 +40,7 @@ pub fn resolve(
     for (index, spec) in object_specs.iter().enumerate() {
         let added = match &spec.copies {
             Some(copies) => copies.add(spec, &mut builder, context),
-            None => builder.add_root(spec, Origin::default()),
+            None => builder.add_root(spec, CopyInfo::default()),
         };
         added.within(index).within("objects")?;
     }

@@ -26,7 +26,7 @@ pub struct Scatter {
     pub shapes: ScatterShapes,
     /// Where positions are drawn. It has no height.
     pub region: Bounds,
-    /// If there is one, they are drawn in the part of `region` that it takes.
+    /// If there is an area, positions are drawn in the part of `region` that it covers.
     pub area: Option<Arc<Area>>,
     /// The lowest and the highest gap between a member and the ground.
     pub heights: [f64; 2],
@@ -38,7 +38,7 @@ pub struct Scatter {
     pub material: MaterialId,
     pub role: Role,
     pub(super) motion: StartingMotion,
-    /// Those of a member that is dynamic.
+    /// The locked axes of a member that is dynamic.
     pub(super) axes: Axes,
 }
 
@@ -54,15 +54,15 @@ pub enum ScatterShapes {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum DrawnKind {
-    /// Of any diameter.
+    /// A ball of a random diameter.
     Sphere,
-    /// With three lengths of its own.
+    /// A box with three random lengths.
     Box,
-    /// Longer than it is wide.
+    /// A capsule that is longer than it is wide.
     Capsule,
-    /// Tapered, with two diameters of its own.
+    /// A tapered cylinder with two random diameters.
     Cylinder,
-    /// With its tip up.
+    /// A cone with its tip up.
     Cone,
     /// The convex hull of random points.
     Rock,

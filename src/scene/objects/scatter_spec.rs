@@ -32,52 +32,52 @@ const DEFAULT_SIZE: [f64; 2] = [0.5, 1.0];
 pub struct ScatterSpec {
     /// The objects are called NAME-1, NAME-2 and so on, and have NAME as a tag.
     name: String,
-    /// How many to place.
+    /// How many objects to place.
     count: usize,
-    /// The kinds to draw from. Default sphere, box, capsule and cylinder; in 2D, circle and rect.
+    /// The kinds to draw from. Default: sphere, box, capsule and cylinder; in 2D, circle and rect.
     kinds: Option<Vec<DrawnKind>>,
     /// The range from which each full length of a shape is drawn, in m. Default [0.5, 1].
     size: Option<[f64; 2]>,
-    /// One shape for all, in place of `kinds` and `size`.
+    /// One shape for all the objects, in place of `kinds` and `size`.
     shape: Option<ShapeSpec>,
-    /// The lowest x and y of the region, in m; in 2D, one number. Default that of the terrain, within the domain.
+    /// The lowest x and y of the region, in m; in 2D, one number. Default: that of the terrain, within the domain.
     min: Option<Planar>,
-    /// The highest x and y of the region, in m; in 2D, one number. Default that of the terrain, within the domain.
+    /// The highest x and y of the region, in m; in 2D, one number. Default: that of the terrain, within the domain.
     max: Option<Planar>,
-    /// In place of `min` and `max`: an area that holds their positions. Not in 2D.
+    /// An area that holds the objects' positions, in place of `min` and `max`. 3D only.
     polygon: Option<PolygonSpec>,
-    /// What the x and y of `min`, `max` and `polygon` are. Default "scene".
+    /// The coordinates that the x and y of `min`, `max` and `polygon` are in. Default "scene".
     coordinates: Option<Coordinates>,
-    /// Lets them pass through each other, and start overlapping. Default false.
+    /// Lets the objects pass through each other, and start overlapping. Default false.
     #[serde(default)]
     independent: bool,
-    /// The range of the gap between a shape and the ground, in m. Default [0, 0]: they touch it.
+    /// The range of the gap between a shape and the ground, in m. Default [0, 0], so that the shapes touch the ground.
     height: Option<[f64; 2]>,
-    /// Turns them every way. Default false: they stand upright, facing at random.
+    /// Gives each object a random rotation. Otherwise each stands upright and faces a random way. Default false.
     #[serde(default)]
     tumbled: bool,
-    /// Lays each on a broad side that it would not tip off, along the slope of the ground. Default false.
+    /// Lays each object on a broad side that it would not tip off, along the slope of the ground. Default false.
     #[serde(default)]
     settled: bool,
-    /// The paints to draw from. Default any hue.
+    /// The paints to draw from. Default: any hue.
     palette: Option<Vec<Color>>,
-    /// One of `materials`. Default "default".
+    /// A name from `materials`. Default "default".
     material: Option<String>,
-    /// What moves them. Default "fixed".
+    /// What moves the objects. Default "fixed".
     motion: Option<MotionSpec>,
-    /// In m/s, as an object's. Default 0.
+    /// The velocity of each object, in m/s, as for one under `objects`. Default 0.
     velocity: Option<Vector>,
-    /// Makes them sensors. Default false.
+    /// Makes the objects sensors. Default false.
     #[serde(default)]
     sensor: bool,
-    /// Makes them collectables. Default false.
+    /// Makes the objects collectables. Default false.
     #[serde(default)]
     collectable: bool,
-    /// The only names or tags that may collect them. Default every solid object.
+    /// The only names or tags that may collect the objects. Default: every solid object.
     collected_by: Option<Vec<String>>,
-    /// The only names or tags whose events with them are reported; `[]` for none. Default everything.
+    /// The only names or tags whose events with the objects are reported. `[]` reports none. Default: everything.
     reports_with: Option<Vec<String>>,
-    /// More words by which filters can name them. Default none.
+    /// More words by which filters can name the objects. Default: none.
     #[serde(default)]
     tags: Vec<String>,
 }
@@ -133,14 +133,8 @@ impl ScatterSpec {
         };
         if let ScatterShapes::One(shape) = &scatter.shapes {
             // A mass that is out of range is so wherever the shape is placed, and one trial member shows it.
-            scatter.add_member(
-                &mut ObjectList::default(),
-                0,
-                shape.clone(),
-                Pose::IDENTITY,
-                None,
-                context.materials,
-            )?;
+            let mut trial = ObjectList::default();
+            scatter.add_member(&mut trial, 0, shape.clone(), Pose::IDENTITY, None, context.materials)?;
         }
         Ok(scatter)
     }
@@ -203,8 +197,9 @@ impl ScatterSpec {
             corner("min", self.min.as_ref(), usual.map(|usual| usual.min), context.dimensions)?,
             corner("max", self.max.as_ref(), usual.map(|usual| usual.max), context.dimensions)?,
         ];
-        // An undeclared region that seems to be on the map would find no ground, and so no room.
-        if self.min.is_some() && self.max.is_some() && (self.coordinates.is_some() || misses(corners, context)) {
+        // Without `coordinates`, a region is checked only if it misses the terrain, where it would find no ground.
+        if self.min.is_some() && self.max.is_some() && (self.coordinates.is_some() || misses_terrain(corners, context))
+        {
             frame.check(Bounds::of_points(corners))?;
         }
         for (corner, _) in corners.iter_mut().zip([&self.min, &self.max]).filter(|(_, given)| given.is_some()) {
@@ -221,7 +216,7 @@ impl ScatterSpec {
 }
 
 /// Whether the box between two corners lies beside the terrain.
-fn misses(corners: [DVec3; 2], context: &Context) -> bool {
+fn misses_terrain(corners: [DVec3; 2], context: &Context) -> bool {
     context.terrain.is_some_and(|map| map.distance_beside(Bounds::of_points(corners)) > 0.0)
 }
 

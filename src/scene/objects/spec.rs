@@ -26,78 +26,80 @@ const MAX_SURFACE_SPEED: f64 = 1e6;
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ObjectSpec {
-    /// Unique in the scene. "terrain" and "domain" are reserved.
+    /// The object's name, which no other object may have. "terrain" and "domain" are reserved.
     pub(super) name: String,
     #[schemars(with = "ShapeSpec")]
     pub(super) shape: Option<ShapeSpec>,
-    /// In m; for a child, in its parent's frame. Default the origin.
+    /// The position, in m. A child's is in its parent's frame. Default: the origin.
     pub(super) position: Option<Vector>,
-    /// In degrees about the fixed x, y and z axes, in that order; one angle in 2D. Default none.
+    /// The rotation, in degrees about the fixed x, y and z axes, in that order. In 2D it is one angle. Default: none.
     pub(super) rotation: Option<Turn>,
-    /// `[x, y, z, w]`, in place of `rotation`.
+    /// The rotation as `[x, y, z, w]`, in place of `rotation`.
     pub(super) quaternion: Option<[f64; 4]>,
     /// Makes the last number of the position, and of each path key's, a height above the terrain there. Default false.
     #[serde(default)]
     pub(super) above_ground: bool,
-    /// One of `materials`. Default "default".
+    /// A name from `materials`. Default "default".
     pub(super) material: Option<String>,
-    /// Its colour. Default its parent's, or one that Scree picks.
+    /// The object's colour. Default: its parent's, or one that Scree picks.
     pub(super) paint: Option<Color>,
-    /// What moves it, unless a `path` does. Default "fixed".
+    /// What moves the object, unless a `path` does. Default "fixed".
     pub(super) motion: Option<MotionSpec>,
-    /// Of its position, in m/s: at the start if it is dynamic, for ever if it is steady. Default 0.
+    /// The velocity of the object's position, in m/s. A dynamic object starts with it, and a steady one keeps it.
+    /// Default 0.
     pub(super) velocity: Option<Vector>,
-    /// In rad/s about the world's axes (for a child, its parent's): at the start if it is dynamic, for ever if it is
-    /// steady or on a path. Default 0.
+    /// The angular velocity, in rad/s about the world's axes, or for a child its parent's. A dynamic object starts with
+    /// it. An object that is steady or on a path keeps it. Default 0.
     pub(super) spin: Option<Turn>,
-    /// Of a dynamic object with its children, in kg. Default what the shapes and densities give.
+    /// The mass of a dynamic object with its children, in kg. Default: what the shapes and densities give.
     pub(super) mass: Option<f64>,
-    /// Locks or drives axes of a dynamic object. Default all free.
+    /// Locks or drives axes of a dynamic object. Default: all free.
     pub(super) axes: Option<AxesSpec>,
     /// A steady force at a dynamic object's centre of mass, in N along the world's axes. Default 0.
     pub(super) force: Option<Vector>,
     /// A steady torque on a dynamic object, in N m about the world's axes. Default 0.
     pub(super) torque: Option<Turn>,
-    /// Moves it through these keys, whatever is in the way. A child's are in its parent's frame.
+    /// Moves the object through these keys, whatever is in the way. A child's keys are in its parent's frame.
     pub(super) path: Option<PathSpec>,
     /// Repeats the path, which must end where it starts. Default false.
     #[serde(default, rename = "loop")]
     pub(super) looped: bool,
-    /// Shakes an object that is not dynamic, on top of any other motion. Two sines can make an ellipse. Default none.
+    /// Shakes an object that is not dynamic, on top of any other motion. Two sines can make an ellipse. Default: none.
     pub(super) oscillate: Option<WavesSpec>,
-    /// In m/s, in its own frame. Its surface moves at the part of this that lies along it, as a belt does, while the
-    /// object stays. Children do not inherit it. Default 0.
+    /// Makes the surface move as a belt does, while the object stays in place. It is a velocity in m/s in the object's
+    /// own frame, of which only the part along the surface counts. Children do not inherit it. Default 0.
     pub(super) surface_velocity: Option<Vector>,
-    /// Detects objects and counts particles, and does not push. Default false.
+    /// Makes the object a sensor, which detects objects and counts particles but pushes nothing. Default false.
     #[serde(default)]
     pub(super) sensor: bool,
-    /// A sensor that is removed at its first touch by an object. Default false.
+    /// Makes the object a sensor that is removed at its first touch by an object. Default false.
     #[serde(default)]
     pub(super) collectable: bool,
-    /// A sensor that removes the particles whose centres enter it. Default false.
+    /// Makes the object a sensor that removes the particles whose centres enter it. Default false.
     #[serde(default)]
     pub(super) sink: bool,
     /// How a sensor decides that something is in it. Default "exact".
     pub(super) detection: Option<DetectionSpec>,
-    /// Words by which filters can name it and its children. Default none.
+    /// Words by which filters can name the object and its children. Default: none.
     #[serde(default)]
     pub(super) tags: Vec<String>,
-    /// The only names or tags that it collides with or detects. Default its parent's, or everything.
+    /// The only names or tags that the object collides with or detects. Default: its parent's, or everything.
     pub(super) collides_with: Option<Vec<String>>,
-    /// Names or tags that it passes through unnoticed. Default its parent's, or nothing.
+    /// Names or tags that the object passes through unnoticed. Default: its parent's, or nothing.
     pub(super) ignores: Option<Vec<String>>,
-    /// The only names or tags that may collect it. Default every solid object.
+    /// The only names or tags that may collect the object. Default: every solid object.
     pub(super) collected_by: Option<Vec<String>>,
-    /// The only names or tags whose events with it are reported; `[]` for none. Default its parent's, or everything.
+    /// The only names or tags whose events with the object are reported. `[]` reports none. Default: its parent's, or
+    /// everything.
     pub(super) reports_with: Option<Vec<String>>,
-    /// False lets particles through unnoticed. Default its parent's, or true.
+    /// Whether particles meet the object. If it is false, they pass through unnoticed. Default: its parent's, or true.
     pub(super) meets_particles: Option<bool>,
-    /// When it and its children appear, in s. Default 0.
+    /// When the object and its children appear, in s. Default 0.
     pub(super) appear_at: Option<f64>,
-    /// When it and its children vanish, in s. Default never.
+    /// When the object and its children vanish, in s. Default: never.
     pub(super) vanish_at: Option<f64>,
     pub(super) copies: Option<CopiesSpec>,
-    /// Objects that are placed in its frame and move with it. Default none.
+    /// Objects that are placed in this object's frame and move with it. Default: none.
     #[serde(default)]
     pub(super) children: Vec<ObjectSpec>,
 }
@@ -106,9 +108,9 @@ pub struct ObjectSpec {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum MotionSpec {
-    /// Nothing, or only its parent.
+    /// Nothing moves it, except its parent.
     Fixed,
-    /// Gravity, and whatever it meets.
+    /// Gravity and its contacts move it.
     Dynamic,
     /// It keeps its `velocity` and `spin`, whatever is in the way.
     Steady,
@@ -121,8 +123,8 @@ pub(super) enum DetectionSpec {
     Named(Exact),
     /// The vertex test, which runs while the true shapes overlap.
     Sampled {
-        /// Its level. 0 samples only the visitor's corners, and each level up to 8 halves the spacing of the samples on
-        /// its surface.
+        /// The level of the test. Level 0 samples only the visitor's corners, and each level up to 8 halves the spacing
+        /// of the samples on its surface.
         vertices: u32,
     },
 }
@@ -174,7 +176,7 @@ impl ObjectSpec {
         Ok(velocity)
     }
 
-    /// Its own times, each put off to the end of a step, within those of its parent.
+    /// The object's own times, each rounded up to the end of a step, and limited to its parent's lifetime.
     pub(super) fn lifetime(&self, dt: f64, parent: Lifetime) -> Checked<Lifetime> {
         let step_at = |key: &str, time: f64| Ok(step_reaching(not_negative(key, time)?, dt));
         let appears = self.appear_at.map_or(Ok(0), |time| step_at("appear_at", time))?;
@@ -187,7 +189,7 @@ impl ObjectSpec {
         Ok(Lifetime { appears: appears.max(parent.appears), vanishes: vanishes.min(parent.vanishes) })
     }
 
-    /// Its own filters, with its parent's in the gaps.
+    /// The object's own filters, and its parent's for those that it does not give.
     pub(super) fn filters(&self, parent: &Filters) -> Checked<Filters> {
         for (index, tag) in self.tags.iter().enumerate() {
             Filters::check_tag(tag).within(index).within("tags")?;

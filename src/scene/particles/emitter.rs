@@ -32,7 +32,7 @@ impl EmitterSettings {
         (self.amount_due_by(time) as u64).min(self.total.unwrap_or(u64::MAX))
     }
 
-    /// Not rounded down, and for a time since the last change.
+    /// The number of particles that are due by a time, as a fraction. The time must not be before the last change.
     fn amount_due_by(&self, time: f64) -> f64 {
         let duration = self.window.open_for(time) - self.window.open_for(self.changed_at);
         self.due_before + if self.rate > 0.0 { self.rate * duration } else { 0.0 }
@@ -57,18 +57,18 @@ impl EmitterSettings {
 pub struct EmitSpec {
     /// Where particles appear.
     region: RegionSpec,
-    /// In particles per second.
+    /// The number of particles that are emitted each second.
     rate: Option<f64>,
-    /// In kg/s.
+    /// The mass that is emitted, in kg/s.
     mass_rate: Option<f64>,
-    /// When it starts, in s. Default 0.
+    /// When the emitter starts, in s. Default 0.
     from: Option<f64>,
-    /// When it stops, in s. Default never.
+    /// When the emitter stops, in s. Default: never.
     until: Option<f64>,
 }
 
 impl EmitSpec {
-    /// A grain reaches `reach` of its radii.
+    /// `reach` is how far a grain's surface gets from its centre, in radii.
     pub(super) fn resolve(
         &self,
         sizes: Sizes,
@@ -87,7 +87,9 @@ impl EmitSpec {
     pub(super) fn amend(&self, emitter: &mut EmitterSettings, density: f64, time: f64) -> Checked<()> {
         let rate = self.rate(&emitter.sizes, density, not_negative)?;
         if rate != emitter.rate {
-            (emitter.due_before, emitter.changed_at, emitter.rate) = (emitter.amount_due_by(time), time, rate);
+            emitter.due_before = emitter.amount_due_by(time);
+            emitter.changed_at = time;
+            emitter.rate = rate;
         }
         Ok(())
     }

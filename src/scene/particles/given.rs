@@ -24,7 +24,7 @@ pub struct GivenParticles {
     pub key: &'static str,
     /// At least one, with no id or group yet. A radius that is not given is [`Self::NO_RADIUS`].
     pub particles: ParticleColumns,
-    /// The missing radii are drawn from these, which are there if any is missing.
+    /// The missing radii are drawn from these sizes. It is None only if no radius is missing.
     pub sizes: Option<Sizes>,
     /// Whether a particle that would cut the ground is raised until it rests on it.
     pub clears_ground: bool,
@@ -45,7 +45,7 @@ impl GivenParticles {
         self.particles.radius.iter().filter(|&&radius| radius == Self::NO_RADIUS).count()
     }
 
-    /// The smallest and the largest radius, with those that are still to be dealt out.
+    /// The smallest and the largest radius, including the missing radii that are still to be drawn.
     pub(super) fn radius_range(&self) -> (f64, f64) {
         let given = self.particles.radius.iter().copied().filter(|&radius| radius != Self::NO_RADIUS);
         let missing = self.sizes.iter().flat_map(|sizes| sizes.quantiles(self.count_without_radius()));
@@ -97,8 +97,8 @@ pub fn list(positions: &[Vector], context: &Context) -> Checked<ParticleColumns>
 
 /// Which of a table's columns matter to a group.
 #[derive(Debug, Clone, Copy)]
-pub struct Wanted {
-    /// Otherwise it may do without z.
+pub struct WantedColumns {
+    /// Whether a table for a 3D scene must have a z column.
     pub heights: bool,
     pub rotations: bool,
 }
@@ -107,7 +107,7 @@ pub struct Wanted {
 pub fn read(
     file: &str,
     choice: Option<&GroupChoice>,
-    wanted: Wanted,
+    wanted: WantedColumns,
     context: &Context,
     allowance: &Allowance,
     warnings: &mut Vec<String>,
@@ -181,7 +181,7 @@ fn read_checkpoint(path: &Path, dimensions: Dimensions) -> Result<FileContents, 
 fn read_table(
     path: &Path,
     limits: Limits,
-    wanted: Wanted,
+    wanted: WantedColumns,
     dimensions: Dimensions,
     warnings: &mut Vec<String>,
 ) -> Result<FileContents, String> {

@@ -67,7 +67,7 @@ impl Group {
         self.shape.as_ref().map_or(1, |clump| clump.spheres.len())
     }
 
-    /// Those of one of its grains, in the world.
+    /// The spheres of one of its grains, in world coordinates.
     pub fn spheres_of(&self, grain: Particle) -> impl Iterator<Item = ClumpSphere> + Clone + use<'_> {
         let whole = ClumpSphere { center: grain.position, radius: grain.radius };
         let placed = move |sphere: &ClumpSphere| ClumpSphere {
@@ -89,7 +89,7 @@ impl Group {
         self.shape.as_ref().map_or(1.0, |clump| clump.reach)
     }
 
-    /// The same for its largest grain, in metres.
+    /// How far the surface of its largest grain gets from that grain's centre, in metres.
     pub fn reach(&self) -> f64 {
         self.reach_in_radii() * self.radius_range.1
     }

@@ -25,6 +25,7 @@ use super::fault::{Checked, Fault, Within};
 use super::values::AXIS_NAMES;
 
 const MAX_GROUPS: usize = 255;
+/// A period must be at least this many radii of the largest grain.
 const MIN_PERIOD_RADII: f64 = 4.0;
 /// A period is the difference of two sides, and may fall short by this share through their rounding.
 const PERIOD_ROUNDING: f64 = 1e-9;

@@ -42,12 +42,13 @@ pub struct RegionSpec {
     above_ground: bool,
     /// An area in x and y that holds the particles' centres.
     polygon: Option<PolygonSpec>,
-    /// The bottom and the top of a `polygon` in 3D, in m. With `drape`, the default is to lie on the ground.
+    /// The bottom and the top of a `polygon` in 3D, in m. With `drape` it may be left out, and the particles then lie
+    /// on the ground.
     heights: Option<[f64; 2]>,
-    /// Counts its heights from the terrain under each particle. Default false.
+    /// Counts the region's heights from the terrain under each particle. Default false.
     #[serde(default)]
     drape: bool,
-    /// What the x and y of `min`, `max`, `center` and `polygon` are. Default "scene".
+    /// The coordinates that the x and y of `min`, `max`, `center` and `polygon` are in. Default "scene".
     coordinates: Option<Coordinates>,
 }
 
@@ -97,7 +98,7 @@ impl RegionSpec {
     /// The region, thickened where it would not hold a particle of the `largest` radius.
     pub fn resolve(&self, context: &Context, largest: f64) -> Checked<Region> {
         let dimensions = context.dimensions;
-        let least = padded(largest);
+        let clearance = padded(largest);
         only_for([
             ("heights", self.heights.is_some(), self.polygon.is_some(), "a `polygon`. Remove it"),
             ("above_ground", self.above_ground, !self.drape, "a region without `drape`. Keep one of the two"),
@@ -105,8 +106,8 @@ impl RegionSpec {
         let frame = Frame::new(self.coordinates, context)?;
         let polygons = self.polygon.as_ref().map(|spec| spec.resolve(&frame, context)).transpose().within("polygon")?;
         let (mut center, form) = match &polygons {
-            Some(polygons) => self.prism(polygons, dimensions, least)?,
-            None => self.center_and_form(&frame, dimensions, least)?,
+            Some(polygons) => self.prism(polygons, dimensions, clearance)?,
+            None => self.center_and_form(&frame, dimensions, clearance)?,
         };
         if self.above_ground {
             let ground = context.terrain.and_then(|map| map.height_under(center)).ok_or_else(|| {
@@ -114,12 +115,12 @@ impl RegionSpec {
             })?;
             center += ground * dimensions.up();
         }
-        let mut half_size = form.half_size.max(DVec3::splat(least));
+        let mut half_size = form.half_size.max(DVec3::splat(clearance));
         if dimensions == Dimensions::Two {
             half_size.z = 0.0;
         }
         let own_bounds = Bounds::around(center, half_size);
-        let draped = self.drape.then(|| Drape::of(own_bounds, least, context)).transpose().within("drape")?;
+        let draped = self.drape.then(|| Drape::of(own_bounds, clearance, context)).transpose().within("drape")?;
         let (drape, bounds) = draped.map_or((None, own_bounds), |(drape, bounds)| (Some(drape), bounds));
         let bounds_in_domain = context.domain.map_or(bounds, |domain| bounds.intersection(domain.bounds));
         if (0..dimensions.count()).any(|axis| bounds_in_domain.size()[axis] <= 0.0) {
@@ -134,7 +135,7 @@ impl RegionSpec {
     }
 
     /// The box of a region with a polygon, which leaves room for a particle on the polygon's edge.
-    fn prism(&self, polygons: &Polygons, dimensions: Dimensions, least: f64) -> Checked<(DVec3, Form)> {
+    fn prism(&self, polygons: &Polygons, dimensions: Dimensions, clearance: f64) -> Checked<(DVec3, Form)> {
         let lengths = [self.radius, self.radius_bottom, self.radius_top, self.height];
         let points = [&self.min, &self.max, &self.center];
         if lengths.iter().any(Option::is_some) || points.iter().any(|point| point.is_some()) || self.axis.is_some() {
@@ -154,21 +155,21 @@ impl RegionSpec {
             }
             (heights, _) => heights.unwrap_or_default(),
         };
-        let half_size = (0.5 * polygons.bounds.size() + least).with_z(0.5 * (top - bottom));
+        let half_size = (0.5 * polygons.bounds.size() + clearance).with_z(0.5 * (top - bottom));
         Ok((polygons.bounds.center().with_z(bottom.midpoint(top)), Form { half_size, outline: Outline::Box }))
     }
 
     /// Takes the corners or the centre that the region gives to the scene's coordinates.
     fn in_scene<const N: usize>(&self, points: [DVec3; N], frame: &Frame) -> Checked<[DVec3; N]> {
-        // Without the ground to go by, a region may lie wherever it likes.
+        // A region that neither follows the ground nor names its coordinates may lie anywhere.
         if self.drape || self.coordinates.is_some() {
             frame.check(Bounds::of_points(points))?;
         }
         Ok(points.map(|point| frame.to_scene(point)))
     }
 
-    /// No radius of the form is below `least`.
-    fn center_and_form(&self, frame: &Frame, dimensions: Dimensions, least: f64) -> Checked<(DVec3, Form)> {
+    /// No radius of the form is below `clearance`.
+    fn center_and_form(&self, frame: &Frame, dimensions: Dimensions, clearance: f64) -> Checked<(DVec3, Form)> {
         let center_at = |center: &Vector| {
             let [center] = self.in_scene([center.resolve(dimensions).within("center")?], frame)?;
             Ok(center)
@@ -186,12 +187,12 @@ impl RegionSpec {
                 Ok((0.5 * (min + max), Form { half_size: 0.5 * (max - min), outline: Outline::Box }))
             }
             Self { min: None, max: None, center: Some(center), radius: Some(radius), .. } if !is_cylinder => {
-                let radius = not_negative("radius", *radius)?.max(least);
+                let radius = not_negative("radius", *radius)?.max(clearance);
                 let form = Form { half_size: DVec3::splat(radius), outline: Outline::Sphere { radius } };
                 Ok((center_at(center)?, form))
             }
             Self { min: None, max: None, center: Some(center), .. } if is_cylinder => {
-                let form = self.cylinder(dimensions, least)?;
+                let form = self.cylinder(dimensions, clearance)?;
                 Ok((center_at(center)?, form))
             }
             _ => Err(Fault::new(
@@ -201,13 +202,13 @@ impl RegionSpec {
         }
     }
 
-    fn cylinder(&self, dimensions: Dimensions, least: f64) -> Checked<Form> {
+    fn cylinder(&self, dimensions: Dimensions, clearance: f64) -> Checked<Form> {
         let axis = self.axis.map_or(dimensions.count() - 1, |axis| axis as usize);
         if axis >= dimensions.count() {
             return Err(Fault::at("axis", "cannot be z in a 2D scene. For a disc, give only `center` and `radius`"));
         }
         let height = self.height.ok_or_else(|| Fault::new("is a cylinder, which needs a `height`"))?;
-        let height = not_negative("height", height)?.max(2.0 * least);
+        let height = not_negative("height", height)?.max(2.0 * clearance);
         let (bottom, top) = match (self.radius, self.radius_bottom, self.radius_top) {
             (Some(radius), None, None) => (positive("radius", radius)?, radius),
             (None, Some(bottom), Some(top)) => {
@@ -215,8 +216,8 @@ impl RegionSpec {
             }
             _ => return Err(Fault::new("needs either `radius`, or both `radius_bottom` and `radius_top`")),
         };
-        let bottom = bottom.max(least);
-        let top = top.max(least);
+        let bottom = bottom.max(clearance);
+        let top = top.max(clearance);
         let mut half_size = DVec3::splat(bottom.max(top));
         half_size[axis] = 0.5 * height;
         let outline = Outline::Cylinder { axis, radius: 0.5 * (bottom + top), taper: (top - bottom) / height };
@@ -230,8 +231,8 @@ impl Region {
         self.drape.map_or(self.bounds_in_domain, |drape| drape.flattened(self.bounds_in_domain))
     }
 
-    /// Moves a centre inward until its sphere is within the outline, or it is in the area. It leaves one that is there
-    /// exactly as it is. If the region is draped, heights count from the ground.
+    /// Moves a centre inward until its sphere is within the outline, or it is in the area. A centre that is inside
+    /// stays exactly as it is. If the region is draped, heights count from the ground.
     pub fn pull_inside(&self, point: DVec3, margin: f64) -> DVec3 {
         if let Some(area) = &self.area {
             return area.pull_inside(point.truncate()).extend(point.z);

@@ -9,7 +9,7 @@ use crate::scene::fault::{Checked, Fault};
 
 /// Turns positions as they are written into those of the world.
 pub fn bring_into_scene(positions: &mut [DVec3], frame: &Frame, above_ground: bool, context: &Context) -> Checked<()> {
-    // Without the ground to go by, particles may start wherever they like.
+    // Particles that neither follow the ground nor name their coordinates may start anywhere.
     if !above_ground && frame.declared.is_none() {
         return Ok(());
     }

@@ -21,20 +21,21 @@ const MAX_PELLET_LENGTH: f64 = 32.0;
 /// A table that is only somewhat too long is read, so that the message can give its count.
 const MAX_TABLE_ROWS: usize = 100_000;
 
-const PELLET_LENGTH: f64 = 2.0;
-const ELLIPSOID_AXES: DVec3 = DVec3::new(1.5, 1.0, 0.75);
-const ROCK_AXES: DVec3 = DVec3::new(1.3, 1.0, 0.8);
-const ROCK_SPHERES: usize = 10;
+const DEFAULT_PELLET_LENGTH: f64 = 2.0;
+const DEFAULT_ELLIPSOID_AXES: DVec3 = DVec3::new(1.5, 1.0, 0.75);
+const DEFAULT_ROCK_AXES: DVec3 = DVec3::new(1.3, 1.0, 0.8);
+const DEFAULT_ROCK_SPHERES: usize = 10;
 
-/// Makes each grain a rigid clump of 2 to 64 spheres, with the mass and the inertia of their union. It needs exactly one
-/// of `spheres`, `file` and `type`.
+/// Makes each grain a rigid clump of 2 to 64 spheres, with the mass and the inertia of their union. It needs exactly
+/// one of `spheres`, `file` and `type`.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "GrainShapeSpec")]
 pub struct ShapeSpec {
-    /// Each sphere as [x, y, z, radius], or [x, y, radius] in a 2D scene. They are in m unless the group has a `radius`.
+    /// Each sphere as [x, y, z, radius], or [x, y, radius] in a 2D scene. They are in m unless the group has a
+    /// `radius`.
     spheres: Option<Vec<Vec<f64>>>,
-    /// A CSV table of the same, relative to the scene file.
+    /// A CSV table of the spheres, relative to the scene file.
     file: Option<String>,
     /// A ready shape. The group's `radius` gives its size.
     #[serde(rename = "type")]
@@ -43,10 +44,10 @@ pub struct ShapeSpec {
     length: Option<f64>,
     /// For an ellipsoid or a rock: its proportions, the longest first. Default [1.5, 1, 0.75] and [1.3, 1, 0.8].
     axes: Option<Vector>,
-    /// For a ready shape: how many spheres it has; for an ellipsoid, how many at most. Default 10 for a rock, and
-    /// otherwise enough for a smooth surface.
+    /// For a ready shape: the number of its spheres, which for an ellipsoid is an upper limit. Default 10 for a rock,
+    /// and otherwise enough for a smooth surface.
     count: Option<usize>,
-    /// For a rock: picks its faces. The scene's `seed` does not. Default 0.
+    /// For a rock: the seed that picks its faces. The scene's `seed` has no effect on them. Default 0.
     seed: Option<u64>,
 }
 
@@ -87,15 +88,17 @@ impl ShapeSpec {
     fn ready(&self, kind: ReadySpec, dimensions: Dimensions) -> Checked<Vec<ClumpSphere>> {
         // An ellipsoid has a sphere in its middle, and may need one at each end of two axes.
         let fewest = if kind == ReadySpec::Ellipsoid { 5.0 } else { 2.0 };
-        self.count.map(|count| between("count", count as f64, fewest, MAX_CLUMP_SPHERES as f64)).transpose()?;
+        if let Some(count) = self.count {
+            between("count", count as f64, fewest, MAX_CLUMP_SPHERES as f64)?;
+        }
         Ok(match kind {
             ReadySpec::Pellet => {
                 let length =
-                    between("length", self.length.unwrap_or(PELLET_LENGTH), MIN_ELONGATION, MAX_PELLET_LENGTH)?;
+                    between("length", self.length.unwrap_or(DEFAULT_PELLET_LENGTH), MIN_ELONGATION, MAX_PELLET_LENGTH)?;
                 ready_clumps::pellet(length, self.count)
             }
             ReadySpec::Ellipsoid => {
-                let axes = self.axes(ELLIPSOID_AXES, dimensions).within("axes")?;
+                let axes = self.axes(DEFAULT_ELLIPSOID_AXES, dimensions).within("axes")?;
                 // In 2D, its section is what counts.
                 let axes = if dimensions == Dimensions::Two { axes.with_z(axes.y) } else { axes };
                 if axes.x < MIN_ELONGATION * axes.z {
@@ -104,14 +107,14 @@ impl ShapeSpec {
                 ready_clumps::ellipsoid(axes, self.count.unwrap_or(MAX_CLUMP_SPHERES))
             }
             ReadySpec::Rock => {
-                let axes = self.axes(ROCK_AXES, dimensions).within("axes")?;
+                let axes = self.axes(DEFAULT_ROCK_AXES, dimensions).within("axes")?;
                 let mut random = Random::new(self.seed.unwrap_or(0), "shape of a rock");
-                ready_clumps::rock(axes, self.count.unwrap_or(ROCK_SPHERES), &mut || random.unit())
+                ready_clumps::rock(axes, self.count.unwrap_or(DEFAULT_ROCK_SPHERES), &mut || random.unit())
             }
         })
     }
 
-    /// The first is 1. In 2D, the last is 0.
+    /// The shape's proportions, scaled so that the first is 1. In 2D the last is 0.
     fn axes(&self, default: DVec3, dimensions: Dimensions) -> Checked<DVec3> {
         let default = if dimensions == Dimensions::Two { default.with_z(0.0) } else { default };
         let axes = self.axes.as_ref().map_or(Ok(default), |axes| axes.resolve(dimensions))?;

@@ -38,11 +38,11 @@ pub enum SpanSpec {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SizeSpec {
-    /// In m: a number or a [low, high] range.
+    /// The radius in m, as a number or a [low, high] range.
     radius: SpanSpec,
-    /// Its share of the number of particles, relative to the other weights.
+    /// This size's share of the number of particles, relative to the other weights.
     weight: Option<f64>,
-    /// Its share of the mass, relative to the other weights, as a sieve analysis gives it.
+    /// This size's share of the mass, relative to the other weights, as a sieve analysis gives it.
     mass_weight: Option<f64>,
 }
 
@@ -55,7 +55,7 @@ pub struct Sizes(Vec<Class>);
 struct Class {
     low: f64,
     high: f64,
-    /// Of the number of particles.
+    /// Its share of the number of particles.
     share: f64,
 }
 
@@ -91,9 +91,10 @@ impl SpanSpec {
             Self::One(radius) => [radius; 2],
             Self::Range(range) => range,
         };
-        match low <= high {
-            true => Ok(Class { low: checked_radius(low)?, high: checked_radius(high)?, share: 1.0 }),
-            false => Err(Fault::at("radius", format!("must give the low end first: [{high}, {low}]"))),
+        if low <= high {
+            Ok(Class { low: checked_radius(low)?, high: checked_radius(high)?, share: 1.0 })
+        } else {
+            Err(Fault::at("radius", format!("must give the low end first: [{high}, {low}]")))
         }
     }
 }
@@ -158,7 +159,7 @@ impl Sizes {
         self.0[self.0.len() - 1].high
     }
 
-    /// Radii that follow the distribution as closely as so many can.
+    /// The radii at `count` evenly spaced quantiles of the distribution.
     pub fn quantiles(&self, count: usize) -> impl Iterator<Item = f64> {
         (0..count).map(move |index| self.radius_at((index as f64 + 0.5) / count as f64))
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::allowance::Allowance;
 use super::emitter::EmitSpec;
-use super::given::{self, GivenParticles, GroupChoice, Wanted};
+use super::given::{self, GivenParticles, GroupChoice, WantedColumns};
 use super::group::{Amount, FillSettings, Group, Launch, Source};
 use super::region::RegionSpec;
 use super::releases::bring_into_scene;
@@ -27,34 +27,34 @@ use crate::scene::values::{Color, Turn, Vector};
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GroupSpec {
-    /// Its name in reports. No two groups share one.
+    /// The group's name in reports. No two groups may share a name.
     name: String,
-    /// One of `materials`. Default "default".
+    /// A name from `materials`. Default "default".
     material: Option<String>,
-    /// In m: a number, a [low, high] range, or a list of weighted sizes. With `file`, it serves if the file has no
-    /// radii. A `shape` is scaled to the volume of a sphere of this radius.
+    /// The radius in m, as a number, a [low, high] range or a list of weighted sizes. With `file`, it is used if the
+    /// file has no radii. A `shape` is scaled to the volume of a sphere of this radius.
     radius: Option<RadiusSpec>,
     shape: Option<ShapeSpec>,
-    /// With a `shape`, and `positions` or `file`: turns each grain, in degrees about x, y and z. It replaces the rotations
-    /// in a file. Fills and emitters turn their grains at random. Default 0.
+    /// For grains with a `shape` that come from `positions` or `file`: the rotation of each grain, in degrees about x,
+    /// y and z. It replaces the rotations in a file. Fills and emitters turn their grains at random. Default 0.
     rotation: Option<Turn>,
-    /// With `fill`, how many to place. With `emit`, how many to emit in all; by default there is no end.
+    /// The number of particles that a `fill` places, or that `emit` adds in all. By default an emitter has no limit.
     count: Option<u64>,
     /// With `fill`, in place of `count`: the share of the region's free volume (area in 2D) that particles take.
     volume_fraction: Option<f64>,
     /// A region to place particles in, at random and without overlap unless they are `independent`.
     fill: Option<RegionSpec>,
-    /// The centre of each particle, in m, whatever it overlaps there.
+    /// The centre of each particle, in m. A particle is put there even if it overlaps something.
     positions: Option<Vec<Vector>>,
     /// A CSV table of particles, such as `--export csv` writes, or a .scree checkpoint, relative to the scene file.
     file: Option<String>,
     /// With `file`: takes only the particles of this group of the file. Default: all of them.
     file_group: Option<GroupChoice>,
-    /// With `positions` or `file`: makes each height one above the terrain there. A particle that would cut the ground
-    /// rests on it, as all do if a table has no z. Default false.
+    /// With `positions` or `file`: counts each height from the terrain at that place. A particle that would cut the
+    /// ground is put on it, and so is every particle of a table without z. Default false.
     #[serde(default)]
     above_ground: bool,
-    /// With `positions` or `file`: what their x and y are. Default "scene".
+    /// With `positions` or `file`: the coordinates that their x and y are in. Default "scene".
     coordinates: Option<Coordinates>,
     /// With `positions` or `file`: how many `independent` particles start at each place. Default 1.
     repeat: Option<u32>,
@@ -73,12 +73,12 @@ pub struct GroupSpec {
     /// and the ground. Default false.
     #[serde(default)]
     independent: bool,
-    /// Their colour in frames.
+    /// The particles' colour in frames.
     paint: Option<Color>,
 }
 
 impl GroupSpec {
-    /// Gives a group the rate that this has for its emitter, from a time on.
+    /// Gives a group's emitter the rate of this spec, from a time on.
     pub(in crate::scene) fn amend(&self, group: &mut Group, materials: &Materials, time: f64) -> Checked<()> {
         let density = materials[group.material].density;
         match (&self.emit, group.emitter_mut()) {
@@ -90,7 +90,7 @@ impl GroupSpec {
         }
     }
 
-    /// The particles that it is known to start with come off `allowance`.
+    /// The particles that the group is known to start with are taken from `allowance`.
     pub(super) fn resolve(&self, context: &Context, allowance: &mut Allowance) -> Checked<Group> {
         let launch = self.launch(context)?;
         self.check_keys(&launch)?;
@@ -125,14 +125,15 @@ impl GroupSpec {
         Ok(Group { name, material, paint, fixed, independent, shape, source, launch, radius_range })
     }
 
-    /// Those of `radius`, or else the one that the shape has as it is given.
+    /// The sizes of `radius`, or else the one size that the shape's own spheres have.
     fn sizes(&self, clump: Option<&Clump>) -> Checked<Option<Sizes>> {
-        match (&self.radius, clump.filter(|_| self.shape.as_ref().is_some_and(ShapeSpec::has_size))) {
+        let shape_has_size = self.shape.as_ref().is_some_and(ShapeSpec::has_size);
+        match (&self.radius, clump) {
             (Some(radius), _) => radius.resolve().map(Some),
-            (None, Some(clump)) => Sizes::of_one(clump.given_radius)
+            (None, Some(clump)) if shape_has_size => Sizes::of_one(clump.given_radius)
                 .map(Some)
                 .map_err(|fault| Fault::at("shape", format!("has a radius that {}. Give a `radius`", fault.message))),
-            (None, None) => Ok(None),
+            (None, _) => Ok(None),
         }
     }
 
@@ -181,7 +182,7 @@ impl GroupSpec {
         })
     }
 
-    /// The grains of `positions` or `file`, each of so many spheres.
+    /// The grains of `positions` or `file`. Each counts as `spheres` particles against the allowance.
     fn given(
         &self,
         sizes: Option<Sizes>,
@@ -194,7 +195,7 @@ impl GroupSpec {
         let key = if self.file.is_some() { "file" } else { "positions" };
         let mut particles = match &self.file {
             Some(file) => {
-                let wanted = Wanted { heights: !self.above_ground, rotations: self.shape.is_some() };
+                let wanted = WantedColumns { heights: !self.above_ground, rotations: self.shape.is_some() };
                 given::read(file, self.file_group.as_ref(), wanted, context, allowance, &mut warnings)?
             }
             None => given::list(self.positions.as_deref().unwrap_or_default(), context).within(key)?,
@@ -237,7 +238,7 @@ impl GroupSpec {
         Ok(given)
     }
 
-    /// The region must hold a grain that reaches so many of its radii.
+    /// The region must hold a grain whose surface gets `reach` radii from its centre.
     fn fill(&self, region: &RegionSpec, sizes: Sizes, reach: f64, context: &Context) -> Checked<FillSettings> {
         let region = region.resolve(context, reach * sizes.largest()).within("fill")?;
         let amount = match (self.count, self.volume_fraction) {

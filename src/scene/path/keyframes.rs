@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
+use super::leg::{Key, Leg};
 use super::orientation::Orientation;
 use super::spins::Spins;
 use super::wave::Wave;
@@ -37,73 +38,12 @@ pub struct Path {
     carrier: Option<Arc<Path>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Key {
-    pub time: f64,
-    pub position: DVec3,
-    pub orientation: Orientation,
-    /// How it is reached from the key before.
-    pub ease: Ease,
-}
-
 /// Where a time lies among the keys.
 enum Progress {
     /// Before the first key, or after the last.
     Held(Key),
     /// After this share of a leg's time.
     Along(Leg, f64),
-}
-
-/// The way from one key to the next.
-#[derive(Clone, Copy)]
-struct Leg {
-    from: Key,
-    to: Key,
-}
-
-impl Leg {
-    fn duration(self) -> f64 {
-        self.to.time - self.from.time
-    }
-
-    /// At least the angle turned through, in radians.
-    fn angle(self) -> f64 {
-        self.from.orientation.angle_to(self.to.orientation)
-    }
-
-    fn length(self) -> f64 {
-        self.from.position.distance(self.to.position)
-    }
-
-    /// The highest speed of any point within `reach` of the position.
-    fn top_speed(self, reach: f64) -> f64 {
-        (self.length() + reach * self.angle()) / self.duration() * self.to.ease.top_pace()
-    }
-
-    fn pose_at(self, time_share: f64) -> Pose {
-        let Self { from, to } = self;
-        let way = to.ease.way_at(time_share);
-        Pose {
-            position: from.position + (to.position - from.position) * way,
-            rotation: from.orientation.towards(to.orientation, way),
-        }
-    }
-
-    fn velocity_at(self, time_share: f64) -> DVec3 {
-        (self.to.position - self.from.position) / self.duration() * self.to.ease.pace_at(time_share)
-    }
-
-    /// The three parts of its spin, in radians for each duration of the leg.
-    fn spins_at(self, time_share: f64) -> [DVec3; 3] {
-        let Self { from, to } = self;
-        let parts = from.orientation.spins_towards(to.orientation, to.ease.way_at(time_share));
-        parts.map(|part| part * to.ease.pace_at(time_share))
-    }
-
-    /// Whether it speeds up and slows down. One that goes nowhere does not, whatever its key says.
-    fn is_eased(self) -> bool {
-        self.to.ease != Ease::Linear && self.top_speed(1.0) > 0.0
-    }
 }
 
 impl Path {
@@ -177,7 +117,9 @@ impl Path {
             Progress::Along(leg, share) => leg.pose_at(share),
         };
         in_frame.position += self.velocity * time;
-        self.waves.iter().for_each(|wave| in_frame.position += wave.shift_at(time));
+        for wave in &self.waves {
+            in_frame.position += wave.shift_at(time);
+        }
         in_frame.rotation = DQuat::from_scaled_axis(self.spin * time) * in_frame.rotation;
         let on_carrier = self.frame * in_frame;
         self.carrier.as_ref().map_or(on_carrier, |carrier| carrier.pose_at(time) * on_carrier)
@@ -194,7 +136,9 @@ impl Path {
             // The steady spin acts after the keys' rotation, so it carries their axis round with it.
             spin_in_frame += DQuat::from_scaled_axis(self.spin * time) * turning;
         }
-        self.waves.iter().for_each(|wave| velocity_in_frame += wave.velocity_at(time));
+        for wave in &self.waves {
+            velocity_in_frame += wave.velocity_at(time);
+        }
         let own_velocity = self.frame.rotation * velocity_in_frame;
         let own_spin = self.frame.rotation * spin_in_frame;
         let Some(carrier) = &self.carrier else { return (own_velocity, own_spin) };
@@ -243,7 +187,8 @@ impl Path {
         own.max(self.carrier.as_ref().map_or(0.0, |carrier| carrier.end_time()))
     }
 
-    /// Whether its position goes straight from each key to the next, as it does unless it oscillates or rides on something.
+    /// Whether its position goes straight from each key to the next, as it does unless it oscillates or rides on
+    /// something.
     pub fn is_straight(&self) -> bool {
         self.carrier.is_none() && self.waves.is_empty()
     }
@@ -330,14 +275,14 @@ impl Path {
         self.spin != DVec3::ZERO
     }
 
-    /// At least the highest speed against its carrier of any point within `reach` of the position.
+    /// An upper bound on the speed relative to its carrier of any point within `reach` of the position.
     pub(super) fn top_speed_on_carrier(&self, reach: f64) -> f64 {
         let of_keys = self.own_legs().map(|leg| leg.top_speed(reach)).fold(0.0, f64::max);
         let of_waves: f64 = self.waves.iter().map(Wave::top_speed).sum();
         of_keys + self.velocity.length() + reach * self.spin.length() + of_waves
     }
 
-    /// At least the fastest that it turns against its carrier between the two keys around a time, in rad/s.
+    /// An upper bound on its angular speed relative to its carrier between the two keys around a time, in rad/s.
     pub fn top_spin_at(&self, time: f64) -> f64 {
         match self.progress_at(time) {
             Progress::Held(_) => self.spin.length(),
@@ -345,13 +290,13 @@ impl Path {
         }
     }
 
-    /// At least the most by which easing changes its velocity between two times, which must have no key between them.
+    /// An upper bound on how much easing changes its velocity between two times, which must have no key between them.
     pub fn top_change_of_velocity(&self, start: f64, end: f64) -> f64 {
         let Progress::Along(leg, _) = self.progress_at(start.midpoint(end)) else { return 0.0 };
         leg.length() / leg.duration() * leg.to.ease.top_change_of_pace((end - start) / leg.duration())
     }
 
-    /// Holds every position on the path, but for where a steady velocity takes it.
+    /// A box around every position on the path, without the drift of any steady velocity.
     pub fn bounds(&self) -> Bounds {
         match &self.carrier {
             Some(carrier) => carrier.bounds().grown(self.furthest()),

@@ -1,6 +1,7 @@
 //! Keyframed motion.
 
 mod keyframes;
+mod leg;
 mod orientation;
 mod pace;
 mod spec;
@@ -12,5 +13,5 @@ mod wave;
 
 pub use keyframes::Path;
 pub use orientation::Orientation;
-pub use spec::PathSpec;
+pub use spec::{PathSpec, checked_key_time};
 pub use wave::WavesSpec;

@@ -33,7 +33,7 @@ impl Path {
         self.with_carriers().filter_map(Self::period).chain(self.shortest_wave()).reduce(f64::min)
     }
 
-    /// The same for the sines alone.
+    /// The shortest period of any sine of it or of a carrier, in s.
     pub fn shortest_wave(&self) -> Option<f64> {
         self.with_carriers().flat_map(Self::waves).map(Wave::period).reduce(f64::min)
     }
@@ -65,7 +65,8 @@ impl Path {
             })
     }
 
-    /// Whether the position goes straight along a leg. A carrier that turns bends its way, unless that is the axis.
+    /// Whether the position goes straight along a leg. A carrier that turns bends it, unless it lies on the carrier's
+    /// axis.
     fn goes_straight(&self, start: f64, end: f64) -> bool {
         let Some(carrier) = self.carrier() else { return true };
         let Some(spin) = carrier.spins_at(start.midpoint(end)).steady() else { return false };
@@ -73,7 +74,7 @@ impl Path {
         is_on_axis(start) && is_on_axis(end) && carrier.goes_straight(start, end)
     }
 
-    /// The fastest that it ever turns. None if no spins cancel, or if they do not keep time with each other.
+    /// The fastest that it ever turns. None if no spins cancel, or if their loops have no common period.
     fn top_spin_if_some_cancel(&self) -> Option<f64> {
         let turned_by_keys: Vec<&Self> = self.with_carriers().filter(|path| path.keys_turn()).collect();
         let steady_spins = self.with_carriers().filter(|path| path.has_steady_spin()).count();
@@ -109,7 +110,7 @@ impl Path {
     }
 }
 
-/// The time after which some paths only do together what they have done before. None if their loops drift apart.
+/// The time after which these paths only repeat earlier combinations of their spins. None if their loops drift apart.
 fn time_to_see_every_spin(paths: &[&Path]) -> Option<f64> {
     let periods = || paths.iter().filter_map(|path| path.period());
     // Without a loop, any time after the last key shows what goes on for ever.

@@ -4,7 +4,8 @@ use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::keyframes::{Key, Path};
+use super::keyframes::Path;
+use super::leg::Key;
 use super::orientation::Orientation;
 use super::table::PathTableSpec;
 use crate::scene::context::Context;
@@ -14,7 +15,7 @@ use crate::scene::values::{Dimensions, Turn, Vector};
 
 const MAX_KEYS: usize = 1_000_000;
 
-/// Keys in order of time, or a table of them. The first and last keys are held.
+/// Keys in order of time, or a table of them. The pose stays at the first key before it, and at the last key after it.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "a list of keys, or {\"file\": …}")]
 pub enum PathSpec {
@@ -26,15 +27,16 @@ pub enum PathSpec {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct KeySpec {
-    /// In s from the start of the run.
+    /// The key's time, in s from the start of the run.
     time: f64,
-    /// In m.
+    /// The position, in m.
     position: Option<Vector>,
-    /// In degrees about the fixed x, y and z axes, in that order. Each angle changes steadily: 0 to 360 is a full turn.
+    /// The rotation, in degrees about the fixed x, y and z axes, in that order. Each angle changes steadily, so 0 to
+    /// 360 is a full turn.
     rotation: Option<Turn>,
-    /// `[x, y, z, w]`, in place of `rotation`. It is reached by the shortest turn.
+    /// The rotation as `[x, y, z, w]`, in place of `rotation`. It is reached by the shortest turn.
     quaternion: Option<[f64; 4]>,
-    /// The pace on the way from the key before to this one. Default "linear".
+    /// How the speed varies on the way from the key before to this one. Default "linear".
     ease: Option<Ease>,
 }
 
@@ -70,7 +72,7 @@ fn listed_keys(
     }
     let mut keys: Vec<Key> = Vec::with_capacity(specs.len());
     for (index, spec) in specs.iter().enumerate() {
-        let time = spec.time_after(keys.last()).within(index)?;
+        let time = checked_key_time(spec.time, keys.last().map(|key| key.time)).within(index)?;
         if let Some(given) = &spec.position {
             position = given.resolve(dimensions).within("position").within(index)?;
         }
@@ -83,14 +85,13 @@ fn listed_keys(
     Ok(keys)
 }
 
-impl KeySpec {
-    fn time_after(&self, previous: Option<&Key>) -> Checked<f64> {
-        let time = not_negative("time", self.time)?;
-        match previous {
-            Some(&Key { time: before, .. }) if before >= time => {
-                Err(Fault::at("time", format!("is {time}, but must be after the key before, at {before}")))
-            }
-            _ => Ok(time),
+/// Checks a key's `time` against that of the key before it.
+pub fn checked_key_time(time: f64, previous: Option<f64>) -> Checked<f64> {
+    let time = not_negative("time", time)?;
+    match previous {
+        Some(before) if before >= time => {
+            Err(Fault::at("time", format!("is {time}, but must be after the key before, at {before}")))
         }
+        _ => Ok(time),
     }
 }

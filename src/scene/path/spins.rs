@@ -34,7 +34,7 @@ impl Spins {
         (self.parts.len() <= 1).then(|| self.parts.iter().sum())
     }
 
-    /// At least the size of the whole spin, for as long as each part keeps its own.
+    /// An upper bound on the size of the whole spin, for as long as each part keeps its own.
     pub fn top(&self) -> f64 {
         let mut parts = self.parts.iter().copied().peekable();
         let mut top = 0.0;

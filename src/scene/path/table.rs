@@ -4,7 +4,7 @@ use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::keyframes::Key;
+use super::leg::Key;
 use super::orientation::Orientation;
 use crate::formats::table::{Extras, Row, Subject, Table, read_table};
 use crate::geometry::Bounds;
@@ -21,7 +21,7 @@ pub struct PathTableSpec {
     /// A CSV table, relative to the scene file, with the columns time, x, y and z. It may also have rx, ry and rz in
     /// degrees, or qx, qy, qz and qw.
     file: String,
-    /// What the table's x and y are. Default "scene".
+    /// The coordinates that the table's x and y are in. Default "scene".
     coordinates: Option<Coordinates>,
 }
 
@@ -29,14 +29,14 @@ impl PathTableSpec {
     /// `position` gives the height if the table has none, and `orientation` holds until a row has its own.
     pub(super) fn keys(
         &self,
-        most: usize,
+        max_rows: usize,
         context: &Context,
         position: Option<DVec3>,
         mut orientation: Orientation,
         place: impl Fn(DVec3) -> Checked<DVec3>,
     ) -> Checked<Vec<Key>> {
         let frame = Frame::new(self.coordinates, context)?;
-        let table = self.read(most, context, position).within("file")?;
+        let table = self.read(max_rows, context, position).within("file")?;
         frame.check(Bounds::of_points(table.rows.iter().map(|row| row.position))).within("file")?;
 
         let mut keys: Vec<Key> = Vec::with_capacity(table.rows.len());
@@ -48,14 +48,17 @@ impl PathTableSpec {
             let position = placed.map_err(|fault| at_line(format!("the position {}", fault.message)))?;
             keys.push(Key { time: extras.time, position, orientation, ease: Ease::Linear });
         }
-        let doubts = [late_start(&table, context), wrapped_angle(&table)].into_iter().flatten();
-        doubts.for_each(|doubt| context.warn(format!("{}, {doubt}", self.file)));
-        table.warnings.into_iter().for_each(|warning| context.warn(warning));
+        for doubt in [late_start(&table, context), wrapped_angle(&table)].into_iter().flatten() {
+            context.warn(format!("{}, {doubt}", self.file));
+        }
+        for warning in table.warnings {
+            context.warn(warning);
+        }
         Ok(keys)
     }
 
-    fn read(&self, most: usize, context: &Context, position: Option<DVec3>) -> Checked<Table> {
-        let mut table = read_table(&context.folder.join(&self.file), Subject::Key, most).map_err(Fault::new)?;
+    fn read(&self, max_rows: usize, context: &Context, position: Option<DVec3>) -> Checked<Table> {
+        let mut table = read_table(&context.folder.join(&self.file), Subject::Key, max_rows).map_err(Fault::new)?;
         if context.dimensions == Dimensions::Three && !table.has_z {
             let mend = "Add one, or put a `position` such as [0, 0, 1] beside `path`, whose z then serves";
             let position = position.ok_or_else(|| Fault::new(format!("{} has no z column. {mend}", self.file)))?;
@@ -95,7 +98,7 @@ fn orientation_of(extras: &Extras, dimensions: Dimensions) -> Result<Option<Orie
         .map_err(|fault| format!("the quaternion {}", fault.message))
 }
 
-/// A game's clock has often run for long when a recording starts.
+/// Warns of a path that starts after the run's end, since a game's clock has often run for long before a recording.
 fn late_start(table: &Table, context: &Context) -> Option<String> {
     let first = table.extras[0].time;
     let end = context.dt * context.steps as f64;

@@ -4,7 +4,8 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
 
-use super::keyframes::{Key, Path};
+use super::keyframes::Path;
+use super::leg::Key;
 use super::orientation::Orientation;
 use crate::geometry::{Pose, turn_between};
 use crate::random::Random;

@@ -34,11 +34,11 @@ pub enum WavesSpec {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct WaveSpec {
-    /// In m; for a child, in its parent's frame.
+    /// The largest displacement, in m. A child's is in its parent's frame.
     amplitude: Vector,
-    /// In Hz.
+    /// The frequency, in Hz.
     frequency: f64,
-    /// In degrees. Default 0.
+    /// The phase, in degrees. Default 0.
     #[serde(default)]
     phase: f64,
 }
@@ -70,7 +70,7 @@ impl Wave {
 }
 
 impl WavesSpec {
-    /// Those that move anything.
+    /// The sines, without those that have no amplitude.
     pub fn resolve(&self, context: &Context) -> Checked<Vec<Wave>> {
         let waves = match self {
             Self::One(spec) => vec![spec.resolve(context)?],

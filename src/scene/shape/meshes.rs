@@ -106,7 +106,7 @@ impl ShapeSpec {
             .ok_or_else(|| fault("encloses nothing. A hull needs four points that do not lie in one plane"))
     }
 
-    /// Settles whether a mesh has an inside, and tells the user if it has none without their saying so. One small gap
+    /// Decides whether a mesh has an inside, and warns if it has none although the scene did not say so. One small gap
     /// takes away the inside, which a picture of it would not show.
     fn solid_or_sheet(&self, mut mesh: Mesh, context: &Context) -> Checked<Mesh> {
         if self.sheet == Some(true) {

@@ -11,42 +11,45 @@ use crate::scene::values::{Dimensions, Vector};
 pub const MIN_LENGTH: f64 = 1e-6;
 pub const MAX_LENGTH: f64 = 1e6;
 
-/// A solid, centred on the object's position, with axis z. Which keys it takes depends on its `type`.
+/// A solid that is centred on the object's position, with its axis along z. Which keys it takes depends on its `type`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ShapeSpec {
     /// The kind of shape.
     #[serde(rename = "type")]
     pub(super) kind: ShapeKind,
-    /// Sphere, circle, capsule, cylinder: the radius. Tube: the inner radius. In m.
+    /// The radius of a sphere, a circle, a capsule or a cylinder, or the inner radius of a tube, in m.
     pub(super) radius: Option<f64>,
-    /// Cylinder, tube: the radius at the bottom, in m, in place of `radius`. It may be 0.
+    /// For a cylinder or a tube: the radius at the bottom, in m, in place of `radius`. It may be 0.
     pub(super) radius_bottom: Option<f64>,
-    /// Cylinder, tube: the radius at the top, in m, in place of `radius`. It may be 0.
+    /// For a cylinder or a tube: the radius at the top, in m, in place of `radius`. It may be 0.
     pub(super) radius_top: Option<f64>,
-    /// Cylinder, tube: the full height. Capsule: the distance between the two cap centres. In m.
-    /// In 2D a cylinder's or a tube's defaults to its diameter.
+    /// The full height of a cylinder or a tube, or the distance between a capsule's two cap centres, in m. In 2D, the
+    /// height of a cylinder or a tube defaults to its diameter.
     pub(super) height: Option<f64>,
-    /// Tube: how far the wall reaches out from the inner radius, in m.
+    /// For a tube: how far the wall reaches out from the inner radius, in m.
     pub(super) wall: Option<f64>,
-    /// Box, rect: the full lengths of the sides, in m.
+    /// For a box or a rect: the full lengths of the sides, in m.
     pub(super) size: Option<Vector>,
-    /// Rect, or hull in 2D: the extent along z, in m. Default: the shorter side.
+    /// For a rect, or a hull in 2D: the extent along z, in m. Default: the shorter side.
     pub(super) thickness: Option<f64>,
-    /// Hull: the points to wrap, in m from the object's position.
+    /// For a hull: the points to wrap, in m from the object's position.
     pub(super) points: Option<Vec<Vector>>,
-    /// Mesh, or hull in place of `points`: an OBJ, STL, PLY, glTF or GLB file, relative to the scene file.
+    /// For a mesh, or for a hull in place of `points`: an OBJ, STL, PLY, glTF or GLB file, relative to the scene file.
     pub(super) file: Option<String>,
-    /// Mesh, hull: the name of the one node of a glTF or GLB `file` to take, with its children. Default: all nodes.
+    /// For a mesh or a hull: the name of the one node of a glTF or GLB `file` to take, with its children. Default: all
+    /// nodes.
     pub(super) node: Option<String>,
-    /// Mesh, hull: metres to one unit of the model, such as 0.001 for millimetres. It applies after `up`. Default 1.
+    /// For a mesh or a hull: the metres in one unit of the model, such as 0.001 for millimetres. It applies after `up`.
+    /// Default 1.
     pub(super) scale: Option<Scale>,
-    /// Mesh, hull: the model's axis that points up. Default: "y" for glTF and GLB, and otherwise the scene's.
+    /// For a mesh or a hull: the model's axis that points up. Default: "y" for glTF and GLB, and otherwise the scene's.
     pub(super) up: Option<Up>,
-    /// Mesh, hull: whether the middle of the model's bounds, not its origin, goes to the position. Default false.
+    /// For a mesh or a hull: whether the middle of the model's bounds, not its origin, goes to the position. Default
+    /// false.
     pub(super) centered: Option<bool>,
-    /// Mesh: true makes it a two-sided sheet with no inside, and false insists on a solid. Default: a solid if it is
-    /// closed, and otherwise a sheet, with a warning.
+    /// For a mesh: true makes it a two-sided sheet with no inside, and false insists on a solid. Default: a solid if it
+    /// is closed, and otherwise a sheet, with a warning.
     pub(super) sheet: Option<bool>,
 }
 
@@ -59,7 +62,7 @@ pub enum ShapeKind {
     Box,
     /// Takes `radius` and `height`.
     Capsule,
-    /// Takes `height`, and `radius` or `radius_bottom` and `radius_top`. A cone if one of them is 0.
+    /// Takes `height`, and `radius` or `radius_bottom` and `radius_top`. It is a cone if one of those two is 0.
     Cylinder,
     /// A hollow cylinder, open at both ends. Takes a cylinder's keys for its bore, and `wall`.
     Tube,

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::scene::fault::{Checked, Fault};
 use crate::terrain::{Crop, Raster, SampleGrid};
 
-/// The part to keep, by `columns` and `rows` or by `min` and `max`. What is not limited is kept.
+/// The part to keep, by `columns` and `rows` or by `min` and `max`. A side without a limit is not cut.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CropSpec {

@@ -7,7 +7,7 @@ use image::RgbaImage;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::ground::Site;
+use super::site::{Site, warn_of_differing_systems};
 use crate::formats::raster::{self, MapImage};
 use crate::geometry::Bounds;
 use crate::scene::context::Context;
@@ -17,8 +17,8 @@ use crate::scene::fault::{Checked, Fault, Within};
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ImageSpec {
-    /// A PNG, JPEG or TIFF of up to 8192 pixels a side, relative to the scene. It lies where its georeference says.
-    /// Without one, it spans the terrain as that is before any crop.
+    /// A PNG, JPEG or TIFF of up to 8192 pixels a side, relative to the scene file. It lies where its georeference
+    /// says. Without a georeference, it spans the whole terrain before any crop.
     file: String,
 }
 
@@ -56,8 +56,7 @@ impl ImageSpec {
         context: &Context,
     ) -> Checked<()> {
         let file = &self.file;
-        let system = image.system.as_deref();
-        let systems = site.map.and_then(|map| map.system_unlike(system)).zip(system);
+        let systems = site.differing_systems(image.system.as_deref());
         let corners = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE];
         let covered = Bounds::of_points(corners.map(|corner| terrain_from_image.transform_point2(corner).extend(0.0)));
         if !covered.overlaps(Bounds { min: DVec3::ZERO, max: site.heightmap.size.extend(0.0) }) {
@@ -75,16 +74,13 @@ impl ImageSpec {
                 "{file} starts at {own_start} and misses the terrain, which starts at {start}. {mend}"
             )));
         }
-        if let Some((own, other)) = systems {
-            context.warn(format!(
-                "{file} is in {other}, but is read in the terrain's {own}. If the two differ, reproject it"
-            ));
-        }
+        warn_of_differing_systems(file, systems, context);
         Ok(())
     }
 }
 
-/// To metres from the heightmap's first sample. A terrain that has no map takes a file's coordinates for the scene's.
+/// From the map to metres from the heightmap's first sample. A terrain that has no map takes a file's coordinates for
+/// the scene's.
 fn terrain_from_map(site: &Site) -> DAffine2 {
     let Some(map) = site.map else { return DAffine2::from_translation(-site.heightmap.origin) };
     let scene_from_map =
@@ -95,9 +91,10 @@ fn terrain_from_map(site: &Site) -> DAffine2 {
 /// From an image that has no georeference to metres from the heightmap's first sample. Its rows run as the heights' do.
 fn spanning(site: &Site) -> DAffine2 {
     let [south_west, north_east] = site.whole_extent;
-    let [top_left, bottom_right] = match site.south_first {
-        true => [south_west, north_east],
-        false => [south_west.with_y(north_east.y), north_east.with_y(south_west.y)],
+    let [top_left, bottom_right] = if site.south_first {
+        [south_west, north_east]
+    } else {
+        [south_west.with_y(north_east.y), north_east.with_y(south_west.y)]
     };
     DAffine2::from_translation(top_left) * DAffine2::from_scale(bottom_right - top_left)
 }

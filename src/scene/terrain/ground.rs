@@ -6,11 +6,12 @@ use glam::{DVec2, I64Vec2};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::site::{Site, warn_of_differing_systems};
 use crate::formats::raster::{self, ReadOptions};
 use crate::material::MaterialId;
 use crate::scene::context::Context;
 use crate::scene::fault::{Checked, Fault, Within};
-use crate::terrain::{GroundTypes, Heightmap, MapPlace, Raster};
+use crate::terrain::{GroundTypes, Raster};
 
 const NO_DATA: &str = "no_data";
 
@@ -23,32 +24,18 @@ const EDGE_ROUNDING: f64 = 1e-3;
 /// A message lists no more classes than this.
 const MAX_CLASSES_SHOWN: usize = 8;
 
-/// What the ground is made of, place by place. Whatever it leaves open is of the terrain's `material`, with a warning.
+/// What the ground is made of, place by place. Any ground that it does not cover or list gets the terrain's `material`,
+/// with a warning.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GroundSpec {
-    /// An ESRI ASCII, GeoTIFF or grey PNG raster of whole numbers, relative to the scene. It lies where its
-    /// georeference says. Without one, it spans the terrain as that is before any crop.
+    /// An ESRI ASCII, GeoTIFF or grey PNG raster of whole numbers, relative to the scene file. It lies where its
+    /// georeference says. Without a georeference, it spans the whole terrain before any crop.
     file: String,
     /// For each number in the file, a name from `materials`. The key "no_data" stands for the cells without a number.
     classes: BTreeMap<String, String>,
     /// Which band or channel holds the classes, from 1, where a file has several that differ.
     band: Option<u32>,
-}
-
-/// The terrain that the ground is to cover.
-pub struct Site<'a> {
-    pub heightmap: &'a Heightmap,
-    pub map: Option<&'a MapPlace>,
-    /// The scene's `origin` for it. The y of a profile's is that of its row on `map`.
-    pub origin: DVec2,
-    /// Its first and its last sample before any crop, in m from the heightmap's first.
-    pub whole_extent: [DVec2; 2],
-    /// For a profile: which row of its source it is, from the north, and how many rows that has.
-    pub profile_row: (usize, usize),
-    /// Whether the first row of a file without a georeference lies in the south.
-    pub south_first: bool,
-    pub material: MaterialId,
 }
 
 /// A number in the raster, or none for a cell without data.
@@ -84,12 +71,15 @@ impl GroundSpec {
             let class = grid.holds(cell).then(|| self.class_in(&raster, cell)).transpose()?;
             let material = class.and_then(|class| materials.get(&class));
             has_listed |= material.is_some();
-            if let Some(class) = class.filter(|_| material.is_none() && site.has_ground_at(grid.center_of(cell))) {
+            if let Some(class) = class
+                && material.is_none()
+                && site.has_ground_at(grid.center_of(cell))
+            {
                 *unlisted.entry(class).or_default() += 1;
             }
             cells.push(material.copied().unwrap_or(site.material));
         }
-        self.tell_of_unlisted(&unlisted, has_listed, site, context)?;
+        self.report_unlisted(&unlisted, has_listed, site, context)?;
         let mut types = GroundTypes {
             corner: grid.corner + first.as_dvec2() * grid.cell,
             cell: grid.cell,
@@ -122,9 +112,10 @@ impl GroundSpec {
         Ok(materials)
     }
 
-    /// Rows count from the south.
+    /// The class of a cell, whose row counts from the south.
     fn class_in(&self, raster: &Raster, cell: I64Vec2) -> Checked<Class> {
-        let (column, row) = (cell.x as usize, raster.rows - 1 - cell.y as usize);
+        let column = cell.x as usize;
+        let row = raster.rows - 1 - cell.y as usize;
         let sample = raster.samples[row * raster.columns + column];
         match as_class(sample.into()) {
             None if !sample.is_nan() => {
@@ -143,8 +134,7 @@ impl GroundSpec {
         let Some(place) = &raster.georeference else { return Ok(()) };
         let file = &self.file;
         let [first, last] = grid.cells_under(site.extent());
-        let system = place.system.name.as_deref();
-        let systems = site.map.and_then(|map| map.system_unlike(system)).zip(system);
+        let systems = site.differing_systems(place.system.name.as_deref());
         if last.min_element() < 0 || first.cmpge(grid.counts).any() {
             let origin = site.heightmap.origin;
             let (start, mend) = match (site.map, systems) {
@@ -161,11 +151,7 @@ impl GroundSpec {
                 "{file} starts at {own_start} and misses the terrain, which starts at {start}. {mend}"
             )));
         }
-        if let Some((own, other)) = systems {
-            context.warn(format!(
-                "{file} is in {other}, but is read in the terrain's {own}. If the two differ, reproject it"
-            ));
-        }
+        warn_of_differing_systems(file, systems, context);
         if !grid.holds(first) || !grid.holds(last) {
             let material = &context.materials[site.material].name;
             context
@@ -174,7 +160,7 @@ impl GroundSpec {
         Ok(())
     }
 
-    fn tell_of_unlisted(
+    fn report_unlisted(
         &self,
         cells: &BTreeMap<Class, usize>,
         has_listed: bool,
@@ -184,8 +170,9 @@ impl GroundSpec {
         let file = &self.file;
         let name = |class: &Class| format!("\"{}\"", class.map_or(NO_DATA.to_owned(), |number| number.to_string()));
         let mut names: Vec<String> = cells.keys().take(MAX_CLASSES_SHOWN).map(name).collect();
-        names
-            .extend((cells.len() > MAX_CLASSES_SHOWN).then(|| format!("and {} more", cells.len() - MAX_CLASSES_SHOWN)));
+        if cells.len() > MAX_CLASSES_SHOWN {
+            names.push(format!("and {} more", cells.len() - MAX_CLASSES_SHOWN));
+        }
         let names = names.join(", ");
         if !has_listed {
             return Err(Fault::at("classes", format!("lists none of those that {file} has on the terrain: {names}")));
@@ -203,19 +190,6 @@ impl GroundSpec {
 
 fn as_class(number: f64) -> Option<i32> {
     (number.fract() == 0.0 && number.abs() <= MAX_CLASS.into()).then_some(number as i32)
-}
-
-impl Site<'_> {
-    /// From the heightmap's first sample to its last.
-    fn extent(&self) -> DVec2 {
-        if self.heightmap.is_profile() { self.heightmap.size.with_y(0.0) } else { self.heightmap.size }
-    }
-
-    /// Whether the nearest place of the terrain is no hole.
-    fn has_ground_at(&self, place: DVec2) -> bool {
-        let nearest = self.heightmap.origin + place.clamp(DVec2::ZERO, self.extent());
-        self.heightmap.height_under(nearest.extend(0.0)).is_some()
-    }
 }
 
 impl Grid {

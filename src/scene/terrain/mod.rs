@@ -7,6 +7,7 @@ mod ground;
 mod noise;
 mod samples;
 mod scale;
+mod site;
 mod spec;
 #[cfg(test)]
 mod tests;
@@ -21,33 +22,34 @@ use super::values::{Color, Dimensions, MAX_REACH};
 use crate::material::MaterialId;
 use crate::terrain::{Bumps, Cover, Definition, Heightmap, MAX_BUMPS_ACROSS, MAX_HEIGHTMAP_SAMPLES, MapPlace};
 pub use draped_image::TerrainImage;
-use ground::Site;
+use site::Site;
 use spec::FirstRow;
 pub use spec::TerrainSpec;
 
 /// The narrowest cell, in m.
 const MIN_SPACING: f64 = 1e-9;
 
-/// The device holds the cover behind the heights: four cells of `ground` in the room of one height, and a short table.
+/// The device keeps the cover in the same buffer as the heights. Four cells of `ground` take the room of one height,
+/// and some room is kept for a short table.
 const CELLS_PER_SAMPLE: usize = 4;
 const MAX_COVERED_SAMPLES: usize = MAX_HEIGHTMAP_SAMPLES - 1024;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Terrain {
     pub heightmap: Arc<Heightmap>,
-    /// That of the ground wherever `cover` has no other.
+    /// The material of the ground wherever `cover` has no other.
     pub material: MaterialId,
     pub cover: Arc<Cover>,
     pub paint: Option<Color>,
     pub image: Option<TerrainImage>,
     /// Where the scene lies on the map, if the terrain's file is georeferenced.
     pub map: Option<MapPlace>,
-    /// That of the map.
+    /// The map's coordinate system.
     pub coordinate_system: Option<Definition>,
 }
 
 impl Terrain {
-    /// Those of all its ground.
+    /// The materials of all its ground.
     pub fn materials(&self) -> impl Iterator<Item = MaterialId> {
         let types = self.cover.types.as_ref();
         types
@@ -56,12 +58,12 @@ impl Terrain {
             .chain(types.is_none().then_some(self.material))
     }
 
-    /// That of the ground at a point of the world.
+    /// The material of the ground at a point of the world.
     pub fn material_at(&self, point: DVec3) -> MaterialId {
         self.cover.types.as_ref().map_or(self.material, |types| types.material_at(self.place_of(point)))
     }
 
-    /// The turn by which roughness tilts the ground at a point, where it has this normal. None where it is smooth.
+    /// The rotation by which roughness tilts the ground at a point, where it has this normal. None where it is smooth.
     pub fn tilt_at(&self, point: DVec3, normal: DVec3) -> Option<DQuat> {
         let bumps = self.cover.bumps.as_ref()?;
         bumps.tilt(self.material_at(point), self.place_of(point), normal, self.heightmap.is_profile())
@@ -74,7 +76,7 @@ impl Terrain {
 
     /// None if all of its materials are smooth.
     fn bumps(&self, context: &Context) -> Checked<Option<Bumps>> {
-        let rough = self.materials().map(|id| &context.materials[id]).filter(|it| it.roughness.angle > 0.0);
+        let rough = self.materials().map(|id| &context.materials[id]).filter(|material| material.roughness.angle > 0.0);
         let Some(finest) = rough.min_by(|a, b| a.roughness.length.total_cmp(&b.roughness.length)) else {
             return Ok(None);
         };

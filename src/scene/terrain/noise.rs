@@ -14,7 +14,7 @@ const DEFAULT_OCTAVES: u32 = 6;
 const MAX_OCTAVES: f64 = 16.0;
 const DEFAULT_ROUGHNESS: f64 = 0.45;
 
-/// Along the longer side.
+/// The default number of cells along the longer side.
 const DEFAULT_CELLS: f64 = 256.0;
 
 /// Without a `height_range`, hills are this many times as far apart as they are high.
@@ -30,11 +30,11 @@ const MAX_SIDES_PER_WAVE: f64 = 1e3;
 pub struct NoiseSpec {
     /// Chooses the hills. Default: the scene's `seed`.
     seed: Option<u64>,
-    /// About the distance between the largest hills, in m. Default: half the longer side.
+    /// The rough distance between the largest hills, in m. Default: half the longer side.
     wavelength: Option<f64>,
     /// How many layers of ever finer detail there are, from 1 to 16. Default 6.
     octaves: Option<u32>,
-    /// The height of each layer over that of the last, from 0 to 1. Default 0.45.
+    /// The height of each layer as a share of the height of the layer before, from 0 to 1. Default 0.45.
     roughness: Option<f64>,
 }
 

@@ -68,8 +68,8 @@ fn inline_raster(items: &[HeightsItem]) -> Checked<Raster> {
             _ => return Err(Fault::at(index, "mixes rows and single heights. Put every height in a row")),
         }
     }
-    match samples.is_empty() {
-        true => Err(Fault::new("is empty. Give rows of heights, such as [[0, 1], [0, 0]]")),
-        false => Ok(Raster::new(columns, samples, Values::Heights)),
+    if samples.is_empty() {
+        return Err(Fault::new("is empty. Give rows of heights, such as [[0, 1], [0, 0]]"));
     }
+    Ok(Raster::new(columns, samples, Values::Heights))
 }

@@ -18,7 +18,7 @@ const METRE_SPREAD: f64 = 1e-4;
 
 const ARC_SECONDS_PER_DEGREE: f64 = 3600.0;
 
-/// No survey in degrees has cells of more than ten minutes of arc, or a rounding more.
+/// No survey in degrees has cells of more than ten minutes of arc. The extra second allows for rounding.
 const MAX_ARC_SECONDS: f64 = 601.0;
 
 pub fn missing_size() -> Fault {

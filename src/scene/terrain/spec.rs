@@ -20,10 +20,10 @@ pub struct TerrainSpec {
     /// A PNG, RAW, ESRI ASCII, GeoTIFF, SRTM HGT or EXR file, relative to the scene.
     pub(super) file: Option<String>,
     pub(super) noise: Option<NoiseSpec>,
-    /// From the first sample to the last along x and y, in m, before any crop; one number in 2D. A georeferenced file
-    /// brings its own, which this replaces.
+    /// The distance from the first sample to the last along x and y, in m, before any crop. In 2D it is one number. It
+    /// replaces the size that a georeferenced file gives.
     pub(super) size: Option<Planar>,
-    /// Where the south-west sample lies, in m, after any crop; one number in 2D. Default [0, 0].
+    /// Where the south-west sample lies, in m, after any crop. In 2D it is one number. Default [0, 0].
     pub(super) origin: Option<Planar>,
     /// The heights in m of an image's lowest and highest possible values (0 and 1 if they are floats), or of the
     /// lowest and highest point of `noise`.
@@ -49,14 +49,14 @@ pub struct TerrainSpec {
     /// The unit of a file's heights. Default: what the file says, or else "m".
     pub(super) height_units: Option<HeightUnit>,
     pub(super) crop: Option<CropSpec>,
-    /// Keeps every Nth sample each way, from the south-west one on. Default 1.
+    /// Keeps every Nth sample along each axis, starting with the south-west one. Default 1.
     pub(super) downsample: Option<u32>,
     /// Multiplies every height. Default 1.
     pub(super) exaggerate: Option<f64>,
     /// A name from `materials`, for wherever `ground` gives none. Default "default".
     pub(super) material: Option<String>,
     pub(super) ground: Option<GroundSpec>,
-    /// Its colour. Default: shaded by height and slope.
+    /// The terrain's colour. Default: shaded by height and slope.
     pub(super) paint: Option<Color>,
     pub(super) image: Option<ImageSpec>,
 }
