@@ -1,7 +1,7 @@
 // The colour of a particle: its group's paint with a speckle, or a shade of the colour scale.
 #include "id_hash.glsl"
 
-// What picks a shade. `Measure` in src/render/device/palette.rs has the same numbers.
+// What picks a shade. `ShadeBy` in src/render/device/palette.rs has the same numbers.
 const int NOTHING = 0, SPEED = 1, LOAD = 2, SIZE = 3, LAYER = 4, BONDS = 5;
 layout(constant_id = 1) const int MEASURE = 0;
 // Whether shades go by the square root of a value's share.
@@ -66,7 +66,8 @@ uint layer_of(uint id) {
     return uint((float(id - scale.placed_count) * float(scale.shade_count) + 0.5) / scale.emitted_count);
 }
 
-// `of_grain` is as in src/state/shown.rs. What the bonds give is 1 more than its value, and 0 for a grain that has none.
+// `of_grain` is as in src/state/shown.rs. What the bonds give is 1 more than its value, and 0 for a grain that has
+// none.
 uint particle_tint(uint id, uint group, float radius, float speed, float load, float of_grain) {
     GroupPaint paint = group_paints[group];
     if (MEASURE == NOTHING || paint.is_fixed != 0u || (MEASURE == BONDS && of_grain == 0.0)) return speckled(paint, id);

@@ -19,7 +19,8 @@ const CHAIN_FACTOR: f64 = 3.0;
 const SATURATION: f64 = 1.5;
 /// The scale is too short for a frame if this share of the particles saturates it.
 const MAX_SHARE_BEYOND: f64 = 0.2;
-/// It is too short as well if this share would saturate one twice as long. A widened scale leaves out no more than this.
+/// The scale is also too short if this share would saturate a scale twice as long. No more than this share saturates a
+/// widened scale.
 const MAX_STRAY_SHARE: f64 = 0.01;
 
 #[derive(Clone)]
@@ -27,12 +28,12 @@ pub struct ColorScale {
     title: &'static str,
     low: f64,
     high: f64,
-    /// Whether shares go by the square root, which tells slow or light particles apart.
+    /// Whether the colour follows the square root of a value's share, which tells slow or light particles apart.
     pub is_rooted: bool,
     colors: Vec<Color>,
 }
 
-/// Before it is clamped and rooted, a value's share of a scale is `share_at_low + (value - low) * share_per_unit`.
+/// Before clamping and any square root, a value's share of a scale is `share_at_low + (value - low) * share_per_unit`.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct ScaleLine {
     pub low: f64,
@@ -66,9 +67,10 @@ impl ColorScale {
             ColorBy::Layer => {
                 let moving = scene.groups_with_ids().filter(|(_, group)| !group.fixed);
                 let start = Bounds::of_points(moving.flat_map(|(id, _)| scene.particles.positions_of(id)).copied());
-                match start.is_empty() {
-                    true => ("share poured before", [0.0, 1.0]),
-                    false => ("starting height, m", [start.min, start.max].map(|end| end.dot(scene.dimensions.up()))),
+                if start.is_empty() {
+                    ("share poured before", [0.0, 1.0])
+                } else {
+                    ("starting height, m", [start.min, start.max].map(|end| end.dot(scene.dimensions.up())))
                 }
             }
         };
@@ -96,9 +98,10 @@ impl ColorScale {
 
     /// A scale of one value gives everything its middle colour.
     pub fn line(&self) -> ScaleLine {
-        match self.high > self.low {
-            true => ScaleLine { low: self.low, share_at_low: 0.0, share_per_unit: (self.high - self.low).recip() },
-            false => ScaleLine { low: self.low, share_at_low: 0.5, share_per_unit: 0.0 },
+        if self.high > self.low {
+            ScaleLine { low: self.low, share_at_low: 0.0, share_per_unit: (self.high - self.low).recip() }
+        } else {
+            ScaleLine { low: self.low, share_at_low: 0.5, share_per_unit: 0.0 }
         }
     }
 
@@ -113,7 +116,7 @@ impl ColorScale {
         self.low + (self.high - self.low) * linear_share
     }
 
-    /// None if its shades only tell things apart.
+    /// None if the shades stand for no quantity, as those of fragments do.
     pub fn legend(&self) -> Option<Legend> {
         let labels = [0.0, 1.0, 0.5].map(|share| (share, three_figures(self.value(share))));
         let legend =
@@ -131,7 +134,7 @@ impl ColorScale {
     }
 }
 
-/// So many colours of a map, from its low end to its high one.
+/// `count` evenly spaced colours of a map, from its low end to its high one.
 pub fn shades(map: ColorMap, count: usize) -> Vec<Color> {
     (0..count).map(|shade| Color(gradient(map).eval_rational(shade, count).into_array())).collect()
 }
@@ -161,12 +164,12 @@ fn likely_load(scene: &PreparedScene) -> f64 {
     loads.fold(0.0, f64::max)
 }
 
-/// The end of a scale whose middle is a round number too.
+/// Rounds a scale's end up to a number whose half is round too, since the legend shows the middle.
 fn round_end(value: f64) -> f64 {
     if value > 0.0 { round_up(value, &[1.0, 2.0, 4.0, 6.0, 8.0]) } else { 1.0 }
 }
 
-/// The next number that is one of `digits` times a power of ten.
+/// Rounds a value up to one of `digits` times a power of ten.
 pub fn round_up(value: f64, digits: &[f64]) -> f64 {
     let power = libm::exp10(libm::log10(value).floor());
     digits.iter().find(|&digit| digit * power >= value).unwrap_or(&10.0) * power

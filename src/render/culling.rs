@@ -39,7 +39,7 @@ pub fn is_in_frame(view: &View, sprite: &Sprite) -> bool {
     (outline.center - half).abs().cmple(half + outline.radius).all()
 }
 
-/// From near to far. The result does not depend on the order of `sprites`.
+/// The sprites that may be seen, from near to far. The result does not depend on the order of `sprites`.
 pub fn without_hidden(view: &View, sprites: &[Sprite]) -> Vec<Sprite> {
     let mut mask = Mask::new(view.size);
     let mut seen: Vec<Sprite> = Vec::new();
@@ -58,10 +58,11 @@ pub fn without_hidden(view: &View, sprites: &[Sprite]) -> Vec<Sprite> {
     seen
 }
 
-/// By their fronts, and then by their ids.
+/// The sprites in order of the depth of their fronts, and then of their ids.
 fn near_to_far(sprites: &[Sprite]) -> impl Iterator<Item = &Sprite> {
     let nearest = sprites.iter().map(front).fold(f32::INFINITY, f32::min);
-    // A key holds the depth above the index. Floats that are not negative sort like their bits.
+    // A key holds the depth in its high half and the index in its low half. Floats that are not negative sort like
+    // their bits.
     let key = |(sprite, index): (&Sprite, u64)| u64::from((front(sprite) - nearest).to_bits()) << 32 | index;
     let sprite_of = |key: u64| &sprites[key as u32 as usize];
     let mut keys: Vec<u64> = sprites.iter().zip(0..).map(key).collect();
@@ -83,7 +84,7 @@ fn core(view: &View, sprite: &Sprite) -> Circle {
     Circle { center: 0.5 * view.extent().as_vec2() + scale * Vec2::new(x, y), radius: scale * sprite.radius }
 }
 
-/// Holds a sprite's whole picture, which perspective stretches towards the edges of the frame.
+/// A circle around a sprite's whole picture, which perspective stretches towards the edges of the frame.
 fn outline(view: &View, sprite: &Sprite) -> Circle {
     let core = core(view, sprite);
     let stretch = if view.perspective { Vec3::from(sprite.center).length() / front(sprite) } else { 1.0 };

@@ -1,4 +1,4 @@
-//! A camera with everything that the scene left open settled.
+//! A camera with a value for everything that the scene leaves open.
 
 use glam::{DMat3, DVec2, DVec3};
 
@@ -18,7 +18,7 @@ const ORBIT_DIRECTIONS: u32 = 24;
 const NEAR_SHARE: f64 = 1e-3;
 /// A cut is upright if its unit normal rises or falls by less than this.
 const MAX_UPRIGHT_RISE: f64 = 0.9;
-/// A camera that looks into a cut stands this far round from square on, in degrees.
+/// A camera that looks into a cut is turned this far from facing it squarely, in degrees.
 const CUT_TURN: f64 = 18.0;
 
 #[derive(Debug)]
@@ -78,7 +78,7 @@ impl FittedCamera {
         fitted
     }
 
-    /// Settles the direction, then the target, and then the distance and the focal length.
+    /// Chooses the direction, then the target, and then the distance and the focal length.
     fn stance_for(&self, aim: Aim) -> Stance {
         let camera = &self.given;
         let spheres = &self.spheres;

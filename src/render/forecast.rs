@@ -19,7 +19,7 @@ const BODY_FRICTION: f64 = 0.15;
 const LATE_SHARE: f64 = 0.8;
 /// Emitters that share a region take turns, so the particles that one offers are gathered over this many steps.
 const EMITTER_STEPS: u64 = 8;
-/// No emitter opens later than step 2 to this power.
+/// The step at which an emitter opens has at most this many bits.
 const STEP_BITS: u32 = 40;
 
 #[derive(Debug, Default)]
@@ -53,7 +53,9 @@ impl Forecast {
                 Motion::Dynamic { .. } => add(body.start),
                 Motion::Path(path) => {
                     let share = |sample: u32| f64::from(sample) / f64::from(PATH_SAMPLES);
-                    (0..=PATH_SAMPLES).for_each(|sample| add(path.pose_at(tracer.duration() * share(sample))));
+                    for sample in 0..=PATH_SAMPLES {
+                        add(path.pose_at(tracer.duration() * share(sample)));
+                    }
                     forecast.spheres.extend(BoundingSphere::corners(path.bounds()));
                     forecast.top_speed = forecast.top_speed.max(body.top_speed);
                 }
@@ -125,7 +127,8 @@ fn representatives_among(all: impl Iterator<Item = Particle> + Clone, count: usi
     chosen
 }
 
-/// Bisects for the step from which something holds, by settling the bits of its number from the highest down.
+/// Finds the first step from which something holds by bisection, which sets the bits of its number from the highest
+/// down.
 fn first_step_with(holds: impl Fn(u64) -> bool) -> u64 {
     let mut step = 0;
     for bit in (0..STEP_BITS).rev() {

@@ -16,7 +16,7 @@ use crate::terrain::Heightmap;
 const WHOLE_GROUND_SHARE: f64 = 0.33;
 /// A fixed slab this many times wider than the action is ground, and need not be seen whole.
 const GROUND_RATIO: f64 = 4.0;
-/// How far a camera stands round from square on, in degrees.
+/// How far a camera is turned from facing a side squarely, in degrees. That gives a three-quarter view.
 const THREE_QUARTERS: f64 = 28.0;
 /// The share of the frame that the whole ground fills, and the share that the action fills without it.
 const GROUND_FILL: f64 = 0.95;
@@ -28,7 +28,7 @@ const MAX_OUTLINE_SAMPLES: usize = 49;
 /// The slope of the ground is averaged over this many cells along each side.
 const SLOPE_CELLS: u32 = 16;
 
-/// Action is a slice if it is this much thinner than it is long or high. It is then seen more nearly square on.
+/// Action is a slice if it is this much thinner than it is long or high. The camera then faces it more squarely.
 const SLICE_RATIO: f64 = 0.2;
 const SLICE_TURN: f64 = 0.6 * THREE_QUARTERS;
 /// Action is low if its height is less than this share of its length.
@@ -40,17 +40,18 @@ const LOW_ELEVATION: f64 = 30.0;
 const USUAL_ELEVATION: f64 = 21.0;
 const LEVEL_SLICE_ELEVATION: f64 = 50.0;
 
-/// A camera that frames only what moves rises through these elevations, until the terrain hides no more than this share.
+/// A camera that frames only what moves rises through these elevations, until the terrain hides no more than this
+/// share.
 const RAISED_ELEVATIONS: [f64; 3] = [45.0, 60.0, 75.0];
 const MAX_HIDDEN_SHARE: f64 = 0.02;
-/// That is judged along so many lines of sight, at so many points of each.
+/// What the terrain hides is tested along at most this many lines of sight, at this many points of each.
 const MAX_SIGHT_LINES: usize = 200;
 const SIGHT_STEPS: u32 = 128;
 
-/// What it counts for an azimuth that it looks uphill, and that it looks north. Seeing the whole breadth counts 1.
+/// The weights in an azimuth's merit of looking uphill and of looking north. Seeing the whole breadth has the weight 1.
 const UPHILL_MERIT: f64 = 3.0;
 const NORTH_MERIT: f64 = 0.08;
-/// What it counts that it faces a measure's slice.
+/// The weight of facing a measure's slice.
 const SLICE_MERIT: f64 = 4.0;
 /// A slope that is steeper than this counts for no more.
 const MAX_COUNTED_SLOPE: f64 = 0.3;
@@ -124,7 +125,10 @@ impl Framing {
 
 /// Whether the terrain leaves nearly all of the spheres in sight of a distant camera at these angles.
 fn sees_most(scene: &Scene, spheres: &[BoundingSphere], azimuth: f64, elevation: f64) -> bool {
-    let Some(terrain) = scene.terrain.as_ref().filter(|_| scene.dimensions == Dimensions::Three) else { return true };
+    if scene.dimensions == Dimensions::Two {
+        return true;
+    }
+    let Some(terrain) = &scene.terrain else { return true };
     let (_, summit) = terrain.heightmap.height_range();
     let towards_eye = -facing(azimuth, elevation).row(2);
     let is_buried = |point: DVec3| terrain.heightmap.height_under(point).is_some_and(|ground| ground > point.z);
@@ -207,8 +211,8 @@ fn azimuth(scene: &Scene, bounds: Bounds) -> f64 {
         let ahead = view_from_world.row(2);
         let breadth = right.abs().dot(size) / size.truncate().length().max(f64::MIN_POSITIVE);
         let rise = slope.dot(ahead.truncate()).clamp(-MAX_COUNTED_SLOPE, MAX_COUNTED_SLOPE);
-        let facing = sliced_axis(scene).map_or(0.0, |axis| ahead[axis].abs());
-        breadth + UPHILL_MERIT * rise + NORTH_MERIT * ahead.y + SLICE_MERIT * facing
+        let faces_slice = sliced_axis(scene).map_or(0.0, |axis| ahead[axis].abs());
+        breadth + UPHILL_MERIT * rise + NORTH_MERIT * ahead.y + SLICE_MERIT * faces_slice
     };
     let turn = if is_slice(size) { SLICE_TURN } else { THREE_QUARTERS };
     let candidates = [0.0, 90.0, -90.0, 180.0].into_iter().flat_map(|side| [side + turn, side - turn]);

@@ -13,13 +13,13 @@ const MAX_NAME_LETTERS: usize = 16;
 
 #[derive(PartialEq)]
 pub struct Legend {
-    /// That of the measure, if it shows one.
+    /// The name of the measure, if the legend is for one.
     pub name: Option<String>,
     /// The quantity, with its unit.
     pub title: String,
     /// From the low end up.
     pub colors: Vec<Color>,
-    /// Each with its share of the bar. One that would run into an earlier one is left out.
+    /// Each label's place as a share of the bar, and its text. A label that would run into an earlier one is left out.
     pub labels: Vec<(f64, String)>,
 }
 

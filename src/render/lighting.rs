@@ -12,8 +12,9 @@ const BOUNCE: Vec3 = Vec3::new(0.32, 0.29, 0.25);
 const FILL: f32 = 0.16;
 const ZENITH: Color = hex(0x5b8fd6);
 const HORIZON: Color = hex(0xdfe8f2);
-/// A sky sheds this share of the mean of its two colours, which makes the default sky as bright as the usual light.
-const SHED_SHARE: f32 = 0.88;
+/// A sky's light is this share of the mean of its two colours, which makes the default sky as bright as the usual
+/// light.
+const SKYLIGHT_SHARE: f32 = 0.88;
 
 /// shaders/render/sky.glsl explains these.
 #[derive(Debug, Clone, Copy)]
@@ -53,7 +54,7 @@ impl Lighting {
     fn under(self, sky: Sky) -> Self {
         let zenith = linear(sky.color.unwrap_or(ZENITH));
         let horizon = linear(sky.horizon.unwrap_or(HORIZON));
-        let skylight = SHED_SHARE * zenith.midpoint(horizon) * sky.strength.unwrap_or(1.0) as f32;
+        let skylight = SKYLIGHT_SHARE * zenith.midpoint(horizon) * sky.strength.unwrap_or(1.0) as f32;
         // The lesser lights keep their proportion to the sky's, so that a dark sky gives dark shadows.
         let brightness = skylight.element_sum() / SKYLIGHT.element_sum();
         let haze = sky.haze.map_or(0.0, |distance| (distance.recip() as f32).min(f32::MAX));

@@ -1,4 +1,4 @@
-//! The colours and the cameras of a scene's frames, for those who show it by other means. It needs no device.
+//! The colours and the cameras of a scene's frames, for exports that show the scene by other means. It needs no device.
 
 use super::fitted_camera::FittedCamera;
 use super::forecast::Forecast;

@@ -5,7 +5,7 @@ use crate::state::{Findings, ObjectContact, ParticleContact, ShownParticles, Sta
 /// What one frame shows.
 #[derive(Debug, Clone, Copy)]
 pub struct Moment<'a> {
-    /// Its particles may be left out unless the renderer asks for their contacts.
+    /// The state's particles may be left out unless the renderer asks for their contacts.
     pub state: &'a State,
     /// None if there is no particle to draw.
     pub particles: Option<&'a ShownParticles>,

@@ -1,8 +1,8 @@
-//! A second framing for a scene on a terrain, where the first loses what moves or shows it as a speck.
+//! A second framing for a scene on a terrain, for when the first loses what moves or shows it as a speck.
 //!
 //! The first framing holds the fixed objects and follows routes for a set number of steps. On a large map that can be
-//! far too much or far too little. This one holds only what moves, for as long as the run lasts. Image baselines rest on
-//! the first, so it gives way only where the two are far apart.
+//! far too much or far too little. The second holds only what moves, for as long as the run lasts. Image baselines rest
+//! on the first framing, so the second replaces it only where the two differ greatly.
 
 use glam::DVec3;
 
@@ -24,13 +24,14 @@ const LOOSE_RATIO: f64 = 8.0;
 const ESCAPE_SHARE: f64 = 0.5;
 /// Things that are not round tumble, and so meet about this share of their friction.
 const TUMBLING_SHARE: f64 = 0.5;
-/// A camera that follows by its own choice shows this many times the thing's width from bottom to top.
+/// An automatic camera that follows a thing shows this many times its width from bottom to top.
 const FOLLOWING_ROOM: f64 = 12.0;
 const PATH_SAMPLES: u32 = 256;
 
 pub struct Movers {
     pub framing: Framing,
-    /// The one thing that moves, if it goes too far for a camera that stands still, and the frame's height for it.
+    /// The object to follow, and the frame's height for it. It is set if only one thing moves, and that goes too far
+    /// for a camera that stands still.
     followed: Option<(ObjectId, f64)>,
 }
 
@@ -77,7 +78,7 @@ impl Movers {
     }
 }
 
-/// Whether it is a solid that can get anywhere. A coin that spins on the spot does not.
+/// Whether a body is a solid that leaves its place. A coin that spins on the spot does not.
 fn travels(scene: &PreparedScene, body: &Body) -> bool {
     let leaves_its_place = match &body.motion {
         Motion::Fixed => false,

@@ -59,11 +59,14 @@ pub fn draw(
         notes.samples(scene, state);
     }
     if wants(Overlay::Joints) {
-        let holding = scene.joints.iter().zip(&state.joints).filter(|(_, now)| now.present);
-        holding.for_each(|(joint, _)| notes.joint(scene, state, joint));
+        for (joint, _) in scene.joints.iter().zip(&state.joints).filter(|(_, now)| now.present) {
+            notes.joint(scene, state, joint);
+        }
     }
     if wants(Overlay::Contacts) {
-        moment.object_contacts.iter().for_each(|contact| notes.contact(contact));
+        for contact in moment.object_contacts {
+            notes.contact(contact);
+        }
     }
     let taken = notes.single_out(scene, state, singled_out);
     if wants(Overlay::Names) {
@@ -125,10 +128,12 @@ impl Notes<'_> {
                 self.pen.line(from, to, width * self.em, JOINT);
             }
         }
-        anchors.into_iter().flatten().for_each(|anchor| self.dot(anchor, 0.4 * self.em, JOINT));
+        for anchor in anchors.into_iter().flatten() {
+            self.dot(anchor, 0.4 * self.em, JOINT);
+        }
     }
 
-    /// Force chains: a line along the normal of each contact, as wide as its force is large.
+    /// Force chains: a line along the normal of each contact, whose width shows the force.
     fn forces(&mut self, state: &State, contacts: &[ParticleContact]) {
         let total: f64 = contacts.iter().map(|contact| contact.force.length()).sum();
         if total == 0.0 {
@@ -197,15 +202,18 @@ impl Notes<'_> {
         let mut taken: Vec<LabelBox> = Vec::new();
         let mut names = Vec::new();
         for &id in objects {
-            let (object, pose) = (&scene.objects[id], state.objects[id].pose);
+            let object = &scene.objects[id];
+            let pose = state.objects[id].pose;
             // The line to an object behind the camera leaves the picture at the bottom.
             let project = |point: DVec3| self.view.project(point).unwrap_or(DVec2::new(0.5, 2.0) * extent);
-            let (middle, top) = (project(object.shape.bounds(pose).center()), project(self.top_of(object, pose)));
+            let middle = project(object.shape.bounds(pose).center());
+            let top = project(self.top_of(object, pose));
             let name: String = object.name.chars().take(MAX_NAME_LETTERS).collect();
             let size = label_size(&name, height);
             let inside = |low: DVec2| low.min(extent - size).max(DVec2::ZERO);
             let wanted = inside(top - DVec2::new(0.5, 2.0) * size);
-            // It takes the first free row above. One below might hide its object, so those are the last resort.
+            // The label takes the first free row above. A row below might hide the object, so those are the last
+            // resort.
             let distances = (0..=2 * objects.len()).map(|row| row as f64);
             let rows = distances.clone().map(|row| -row).chain(distances);
             let mut places = rows.map(|row| inside(wanted + 1.15 * row * size * DVec2::Y));

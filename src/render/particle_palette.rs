@@ -1,7 +1,7 @@
 //! A scene's colours for its particles, as the tables that the device reads.
 
 use super::color_scale::ColorScale;
-use super::device::{GroupPaint, Measure, Palette, Scale};
+use super::device::{GroupPaint, Palette, Scale, ShadeBy};
 use super::paints::{Paints, group_gloss};
 use super::tint::{Finish, Tint, gloss_bits};
 use crate::prepare::PreparedScene;
@@ -14,14 +14,17 @@ pub fn particle_palette(scene: &PreparedScene, paints: &Paints) -> Palette {
         GroupPaint { red, green, blue, speckle: speckle as f32, is_fixed: group.fixed.into(), gloss_mask, gloss }
     });
     let scale = paints.scale.as_ref();
-    let measure = scale.map_or(Measure::Nothing, |_| measure_of(scene.render.color_by));
+    let shade_by = if scale.is_some() { shade_by(scene.render.color_by) } else { ShadeBy::Nothing };
     let colors = scale.map_or(&[][..], ColorScale::colors);
     let line = scale.map(ColorScale::line).unwrap_or_default();
-    let layers = scale.filter(|_| measure == Measure::Layer).map_or(Vec::new(), |scale| start_layers(scene, scale));
+    let layers = match scale {
+        Some(scale) if shade_by == ShadeBy::Layer => start_layers(scene, scale),
+        _ => Vec::new(),
+    };
     let emitted: u64 = scene.groups.iter().map(|group| scene.due_from(group)).sum();
     Palette {
         groups: groups.collect(),
-        measure,
+        shade_by,
         scale: Scale {
             low: finite(line.low),
             share_at_low: finite(line.share_at_low),
@@ -41,20 +44,21 @@ pub fn with_end(scale: Scale, widened: &ColorScale) -> Scale {
     Scale { share_per_unit: finite(widened.line().share_per_unit), ..scale }
 }
 
-fn measure_of(color_by: ColorBy) -> Measure {
+fn shade_by(color_by: ColorBy) -> ShadeBy {
     match color_by {
-        ColorBy::Paint => Measure::Nothing,
-        ColorBy::Speed => Measure::Speed,
-        ColorBy::Load => Measure::Load,
-        ColorBy::Size => Measure::Size,
-        ColorBy::Layer => Measure::Layer,
-        ColorBy::Fragment | ColorBy::Damage => Measure::Bonds,
+        ColorBy::Paint => ShadeBy::Nothing,
+        ColorBy::Speed => ShadeBy::Speed,
+        ColorBy::Load => ShadeBy::Load,
+        ColorBy::Size => ShadeBy::Size,
+        ColorBy::Layer => ShadeBy::Layer,
+        ColorBy::Fragment | ColorBy::Damage => ShadeBy::Bonds,
     }
 }
 
 /// The layer that each placed particle starts in, by id. The device does not keep where a particle started.
 fn start_layers(scene: &PreparedScene, scale: &ColorScale) -> Vec<u8> {
-    // Rounding settles a row that lies on the border of two layers, and image baselines hold what single precision gives.
+    // Rounding decides the layer of a row that lies on the border of two. Image baselines were made with heights in
+    // single precision, so that is kept.
     let heights = scene.particles.columns.position.iter().map(|position| position.dot(scene.dimensions.up()) as f32);
     heights.map(|height| scale.layer_at(height.into()) as u8).collect()
 }

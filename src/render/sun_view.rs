@@ -23,7 +23,8 @@ pub fn sun_from_world(camera: &FittedCamera, sun: Sun) -> DMat3 {
     facing(sun.azimuth.unwrap_or(camera.first_azimuth() + SUN_TURN), sun.elevation.unwrap_or(SUN_ELEVATION))
 }
 
-/// It has about `texels` texels and at most `largest_side` along a side. One camera's always has the same size.
+/// The view of the shadow map. It has about `texels` texels, and at most `largest_side` along a side. For one camera,
+/// its size is the same in every frame.
 pub fn sun_view(
     camera: &FittedCamera,
     sun_from_world: DMat3,
@@ -35,9 +36,10 @@ pub fn sun_view(
     let sun_world =
         Bounds::of_points(BoundingSphere::corners(camera.world).map(|corner| sun_from_world * corner.center));
     let is_on_path = camera.given.path.is_some();
-    let (middle, span) = match is_on_path {
-        true => window_on_path(sun_focus.truncate(), focus.radius, sun_world),
-        false => window(sun_focus.truncate(), focus.radius, sun_world, camera.given.follow.is_some()),
+    let (middle, span) = if is_on_path {
+        window_on_path(sun_focus.truncate(), focus.radius, sun_world)
+    } else {
+        window(sun_focus.truncate(), focus.radius, sun_world, camera.given.follow.is_some())
     };
     let (focal, size) = if is_on_path {
         let side = texels.sqrt().floor().min(largest_side.into());
@@ -74,15 +76,17 @@ fn window(sun_focus: DVec2, radius: f64, sun_world: Bounds, follows: bool) -> (D
     (0.5 * (low + high), (high - low).max(DVec2::splat(1e-3 * reach)))
 }
 
-/// The same for a picture whose radius changes. It is a square, and no larger than the world calls for.
+/// The middle and the size of what the map covers, for a picture whose radius changes. It is a square, and no larger
+/// than the world calls for.
 fn window_on_path(sun_focus: DVec2, radius: f64, sun_world: Bounds) -> (DVec2, DVec2) {
     // The side changes in steps of √2, since shadows would shimmer if their texels changed size in every frame.
     let side = libm::exp2(0.5 * (2.0 * libm::log2(2.0 * PATH_SHADOW_REACH * radius)).ceil());
     let world_side = (1.0 + SHADOW_MARGIN) * sun_world.size().truncate().max_element();
     let world_middle = sun_world.center().truncate();
     let holds_focus = (sun_focus - world_middle).abs().max_element() < 0.5 * world_side;
-    match side > world_side && holds_focus {
-        true => (world_middle, DVec2::splat(world_side)),
-        false => (sun_focus, DVec2::splat(side)),
+    if side > world_side && holds_focus {
+        (world_middle, DVec2::splat(world_side))
+    } else {
+        (sun_focus, DVec2::splat(side))
     }
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::scene::Color;
 
-/// How a surface answers light. The numbers are those of shaders/render/surface.glsl.
+/// How a surface reflects light. The numbers are those of shaders/render/surface.glsl.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Finish {
     Background = 0,
@@ -67,7 +67,7 @@ impl Tint {
         self.0.into()
     }
 
-    /// The packed tint of an object. Only a scene that sets `gloss` has one for it.
+    /// The packed tint of an object. It holds a gloss only in a scene that sets `gloss`.
     pub fn packed_glossy(self, gloss: Option<f64>) -> u32 {
         let packed = self.packed(Finish::Glossy);
         gloss.map_or(packed, |gloss| packed & !gloss_bits(1.0) | gloss_bits(gloss))

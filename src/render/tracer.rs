@@ -10,10 +10,10 @@ use crate::placement::PlacedScene;
 use crate::scene::{Dimensions, Role, Side};
 
 const MAX_TRACE_STEPS: usize = 500;
-/// A route over the whole run has this many steps, of whose places it keeps at most this many.
+/// A route over the whole run takes `RUN_STEPS` steps, and keeps at most `KEPT_POINTS` of its places.
 const RUN_STEPS: usize = 512;
 const KEPT_POINTS: usize = 64;
-/// It measures slopes over a cell, but over no more than this share of the terrain's width.
+/// Such a route measures slopes over a cell, but over no more than this share of the terrain's width.
 const RUN_SLOPE_REACH: f64 = 1e-3;
 /// A fall through a height h takes about √(h / g). That time is split into this many steps.
 const STEPS_PER_FALL: f64 = 16.0;
@@ -118,22 +118,24 @@ impl<'a> Tracer<'a> {
         let scale = self.start.size().length().max(drop) + velocity.length_squared() / fall;
         let dt = (scale / fall).sqrt() / STEPS_PER_FALL;
         let slider = Slider { velocity, thrust: DVec3::ZERO, friction };
-        self.slide(point, slider, (MAX_TRACE_STEPS, dt), scale * SLOPE_REACH)
+        self.slide(point, slider, MAX_TRACE_STEPS, dt, scale * SLOPE_REACH)
     }
 
     /// Some of the places that a point on the terrain passes by the end of the run.
     pub fn trace_over_run(&self, point: DVec3, slider: Slider) -> Vec<DVec3> {
         // What starts over a solid may well stay on it or in it, and a route knows nothing of solids.
-        let is_free = self.lowest_support(point).is_none();
-        let Some(terrain) = self.scene.terrain.as_ref().filter(|_| is_free) else { return Vec::new() };
-        let steps = (RUN_STEPS, self.duration() / RUN_STEPS as f64);
+        if self.lowest_support(point).is_some() {
+            return Vec::new();
+        }
+        let Some(terrain) = &self.scene.terrain else { return Vec::new() };
+        let dt = self.duration() / RUN_STEPS as f64;
         let map = &terrain.heightmap;
-        let route = self.slide(point, slider, steps, map.spacing().x.min(RUN_SLOPE_REACH * map.size.x));
+        let route = self.slide(point, slider, RUN_STEPS, dt, map.spacing().x.min(RUN_SLOPE_REACH * map.size.x));
         route.points.into_iter().rev().step_by(RUN_STEPS / KEPT_POINTS).collect()
     }
 
     /// Takes up to `steps` steps of `dt`, and measures slopes over `slope_reach`.
-    fn slide(&self, mut point: DVec3, slider: Slider, (steps, dt): (usize, f64), slope_reach: f64) -> Route {
+    fn slide(&self, mut point: DVec3, slider: Slider, steps: usize, dt: f64, slope_reach: f64) -> Route {
         let Slider { mut velocity, thrust, friction } = slider;
         let mut route = Route { points: Vec::new(), top_speed: velocity.length() };
         // With nothing to land on, the picture shows the start of the fall.

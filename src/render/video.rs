@@ -18,7 +18,7 @@ const TAG_COLORS: [&str; 6] = ["-colorspace", "bt709", "-color_primaries", "bt70
 /// A palette for each frame, since one for them all would hold every frame in memory.
 const TO_PALETTE: &str = "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer";
 
-/// A GIF gives each frame's time in hundredths of a second, and browsers take less than two of those for ten.
+/// A GIF gives each frame's time in hundredths of a second, and browsers treat a time of less than two as ten.
 const MAX_GIF_FPS: f64 = 50.0;
 
 /// A video that ffmpeg is known to be able to make.
@@ -96,6 +96,7 @@ impl Video {
     }
 }
 
+/// The ffmpeg filter that lays a transparent frame over a plain colour.
 fn laid_over(Color([red, green, blue]): Color) -> String {
     let plain = format!("format=rgb24,lutrgb=r={red}:g={green}:b={blue}");
     format!("split[under][over];[under]{plain}[plain];[plain][over]overlay=format=rgb")
@@ -103,10 +104,7 @@ fn laid_over(Color([red, green, blue]): Color) -> String {
 
 /// A GIF that is too fast for browsers leaves some frames out, and so keeps its speed.
 fn gif_filter(fps: f64) -> String {
-    match fps > MAX_GIF_FPS {
-        true => format!("fps={MAX_GIF_FPS}:eof_action=pass,{TO_PALETTE}"),
-        false => TO_PALETTE.to_owned(),
-    }
+    if fps > MAX_GIF_FPS { format!("fps={MAX_GIF_FPS}:eof_action=pass,{TO_PALETTE}") } else { TO_PALETTE.to_owned() }
 }
 
 fn ffmpeg() -> Command {

@@ -81,7 +81,7 @@ impl GroundImage {
     }
 }
 
-/// Filtering then takes no colour from transparent pixels.
+/// Multiplies a pixel's colour by its alpha, so that filtering takes no colour from transparent pixels.
 fn premultiplied(&Rgba([red, green, blue, alpha]): &Rgba<u8>) -> [u8; 4] {
     let faded = |channel| match alpha {
         u8::MAX => channel,

@@ -18,7 +18,7 @@ pub use attachments::largest_side;
 pub use canvas::{Canvas, DataCanvas};
 pub use commands::Triangles;
 pub use ground_image::GroundImage;
-pub use palette::{GroupPaint, Measure, Palette, Scale};
+pub use palette::{GroupPaint, Palette, Scale, ShadeBy};
 pub use settings::CanvasSettings;
 pub use sprite::Sprite;
 #[cfg(test)]

@@ -2,13 +2,13 @@
 
 pub use super::shaders::sprites::{GroupPaint, Scale};
 
-/// Few bits keep the one table that has an entry for each particle small: 50 MB for 100 million.
+/// The table of layers has an entry for each particle. With so few bits it takes only 50 MB for 100 million particles.
 pub const LAYER_BITS: u32 = 4;
 const LAYERS_PER_WORD: usize = (u32::BITS / LAYER_BITS) as usize;
 
 /// What picks a particle's shade. The numbers are the shader's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Measure {
+pub enum ShadeBy {
     Nothing = 0,
     Speed = 1,
     Load = 2,
@@ -19,9 +19,9 @@ pub enum Measure {
 
 pub struct Palette {
     pub groups: Vec<GroupPaint>,
-    pub measure: Measure,
+    pub shade_by: ShadeBy,
     pub scale: Scale,
-    /// Whether shades go by the square root of a value's share.
+    /// Whether the shade follows the square root of a value's share.
     pub is_rooted: bool,
     /// Packed tints, from the low end of the scale up.
     pub shades: Vec<u32>,

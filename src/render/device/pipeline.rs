@@ -43,7 +43,7 @@ pub enum Geometry {
     Screen,
 }
 
-/// One subpass over attachments with these formats and ways to start.
+/// One subpass over attachments with these formats and load operations.
 pub fn render_pass(gpu: &Gpu, attachments: &[(Format, AttachmentLoadOp)]) -> Result<Arc<RenderPass>> {
     let mut info = RenderPassCreateInfo::default();
     let mut subpass = SubpassDescription::default();
@@ -60,9 +60,10 @@ pub fn render_pass(gpu: &Gpu, attachments: &[(Format, AttachmentLoadOp)]) -> Res
             ..Default::default()
         });
         let reference = Some(AttachmentReference { attachment, layout, ..Default::default() });
-        match is_depth {
-            true => subpass.depth_stencil_attachment = reference,
-            false => subpass.color_attachments.push(reference),
+        if is_depth {
+            subpass.depth_stencil_attachment = reference;
+        } else {
+            subpass.color_attachments.push(reference);
         }
     }
     info.subpasses.push(subpass);

@@ -17,9 +17,9 @@ use crate::error::Result;
 use crate::gpu::{Gpu, VulkanResult};
 use crate::state::ShownParticles;
 
-/// So many sprites take 48 MiB, which is well within the 128 MiB that any device can bind.
+/// A chunk of this many sprites takes 48 MiB, which is well within the 128 MiB that any device can bind.
 pub const CHUNK_LENGTH: usize = 1 << 21;
-/// The most that every device allows.
+/// The largest workgroup that every device allows.
 const WORKGROUP_SIZE: u32 = 128;
 /// Any device can bind a storage buffer from a multiple of this many bytes.
 const BINDING_ALIGNMENT: u64 = 256;
@@ -31,7 +31,8 @@ pub type Tally = [u32; 32];
 pub struct SpriteMaker {
     gpu: Gpu,
     pipeline: Arc<ComputePipeline>,
-    /// Only a scale that follows the square root can be widened, and so needs this.
+    /// The shader that counts particles against the scale. Only a scale that follows the square root can be widened, so
+    /// no other has one.
     tally: Option<Arc<ComputePipeline>>,
     /// It starts as the palette's, and a frame may widen it.
     pub scale: Scale,
@@ -53,7 +54,7 @@ pub struct SpriteSource<'a> {
 impl SpriteMaker {
     pub fn new(gpu: &Gpu, palette: &Palette) -> Result<Self> {
         let constants =
-            [WORKGROUP_SIZE.into(), (palette.measure as i32).into(), palette.is_rooted.into(), LAYER_BITS.into()];
+            [WORKGROUP_SIZE.into(), (palette.shade_by as i32).into(), palette.is_rooted.into(), LAYER_BITS.into()];
         Ok(Self {
             gpu: gpu.clone(),
             pipeline: compute_pipeline(gpu, sprites::load, &constants)?,
@@ -102,7 +103,7 @@ impl SpriteSource<'_> {
         Ok(kept)
     }
 
-    /// Counts the particles in the frame against the maker's scale. None if that cannot be widened.
+    /// Counts the particles in the frame against the maker's scale. None if that scale cannot be widened.
     pub fn tally(&self) -> Result<Option<Tally>> {
         let Some(pipeline) = &self.maker.tally else { return Ok(None) };
         let gpu = &self.maker.gpu;
@@ -174,7 +175,8 @@ impl SpriteSource<'_> {
     }
 }
 
-/// A chunk of a column, widened downwards to where a device can bind it, and the index of the chunk's start in that.
+/// The bytes of a chunk of a column, extended back to an offset that a device can bind, and the index at which the
+/// chunk starts within them.
 fn aligned<T: BufferContents>(column: &Subbuffer<[T]>, chunk: &Range<u64>) -> (Subbuffer<[u8]>, u32) {
     let part = column.clone().slice(chunk.clone());
     let lead = part.offset() % BINDING_ALIGNMENT;

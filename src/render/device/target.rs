@@ -23,7 +23,7 @@ use crate::render::ids::BACKGROUND_ID;
 /// What one target shows in one frame.
 pub struct DrawList<'a> {
     pub lens: Lens,
-    /// What has not moved since the last frame, unless `scenery_changed`.
+    /// What stands still. It is the same as in the last frame, unless `scenery_changed` is set.
     pub scenery: &'a [&'a Triangles],
     pub scenery_changed: bool,
     pub moving: &'a [&'a Triangles],
@@ -31,9 +31,10 @@ pub struct DrawList<'a> {
 }
 
 pub enum Sprites<'a> {
-    /// In the software build. They are drawn in order, so the last shows where depths are equal.
+    /// The software build lists its sprites. They are drawn in order, so the last shows where depths are equal.
     Listed(Vec<Sprite>),
-    /// In the GPU build. They come in any order, and the highest id shows where depths are equal.
+    /// The GPU build makes its sprites on the device. They come in any order, and the highest id shows where depths are
+    /// equal.
     OnDevice(Box<SpriteSource<'a>>),
 }
 
@@ -122,10 +123,9 @@ impl RenderTarget {
             if list.scenery_changed {
                 commands.pass(kept, clear_values.clone(), |commands| draw_all(commands, list.scenery))?;
             }
-            kept.attachments()
-                .iter()
-                .zip(self.live.attachments())
-                .try_for_each(|(from, to)| commands.copy(from, to))?;
+            for (from, to) in kept.attachments().iter().zip(self.live.attachments()) {
+                commands.copy(from, to)?;
+            }
             clear_values.fill(None);
         }
         commands.pass(&self.live, clear_values, |commands| {

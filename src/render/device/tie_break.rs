@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 
 pub struct TieBreak {
-    /// Each has the surfaces and then a depth attachment, which holds depths in the first and ranks in the second.
+    /// Both framebuffers have the surfaces and then a depth attachment. In `ranks`, that attachment holds ranks.
     depths: Arc<Framebuffer>,
     ranks: Arc<Framebuffer>,
     sampler: Arc<Sampler>,

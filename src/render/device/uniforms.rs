@@ -56,7 +56,7 @@ impl Optics {
         }
     }
 
-    /// For particles that are measured from `origin`. They are most precise near `anchor`.
+    /// How the shader places particles whose positions are measured from `origin`. It is most precise near `anchor`.
     /// `least_radius` is in pixels of `view`.
     pub fn placing(
         &self,
@@ -72,7 +72,7 @@ impl Optics {
         let cut = self.cut.map(|cut| cut.normal.extend((anchor - cut.point).dot(cut.normal)));
         let corners = |corner: fn(&Bounds) -> DVec3| -> [[f32; 4]; MAX_SHOWN] {
             let from_anchor = |index| clearings.get(index).map_or(DVec3::ZERO, |bounds| corner(bounds) - anchor);
-            // A shader need not compare infinities correctly.
+            // A shader need not compare infinities correctly, so they become the largest finite numbers.
             std::array::from_fn(|index| from_anchor(index).as_vec3().clamp(Vec3::MIN, Vec3::MAX).extend(0.0).into())
         };
         Placing {

@@ -21,7 +21,7 @@ const COVER_MARGIN: f64 = 0.01;
 /// How far the floor, and the edges, are set off from the background.
 const FLOOR_CONTRAST: f64 = 0.13;
 const EDGE_CONTRAST: f64 = 0.3;
-/// The brightness of the floor's sides, beside that of its top.
+/// The brightness of the floor's sides, relative to its top.
 const FLOOR_SIDE_SHADE: f64 = 0.85;
 /// The least distance between the floor's lines, in pixels.
 const LINE_SPACING: f64 = 45.0;

@@ -22,7 +22,7 @@ use crate::state::ObjectId;
 const FACET_ERROR: f64 = 0.15;
 /// The width of a 2D shape's outline, in pixels.
 const OUTLINE_WIDTH: f64 = 1.25;
-/// The brightness of outlines and cut faces, beside that of the object.
+/// The brightness of outlines and cut faces, relative to the object's.
 const OUTLINE_SHADE: f64 = 0.72;
 /// A circle's spoke runs between these shares of its radius.
 const SPOKE_START: f64 = 0.45;
@@ -49,7 +49,7 @@ pub struct ObjectInstance<'a> {
     pub gloss: Option<f64>,
     /// The width of a pixel in the middle of the picture.
     pub pixel: f64,
-    /// In 3D its facets take the place of the object's surface. Those that have a colour are drawn apart.
+    /// In 3D the skin's facets replace the object's surface. Those that have a colour are drawn by `add_colors`.
     pub skin: Option<&'a Skin<'a>>,
 }
 
@@ -149,7 +149,9 @@ fn add_flat(batch: &mut TriangleBatch, scene: &PlacedScene, instance: ObjectInst
         let inward = DVec3::Z.cross(to - from).normalize_or_zero() * OUTLINE_WIDTH * view.pixel_size(0.0);
         batch.add_quad([from, to, to + inward, from + inward], line);
     };
-    section.edges.iter().for_each(|&[from, to]| stroke(place(from), place(to)));
+    for &[from, to] in &section.edges {
+        stroke(place(from), place(to));
+    }
     // Without a spoke, a circle would not show that it turns.
     if let Shape::Sphere { radius } = object.shape
         && !is_fixed

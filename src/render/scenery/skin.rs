@@ -24,7 +24,7 @@ pub struct Skin<'a> {
     pub tints: Vec<Option<Tint>>,
 }
 
-/// In m.
+/// The width of a measure's band in 2D, in m.
 pub fn band_width(view: &View) -> f64 {
     (BAND_SHARE * view.extent().length()).max(MIN_BAND_WIDTH) * view.pixel_size(0.0)
 }
@@ -34,7 +34,8 @@ impl Skin<'_> {
         self.facets.iter().zip(&self.tints).filter_map(|(facet, tint)| Some((facet, (*tint)?)))
     }
 
-    /// The same without the colours on the near side of a glass vessel, which would hide what it holds and its far side.
+    /// This skin without the colours on the near side of a glass vessel, which would hide its contents and its far
+    /// side.
     pub fn opened(&self, shape: &Shape, pose: Pose, view: &View) -> Self {
         let middle = shape.bounds(Pose::IDENTITY).center();
         let is_far = |facet: &Facet| {
@@ -53,11 +54,12 @@ impl Skin<'_> {
 
     /// The facets that have no colour, in their object's own style.
     pub fn add_bare(&self, batch: &mut TriangleBatch, pose: Pose, style: Style) {
-        let bare = self.facets.iter().zip(&self.tints).filter(|(_, tint)| tint.is_none());
-        bare.for_each(|(facet, _)| add_facet(batch, facet, pose, style));
+        for (facet, _) in self.facets.iter().zip(&self.tints).filter(|(_, tint)| tint.is_none()) {
+            add_facet(batch, facet, pose, style);
+        }
     }
 
-    /// The others. They are opaque even on glass, so that their colours can be read.
+    /// The facets that have a colour. They are opaque even on glass, so that their colours can be read.
     pub fn add_colored(&self, batch: &mut TriangleBatch, pose: Pose, id: i32) {
         for (facet, tint) in self.colored() {
             add_facet(batch, facet, pose, Style::opaque(tint.packed(Finish::Matte), id));

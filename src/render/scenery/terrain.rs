@@ -22,7 +22,7 @@ const EARTH: Color = hex(0x9c8872);
 const CONTOURS: f64 = 24.0;
 /// A map with no more cells than this shows its triangles as the flat faces that they are.
 const MAX_FACETED_CELLS: usize = 256;
-/// The brightness of the ramp, the rock and the earth of a painted terrain, beside that of its paint.
+/// The brightness of the ramp, the rock and the earth of a painted terrain, relative to its paint.
 const PAINTED_RAMP: [f64; 4] = [0.9, 0.97, 1.0, 1.05];
 const PAINTED_ROCK: f64 = 0.82;
 const PAINTED_EARTH: f64 = 0.8;
@@ -106,7 +106,9 @@ impl TerrainScenery {
         self.add_top(batch, &grid, &triangles, pixel);
         let earth = Style::opaque(self.earth.packed(Finish::Matte), TERRAIN_ID);
         let sides = grid.sides(self.base);
-        sides.iter().for_each(|&side| batch.add_quad(side, earth));
+        for &side in &sides {
+            batch.add_quad(side, earth);
+        }
 
         // A cut face needs a closed surface, so the sides and the underside join the top.
         let Some(cut) = cut else { return };
@@ -118,7 +120,9 @@ impl TerrainScenery {
             triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
         }
         let inside = Cut { point: cut.point - CUT_FACE_INSET * pixel * cut.normal, ..cut };
-        Section::of(&grid.vertices, &triangles, inside).fill.into_iter().for_each(|face| batch.add_quad(face, earth));
+        for face in Section::of(&grid.vertices, &triangles, inside).fill {
+            batch.add_quad(face, earth);
+        }
     }
 
     fn add_top(&self, batch: &mut TriangleBatch, grid: &DrawnSamples, triangles: &[[u32; 3]], pixel: f64) {
@@ -177,7 +181,7 @@ impl TerrainScenery {
         let z = DrawOrder::Terrain.z(view);
         let bottom = self.base.min(view.eye.y - view.extent().y * pixel);
         let earth = self.terrain.paint.map_or(self.earth.mixed(self.ramp[3], 0.5), Tint::from);
-        let turf = self.terrain.paint.map_or(self.ramp[0], |_| self.earth);
+        let turf = if self.terrain.paint.is_some() { self.earth } else { self.ramp[0] };
         let stride = ((PROFILE_SPACING * pixel / map.spacing().x) as usize).max(1);
         for column in (0..map.columns - 1).step_by(stride) {
             let next_column = (column + stride).min(map.columns - 1);

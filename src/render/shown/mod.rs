@@ -30,7 +30,7 @@ pub struct ShownMeasures<'a> {
 }
 
 impl<'a> ShownMeasures<'a> {
-    /// There are `findings` for each entry of the list.
+    /// `findings` has one item for each entry of the `show` list.
     pub fn of(scene: &Scene, findings: &'a [Findings]) -> Self {
         let entries = || scene.render.show.iter().zip(findings);
         let values: Vec<Vec<f64>> = entries().map(|(shown, findings)| values::of(scene, shown, findings)).collect();
@@ -62,7 +62,9 @@ impl<'a> ShownMeasures<'a> {
                 for part in parts {
                     let skin = Skin { facets: &part.facets, tints: tints.by_ref().take(part.facets.len()).collect() };
                     match part.object {
-                        Some(object) => self.skins.extend([(object, skin)]),
+                        Some(object) => {
+                            self.skins.insert(object, skin);
+                        }
                         None => self.walls.push(skin),
                     }
                 }
@@ -80,7 +82,9 @@ impl<'a> ShownMeasures<'a> {
         for wall in &self.walls {
             wall.add_to_wall(batch, view, scene.dimensions);
         }
-        self.slices.iter().for_each(|slice| slice.add(batch, view));
+        for slice in &self.slices {
+            slice.add(batch, view);
+        }
         if let (Some(drape), Some(terrain), Dimensions::Two) = (&self.drape, &scene.terrain, scene.dimensions) {
             drape.add_to_profile(batch, &terrain.heightmap, view);
         }

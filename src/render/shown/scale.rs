@@ -8,7 +8,7 @@ use crate::scene::{Color, Shown, ShownScale};
 /// An automatic scale ends at one of these times a power of ten. Half of a linear one's end is a round number too.
 const LINEAR_ENDS: [f64; 10] = [1.0, 1.2, 1.6, 2.0, 2.4, 3.0, 4.0, 5.0, 6.0, 8.0];
 const LOG_ENDS: [f64; 3] = [1.0, 2.0, 5.0];
-/// An automatic logarithmic scale starts at most this many powers of ten below the last one that it holds.
+/// An automatic logarithmic scale starts at most this many decades below the highest power of ten that it holds.
 /// A single graze would otherwise crowd all that matters into its top.
 const MAX_DECADES: f64 = 2.0;
 /// Negative values that are smaller than this share of the greatest are noise, and get no part of an automatic scale.
@@ -76,7 +76,7 @@ fn linear_range(least: f64, greatest: f64) -> [f64; 2] {
     [if has_negatives { -round_up(-least, &LINEAR_ENDS) } else { 0.0 }, high]
 }
 
-/// It spans at least a factor of ten.
+/// The automatic range of a logarithmic scale, which spans at least a factor of ten.
 fn logarithmic_range(least: f64, greatest: f64) -> [f64; 2] {
     if greatest <= 0.0 {
         return [1.0, 10.0];

@@ -43,7 +43,7 @@ fn axes_of(plane: Option<Slice>) -> [usize; 3] {
 }
 
 impl GridSlice {
-    /// It is unlit, so that its colours are those of its bar.
+    /// A slice is drawn unlit, so that its colours match those of its legend.
     pub fn add(&self, batch: &mut TriangleBatch, view: &View) {
         let [axis, across, along] = axes_of(self.plane);
         let level = match self.plane {
@@ -66,10 +66,12 @@ impl GridSlice {
         }
     }
 
-    /// Where particles would bury it: on the camera's side of its plane, and in 2D within its box.
-    /// None as long as it has nothing to show.
+    /// The space in which particles would hide the slice: the camera's side of its plane, or in 2D its box. None as
+    /// long as the slice has nothing to show.
     pub fn clearing(&self, view: &View) -> Option<Bounds> {
-        self.tints.iter().find(|tint| tint.is_some())?;
+        if self.tints.iter().all(Option::is_none) {
+            return None;
+        }
         let Some(plane) = self.plane else { return Some(self.cells.bounds) };
         let mut space = Bounds { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY };
         let end = if self.is_seen_from_above(plane, view) { &mut space.min } else { &mut space.max };

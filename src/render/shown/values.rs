@@ -1,10 +1,10 @@
-//! A field's values and its unit. A value is NaN where nothing has reached, which keeps its own look.
+//! A field's values and its unit. A value is NaN at a place that nothing has reached, and that place is not coloured.
 
 use super::slice::cells_on;
 use crate::scene::{Dimensions, MeasureKind, Scene, Shown, ShownField};
 use crate::state::{CellMeans, Findings, Rasters, WornPart};
 
-/// One for each facet of a surface, part after part, for each cell of a map, or for each cell on a grid's slice.
+/// One value for each facet of a surface (part after part), each cell of a map, or each cell on a grid's slice.
 pub fn of(scene: &Scene, shown: &Shown, findings: &Findings) -> Vec<f64> {
     match (&scene.measures[shown.measure].kind, findings) {
         (_, Findings::Surface(parts)) => of_surface(parts, shown.field),
