@@ -62,11 +62,18 @@ impl Layer {
     fn add(&mut self, value: &Value, place: &str) -> Result<(), String> {
         let items = |key: &str| list(&value[key], &format!("{place}/{key}"));
         match value["type"].as_str() {
-            Some("FeatureCollection") => items("features")?.iter().try_for_each(|(it, at)| self.add(it, at))?,
-            Some("GeometryCollection") => items("geometries")?.iter().try_for_each(|(it, at)| self.add(it, at))?,
+            Some(kind @ ("FeatureCollection" | "GeometryCollection")) => {
+                for (item, place) in items(if kind == "FeatureCollection" { "features" } else { "geometries" })? {
+                    self.add(item, &place)?;
+                }
+            }
             Some("Feature") => self.add(&value["geometry"], &format!("{place}/geometry"))?,
             Some("Polygon") => self.add_polygon(&value["coordinates"], &format!("{place}/coordinates"))?,
-            Some("MultiPolygon") => items("coordinates")?.iter().try_for_each(|(it, at)| self.add_polygon(it, at))?,
+            Some("MultiPolygon") => {
+                for (rings, place) in items("coordinates")? {
+                    self.add_polygon(rings, &place)?;
+                }
+            }
             Some(kind @ ("Point" | "MultiPoint" | "LineString" | "MultiLineString")) => {
                 self.ignored.push(kind.to_owned());
             }
@@ -77,7 +84,8 @@ impl Layer {
     }
 
     fn add_polygon(&mut self, rings: &Value, place: &str) -> Result<(), String> {
-        let polygon: Polygon = list(rings, place)?.iter().map(|(it, at)| ring(it, at)).collect::<Result<_, _>>()?;
+        let polygon: Polygon =
+            list(rings, place)?.iter().map(|(points, place)| ring(points, place)).collect::<Result<_, _>>()?;
         if polygon.is_empty() {
             self.ignored.push("null".to_owned());
         } else {

@@ -1,6 +1,7 @@
 //! Other programs' file formats. Nothing here knows of scenes.
 
 mod archive;
+mod extension;
 pub mod geojson;
 pub mod mesh;
 pub mod npy;

@@ -14,7 +14,7 @@ pub fn write_header(file: &mut dyn Write, fields: &[(&str, &str)], record_count:
     write_shaped_header(file, &fields, &[record_count])
 }
 
-/// A field's name, its type, and its own shape, such as `[3, 3]`. That of a single value is empty.
+/// A field's name, its type, and its own shape, such as `[3, 3]`. The shape of a single value is empty.
 pub type ShapedField<'a> = (&'a str, &'a str, &'a [usize]);
 
 /// Starts a file of records that form an array of this shape. In the array and in each field, the last index runs

@@ -48,7 +48,7 @@ impl Element for [f64; 9] {
 
 type Fill<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
 
-/// Its values are made as they are written, so that a large terrain is never held twice.
+/// A named array. Its values are made as they are written, so that a large terrain is never held twice.
 pub struct Array<'a> {
     attributes: String,
     length: usize,

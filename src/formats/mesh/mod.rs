@@ -11,6 +11,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
+use super::extension::extension_of;
 use crate::text;
 use file::MAX_BYTES;
 pub use file::{MeshFile, Refusal};
@@ -42,12 +43,10 @@ pub fn is_gltf(path: &Path) -> bool {
 
 /// The other files in which a glTF model keeps its numbers. Any other file has none, and nor has a damaged model.
 pub fn buffer_files_of(path: &Path) -> Vec<PathBuf> {
-    let bytes = is_gltf(path).then(|| text::read_bytes(path, MAX_BYTES).ok()).flatten();
-    bytes.map_or(Vec::new(), |bytes| gltf::buffer_files(&bytes, folder_of(path)))
-}
-
-fn extension_of(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    if !is_gltf(path) {
+        return Vec::new();
+    }
+    text::read_bytes(path, MAX_BYTES).map_or(Vec::new(), |bytes| gltf::buffer_files(&bytes, folder_of(path)))
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -1,4 +1,5 @@
-//! Wavefront OBJ: the vertices and faces of all its objects. Materials, normals and texture coordinates are passed over.
+//! Wavefront OBJ: the vertices and faces of all its objects. Materials, normals and texture coordinates are passed
+//! over.
 //!
 //! The tobj crate would not do: version 4.0 refuses decimal commas, continued lines and a comment after a face, and it
 //! divides a vertex by its fourth number, which is only a weight for curves.
@@ -49,7 +50,8 @@ fn corner(word: &str, vertices_so_far: i64, vertex_count: usize) -> Result<u32, 
     })
 }
 
-/// Without comments and empty lines. A backslash at the end of a line carries a statement on to the next.
+/// Gives `visit` the keyword, the other words and the line of each statement, and skips comments and empty lines. A
+/// backslash at the end of a line carries a statement on to the next.
 fn for_each_statement(
     text: &str,
     mut visit: impl FnMut(&str, std::str::SplitWhitespace, usize) -> Result<(), String>,

@@ -28,7 +28,8 @@ pub fn parse(bytes: Vec<u8>) -> Result<MeshFile, String> {
         return parse_binary(facets);
     }
     refuse_archive(&bytes)?;
-    // Letters in place of the count make it too large for any ASCII file, unless that is a huge one in UTF-16.
+    // In an ASCII file the bytes of the count are letters, which give a count far beyond the file's size. Only a huge
+    // file in UTF-16 could hold that many facets.
     let is_utf16 = matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
     if (1..held).contains(&stated) && !is_utf16 {
         let (counted, trailer) = facets.split_at(stated * FACET_BYTES);

@@ -86,7 +86,7 @@ fn read_samples<'a>(
     Ok(samples)
 }
 
-/// From a problem that starts with its line.
+/// Turns a problem that starts with its line into the end of a sentence that starts with the file's name.
 fn at_line(why: String) -> String {
     format!("cannot be read at {why}")
 }
@@ -148,12 +148,12 @@ fn transform(header: &Header, rows: u64) -> Result<DAffine2, String> {
     if !step.cmpgt(DVec2::ZERO).all() {
         return Err("must have a cellsize above 0".to_owned());
     }
-    let first_centre = |corner_key: &str, centre_key: &str, step: f64| {
-        let value = one_of(header, corner_key, centre_key);
+    let first_center = |corner_key: &str, center_key: &str, step: f64| {
+        let value = one_of(header, corner_key, center_key);
         value.map(|value| if header.contains_key(corner_key) { value + step / 2.0 } else { value })
     };
-    let west = first_centre("xllcorner", "xllcenter", step.x)?;
-    let south = first_centre("yllcorner", "yllcenter", step.y)?;
+    let west = first_center("xllcorner", "xllcenter", step.x)?;
+    let south = first_center("yllcorner", "yllcenter", step.y)?;
     let north = south + (rows - 1) as f64 * step.y;
     Ok(DAffine2::from_cols(step.with_y(0.0), -step.with_x(0.0), DVec2::new(west, north)))
 }

@@ -5,7 +5,7 @@ use roxmltree::{Document, Node};
 
 use super::crs;
 use super::file::damaged;
-use super::metadata::{Metadata, at_centres};
+use super::metadata::{Metadata, at_centers};
 use crate::text::excerpt;
 
 /// The parser calls itself for each level. Real files have about ten.
@@ -74,7 +74,7 @@ fn read_number(word: &str, name: &str) -> Result<f64, String> {
 fn read_transform(text: &str) -> Result<DAffine2, String> {
     let numbers: Vec<f64> = text.split(',').map(|word| read_number(word, "GeoTransform")).collect::<Result<_, _>>()?;
     match numbers[..] {
-        [x, a, b, y, c, d] => Ok(at_centres(DAffine2::from_cols_array(&[a, c, b, d, x, y]))),
+        [x, a, b, y, c, d] => Ok(at_centers(DAffine2::from_cols_array(&[a, c, b, d, x, y]))),
         _ => Err("must have six numbers in its GeoTransform".to_owned()),
     }
 }

@@ -21,7 +21,8 @@ use crate::text;
 pub struct MapImage {
     /// In sRGB, with straight alpha.
     pub pixels: RgbaImage,
-    /// From shares of its width and height, counted from its top left corner. None if it has no georeference.
+    /// From shares of the image's width and height, counted from its top left corner, to the map. None if it has no
+    /// georeference.
     pub map_from_image: Option<DAffine2>,
     /// The name of its coordinate system.
     pub system: Option<String>,

@@ -1,7 +1,6 @@
-//! What holds for a terrain file of any format.
+//! The limits and the messages that all formats of terrain file share.
 
 use std::fmt::Display;
-use std::path::Path;
 
 use crate::text::MIB;
 
@@ -18,11 +17,6 @@ pub fn check_image_size((width, height): (u32, u32)) -> Result<(), String> {
         "has {width} by {height} pixels, but each side must have from 1 to {MAX_IMAGE_SIDE}. \
          Crop it, or shrink it with `gdal_translate -outsize`"
     ))
-}
-
-/// In lower case.
-pub fn extension_of(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// Completes a sentence that starts with the file's name.

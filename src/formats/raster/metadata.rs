@@ -14,7 +14,7 @@ pub struct Metadata {
     pub no_data: Option<f32>,
     pub scale: Option<f64>,
     pub offset: Option<f64>,
-    /// The name of the samples' own unit, which counts for more than that of the vertical axis.
+    /// The name of the samples' own unit, which takes precedence over the unit of the vertical axis.
     pub unit: Option<String>,
 }
 
@@ -60,7 +60,8 @@ impl Metadata {
     }
 }
 
-/// Many charts of the sea floor name an axis of depth, and yet hold heights.
+/// Turns depths into heights, unless most are negative. Many charts of the sea floor name an axis of depth, and yet
+/// hold heights.
 fn turn_depths_up(raster: &mut Raster) {
     let count = |is_counted: fn(f32) -> bool| raster.samples.iter().filter(|&&sample| is_counted(sample)).count();
     if count(|sample| sample < 0.0) > count(|sample| sample > 0.0) {
@@ -71,6 +72,6 @@ fn turn_depths_up(raster: &mut Raster) {
 }
 
 /// From a transform of the corners of cells to one of their centres, where the samples are.
-pub fn at_centres(transform: DAffine2) -> DAffine2 {
+pub fn at_centers(transform: DAffine2) -> DAffine2 {
     transform * DAffine2::from_translation(glam::DVec2::splat(0.5))
 }

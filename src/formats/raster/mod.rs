@@ -1,4 +1,6 @@
-//! Terrain files, and rasters of results on their maps. Each reader's errors complete a sentence that starts with the file's name.
+//! Terrain files, and rasters of results on their maps.
+//!
+//! Each reader's errors complete a sentence that starts with the file's name.
 
 mod ascii;
 mod aux_xml;
@@ -21,10 +23,11 @@ mod write;
 use std::path::Path;
 
 use super::archive::refuse_archive;
+use super::extension::extension_of;
 use crate::terrain::Raster;
 use crate::text;
 pub use colors::{MapImage, read_image};
-use file::{MAX_FILE_BYTES, extension_of};
+use file::MAX_FILE_BYTES;
 pub use map_raster::MapRaster;
 use metadata::Metadata;
 pub use options::{ByteOrder, Encoding, ReadOptions, SampleType};
@@ -94,7 +97,7 @@ fn decode(bytes: Vec<u8>, path: &Path, options: ReadOptions, is_placed: bool) ->
 }
 
 impl Format {
-    /// A file's first bytes count for more than its name, except where any bytes could be samples.
+    /// A file's first bytes take precedence over its extension, except for RAW files, whose samples could be any bytes.
     fn of(bytes: &[u8], extension: &str, options: ReadOptions) -> Result<Self, String> {
         Ok(match (bytes, extension) {
             ([], _) => return Err("is empty".to_owned()),

@@ -20,8 +20,8 @@ impl Pixels {
         ReadOptions { encoding, band, .. }: ReadOptions,
     ) -> Result<Raster, String> {
         let bands = self.channels - usize::from(self.has_alpha);
-        let is_colour = bands >= 3 && band.is_none() && values == Values::LEVELS_U8;
-        if encoding.is_some() && !is_colour {
+        let is_color = bands >= 3 && band.is_none() && values == Values::LEVELS_U8;
+        if encoding.is_some() && !is_color {
             return Err("is not read as 8-bit colour, so `encoding` does not apply. Remove it".to_owned());
         }
         if band.is_some_and(|band| !(1..=bands).contains(&(band as usize))) {

@@ -11,7 +11,7 @@ use crate::terrain::{Raster, Values, check_samples};
 const NARROW_TILE: [u32; 2] = [1801, 3601];
 /// What SRTM stores where it has no height.
 const VOID: f32 = -32_768.0;
-/// The EPSG code of its longitudes and latitudes.
+/// The EPSG code of SRTM's longitudes and latitudes.
 const WGS_84: i32 = 4326;
 
 /// `usual` is the type that the file's extension stands for.
@@ -132,7 +132,7 @@ fn looks_big_endian(bytes: &[u8], kind: SampleType, columns: usize) -> bool {
 
 /// The steps between neighbours in a row, over the samples' distances from their mean. It is above 1 for noise.
 fn roughness(samples: &[f32], columns: usize) -> f64 {
-    /// Floats in the wrong order are of any size, so they are first held to this.
+    /// Floats in the wrong order are of any size, so they are first clamped to this.
     const MAX_HEIGHT: f32 = 1e5;
     let bounded = |sample: f32| if sample.is_nan() { 0.0 } else { f64::from(sample.clamp(-MAX_HEIGHT, MAX_HEIGHT)) };
     let mean = samples.iter().copied().map(bounded).sum::<f64>() / samples.len() as f64;

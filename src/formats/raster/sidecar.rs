@@ -4,27 +4,28 @@ use std::path::{Path, PathBuf};
 
 use glam::DAffine2;
 
-use super::file::{MAX_FILE_BYTES, extension_of};
+use super::file::MAX_FILE_BYTES;
 use super::metadata::Metadata;
 use super::{aux_xml, crs, geotiff};
+use crate::formats::extension::extension_of;
 use crate::terrain::{Doubt, Raster};
 use crate::text::{self, MIB};
 
 /// An .aux.xml may hold histograms and tables.
 const MAX_SIDECAR_BYTES: u64 = 64 * MIB;
 
-/// What warnings call these two.
+/// What warnings call these two kinds of sidecar.
 const PROJECTION: &str = "a .prj";
 const AUX_XML: &str = "an .aux.xml";
 
-/// Those that exist.
+/// The sidecars that one terrain file has.
 #[derive(Debug, Default)]
 pub struct Sidecars {
     world: Option<PathBuf>,
     projection: Option<PathBuf>,
     aux_xml: Option<PathBuf>,
     mask: Option<PathBuf>,
-    /// The kinds of those that are there, but have nothing to read.
+    /// The kinds of sidecar that are there, but hold nothing that can be read.
     unread: Vec<&'static str>,
 }
 
@@ -57,7 +58,7 @@ impl Sidecars {
         let mut aux_xml = find(AUX_XML, &["aux.xml"], added);
         let mask = find("a .msk", &["msk"], added);
 
-        // One that cannot be opened is kept, so that the error is reported.
+        // A sidecar that cannot be opened stays in the list, so that reading it later reports the error.
         let text_of = |path: &Option<PathBuf>| read_text(path.as_ref()?).ok();
         if text_of(&projection).is_some_and(|text| crs::states_nothing(&text)) {
             unread.push(PROJECTION);
@@ -75,12 +76,12 @@ impl Sidecars {
         self.unread.iter().map(|&kind| Doubt::UnreadSidecar(kind))
     }
 
-    /// What counts for more than the terrain file's own word, as it does in GDAL. An error names the sidecar.
+    /// The metadata that takes precedence over the terrain file's own, as it does in GDAL. An error names the sidecar.
     pub fn overrides(&self, band: u32) -> Result<Metadata, String> {
         parse(self.aux_xml.as_deref(), |text| aux_xml::read(text, band))
     }
 
-    /// What counts where the terrain file is silent. An error names the sidecar.
+    /// The metadata that applies only where the terrain file has none. An error names the sidecar.
     pub fn defaults(&self) -> Result<Metadata, String> {
         Ok(parse(self.world.as_deref(), read_world)?.or(parse(self.projection.as_deref(), crs::read)?))
     }

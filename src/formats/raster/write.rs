@@ -30,7 +30,7 @@ impl MapRaster<'_> {
 
     /// The .prj that goes beside an ASCII grid, if the coordinate system is known as text.
     pub fn projection_text(&self) -> Option<String> {
-        crs::first_version(self.system?.wkt.as_ref()?)
+        crs::to_wkt1(self.system?.wkt.as_ref()?)
     }
 
     fn write_ascii(&self, file: &mut dyn Write) -> io::Result<()> {

@@ -72,7 +72,7 @@ impl<'a> Frame<'a> {
         Ok(())
     }
 
-    /// Each starts with the line.
+    /// Each warning starts with the line.
     pub fn warnings(&self, rows: usize) -> Vec<String> {
         let line = self.line;
         let mut warnings = Vec::new();

@@ -40,7 +40,8 @@ impl Column {
 }
 
 impl<'a> Header<'a> {
-    /// The last row above the numbers that names both x and y, as a title may too. An error starts with the line.
+    /// Finds the last row above the numbers that names both x and y. It takes the last, since a title may name them
+    /// too. An error starts with the line.
     pub fn find(text: &'a str, subject: Subject) -> Result<Self, String> {
         let mut body = text;
         let mut found = None;
@@ -94,7 +95,8 @@ impl<'a> Header<'a> {
             header.columns.push(Column { cell, name: excerpt(name), quantity, multiple, unit });
         }
         if let Some(&lacking) = subject.needs().iter().find(|&&quantity| !header.has(quantity)) {
-            let (name, usual) = (QUANTITIES[lacking], subject.usual_header());
+            let name = QUANTITIES[lacking];
+            let usual = subject.usual_header();
             return Err(format!("line {line}: no column is called {name}. Give the table a header such as {usual}"));
         }
         Ok(header)

@@ -11,10 +11,10 @@ use crate::text::{self, MAX_TEXT_BYTES};
 /// A table is held in memory as it is read, so this stays far below what a scene may fill.
 pub const MAX_ROWS: usize = 20_000_000;
 
-/// Lines with numbers that are no particles: a title, the header, units and totals.
+/// This many lines may hold digits without being particles: a title, the header, units and totals.
 const SPARE_LINES: usize = 2 * MAX_TITLE_LINES;
 
-/// Only so many bytes of each line are looked at.
+/// Only this many bytes of each line are looked at.
 const MAX_LINE_BYTES: usize = 1 << 16;
 
 #[derive(Debug, Clone, Copy)]
@@ -32,7 +32,7 @@ impl Limits {
     }
 }
 
-/// An error names the file. One that is only just too long passes, and is refused once it is read.
+/// An error names the file. A table that is only just too long passes here, and is refused once it is read.
 pub fn refuse_if_long(path: &Path, limits: Limits) -> Result<(), String> {
     let (file, bytes) = text::open(path)?;
     // A row takes at least a digit and a line's end. A file that is too large is refused by its size.
@@ -58,8 +58,8 @@ fn too_many(Limits { particles, group, .. }: Limits) -> String {
 /// Says which limit a table is past by more than `spare` rows, as soon as that shows.
 fn find_excess(mut file: impl BufRead, limits: Limits, spare: usize) -> io::Result<Option<String>> {
     // The groups are told apart only if one of them can be too large.
-    let group = limits.group.filter(|_| limits.particles < limits.rows);
-    let mut tally = Tally { group, ..Tally::default() };
+    let group = if limits.particles < limits.rows { limits.group } else { None };
+    let mut counter = RowCounter { group, ..RowCounter::default() };
     let mut line = Vec::new();
     loop {
         let block = file.fill_buf()?;
@@ -74,12 +74,12 @@ fn find_excess(mut file: impl BufRead, limits: Limits, spare: usize) -> io::Resu
         if end.is_none() || line.is_empty() {
             continue;
         }
-        tally.add(&line);
+        counter.add(&line);
         line.clear();
-        if tally.rows > limits.rows + spare {
+        if counter.rows > limits.rows + spare {
             return Ok(Some(too_long(limits.rows)));
         }
-        if tally.particles > limits.particles.saturating_add(spare) {
+        if counter.particles > limits.particles.saturating_add(spare) {
             return Ok(Some(too_many(limits)));
         }
     }
@@ -87,7 +87,7 @@ fn find_excess(mut file: impl BufRead, limits: Limits, spare: usize) -> io::Resu
 
 /// Counts the lines that hold a digit and are no comments. Each frame of a dump counts on its own.
 #[derive(Default)]
-struct Tally {
+struct RowCounter {
     group: Option<u32>,
     group_column: Option<GroupColumn>,
     lines: usize,
@@ -95,7 +95,7 @@ struct Tally {
     particles: usize,
 }
 
-impl Tally {
+impl RowCounter {
     fn add(&mut self, line: &[u8]) {
         self.lines += 1;
         let starts_frame = line.starts_with(ATOMS.as_bytes());

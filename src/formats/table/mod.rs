@@ -30,7 +30,7 @@ pub use write::{inert, row_writer};
 pub struct Table {
     /// In the file's order. There is at least one.
     pub rows: Vec<Row>,
-    /// One for each row, but none for particles.
+    /// One for each row. It is empty for `Subject::Particle`.
     pub extras: Vec<Extras>,
     /// Without a z column, every z is 0.
     pub has_z: bool,
@@ -44,12 +44,12 @@ pub fn read_particle_table(path: &Path, limits: Limits) -> Result<Table, String>
     read(path, limits, Subject::Particle)
 }
 
-/// The same with each particle's quaternion.
+/// Reads a table of particles with each one's quaternion.
 pub fn read_clump_table(path: &Path, limits: Limits) -> Result<Table, String> {
     read(path, limits, Subject::Clump)
 }
 
-/// The same for any other subject.
+/// Reads a table of objects, keys or rays.
 pub fn read_table(path: &Path, subject: Subject, max_rows: usize) -> Result<Table, String> {
     read(path, Limits { rows: max_rows, particles: usize::MAX, group: None }, subject)
 }
@@ -70,7 +70,8 @@ fn read(path: &Path, limits: Limits, subject: Subject) -> Result<Table, String> 
 }
 
 fn parse(text: &str, max_rows: usize, subject: Subject) -> Result<Table, String> {
-    let frame = Frame::last_in(text).filter(|_| matches!(subject, Subject::Particle | Subject::Clump));
+    let may_be_dump = matches!(subject, Subject::Particle | Subject::Clump);
+    let frame = if may_be_dump { Frame::last_in(text) } else { None };
     let header = frame.as_ref().map_or_else(|| Header::find(text, subject), Frame::header)?;
     let numbers = if header.separator == b';' { Numbers::with_decimal_commas() } else { Numbers::default() };
     let (mut rows, mut extras, totals) =
@@ -119,7 +120,9 @@ fn read_rows(
         }
         let (row, extra) = read_row(&header, cells, line, numbers)?;
         rows.push(row);
-        extras.extend((subject != Subject::Particle).then_some(extra));
+        if subject != Subject::Particle {
+            extras.push(extra);
+        }
         Ok(())
     })?;
     Ok((rows, extras, totals))

@@ -8,7 +8,7 @@ pub const QUANTITIES: [&str; 22] = [
     "time", "dx", "dy", "dz",
 ];
 
-// Indices into `QUANTITIES`. That of a vector is the index of its x.
+// Indices into `QUANTITIES`. A vector has the index of its x.
 pub const POSITION: usize = 0;
 pub const RADIUS: usize = 3;
 pub const VELOCITY: usize = 4;
@@ -93,7 +93,7 @@ fn is_unit_after(word: &str, part: &str) -> bool {
     length_units_in_metre(part).is_some() || is_angle() || is_time()
 }
 
-/// A quantity, and how many times as large a column is.
+/// A quantity, and how many times that quantity a column holds: 2 for a diameter, and otherwise 1.
 pub type Meaning = (usize, f64);
 
 /// What each name of a header stands for, in Scree's, ParaView's, OVITO's or LAMMPS's spelling.
@@ -118,9 +118,13 @@ pub fn meanings(names: &[String]) -> Vec<Option<Meaning>> {
     (0..names.len()).map(meaning).collect()
 }
 
-/// Beside `g` and `b`, an `r` is red. Of two, it is the one that stands nearer to `g`.
+/// The column `r` that means red and not a radius, in a table that has `g` and `b`. Of two such columns, it is the one
+/// that stands nearer to `g`.
 fn red_column(words: &[String], header: &BTreeSet<&str>) -> Option<usize> {
-    let green = words.iter().position(|word| word == "g").filter(|_| header.contains("b"))?;
+    if !header.contains("b") {
+        return None;
+    }
+    let green = words.iter().position(|word| word == "g")?;
     (0..words.len()).filter(|&index| words[index] == "r").min_by_key(|index| index.abs_diff(green))
 }
 
@@ -143,7 +147,8 @@ fn lettered_axis(word: &str) -> Option<(&str, usize)> {
     suffixed.or_else(|| axes.find_map(|(axis, letter)| Some((word.strip_prefix(letter)?, axis))))
 }
 
-/// The same from "velocity0". The header's other words show whether the count starts at 0 or at 1.
+/// The name of a vector and the index of an axis, from a word such as "velocity0". The header's other words show
+/// whether the count starts at 0 or at 1.
 fn numbered_axis<'a>(word: &'a str, name: &str, header: &BTreeSet<&str>) -> Option<(&'a str, usize)> {
     let stem = word.strip_suffix(['0', '1', '2', '3']).filter(|stem| !stem.is_empty())?;
     let number: usize = word[stem.len()..].parse().ok()?;

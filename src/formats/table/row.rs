@@ -26,9 +26,9 @@ pub struct Extras {
     pub angles: Option<DVec3>,
     /// x, y, z and w.
     pub quaternion: Option<[f64; 4]>,
-    /// That of a key, in s, and otherwise 0.
+    /// The time of a path's key, in s. It is 0 for other subjects.
     pub time: f64,
-    /// That of a ray, and otherwise 0.
+    /// The direction of a ray. It is 0 for other subjects.
     pub direction: DVec3,
 }
 

@@ -7,7 +7,7 @@ use crate::text::excerpt;
 /// What spreadsheets call a total, in the languages that most of them are set to.
 const TOTALS: &str = "total totals subtotal sum summe gesamt gesamtergebnis ergebnis somme totale totaal suma \
                       summa итого итог всего 合计 总计 合計 集計";
-/// These could also be a particle's name or class.
+/// The labels of other summary rows. These words could also be a particle's name or class.
 const STATISTICS: &str = "average avg mean median min minimum max maximum count std stdev sd mittelwert moyenne \
                           media média promedio";
 
@@ -71,7 +71,7 @@ impl Totals {
         let mut warnings = Vec::new();
         if let [above @ .., last] = &rows[..] {
             let line = last.line;
-            let is_telling = last.radius.is_some() || above.len() >= MIN_ROWS_WITHOUT_RADII;
+            let is_significant = last.radius.is_some() || above.len() >= MIN_ROWS_WITHOUT_RADII;
             let is_sum = above.len() >= 2 && is_sum_of(above, last);
             let doubt = match self.odd_cell {
                 Some(label) if is_sum => {
@@ -80,7 +80,7 @@ impl Totals {
                     None
                 }
                 Some(label) if !label.is_empty() => Some(format!("has the label \"{label}\"")),
-                _ => (is_sum && is_telling).then(|| "is the sum of those above it".to_owned()),
+                _ => (is_sum && is_significant).then(|| "is the sum of those above it".to_owned()),
             };
             warnings.extend(doubt.map(|doubt| {
                 format!("line {line}: the last row {doubt}, but is read as a {noun}. If it is a total, remove it")

@@ -9,7 +9,7 @@ use super::document::{Buffers, entry};
 /// A list whose items have `N` numbers each.
 pub struct Accessor<'a, const N: usize> {
     pub count: usize,
-    /// Without these, every number is 0.
+    /// None for a sparse accessor without a buffer view, whose other items are all 0.
     items: Option<Items<'a>>,
     /// The rising indices of some items, and the values that replace them.
     sparse: Option<(Items<'a>, Items<'a>)>,
@@ -59,7 +59,8 @@ impl<'a, const N: usize> Accessor<'a, N> {
                 let Checked::Valid(IndexComponentType(kind)) = indices.component_type else {
                     return Err(damaged("the wrong type of indices"));
                 };
-                let (view, offset) = (indices.buffer_view, indices.byte_offset);
+                let view = indices.buffer_view;
+                let offset = indices.byte_offset;
                 let indices = items_at(Layout { view, offset, count: *count, kind, components: 1 })?;
                 Some((indices, values_at(values.buffer_view, values.byte_offset, *count)?))
             }
@@ -80,7 +81,7 @@ impl<'a, const N: usize> Accessor<'a, N> {
 }
 
 impl<'a> Items<'a> {
-    /// None if they would reach beyond their view, or that beyond its buffer.
+    /// None if the items would reach beyond their buffer view, or the view beyond its buffer.
     fn within(buffer: &'a [u8], view: &buffer::View, layout: &Layout) -> Option<Self> {
         let size = |number: USize64| usize::try_from(number.0).ok();
         let in_view = buffer.get(size(view.byte_offset.unwrap_or_default())?..)?.get(..size(view.byte_length)?)?;

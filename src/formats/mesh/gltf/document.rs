@@ -19,11 +19,11 @@ use crate::text::{self, excerpt};
 /// The parts of a document that decide its shape.
 const SHAPE_KEYS: [&str; 8] = ["asset", "scene", "scenes", "nodes", "meshes", "accessors", "bufferViews", "buffers"];
 
-/// A model may require the extensions whose names start so. All but the last change only how it looks.
+/// A model may require extensions whose names start with one of these. All but the last change only how it looks.
 const HARMLESS_EXTENSIONS: [&str; 6] =
     ["KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_", "EXT_lights_", "KHR_mesh_quantization"];
 
-/// A model need not require this one, but all copies of a mesh except one would be lost without it.
+/// This extension is refused even if a model only uses it, since ignoring it would lose all but one copy of a mesh.
 const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
 /// The magic word, the version and the length.
@@ -91,7 +91,7 @@ fn check_extensions(json: &Value) -> Result<(), String> {
     Err(format!("needs the extension {}, which Scree does not read. Export it without {feature}", excerpt(name)))
 }
 
-/// Nothing else can then get a model refused.
+/// Drops the parts that do not decide the shape, so that a fault in them cannot get the model refused.
 fn keep_only_shape(json: &mut Value) {
     if let Some(entries) = json.as_object_mut() {
         entries.retain(|key, _| SHAPE_KEYS.contains(&key.as_str()));

@@ -1,7 +1,7 @@
 //! glTF 2.0, as text or as a GLB file: the triangles of its nodes, each where the model puts it.
 //!
 //! The gltf crate splits a GLB file and gives the document its types. Its own readers and its validation would not do:
-//! in version 1.4 they panic on a wrong index or count, and refuse a model for the sake of its textures.
+//! in version 1.4 they panic on a wrong index or count, and refuse a model for a fault in its textures.
 
 mod accessor;
 mod document;

@@ -13,7 +13,7 @@ pub struct Instance {
     pub model_from_mesh: DMat4,
 }
 
-/// Those at and below the node that has this name, or else all those of the model's scene.
+/// The instances at and below the node that has this name. Without a name, all instances of the model's scene.
 pub fn instances(root: &Root, name: Option<&str>) -> Result<Vec<Instance>, Refusal> {
     let parents = parents(root)?;
     let mut pending: Vec<(usize, DMat4)> = match name {
@@ -27,10 +27,10 @@ pub fn instances(root: &Root, name: Option<&str>) -> Result<Vec<Instance>, Refus
     let mut instances = Vec::new();
     while let Some((index, model_from_parent)) = pending.pop() {
         if std::mem::replace(&mut is_visited[index], true) {
-            return Err(no_tree(index).into());
+            return Err(not_a_tree(index).into());
         }
         let node = &root.nodes[index];
-        let model_from_node = model_from_parent * parent_from(node);
+        let model_from_node = model_from_parent * parent_from_node(node);
         // The format places a skinned mesh by its bones alone, and it is stored as it was bound to them.
         let model_from_mesh = if node.skin.is_some() { DMat4::IDENTITY } else { model_from_node };
         instances.extend(node.mesh.map(|mesh| Instance { mesh, model_from_mesh }));
@@ -39,7 +39,7 @@ pub fn instances(root: &Root, name: Option<&str>) -> Result<Vec<Instance>, Refus
     Ok(instances)
 }
 
-fn no_tree(node: usize) -> String {
+fn not_a_tree(node: usize) -> String {
     format!("has node {node} twice in its tree of nodes. Export it again")
 }
 
@@ -50,7 +50,7 @@ fn parents(root: &Root) -> Result<Vec<Option<usize>>, String> {
         for &child in node.children.iter().flatten() {
             entry(root, child, "node")?;
             if parents[child.value()].replace(parent).is_some() {
-                return Err(no_tree(child.value()));
+                return Err(not_a_tree(child.value()));
             }
         }
     }
@@ -82,14 +82,14 @@ fn model_from_parent(root: &Root, parents: &[Option<usize>], node: usize) -> Res
     let mut matrix = DMat4::IDENTITY;
     for (depth, ancestor) in std::iter::successors(parents[node], |&ancestor| parents[ancestor]).enumerate() {
         if depth == parents.len() {
-            return Err(no_tree(ancestor));
+            return Err(not_a_tree(ancestor));
         }
-        matrix = parent_from(&root.nodes[ancestor]) * matrix;
+        matrix = parent_from_node(&root.nodes[ancestor]) * matrix;
     }
     Ok(matrix)
 }
 
-fn parent_from(node: &Node) -> DMat4 {
+fn parent_from_node(node: &Node) -> DMat4 {
     if let Some(columns) = &node.matrix {
         return Mat4::from_cols_array(columns).as_dmat4();
     }

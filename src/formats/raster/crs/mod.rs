@@ -1,14 +1,14 @@
 //! Coordinate systems in text. An error completes a sentence that starts with the file's name.
 
 mod arc_info;
-mod first_version;
 mod tree;
 mod wkt;
+mod wkt1;
 
 use super::metadata::Metadata;
 use crate::terrain::{CoordinateSystem, Projection};
-pub use first_version::first_version;
 pub use wkt::{Code, names_web_mercator, registered_code, unknown_unit};
+pub use wkt1::to_wkt1;
 
 /// Reads well-known text of any version, an EPSG code, or ArcInfo's older list of keywords.
 pub fn read(text: &str) -> Result<Metadata, String> {

@@ -1,4 +1,4 @@
-//! Well-known text: the first version as GDAL and ESRI write it, and the second.
+//! Well-known text: WKT1 as GDAL and ESRI write it, and WKT2.
 
 use super::tree::Node;
 use crate::formats::raster::metadata::{Metadata, VerticalAxis};
@@ -54,7 +54,7 @@ pub fn unknown_unit(unit: &str) -> String {
     format!("has coordinates in {unit}, a unit whose size Scree cannot tell. Reproject it with `gdalwarp`")
 }
 
-/// Older programs define Web Mercator as if it were the true one, and only its name gives it away.
+/// Older programs define Web Mercator as if it were a true Mercator projection, so only its name shows what it is.
 pub fn names_web_mercator(text: &str) -> bool {
     ["Pseudo-Mercator", "Pseudo_Mercator", "Web_Mercator"].iter().any(|name| text.contains(name))
 }
@@ -72,7 +72,7 @@ fn read_system(system: &Node, text: &str) -> Result<CoordinateSystem, String> {
         None => Some(Unit::Degrees.into()),
     };
     let is_projected = system.child(&["PROJECTION", "CONVERSION"]).is_some();
-    // GDAL adds PROJ's own definition where the first version cannot express it.
+    // GDAL adds PROJ's own definition where WKT1 cannot express the projection.
     let extension = system.child(&["EXTENSION"]).filter(|extension| extension.word(0) == Some("PROJ4"));
     let projection = match extension.and_then(|extension| extension.word(1)) {
         _ if !is_projected || names_web_mercator(text) => Projection::None,

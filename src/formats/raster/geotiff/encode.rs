@@ -17,7 +17,7 @@ use crate::terrain::{Definition, GeoKeyTags};
 const PROJECTED_MODEL: u16 = 1;
 const PROJECTED_CITATION: u16 = 3073;
 
-/// In place of the tag that holds a key's value: the entry itself does.
+/// An entry has this in place of a tag if it holds its value itself.
 const IN_PLACE: u16 = 0;
 
 /// A key's id, the tag that holds its value, a count, and the value or its index in that tag.
@@ -83,7 +83,7 @@ fn keys_of_text(wkt: &str) -> Option<GeoKeyTags> {
         }
         None => {
             // A bar ends a key's text.
-            let citation = format!("{CITED_TEXT}{}|", crs::first_version(wkt)?.replace('|', " "));
+            let citation = format!("{CITED_TEXT}{}|", crs::to_wkt1(wkt)?.replace('|', " "));
             let cited = [PROJECTED_CITATION, Tag::GeoAsciiParamsTag.to_u16(), citation.len().try_into().ok()?, 0];
             (vec![number(MODEL_TYPE, USER_DEFINED), cited], citation)
         }
@@ -91,7 +91,8 @@ fn keys_of_text(wkt: &str) -> Option<GeoKeyTags> {
     Some(GeoKeyTags { directory: directory(entries), doubles: Vec::new(), ascii })
 }
 
-/// Adds that the raster's coordinates count from the corner of a cell, whatever the terrain's did.
+/// The key directory for these entries. It adds the key which says that the raster's coordinates count from the corner
+/// of a cell, whatever the terrain's did.
 fn directory(mut entries: Vec<Entry>) -> Vec<u16> {
     entries.push([RASTER_TYPE, IN_PLACE, 1, PIXEL_IS_AREA]);
     entries.sort_unstable();
@@ -100,7 +101,7 @@ fn directory(mut entries: Vec<Entry>) -> Vec<u16> {
     [&version_and_count, entries.as_flattened()].concat()
 }
 
-/// TIFF allows nothing else. Keys find their text by its bytes, so each byte is replaced by one.
+/// TIFF allows only ASCII text. Keys find their text by its offset in bytes, so each other byte becomes one `?`.
 fn as_ascii(text: &str) -> String {
     text.bytes().map(|byte| if byte.is_ascii() && byte != 0 { char::from(byte) } else { '?' }).collect()
 }

@@ -6,7 +6,7 @@ use tiff::tags::Tag;
 use super::patched::Tiff;
 use crate::terrain::GeoKeyTags;
 
-/// In place of a code: other keys define the thing.
+/// A key has this in place of a code if other keys define the thing.
 pub const USER_DEFINED: u16 = 32_767;
 
 pub struct GeoKeys(pub GeoKeyTags);
@@ -37,7 +37,7 @@ impl GeoKeys {
         self.entry(key).filter(|&value| value != 0)
     }
 
-    /// The same, if it is a code of some register.
+    /// The value of a key, if that is a code of some register and not `USER_DEFINED`.
     pub fn code(&self, key: u16) -> Option<u16> {
         self.value(key).filter(|&code| code != USER_DEFINED)
     }

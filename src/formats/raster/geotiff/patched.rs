@@ -1,8 +1,9 @@
-//! The file as the tiff crate is shown it, which steps round two things that it gets wrong for terrain.
+//! A patched view of a TIFF file, which works around two things that the tiff crate gets wrong for terrain.
 //!
-//! It refuses or alters the samples of masks and of images with a colour table or inverted greys, but heights are the
-//! stored values however a viewer would show them: such images are marked as plain grey. And version 0.11 refuses some
-//! valid LZW tiles (image-rs/image-tiff#395): those images are marked as uncompressed, and their chunks expanded here.
+//! The crate refuses or alters the samples of masks and of images with a colour table or inverted greys, but heights
+//! are the stored values however a viewer would show them: such images are marked as plain grey. And version 0.11
+//! refuses some valid LZW tiles (image-rs/image-tiff#395): those images are marked as uncompressed, and their chunks
+//! expanded here.
 
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
@@ -12,7 +13,7 @@ use weezl::decode::Configuration;
 
 pub type Tiff = Decoder<PatchedFile>;
 
-/// Beyond a file's overviews and masks, so that a chain of images that loops still ends.
+/// This is more than any file's overviews and masks need. The limit ends a chain of images that loops.
 pub const MAX_IMAGES: usize = 64;
 
 /// The version in the header of a file with 64-bit offsets.
@@ -23,16 +24,16 @@ const PLAIN: u16 = 1;
 
 // The values of PhotometricInterpretation that are replaced.
 const INVERTED_GREY: usize = 0;
-const COLOUR_TABLE: usize = 3;
+const COLOR_TABLE: usize = 3;
 const TRANSPARENCY_MASK: usize = 4;
 
 pub struct PatchedFile {
     file: Cursor<Vec<u8>>,
     /// Where the directories of the LZW images lie.
     lzw_images: Vec<u64>,
-    /// Where those of the images with inverted greys lie.
+    /// Where the directories of the images with inverted greys lie.
     inverted_images: Vec<u64>,
-    /// While it is there, it is read in place of the file.
+    /// The expanded LZW chunk that is being read. While there is one, reads come from it and not from the file.
     expanded: Option<Cursor<Vec<u8>>>,
 }
 
@@ -119,7 +120,7 @@ fn mark_plain(bytes: &mut [u8], lzw_images: &mut Vec<u64>, inverted_images: &mut
             let value = entry + 4 + word;
             match (Tag::from_u16_exhaustive(number(bytes, entry, 2)? as u16), number(bytes, value, 2)?) {
                 (Tag::PhotometricInterpretation, INVERTED_GREY) => inverted_images.push(directory as u64),
-                (Tag::PhotometricInterpretation, COLOUR_TABLE | TRANSPARENCY_MASK) => {}
+                (Tag::PhotometricInterpretation, COLOR_TABLE | TRANSPARENCY_MASK) => {}
                 (Tag::Compression, LZW) => lzw_images.push(directory as u64),
                 _ => continue,
             }

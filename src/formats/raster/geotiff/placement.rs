@@ -6,7 +6,7 @@ use tiff::tags::Tag;
 
 use super::keys::{GeoKeys, numbers};
 use super::patched::Tiff;
-use crate::formats::raster::metadata::at_centres;
+use crate::formats::raster::metadata::at_centers;
 
 pub const RASTER_TYPE: u16 = 1025;
 pub const PIXEL_IS_AREA: u16 = 1;
@@ -42,7 +42,7 @@ impl Placement {
         let transform = DAffine2::from_cols_array(&map_from_raster);
         // Raster coordinates count from the first cell's corner, unless samples are points.
         let has_points = keys.code(RASTER_TYPE) == Some(PIXEL_IS_POINT);
-        placement.transform = Some(if has_points { transform } else { at_centres(transform) });
+        placement.transform = Some(if has_points { transform } else { at_centers(transform) });
         placement.height_scale = (height_scale != (1.0, 0.0)).then_some(height_scale);
         Ok(placement)
     }

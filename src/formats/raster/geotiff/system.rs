@@ -63,7 +63,8 @@ pub fn has_vertical(keys: &GeoKeys) -> bool {
 
 /// The code of the vertical system, if the unit of heights depends on it and it is not known.
 pub fn unknown_vertical(keys: &GeoKeys) -> Option<u16> {
-    keys.code(VERTICAL_SYSTEM).filter(|_| vertical(keys).is_none())
+    let code = keys.code(VERTICAL_SYSTEM)?;
+    vertical(keys).is_none().then_some(code)
 }
 
 fn horizontal(keys: &GeoKeys, cited: Option<CoordinateSystem>) -> Result<Option<CoordinateSystem>, String> {
@@ -95,7 +96,8 @@ fn horizontal(keys: &GeoKeys, cited: Option<CoordinateSystem>) -> Result<Option<
     Ok((system.unit.is_some() || code.is_some()).then_some(system))
 }
 
-/// None too if the code is that of another kind of system, as those of other registers may be.
+/// The system with this code in EPSG's register. None if that is another kind of system, as may happen when the file's
+/// code comes from another register.
 fn registered(code: u16, is_geographic: bool) -> Option<CoordinateSystem> {
     let system = crs::look_up(code.into())?.system?;
     let is_projected = system.definition.wkt.as_ref()?.contains("PROJCRS[");
@@ -105,12 +107,11 @@ fn registered(code: u16, is_geographic: bool) -> Option<CoordinateSystem> {
 /// A system that only the keys define.
 fn spelt_out(keys: &GeoKeys, code: Option<u16>, is_geographic: bool) -> Result<CoordinateSystem, String> {
     let ellipsoid = ellipsoid(keys)?;
-    let projection = match is_geographic {
-        true => Projection::None,
-        false => {
-            let metres = length(keys, LINEAR_UNIT, LINEAR_UNIT_SIZE).and_then(|unit| unit.metres());
-            projection::read(keys, ellipsoid.unwrap_or_default(), metres.unwrap_or(1.0))
-        }
+    let projection = if is_geographic {
+        Projection::None
+    } else {
+        let metres = length(keys, LINEAR_UNIT, LINEAR_UNIT_SIZE).and_then(|unit| unit.metres());
+        projection::read(keys, ellipsoid.unwrap_or_default(), metres.unwrap_or(1.0))
     };
     let is_defined = if is_geographic { ellipsoid.is_some() } else { projection != Projection::None };
     Ok(CoordinateSystem {
@@ -134,7 +135,7 @@ fn ellipsoid(keys: &GeoKeys) -> Result<Option<Ellipsoid>, String> {
     }
 }
 
-/// The unit that has a key of its own, and so counts for more than that of the system.
+/// The unit that has a key of its own, and so takes precedence over the system's unit.
 fn stated_unit(keys: &GeoKeys, system: &CoordinateSystem, is_geographic: bool) -> Result<Option<MapUnit>, String> {
     let Some(code) = keys.value(if is_geographic { ANGULAR_UNIT } else { LINEAR_UNIT }) else { return Ok(None) };
     let unit = match code {
@@ -144,21 +145,24 @@ fn stated_unit(keys: &GeoKeys, system: &CoordinateSystem, is_geographic: bool) -
         _ => None,
     };
     // Rarer units have their size in the text of the systems that use them.
-    let is_the_systems = system.definition.wkt.as_ref().is_some_and(|wkt| {
+    let is_system_unit = system.definition.wkt.as_ref().is_some_and(|wkt| {
         wkt.rsplit("UNIT[").next().is_some_and(|last_unit| last_unit.contains(&format!("ID[\"EPSG\",{code}]")))
     });
     match unit {
         Some(unit) => Ok(Some(unit)),
-        None if is_the_systems => Ok(None),
+        None if is_system_unit => Ok(None),
         None => Err(crs::unknown_unit(&format!("EPSG:{code}"))),
     }
 }
 
 fn vertical(keys: &GeoKeys) -> Option<VerticalAxis> {
-    let axis = keys.code(VERTICAL_SYSTEM).and_then(|code| match OLD_VERTICAL_SYSTEMS.contains(&code) {
-        true => Some(VerticalAxis { unit: "m".to_owned(), points_down: false }),
-        false => crs::look_up(code.into())?.vertical,
-    });
+    let axis = match keys.code(VERTICAL_SYSTEM) {
+        Some(code) if OLD_VERTICAL_SYSTEMS.contains(&code) => {
+            Some(VerticalAxis { unit: "m".to_owned(), points_down: false })
+        }
+        Some(code) => crs::look_up(code.into()).and_then(|metadata| metadata.vertical),
+        None => None,
+    };
     let Some(code) = keys.code(VERTICAL_UNIT) else { return axis };
     let unit = common_length(code).map_or_else(|| format!("EPSG:{code}"), |unit| unit.name);
     Some(VerticalAxis { unit, points_down: axis.is_some_and(|axis| axis.points_down) })

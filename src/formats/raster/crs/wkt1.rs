@@ -1,4 +1,4 @@
-//! A horizontal system in the first version of well-known text, which is the only one that GDAL reads in a .prj.
+//! Writing a horizontal system as WKT1, which is the only version of well-known text that GDAL reads in a .prj.
 
 use std::f64::consts::PI;
 
@@ -43,8 +43,8 @@ const OLDER_PARAMETERS: [(&str, &str); 18] = [
     ("Northing at projection centre", "false_northing"),
 ];
 
-/// From text of any version. None if it has no horizontal system, or lacks a part of it.
-pub fn first_version(text: &str) -> Option<String> {
+/// Converts well-known text of any version. None if the text has no horizontal system, or lacks a part of it.
+pub fn to_wkt1(text: &str) -> Option<String> {
     horizontal_system(text, |system| match system.child(&["BASEGEOGCRS", "BASEGEODCRS"]) {
         _ if system.is(&["PROJCS", "GEOGCS", "LOCAL_CS"]) => Some(system.to_string()),
         Some(base) => projected(system, base),
@@ -100,7 +100,8 @@ fn unit(system: &Node) -> Option<(String, f64)> {
     Some((format!(r#"UNIT["{}",{}]"#, unit.word(0)?, unit.word(1)?), unit.number(1)?))
 }
 
-/// The first version gives no unit beside a value: it is in the system's, whose sizes are given here.
+/// A node's value in the system's own units, since WKT1 gives no unit beside a value. `metres` and `radians` are the
+/// sizes of those units.
 fn value_of(node: &Node, metres: f64, radians: f64) -> Option<f64> {
     let scale = match node.child(UNIT) {
         Some(unit) if unit.is(&["ANGLEUNIT"]) => unit.number(1)? / radians,
@@ -110,7 +111,7 @@ fn value_of(node: &Node, metres: f64, radians: f64) -> Option<f64> {
     Some(node.number(1)? * if (scale - 1.0).abs() < UNIT_ROUNDING { 1.0 } else { scale })
 }
 
-/// Completes a list of attributes.
+/// A node's AUTHORITY with a comma before it, to end a list of attributes. It is empty if the node has no id.
 fn authority(node: &Node) -> String {
     let id = node.child(&["ID"]).and_then(|id| id.word(0).zip(id.word(1)));
     id.map_or(String::new(), |(register, code)| format!(r#",AUTHORITY["{register}","{code}"]"#))
