@@ -47,9 +47,12 @@ const FIGURES: [(&str, &str, &str); 31] = [
     ("height_95", "Height over the ground, m", "95%"),
 ];
 
-/// Each curve, by measure, then by plot and then by name.
+/// The curves of one measure, by the title of their plot and then by name.
+type Plots = IndexMap<String, IndexMap<String, Curve>>;
+
+/// The plots of each measure, by its name.
 #[derive(Debug, Clone, Default)]
-pub struct MeasurePlots(IndexMap<String, IndexMap<String, IndexMap<String, Curve>>>);
+pub struct MeasurePlots(IndexMap<String, Plots>);
 
 impl MeasurePlots {
     pub fn names(&self) -> impl Iterator<Item = &String> {
@@ -60,22 +63,8 @@ impl MeasurePlots {
         let is_2d = is_2d(sample);
         for (index, (name, figures)) in sample["measures"].as_object().into_iter().flatten().enumerate() {
             let plots = self.0.entry(name.clone()).or_default();
-            if index >= MAX_PLOTTED {
-                // The page lists this measure's name and files, but plots nothing of it.
-                continue;
-            }
-            let mut figures: Vec<_> = figures.as_object().into_iter().flatten().collect();
-            let row_of = |key: &str| FIGURES.iter().position(|&(known, ..)| known == key);
-            figures.sort_by_key(|(key, _)| row_of(key).unwrap_or(FIGURES.len()));
-            for (key, figure) in figures {
-                let (_, title, single) = row_of(key).map_or(("", &key[..], &key[..]), |row| FIGURES[row]);
-                // In 2D an area is a length.
-                let title =
-                    if is_2d { title.replace(", Pa", ", N/m").replace("J/m²", "J/m") } else { title.to_owned() };
-                let curves = plots.entry(title).or_default();
-                for (name, value) in numbers_of(figure, single) {
-                    curves.entry(name).or_insert_with(|| Curve::for_about(sample_count)).push([time, value]);
-                }
+            if index < MAX_PLOTTED {
+                add_figures(plots, figures, is_2d, time, sample_count);
             }
             plots.values_mut().flat_map(IndexMap::values_mut).for_each(|curve| curve.break_unless_at(time));
         }
@@ -86,6 +75,22 @@ impl MeasurePlots {
 impl Serialize for MeasurePlots {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(&self.0)
+    }
+}
+
+/// Adds a point to the curve of each number that one measure has in one sample.
+fn add_figures(plots: &mut Plots, figures: &Value, is_2d: bool, time: f64, sample_count: usize) {
+    let mut figures: Vec<_> = figures.as_object().into_iter().flatten().collect();
+    let row_of = |key: &str| FIGURES.iter().position(|&(known, ..)| known == key);
+    figures.sort_by_key(|(key, _)| row_of(key).unwrap_or(FIGURES.len()));
+    for (key, figure) in figures {
+        let (_, title, single) = row_of(key).map_or(("", &key[..], &key[..]), |row| FIGURES[row]);
+        // In 2D an area is a length.
+        let title = if is_2d { title.replace(", Pa", ", N/m").replace("J/m²", "J/m") } else { title.to_owned() };
+        let curves = plots.entry(title).or_default();
+        for (name, value) in numbers_of(figure, single) {
+            curves.entry(name).or_insert_with(|| Curve::for_about(sample_count)).push([time, value]);
+        }
     }
 }
 
