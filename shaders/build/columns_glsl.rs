@@ -6,7 +6,7 @@
 use crate::declaration::{Access, Attribute, Column, ColumnSet, NOTHING, Scalar};
 use crate::source::{Source, camel_case};
 
-/// A attribute with the column that declares it.
+/// An attribute with the column that declares it.
 type Member<'a> = (&'a Column, &'a Attribute);
 
 const WORD_NAMES: [char; 4] = ['x', 'y', 'z', 'w'];

@@ -31,7 +31,8 @@ pub enum Item {
     },
     /// The constant `NAME_BINDING`.
     Binding(Text, Text),
-    /// The same, with the next number reserved too: the software build reads by the first and writes by the second.
+    /// The constant `NAME_BINDING`, with the next number reserved too: the software build reads by the first and writes
+    /// by the second.
     BindingPair(Text, Text),
     /// Specialisation constants. Rust has them as the fields of a struct, so that the host cannot forget one.
     Switches {
@@ -134,14 +135,14 @@ impl Column {
         self
     }
 
-    /// The same for an attribute that a checkpoint's row for the particle leaves out.
+    /// As [`Self::holds`], for an attribute that a checkpoint's row for the particle leaves out.
     pub fn holds_unsaved(self, glsl_type: Text, name: Text, doc: Text) -> Self {
         let mut column = self.holds(glsl_type, name, doc);
         column.attributes.last_mut().expect("one has just been added").is_saved = false;
         column
     }
 
-    /// Packs the column otherwise in 2D. A word is `attribute` or `attribute.x`, from any column of the set.
+    /// Gives the column another layout in 2D. A word is `attribute` or `attribute.x`, from any column of the set.
     /// A component that no column names is 0.
     pub fn in_2d(self, words: [Text; 4]) -> Self {
         Self { words_in_2d: Some(words), ..self }

@@ -33,7 +33,7 @@ float inverse_root(float x) {
     return y + (y * error) * (0.5 + 0.375 * error);
 }
 
-// The same to six digits, which is enough for a coefficient.
+// 1 / sqrt(x) to six digits, which is enough for a coefficient.
 float rough_inverse_root(float x) {
     float y = guess_inverse_root(x);
     return (0.5 * y) * (3.0 - (x * y) * y);

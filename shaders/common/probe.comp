@@ -10,7 +10,7 @@ layout(local_size_x = WORKGROUP_SIZE) in;
 struct Probe {
     // w: the reach.
     vec4 point;
-    // An unused one has the reach as its distance.
+    // An unused entry has the reach as its distance.
     vec4 found[MAX_TOUCHES];
     // An index into the shapes, or TERRAIN.
     int target;

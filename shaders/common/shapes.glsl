@@ -154,8 +154,8 @@ Facet facet_of(uint index, vec3 point) {
     return Facet(t.a.xyz - point, t.b.xyz - point, t.c.xyz - point, triangle_normal(t));
 }
 
-// The side of an edge on which the z axis passes, as 1 or -1. On the edge it counts as moved a hair along x and less
-// along y. The triangle across the edge gets exactly the opposite answer, so no ray slips between the two.
+// The side of an edge on which the z axis passes, as 1 or -1. An axis right on the edge counts as moved slightly along
+// x, and less along y. The triangle across the edge gets exactly the opposite answer, so no ray slips between the two.
 float side_of_edge(vec3 from, vec3 to) {
     float area = from.x * to.y - from.y * to.x;
     return sign(area != 0.0 ? area : from.y != to.y ? from.y - to.y : to.x - from.x);

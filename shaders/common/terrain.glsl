@@ -9,9 +9,9 @@
 #include "common/touches.glsl"
 #include "generated/solids.glsl"
 
-// A point farther off the map than this many cells is brought in to here, where `nearest_integer` is exact.
+// A point farther off the map than this many cells is clamped to this distance, where `nearest_integer` is exact.
 const float MAX_CELL = 1e6;
-// What a height may lose, relative to its size, when it is held as one float.
+// The relative rounding error of a height that is held as one float.
 const float HEIGHT_ROUNDING = 1e-6;
 
 struct Ground {
@@ -110,7 +110,7 @@ struct TerrainWalk {
     int first_x;
     ivec2 last;
     ivec2 next_cell;
-    // Those of the present cell's triangles that are still to come, and its corners relative to the point.
+    // The present cell's triangles that are still to come, as bits, and its corners relative to the point.
     uint triangles_left;
     vec2 near;
     vec2 far;

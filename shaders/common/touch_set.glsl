@@ -28,7 +28,8 @@ struct KeptTouch {
     uint owner;
     // The summed weights of the touches that have been merged into it.
     float weight;
-    // It is the last of a run of touches that have hidden one another. This is the first of that run, and its owner.
+    // A kept touch may be the last of a run of touches that have hidden one another. These are the first touch of that
+    // run, and its owner.
     vec4 run_start;
     uint run_owner;
 };
@@ -109,10 +110,10 @@ vec4 blend_touches(vec4 first, vec4 second, float share_of_second) {
     return vec4(touch_from(mean.xyz, first.xyz).xyz, mean.w);
 }
 
-// What the touches in the set make of a new one.
+// How a new touch relates to those in the set.
 struct Comparison {
     bool is_hidden;
-    // The slots whose touches it hides.
+    // The slots whose touches the new one hides.
     uint hidden_slots;
     // The slot that it is to be merged into, or MAX_TOUCHES.
     uint merging_slot;

@@ -6,7 +6,7 @@
 
 #include "common/exact.glsl"
 
-// Mesa 22.3 ends a shader's loops after 65,535 turns in all. This is set when it has cut a search short.
+// Mesa 22.3 ends a shader's loops after 65,535 iterations in all. This is set when it has cut a search short.
 bool search_was_cut = false;
 
 // The touch of a surface point that lies at `-offset` from the centre.
@@ -33,7 +33,7 @@ struct Facet {
     vec3 unit_normal;
 };
 
-// It is exact within `reach`.
+// The touch of a facet, which is exact within `reach`.
 vec4 facet_touch(Facet facet, float reach) {
     vec3 a = facet.a;
     vec3 b = facet.b;

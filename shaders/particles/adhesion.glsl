@@ -11,7 +11,7 @@
 
 #include "common/exact.glsl"
 
-// The left side is kept above this, so that no power of s goes subnormal.
+// The left side of that equation is kept above this, so that no power of s goes subnormal.
 const float MIN_SLACK = 1e-20;
 
 struct Adhered {

@@ -1,4 +1,4 @@
-// How a grain is turned: a unit quaternion from its own frame to the world's.
+// A grain's orientation: a unit quaternion from its own frame to the world's.
 //
 // It is held in fixed point, as positions are. A float would lose the whole of a slow turn in a short substep.
 #ifndef ATTITUDE_GLSL
@@ -6,8 +6,8 @@
 
 #include "particles/space.glsl"
 
-// A quaternion's squared length is put right once it is off by more than rounding can explain. Doing so in every substep
-// would shake a grain that is at rest.
+// A quaternion is renormalised once its squared length is off by more than rounding can explain. Doing so in every
+// substep would shake a grain that is at rest.
 const float NORM_TOLERANCE = 3e-7;
 // The series below hold up to here, which is far beyond any stable substep.
 const float MAX_HALF_ANGLE = 0.5;

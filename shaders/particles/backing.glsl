@@ -1,17 +1,18 @@
-// What stands behind each support of a light body, and the table from which `recoil.glsl` tries a push on that body.
+// The backing of each support of a light body, which is the inverse mass of the bodies that stand behind that support.
+// This also fills the table from which `recoil.glsl` tries a push on the body.
 #ifndef BACKING_GLSL
 #define BACKING_GLSL
 
 #include "particles/links.glsl"
 
-// A support hands a push on to another one whose normal agrees this well (a cosine).
+// A support passes a push on to another one if the cosine between their normals is above this.
 const float IN_LINE = 0.7;
 
 uint link_of(uint end) { return end >> 1; }
 bool is_carriers(uint end) { return (end & 1u) != 0u; }
 uint next_end(uint end) { return links[link_of(end)].next_ends[end & 1u]; }
 
-// Towards the body that the end lies on.
+// A link's normal, turned towards the body that the end lies on.
 vec3 normal_at(uint end) { return is_carriers(end) ? -links[link_of(end)].normal : links[link_of(end)].normal; }
 
 bool is_closed(uint k) { return states[k].gap <= links[k].slop && !is_guarded(k); }
@@ -32,7 +33,7 @@ float backing_of(uint of, vec3 normal) {
     return backing;
 }
 
-// Each call takes the news of a closed link at least one body further. It returns whether there was any.
+// Each call carries the effect of a closed link at least one body further. It returns whether any backing has changed.
 bool spread_backing() {
     bool has_changed = false;
     [[dont_unroll]] for (uint end = 2u * first_link; end < 2u * end_link; end++) {

@@ -1,4 +1,5 @@
-// Rebuild, 1 of 5: anchors each particle, counts it into its bucket, and cuts its list down to those that it touches.
+// Rebuild, 1 of 5: anchors each particle, counts it into its bucket, and cuts its list down to the neighbours that it
+// touches.
 #version 450
 
 #include "particles/bonds.glsl"

@@ -17,11 +17,12 @@ struct Support {
     vec3 normal;
     float friction;
     vec3 velocity;
-    // That of the body which gives the support. If it has one, the support is at this lever from its centre.
+    // The course of the body that gives the support. If that body has one, `carrier_lever` leads from its centre to the
+    // support.
     uint course;
     vec3 carrier_lever;
     float unused;
-    // The velocity against the support at which the body does not slip.
+    // The velocity relative to the support at which the body does not slip.
     vec3 slide;
     float spare;
 };
@@ -58,7 +59,8 @@ vec3 follow_support(inout Support support) {
     return flush(next.shift.xyz) + (lever - support.carrier_lever) - support.velocity * params.dt;
 }
 
-// Sequential impulses. The first pass repeats the last substep's.
+// Solves the supports by sequential impulses. The first pass is a warm start, which repeats the last substep's
+// impulses.
 void rest_on_supports() {
     for (uint pass = 0u; pass <= SUPPORT_PASSES; pass++) {
         for (uint k = body.first_support; k < body.end_support; k++) {

@@ -31,12 +31,12 @@ struct Body {
     vec3 inverse_inertia_z;
     // One over its mass if it is a light body, and otherwise 0.
     float lightness;
-    // What its own torque does.
+    // The angular acceleration that its own torque gives it.
     vec3 spin_acceleration;
     float unused;
 };
 
-// What has happened to it since.
+// What has happened to a body since the step began.
 struct Progress {
     vec3 shift;
     float travel;
@@ -49,7 +49,7 @@ struct Progress {
     float least_kick;
     vec3 angular_impulse;
     float greatest_kick;
-    // Those of the last substep, from which the next one starts, each with its support's gap.
+    // The supports' impulses in the last substep, from which the next one starts, each with its support's gap.
     vec4 support_impulses[MAX_SUPPORTS];
 };
 

@@ -11,7 +11,7 @@
 RECORD_BUFFER(BONDS_BINDING, bonds, OVERSIZE_BONDS, 1u)
 
 struct Site {
-    // That of the grain's leader, which each rebuild writes. It is END_OF_LIST once the grain has been removed.
+    // The index of the grain's leader, which each rebuild writes. It is END_OF_LIST once the grain has been removed.
     uint index;
     // The addresses of its first end, and of what follows its last.
     uint first_end;
@@ -53,7 +53,7 @@ bool is_bonded(Site site, uint other_id) {
     return found;
 }
 
-// The overlap that the contact of a grain with the one that has this id does not count, since a bond has let it come about.
+// How far a bond let a grain sink into the one that has this id. Their contact does not count that much overlap.
 float sunk_into(Site site, uint other_id) {
     float sunk = 0.0;
     for (uint at = site.first_end; at < site.end; at++) {
@@ -72,7 +72,7 @@ struct BondSums {
     float load;
 };
 
-// A grain's ends always come in the same order, so floats serve. A bond that has ended holds zeros.
+// A grain's ends always come in the same order, so a float sum is repeatable. A bond that has ended holds zeros.
 BondSums sum_bonds(Site site) {
     BondSums sums = BondSums(vec3(0.0), vec3(0.0), 0.0);
     if (site.first_end == site.end) return sums;

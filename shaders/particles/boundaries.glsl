@@ -51,7 +51,7 @@ vec3 offset_from_shape(Place place, SolidPose pose, Shape shape) {
     return in_plane(coarse + (place.fine - (pose.fine.xyz - far)));
 }
 
-// The same from the nearest image of solid `k`.
+// As `offset_from_shape`, from the nearest image of solid `k`.
 vec3 offset_from_image(uint k, Place place, SolidPose pose, Shape shape) {
     ImageLattice lattice = load_lattice(FIRST_SOLID_SOURCE + k);
     vec3 image = image_nearest_to(place, lattice, pose.coarse.xyz + pose.fine.xyz);

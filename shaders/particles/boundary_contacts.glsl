@@ -62,8 +62,8 @@ void press(vec4 touch, uint owner, float share, bool is_through_sheet, Place pla
     add_contact(forces, contact, response, arm);
     on_boundary_contact(BoundaryContact(source, solid, lever, contact, response, arm));
 
-    // In a crowd, all the contacts that have drawn on one memory keep its key and pay back into it. A contact that used
-    // springs which it did not stretch could feed a vibration.
+    // With more touches than memories, all the contacts that start from one memory keep its key, and their springs are
+    // averaged back into it. A contact that used springs which it did not stretch could feed a vibration.
     bool is_crowded = uint(bitCount(touch_slots)) > BOUNDARY_HISTORIES;
     bool is_new = memory.key == 0u;
     bool pools = is_crowded && !is_new && !is_through_sheet;
@@ -110,7 +110,7 @@ void meet_near_walls() {
     press_walls(load_links(i).near_flags & params.walls, place);
 }
 
-// The same for any scene.
+// Sums the particle's contacts with all boundaries in `forces`, in any scene.
 void meet_near_boundaries() {
     if (HAS_TERRAIN || HAS_SOLIDS) {
         Place place = start_meeting();

@@ -14,14 +14,16 @@
 
 // Two normals whose dot product is at least this, about 45° apart, belong to the same contact.
 const float SAME_DIRECTION = 0.7;
-// With two sources it takes this much, which is the least that the rounding of a key leaves of equal normals.
+// Normals of two different sources need this dot product. It is the least that equal normals have after a key's
+// rounding.
 const float SAME_SURFACE = 0.93;
 // Less than the dot product of any two normals.
 const float UNLIKE = -2.0;
 
 // Added to the likeness of a memory of the same source, which puts it before any other.
 const float SAME_SOURCE = 1.0;
-// A contact that has springs loses them only to one this many times as deep, so that equals do not take turns.
+// A contact that has springs loses them only to one this many times as deep, so that two equal contacts do not keep
+// swapping them.
 const float SENIORITY = 2.0;
 
 // This stands in a key for the source of a contact whose centre has been pressed through a sheet.
@@ -87,7 +89,7 @@ Memory recall(uint source, vec3 normal) {
     return like.x == best ? before[0] : like.y == best ? before[1] : like.z == best ? before[2] : before[3];
 }
 
-// Keys settle a tie.
+// Swaps two memories if `other` has the higher claim. The higher key wins a tie.
 void keep_higher_claim(inout Memory kept, inout Memory other) {
     if (other.claim < kept.claim || (other.claim == kept.claim && other.key <= kept.key)) return;
     Memory higher = other;

@@ -10,7 +10,7 @@
 const float SAME_SIDE = 0.1;
 // A centre that has crossed a sheet in the last substep is no farther from it than this many radii.
 const float MAX_CROSSING = 0.5;
-// What a distance may lose, relative to the coordinates that it is worked out from.
+// The rounding error of a distance, relative to the coordinates that it is worked out from.
 const float DISTANCE_ROUNDING = 4e-7;
 
 // An owner is a source, and below it three bits for each axis of the image. Those bits are inverted, which makes home

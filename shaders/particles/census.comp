@@ -1,5 +1,5 @@
 // A census measures the contacts between two steps, and changes nothing. This measures each particle's contacts with
-// its neighbours, and brings its velocity level with its position, which leapfrog keeps half a substep ahead.
+// its neighbours, and synchronises its velocity with its position, which leapfrog keeps half a substep ahead.
 #version 450
 
 #include "particles/kick.glsl"

@@ -17,7 +17,7 @@ struct ClumpSums {
     float deepest;
 };
 
-// The spheres always come in the same order, so floats serve.
+// The spheres always come in the same order, so a float sum is repeatable.
 ClumpSums sum_spheres(uint leader, vec4 rotation) {
     ClumpSums sums = ClumpSums(vec3(0.0), vec3(0.0), 0.0, vec2(0.0), 0.0, 0.0);
     uint at = leader;

@@ -47,7 +47,7 @@ Head grain_head(uint leader, Head head) {
     return Head(whole.position, whole.radius);
 }
 
-// The same with its motion. All the spheres of a clump have its spin.
+// The grain that a leader stands for, with its motion. All the spheres of a clump have its spin.
 Particle grain_of(uint leader, Particle particle) {
     if (!is_in_clump(leader)) return particle;
     ClumpHead whole = load_clump_head(leader);

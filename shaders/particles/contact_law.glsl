@@ -71,7 +71,7 @@ struct Response {
 
 // Hertz's force goes as overlap^(3/2), so it is 2/3 of the stiffness times the overlap.
 const float TWO_THIRDS = 0.6666667;
-// The correction of the damping for its lag never takes away more than this leaves.
+// The correction for the damping's lag always leaves at least this share of the damping.
 const float MIN_DAMPING_SHARE = 0.5;
 // Ai et al. 2011: a rolling stiffness of 2.25 kn (rolling friction R)², of which this is the root's factor...
 const float ROLLING_STIFFNESS_ROOT = 1.5;
@@ -106,7 +106,8 @@ Response contact_law(Pair pair, Contact contact, inout History history, float dt
     float root_width = HERTZ ? (area * inverse_root_width) * (inverse_root_width * inverse_root_width) : 1.0;
     float elastic = (HERTZ ? TWO_THIRDS * root_width * root_width : 1.0) * normal_stiffness * contact.overlap;
 
-    // Friction and rolling resistance go by the load and by this much more, with which adhesion presses the surfaces.
+    // Adhesion presses the surfaces together with this force, which adds to the load that limits friction and rolling
+    // resistance.
     float grip = 0.0;
     if (ADHESION) {
         float pull_off = pair.adhesion.x * contact.radius;
@@ -142,7 +143,7 @@ Response contact_law(Pair pair, Contact contact, inout History history, float dt
         pull = max(pull + min(elastic, 0.0), 0.0);
     }
 
-    // Across it: a spring that is kept in the tangent plane, and a dashpot, within Coulomb's limit.
+    // Across the normal: a spring that is kept in the tangent plane, and a dashpot, within Coulomb's limit.
     float root_mass = rough_inverse_root(contact.inverse_mass);
     vec3 slip = contact.velocity - contact.normal * opening;
     float root_stiffness = root_tangential_stiffness * root_width;
@@ -152,7 +153,7 @@ Response contact_law(Pair pair, Contact contact, inout History history, float dt
     float share = within_limit(vector_dot(friction, friction), sliding_friction * load);
     history.sliding = flush(in_plane(spring * share));
 
-    // Against rolling: the same, within a torque of the load times a lever.
+    // Against rolling: a spring and a dashpot again, within a torque of the load times a lever.
     vec3 rolling_torque = vec3(0.0);
     if (ROLLING) {
         float lever = rolling_friction * contact.radius;

@@ -24,14 +24,15 @@ layout(binding = CONTROL_BINDING) buffer Control {
     uint rebuilds;
     // When a particle first went too fast, or 0 until then.
     uint fast_clock;
-    // The lowest id among the particles that first overlapped deeply, and 1 once the host has seen to that.
+    // The lowest id among the particles that first overlapped deeply, and a flag that is 1 once the host has dealt with
+    // that.
     uint deep_id;
     uint has_been_deep;
     uint contacts_listed;
     // The last substep that began with new particles, and the first of their ids.
     uint emission_clock;
     uint first_emitted_id;
-    // The clumps on their list, which each rebuild makes anew.
+    // The length of the list of clumps, which each rebuild makes anew.
     uint clump_count;
     // It goes up whenever a bond ends, or a grain that has had one is removed.
     uint bond_changes;

@@ -1,4 +1,5 @@
-// Whether a straight way goes through a shape, however thin that is. Both ends are in the shape's own frame.
+// Whether a line segment, called a way here, goes through a shape, however thin that is. Both ends are in the shape's
+// own frame.
 #ifndef CROSSING_GLSL
 #define CROSSING_GLSL
 

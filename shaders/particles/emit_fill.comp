@@ -30,7 +30,7 @@ uint add_clump(uint leader, uint id, Particle grain, Offer offer) {
     return i;
 }
 
-// The same for any grain.
+// Adds a grain, whether it is a clump or one sphere, and returns the index after its last sphere.
 uint add_grain(uint i, uint id, Offer offer) {
     Particle grain = blank_particle();
     grain.position = offer.position;

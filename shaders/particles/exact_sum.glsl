@@ -1,4 +1,5 @@
-// Sums of floats that have no order. Each term is rounded to 22 bits of fraction, and added as two integers.
+// Sums of floats whose result does not depend on the order of their terms. Each term is rounded to 22 bits of fraction,
+// and added as two integers.
 #ifndef EXACT_SUM_GLSL
 #define EXACT_SUM_GLSL
 

@@ -1,4 +1,4 @@
-// The mass that a contact feels, which sets its damping.
+// The effective mass that a contact feels, which sets its damping.
 //
 // A clump turns when it is pushed off its centre. So along a normal n, one of its spheres gives way as if the clump's
 // inverse mass were 1 + (a·n)² + (b·n)² times as large. The two `levers` a and b are fixed in the clump. A word has one
@@ -21,7 +21,7 @@ const float MAX_SHARERS = 60000.0;
 const uint SHARER_SHIFT = 17u;
 const uint BITS_OF_ONE = 0x3f800000u;
 
-// Of all the contacts, of those with boundaries, and the most.
+// Packs three counts: of all the contacts, of those with boundaries, and the most that the clump can have.
 uint packed_sharers(vec3 counts) {
     uvec3 bits = floatBitsToUint(clamp(counts, 1.0, MAX_SHARERS)) - BITS_OF_ONE;
     uvec3 rounded = (bits + (1u << (SHARER_SHIFT - 1u))) >> SHARER_SHIFT;

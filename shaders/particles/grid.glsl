@@ -1,10 +1,11 @@
 // The broad phase: a grid for each level of sizes, all folded into one table of `bucket_count` buckets.
 //
 // A row of cells along x falls in consecutive buckets, so a search reads it as one range of the sorted particles.
-// Folding makes empty space free, at the price of strangers in a bucket, which the search tells by their cell.
+// Folding makes empty space free, at the price of hash collisions: a bucket may hold particles of other cells, which
+// the search tells by their cell.
 //
 // Each independent group has a section of the table to itself, which its members do not search. However many of them
-// crowd into one cell, they then never look at each other, not even as strangers.
+// crowd into one cell, they then never look at each other, not even through a hash collision.
 //
 // The buffer holds each bucket's count, each bucket's start, and the partial sums that turn the one into the other.
 // The prefix sum gives each thread a run of buckets, and groups the runs into blocks.

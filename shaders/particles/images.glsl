@@ -7,7 +7,7 @@
 
 #include "particles/space.glsl"
 
-// What a point loses, relative to its size, when its two parts are added as floats.
+// The relative rounding error of a point whose two parts are added as floats.
 const float POINT_ROUNDING = 2e-7;
 
 // Where a source's images lie. The first three w components are how many there are to each side of home along x, y and z.

@@ -1,6 +1,6 @@
 // The joints of a linked set. Each is solved exactly in its turn, in the same passes as the set's links.
 //
-// A joint's rows are made independent of each other once in a substep, by Gram and Schmidt's method. One pass then
+// A joint's rows are made independent of each other once in a substep, by Gram-Schmidt. One pass then
 // holds a lone joint, however long its lever is. What the passes leave undone in a chain is made up for in the next
 // substeps, which start from these impulses. That is a spring far stiffer than any particle, and it adds no energy.
 //
@@ -49,7 +49,8 @@ struct Joint {
     float most_travel;
 };
 
-// What a unit of a row's impulse is, and the speed that it gives that row.
+// The force and the couple of one unit of a row's impulse. Its yield is the speed that this unit gives the row, which
+// is the row's inverse effective mass.
 struct JointRow {
     vec3 force;
     float yield;
@@ -118,7 +119,7 @@ float along_freedom(uint j, Screw screw) {
     return dot3(joints[j].kind == JOINT_HINGE ? screw.angular : screw.linear, joined[j].direction.xyz);
 }
 
-// Of `a` against `b`.
+// The velocity and the spin of `a` relative to `b`, at the anchor.
 Screw joint_motion(uint j) {
     uvec2 ends = joints[j].bodies;
     vec3 velocity_of_b = has_both_in_set(j) ? progresses[ends.y].velocity : joined[j].velocity.xyz;
@@ -222,7 +223,7 @@ void pose_joints(bool starts) {
 
 // The whole impulse along a joint's freedom, at which it has this speed without any. Only limits act in an impact.
 //
-// The spring goes by the position at the end of the substep, so it is stable however stiff it is.
+// The spring is implicit: it uses the position at the end of the substep, so it is stable however stiff it is.
 float drive(uint j, uint kind, JointRow row, float speed) {
     Joint joint = joints[j];
     float time = kind == HOLD ? params.dt : 0.0;
@@ -245,7 +246,7 @@ void add_row(inout Screw impulse, JointRow row, float amount) {
     impulse.angular += row.couple * amount;
 }
 
-// A loop over the rows would use up the turns that lavapipe allows.
+// This is a macro, since a loop over the rows would use up the iterations that lavapipe allows a shader.
 #define HOLD_ROW(place) { \
     JointRow row = row_of(j, place); \
     add_row(added, row, -flushed(speed_along(row, motion)) * row.mass); \

@@ -1,6 +1,6 @@
 // The sizes of the dispatches that the device decides on.
 //
-// A GPU takes about twice as long to go on from a shader that may have written them, so only two shaders include this.
+// A GPU waits about twice as long after a shader that may have written them, so only two shaders include this.
 #ifndef LAUNCHES_GLSL
 #define LAUNCHES_GLSL
 

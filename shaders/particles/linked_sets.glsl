@@ -13,7 +13,7 @@ const uint MAX_IMPACTS = 4u;
 const uint FIRST_SPREADS = 6u;
 const float NOT_MET = -1.0;
 
-// What a turn of the loop in `solve_set` solves.
+// What one iteration of the loop in `solve_set` solves.
 const uint WEIGHING = 0u;
 const uint COMPRESSION = 1u;
 const uint EXPANSION = 2u;
@@ -132,7 +132,7 @@ void close_gaps() {
     FOR_LINKS(k) {
         Link link = links[k];
         states[k].gap -= closing_speed(k, link) * params.dt;
-        // A guard goes by the body's centre, since the surface of one that rolls turns down in front.
+        // A guard's gap follows the body's centre, since the surface of one that rolls turns down in front.
         vec3 passing = progresses[link.bodies.x].velocity - carrier_velocity(k, link);
         states[k].guard_gap += dot3(passing, link.guard_normal) * params.dt;
         if (states[k].met_at == NOT_MET && is_loaded(k)) states[k].met_at = pushed.elapsed;

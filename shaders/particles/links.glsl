@@ -9,7 +9,8 @@
 
 // `LinkedSet::MAX_LINKS` counts on this, and on MAX_IMPACTS.
 const uint MAX_PASSES = 24u;
-// A stack needs about the square of its height to find its forces from nothing, which it does once in a step.
+// A stack needs about as many passes as the square of its height to find its forces from nothing, which it does once in
+// a step.
 const uint MAX_WEIGHING_PASSES = 256u;
 // A set with joints has fewer passes, since each takes the joints twice. The number must be even.
 const uint MAX_JOINED_PASSES = 8u;
@@ -42,7 +43,7 @@ struct Link {
     // The inverse mass of a carrier that is not in the set.
     float backing;
     float unused;
-    // The velocity against the carrier at which the body does not slip.
+    // The velocity relative to the carrier at which the body does not slip.
     vec3 slide;
     float spare;
 };
@@ -55,7 +56,7 @@ struct Share {
     uint part;
 };
 
-// The parts that a link can have in a solve.
+// The roles that a link can have in a solve.
 const uint IDLE = 0u;
 const uint BEARS = 1u;
 const uint STRIKES = 2u;

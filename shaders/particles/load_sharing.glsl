@@ -44,7 +44,7 @@ float coupling(vec4 touch, vec4 other) {
     return closeness * closeness;
 }
 
-// Relative to that of the deepest touch. A Hertz contact's energy goes as overlap^(5/2).
+// A touch's strain, relative to that of the deepest touch. A Hertz contact's energy goes as overlap^(5/2).
 float strain_of(vec4 touch) {
     float overlap = (ball_radius - touch.w) * inverse_deepest;
     return HERTZ ? root(overlap) * overlap * inverse_fourth_root(overlap) : overlap;

@@ -38,7 +38,7 @@ void on_neighbour_contact(NeighbourContact found) {
 
 void add_particle(uint cell, bool is_bulk) {
     Scales scales = load_scales();
-    // A census has brought the velocity level with the position.
+    // A census has synchronised the velocity with the position.
     vec3 velocity = flush((is_bulk ? load_census_motion(i).velocity : grain.velocity) * scales.per_speed);
     float count = is_leader(i) ? 1.0 : 0.0;
     float mass = count * reciprocal(particle.inverse_mass) * params.measured_mass_scale;

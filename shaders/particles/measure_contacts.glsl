@@ -99,7 +99,7 @@ void measure_contact(BoundaryContact found) {
     }
 }
 
-// Boundaries come in a repeatable order, so floats serve for their share of the particle's virial.
+// Boundaries come in a repeatable order, so their share of the particle's virial can be summed in floats.
 vec3 virial_x = vec3(0.0);
 vec3 virial_y = vec3(0.0);
 vec3 virial_z = vec3(0.0);

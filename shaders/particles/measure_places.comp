@@ -14,7 +14,8 @@ uint sortable(float height) {
     return height < 0.0 ? ~bits : bits | 0x80000000u;
 }
 
-// A heap's lattice wraps round, so the heap may lie anywhere. Each column has its top, and its bottom turned over.
+// A heap's lattice wraps round, so the heap may lie anywhere. Each column has a sortable word for its top, and an
+// inverted one for its bottom.
 void add_to_heap(Lattice lattice, Place place, float radius) {
     ivec2 counts = nearest_integer(lattice.counts.xy);
     uvec2 whole_turns = uvec2(counts) * (uint(FARTHEST_CELL) / uvec2(counts) + 1u);

@@ -11,7 +11,7 @@
 
 WORD_BUFFER(MEASURES_BINDING, measured)
 
-// A place this many cells off is brought in to here, where `nearest_integer` is exact.
+// A place that is more than this many cells away is clamped to this distance, where `nearest_integer` is exact.
 const float FARTHEST_CELL = 2e6;
 
 vec4 read_floats(uint at) { return uintBitsToFloat(read_four_measured(at)); }

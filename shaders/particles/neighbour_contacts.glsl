@@ -94,7 +94,7 @@ uint touching_among(uvec4 four) {
     return bits.x | bits.y | bits.z | bits.w;
 }
 
-// Of the slots from `first` on that have a bit, those whose contact no bond stands in for.
+// Clears the bits of the slots whose contact a bond replaces. Bit 0 is the slot `first`.
 uint without_bonded(uint slots, uint first) {
     Site site = load_site(load_links(i).id);
     uint left = site.first_end == site.end ? 0u : slots;

@@ -106,7 +106,7 @@ layout(binding = PARAMS_BINDING) uniform Uniforms {
     Params given_params;
     Level levels[MAX_LEVELS];
     uvec4 sections[SECTION_RECORDS];
-    // That of the submission's first substep.
+    // The clock of the submission's first substep.
     uint first_clock;
 };
 

@@ -36,7 +36,7 @@ float doubled_energy(Inertia inertia, Wrench wrench) {
 }
 
 // What the joint at `at` puts on a body that has been given `other` by all else. The joint's far end is taken to be free,
-// and takes twice `far_energy`. The rows are independent, so one turn through them is exact. `by_stop` is the part that
+// and takes twice `far_energy`. The rows are independent, so one pass through them is exact. `by_stop` is the part that
 // comes from a limit which cannot give way and cannot pull, and so is like a support.
 Wrench try_joint(uint at, Inertia inertia, Wrench other, float closed_gap, out float far_energy, out Wrench by_stop) {
     vec3 velocity = inertia.inverse_mass * other.force;

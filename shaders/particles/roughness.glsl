@@ -25,7 +25,7 @@ struct BumpScale {
     // The tangent of half its angle.
     float half_tangent;
     float per_metre;
-    // That of a crest, for each unit of the slope before it.
+    // The curvature of a crest, for each unit of the slope before it.
     float curvature;
 };
 
@@ -54,7 +54,7 @@ vec3 lean_at(vec2 place) {
     return (south * near.y + north * far.y) * inverse_root(variances.x * variances.y);
 }
 
-// The turn that takes ground with this normal to its tilted self.
+// The rotation that tilts ground with this normal at a spot.
 vec4 tilt_at(vec2 spot, vec3 normal, BumpScale scale) {
     vec3 axis = flush(vector_cross(normal, lean_at(spot * scale.per_metre) * scale.half_tangent));
     return vec4(axis, 1.0) * inverse_root(1.0 + dot3(axis, axis));
@@ -78,7 +78,7 @@ uint nearest_ground_slot() {
     return nearest;
 }
 
-// That of the last substep's foremost contact with the terrain, to within a few degrees.
+// The normal of the last substep's foremost contact with the terrain, to within a few degrees.
 vec3 remembered_ground_normal() {
     bvec4 were = were_with(TERRAIN_SOURCE);
     uint key = were.x ? before[0].key : were.y ? before[1].key : were.z ? before[2].key : before[3].key;
@@ -95,7 +95,8 @@ vec3 steered_velocity(vec3 normal, vec3 tilted, BumpScale scale) {
     float weight = max(-vector_dot(params.gravity, normal), 0.0);
     vec3 push = (tilted - normal * vector_dot(tilted, normal)) * (weight * felt);
 
-    // One that is too fast to follow the crest ahead is lifted off, and leaving then turns it up the tilted plane.
+    // A particle that is too fast to follow the crest ahead is lifted off, and leaving then turns it up the tilted
+    // plane.
     float climbing_speed = -vector_dot(along, tilted);
     if (climbing_speed * root(squared) * scale.curvature > weight) push += normal * (LIFT * weight);
 
@@ -120,7 +121,7 @@ void change_motion(vec3 velocity, vec3 spin) {
     particle.spin = spin;
 }
 
-// It follows the search for touches, and comes before their forces.
+// Applies the ground's roughness. It must run after the search for touches, and before their forces are added.
 void meet_roughness(Place place) {
     uint slot = nearest_ground_slot();
     bool touches = slot != MAX_TOUCHES;

@@ -1,6 +1,6 @@
 // After a census, sums each group's figures and its hash.
 //
-// A thread adds up many particles before it turns to the shared sums, since atomics on one word take turns.
+// A thread adds up many particles before it turns to the shared sums, since atomics on one word run one at a time.
 #version 450
 
 #include "particles/boundaries.glsl"

@@ -23,7 +23,7 @@ void fit_strides() {
     control.highest_tile = ivec3(-FARTHEST_TILE);
 }
 
-// A workgroup's threads take turns through its particles, so a last few need the whole of one too.
+// A workgroup's threads stride through its particles together, so even a few left over need a whole workgroup.
 uint sampling_threads(uint count) {
     const uint PER_WORKGROUP = SAMPLED_PER_THREAD * WORKGROUP_SIZE;
     return (count + PER_WORKGROUP - 1u) / PER_WORKGROUP * WORKGROUP_SIZE;

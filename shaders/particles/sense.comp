@@ -17,7 +17,7 @@ struct Way {
     vec3 to;
 };
 
-// What a way does about a shape.
+// How a way meets a shape.
 const uint MISSES = 0u;
 const uint ENDS_INSIDE = 1u;
 // It leaves the shape, or goes right through it.
@@ -62,7 +62,7 @@ uint course_past_solid(uint k, Solid solid, Place past_place, Place place, bool 
     return course;
 }
 
-// A particle has come no way in the run's first substep, nor in the one that it is emitted in.
+// A particle has no earlier position in the run's first substep, nor in the one that it is emitted in.
 bool has_past(uint id) {
     bool is_new = HAS_EMITTERS && control.emission_clock == pushed.clock && id >= control.first_emitted_id;
     return pushed.clock > 1u && !is_new;

@@ -9,7 +9,7 @@ struct Solid {
     vec4 coarse;
     vec4 fine;
     vec4 rotation;
-    // Of its origin.
+    // The velocity of its origin.
     vec4 velocity;
     vec4 spin;
 };
@@ -18,7 +18,7 @@ float role_of(Solid solid) { return solid.coarse.w; }
 uint material_of(Solid solid) { return uint(nearest_integer(solid.fine.w)); }
 // How far any of its points may move in this step.
 float allowance_of(Solid solid) { return solid.velocity.w; }
-// That of its body, or -1 if the body is not dynamic.
+// The inverse mass of its body, or -1 if the body is not dynamic.
 float inverse_mass_of(Solid solid) { return solid.spin.w; }
 
 // The part of a solid that says where it stands.

@@ -3,7 +3,8 @@
 
 #include "particles/sort.glsl"
 
-// Lanes wait for the one with the most contacts, so within each window the particles go by how many they have.
+// Lanes wait for the one with the most contacts, so within each window the particles are ordered by their number of
+// contacts.
 const uint WINDOW = 64u;
 // Fewer contacts than this come and go too quickly to be worth sorting by.
 const uint MIN_CONTACTS = 3u;

@@ -1,4 +1,4 @@
-// How a rigid body answers an impulse, and the impulse with which one point holds it up.
+// How a rigid body responds to an impulse, and the impulse with which one point holds it up.
 #ifndef SUPPORTS_GLSL
 #define SUPPORTS_GLSL
 
@@ -45,13 +45,14 @@ vec3 spin_from(Inertia inertia, vec3 angular_impulse) {
         + inertia.inverse_z * angular_impulse.z;
 }
 
-// An impulse J along a unit direction d changes its point's speed that way by J (d · M⁻¹ d + (r × d) · I⁻¹ (r × d)).
+// A body's yield is its inverse effective mass. An impulse J along a unit direction d changes its point's speed that
+// way by J (d · M⁻¹ d + (r × d) · I⁻¹ (r × d)).
 float yield_along(Inertia inertia, vec3 lever, vec3 direction) {
     vec3 moment_arm = cross3(lever, direction);
     return dot3(inertia.inverse_mass * direction, direction) + dot3(spin_from(inertia, moment_arm), moment_arm);
 }
 
-// The impulse that changes a point's speed against its carrier by 1, along a unit direction.
+// The impulse that changes a point's speed relative to its carrier by 1, along a unit direction.
 float mass_along(Inertia inertia, vec3 lever, Carrier carrier, vec3 direction) {
     float yield = yield_along(inertia, lever, direction);
     if (HAS_LINKED_SETS) yield += yield_along(carrier.inertia, carrier.lever, direction);
@@ -63,15 +64,15 @@ struct Foot {
     vec3 lever;
     vec3 normal;
     float friction;
-    // Against the support, with the support's impulse so far.
+    // Its velocity relative to the support, including the effect of the support's impulse so far.
     vec3 velocity;
     // The speed at which it may still approach the support.
     float free_speed;
-    // It is 0 except in a rebound.
+    // The least impulse along the normal. It is 0 except in a rebound.
     float least_press;
 };
 
-// One turn of sequential impulses, with Coulomb friction. It gives the support's whole impulse, in place of `old`.
+// One iteration of sequential impulses, with Coulomb friction. It gives the support's whole impulse, in place of `old`.
 vec3 support_impulse(Inertia inertia, Foot foot, Carrier carrier, vec3 old) {
     // The support never pulls.
     float opening = dot3(foot.velocity, foot.normal);

@@ -10,7 +10,8 @@
 const uint TEAMS = WORKGROUP_SIZE / TEAM_SIZE;
 // A thread for each slot in the columns of a 3D scene. The same threads go on through the slots of a block.
 const uint SLOT_THREADS = 12u;
-// It meets the boundaries and moves the particle. It is the last, so that it does not run in step with the others.
+// The team's leader meets the boundaries and moves the particle. It is the last thread, so that it does not run in step
+// with the others.
 const uint LEADER = TEAM_SIZE - 1u;
 
 // What the threads of a team have added up.
@@ -30,7 +31,7 @@ shared TeamSums team_sums[TEAMS];
 uint team = gl_LocalInvocationID.x % TEAMS;
 uint role = gl_LocalInvocationID.x / TEAMS;
 
-// That of this thread's slot in the columns. Its place depends on the other slots, so it waits for them.
+// The history of this thread's slot in the columns. Its address depends on the other slots, so it is saved after them.
 History waiting_history;
 
 void on_neighbour_contact(NeighbourContact found) {

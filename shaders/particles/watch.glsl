@@ -1,4 +1,4 @@
-// The watch on a particle that has just moved.
+// The checks on a particle that has just moved.
 #ifndef WATCH_GLSL
 #define WATCH_GLSL
 

@@ -20,7 +20,7 @@ vec3 mirroring(vec3 lit, float gloss, vec3 normal, vec3 sight, float open) {
     float grazing = clamp(1.0 + dot(normal, sight), 1e-6, 1.0);
     float reflectance = polish * mix(LEAST_REFLECTANCE, 1.0, pow(grazing, 5.0));
     vec3 direction = reflect(sight, normal);
-    // The mirrored horizon is the sharper the higher the polish is.
+    // A higher polish gives a sharper mirrored horizon.
     float blur = 1.03 - polish;
     float sky_share = smoothstep(-blur, blur, dot(direction, sky.up.xyz));
     return mix(lit, open * mix(0.5 * sky.bounce.rgb, sky_color(direction), sky_share), reflectance);

@@ -12,7 +12,8 @@ vec3 pictured(vec3 paint, uvec2 surface, vec3 point) {
     vec2 place = (sky.image_from_view * vec4(point, 1)).xy;
     bool is_inside = all(lessThan(abs(place - 0.5), vec2(0.5 + IMAGE_MARGIN)));
     if (!is_inside || !is_ground(surface, sky.up.xyz)) return paint;
-    // A sample covers a patch of ground that is the longer the more slanted it is. The level suits a square of that area.
+    // The more slanted the ground is, the longer is the patch that a sample covers. The level suits a square of that
+    // area.
     float facing = max(abs(dot(normal_of(surface), sight_line(point))), MIN_FACING);
     float level = log2(sample_size(point.z) * sky.image_density * inversesqrt(facing));
     vec4 color = textureLod(ground_image, place, level);

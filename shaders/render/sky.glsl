@@ -26,7 +26,7 @@ layout(set = 0, binding = 3) uniform Sky {
 
 // The horizon's colour halves this many times on the way up to the zenith.
 const float HORIZON_FALLOFF = 7.0;
-// The brightness of the glow around the sun, beside that of sunlight, and the power of the cosine that shapes it.
+// The brightness of the glow around the sun, relative to sunlight, and the power of the cosine that shapes it.
 const float GLOW_STRENGTH = 0.3, GLOW_TIGHTNESS = 12.0;
 
 // What is seen in a unit direction.

@@ -14,7 +14,7 @@ pub struct Needs {
 pub struct Abilities {
     pub draws: bool,
     pub has_timestamps: bool,
-    /// How many one shader may use. Vulkan promises only four.
+    /// How many storage buffers one shader may use. Vulkan promises only four.
     pub storage_buffers: u32,
 }
 

@@ -1,4 +1,4 @@
-//! Tries whether a device adds and multiplies exactly as the host does. Results repeat between devices only if so.
+//! Tests whether a device adds and multiplies exactly as the host does. Results repeat between devices only if so.
 
 use glam::Vec4;
 

@@ -22,7 +22,7 @@ impl Gpu {
         Self::open_in(&create_instance(Default::default())?, wanted, needs, build)
     }
 
-    /// The same, for a run that has the cores to itself. Beside other runs it is slower.
+    /// As [`Self::open`], for a run that has the cores to itself. Beside other runs it is slower.
     pub fn open_alone(wanted: Option<&str>, needs: Needs) -> Result<Self> {
         let open = || Self::open(wanted, needs);
         #[cfg(target_os = "linux")]

@@ -97,7 +97,7 @@ impl Commands {
         self.dispatch_rows(pass, groups, 1)
     }
 
-    /// Runs so many `rows` of `groups` workgroups each.
+    /// Runs `rows` rows of `groups` workgroups each.
     pub fn dispatch_rows(&mut self, pass: &Pass, groups: u32, rows: u32) -> Result<()> {
         self.bind(pass)?;
         // SAFETY: see `Commands`.
@@ -255,7 +255,7 @@ impl Commands {
 }
 
 impl Recording {
-    /// It may be part of any number of submissions at once. `record` must not replay another.
+    /// A recording that may be part of any number of submissions at once. `record` must not replay another.
     pub fn reusable(gpu: &Gpu, record: impl FnOnce(&mut Commands) -> Result<()>) -> Result<Arc<Self>> {
         let mut commands = Commands::begin_for(gpu, CommandBufferUsage::SimultaneousUse)?;
         record(&mut commands)?;

@@ -30,11 +30,11 @@ const FEATURES: DeviceFeatures = DeviceFeatures {
 #[derive(Clone)]
 pub struct Gpu {
     pub info: DeviceInfo,
-    /// About its arithmetic, and about better devices that would not serve.
+    /// Warnings about its arithmetic, and about better devices that could not be used.
     pub warnings: Vec<String>,
     pub shader_build: ShaderBuild,
     pub(super) float_controls: Vec<FloatControl>,
-    /// The device's own, unless a test has lowered them.
+    /// The device's own limits, unless a test has lowered them.
     pub limits: SizeLimits,
     pub traffic: Arc<TrafficMeter>,
     pub device: Arc<Device>,
@@ -76,7 +76,7 @@ impl Gpu {
         Self { traffic: Arc::default(), ..self.clone() }
     }
 
-    /// For a need that shows only after the device was chosen.
+    /// Refuses a device that lacks something. It is for a need that shows only after the device was chosen.
     pub fn require(&self, needs: Needs) -> Result<()> {
         match self.info.abilities.shortfall(needs) {
             Some(shortfall) => Err(Error::Run(format!("{} {shortfall}. Choose another --device", self.info.name))),

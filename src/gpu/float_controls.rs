@@ -26,7 +26,7 @@ pub struct FloatControl {
 const SIGNED_ZERO_INF_NAN_PRESERVE: FloatControl = FloatControl { mode: 4461, capability: 4466 };
 const ROUNDING_MODE_RTE: FloatControl = FloatControl { mode: 4462, capability: 4467 };
 
-/// Those that the device has, and that are worth declaring.
+/// The float controls that the device has, and that are worth declaring.
 pub fn supported(device: &PhysicalDevice) -> Vec<FloatControl> {
     let properties = device.properties();
     let mut controls = Vec::new();

@@ -4,7 +4,7 @@ use vulkano::device::physical::{PhysicalDevice, PhysicalDeviceType};
 
 use super::abilities::STORAGE_BUFFERS;
 
-/// Every device allows this many. It is a power of two, so that shaders divide by it with a shift.
+/// Every device allows this many workgroups in a row. It is a power of two, so that shaders divide by it with a shift.
 const ROW_WORKGROUPS: u32 = 1 << 15;
 
 /// Vulkan does not say how many threads a device runs at once. A large GPU runs about this many.
@@ -12,7 +12,7 @@ const SPARE_THREADS_ON_A_GPU: u32 = 1 << 17;
 
 #[derive(Debug, Clone, Copy)]
 pub struct SizeLimits {
-    /// Of the largest storage buffer that a shader can see.
+    /// The size of the largest storage buffer that a shader can see.
     pub bound_bytes: u64,
     /// The storage buffers that any shader may bind beyond those that it declares, as further items of their arrays.
     pub spare_buffers: u32,

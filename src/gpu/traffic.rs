@@ -14,7 +14,7 @@ pub struct TrafficMeter {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Traffic {
-    /// Of compute shaders, counting the empty ones.
+    /// The dispatches of compute shaders, counting the empty ones.
     pub dispatches: u64,
     /// The times that the host waited for the device to finish all that it had been given.
     pub device_waits: u64,

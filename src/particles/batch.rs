@@ -15,7 +15,7 @@ use super::setup::Setup;
 use super::springs::{RecordsWithPool, Springs};
 use crate::state::ParticleColumns;
 
-/// Each batch that is read back passes over all the device's columns, so there are no more than this.
+/// Each batch that is read back passes over all the device's columns, so there are no more batches than this.
 const MAX_BATCHES: usize = 10;
 const MIN_BATCH_SIZE: usize = 50_000;
 
@@ -110,7 +110,7 @@ impl Batch {
         Some(Self { particles, springs, boundary_springs })
     }
 
-    /// Whether it can follow `first` of a scene's `total` particles, and every index in it is one that there is.
+    /// Whether it can follow `first` of a scene's `total` particles, and every index in it is in range.
     pub fn suits(&self, setup: &Setup, first: u32, total: u32) -> bool {
         let count = self.particles.count();
         let boundary_histories = if setup.features.switches.has_boundaries { BOUNDARY_HISTORIES } else { 0 };

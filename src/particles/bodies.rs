@@ -82,7 +82,7 @@ impl PackedObjects {
 pub struct MovedSolid {
     pub object: ObjectId,
     pub pose: Pose,
-    /// These three are its body's.
+    /// The centre, the velocity and the spin are those of its body.
     pub center: DVec3,
     pub velocity: DVec3,
     pub spin: DVec3,
@@ -111,7 +111,7 @@ pub fn pushes(setup: &Setup, kinematics: &ObjectKinematics, progress: &[Progress
     setup.met.bodies.iter().zip(progress).filter(|(_, progress)| progress.pushed != 0).map(push).collect()
 }
 
-/// Those that are present.
+/// The solids that are present, where the device has moved them.
 pub fn moved_solids(setup: &Setup, kinematics: &ObjectKinematics, progress: &[Progress]) -> Vec<MovedSolid> {
     let mut solids = Vec::new();
     for (met, progress) in setup.met.bodies.iter().zip(progress) {
@@ -170,7 +170,7 @@ fn pack_body(setup: &Setup, met: &MetBody, motion: &BodyMotion, slack: f64, supp
     }
 }
 
-/// `motion` is that of the body which it holds up.
+/// `motion` is that of the body which the support holds up.
 fn pack_support(
     support: &state::Support,
     motion: &BodyMotion,
@@ -193,7 +193,7 @@ fn pack_support(
     }
 }
 
-/// `place` is that of its waypoint among those of one substep.
+/// `place` is the index of the body's waypoint among those of one substep.
 fn on_course(body: Body, place: u32, course: &Course) -> Body {
     Body {
         course: place,

@@ -30,7 +30,7 @@ impl Bonding {
         Ok(Self { list, ..Self::default() })
     }
 
-    /// Adds the bonds that are due after so many steps, and returns its warnings. A census must have found `particles`.
+    /// Adds the bonds that are due after `steps` steps, and returns its warnings. A census must have found `particles`.
     pub fn make_due(
         &mut self,
         pipeline: &mut Pipeline,
@@ -52,7 +52,7 @@ impl Bonding {
         Ok(warnings)
     }
 
-    /// The figures after so many steps, of which a census must have been taken.
+    /// The bonds' figures after `steps` steps. A census of that state must have been taken.
     pub fn tallies(&mut self, pipeline: &Pipeline, steps: u64) -> Result<BondState> {
         self.catch_up(pipeline, steps)?;
         Ok(BondState { tallies: self.fragments.tallies.clone(), ..BondState::default() })
@@ -96,7 +96,7 @@ impl Bonding {
         Ok(flag::SHOW_BONDS)
     }
 
-    /// With what changes on the device from one substep to the next.
+    /// Every bond, including the values that change on the device from one substep to the next.
     fn whole_list(&self, pipeline: &Pipeline) -> Result<Vec<Bond>> {
         if self.list.is_empty() {
             return Ok(Vec::new());

@@ -21,7 +21,7 @@ pub type ShapeRow = [[f32; 4]; RECORDS_PER_SPHERE as usize];
 
 pub struct ClumpShapes {
     pub rows: Vec<ShapeRow>,
-    /// For each group, the rows of its spheres. Those of a plain sphere are `NO_SHAPE` alone.
+    /// For each group, the rows of its spheres. A group of plain spheres has only the row `NO_SHAPE`.
     rows_of_groups: Vec<Range<u32>>,
 }
 
@@ -39,7 +39,7 @@ fn rotation_of(counts: IVec4) -> DQuat {
     DQuat::from_array(counts.as_dvec4().into()).normalize()
 }
 
-/// That of a grain which lies at index `i`, from the frame that users know it in.
+/// The rotation of the grain at index `i`, from the frame that users know it in.
 pub fn rotation_at(group: &Group, records: &ParticleRecords, i: u32) -> DQuat {
     let rotation = rotation_of(records.get(attitude::COUNTS, i)) * principal_of(group).inverse();
     // Adding 0 makes every zero positive.

@@ -16,7 +16,8 @@ use crate::state::ParticleColumns;
 
 /// The side of the cells by which [`order_of_places`] sorts, in radii of the smallest class of sizes.
 const ORDER_CELL_RADII: f64 = 4.0;
-/// Its keys have this many bits for each axis, and the index below them. Cells beyond that fold back, which does no harm.
+/// The sort's keys have this many bits for each axis, and the index below them. Cells beyond that fold back, which does
+/// no harm.
 const ORDER_CELL_BITS: u32 = 12;
 const ORDER_INDEX_BITS: u32 = u64::BITS - 3 * ORDER_CELL_BITS;
 
@@ -111,7 +112,7 @@ fn anchor_of(records: &ParticleRecords, i: u32) -> FixedPoint {
     FixedPoint { tile: records.get(tile::INDEX, i), within: records.get(anchor::POSITION, i) }
 }
 
-/// The indices of the particles that have not been removed, by ascending id. A clump's come in their own order.
+/// The indices of the particles that have not been removed, by ascending id. A clump's spheres come in their own order.
 pub fn indices_by_id(records: &ParticleRecords) -> Vec<u32> {
     let present = (0..records.count()).into_par_iter().filter(|&i| records.get(head::RADIUS, i) > 0.0);
     // One integer sorts faster than a pair.

@@ -39,7 +39,7 @@ pub struct Moment {
     /// How many steps came before that substep's.
     pub step: u64,
     pub starts_step: bool,
-    /// They hold [`COLUMNS`].
+    /// These records hold [`COLUMNS`].
     pub records: ParticleRecords,
     pub solids: Vec<MovedSolid>,
 }
@@ -58,7 +58,7 @@ struct Touch {
     /// Its mass is infinite unless particles can move it.
     sphere: Sphere,
     overlap: f64,
-    /// Of its surface there.
+    /// The velocity of its surface at the contact.
     velocity: DVec3,
     /// How many particles share its weight and its energy.
     bearers: usize,
@@ -135,7 +135,7 @@ fn grains(setup: &Setup, records: &ParticleRecords) -> Vec<Grain> {
 }
 
 impl Touch {
-    /// With something flat that stays where it is.
+    /// A touch with something flat that stays where it is.
     fn of_wall(name: String, material: MaterialId, overlap: f64) -> Self {
         let sphere = Sphere { material, radius: f64::INFINITY, mass: f64::INFINITY };
         Self { name, sphere, overlap, velocity: DVec3::ZERO, bearers: 1, is_driven: false, has_just_appeared: false }
@@ -165,7 +165,7 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// The deepest comes first.
+    /// All that a particle touches, the deepest first.
     fn touches(&self, grain: &Grain) -> Vec<Touch> {
         let passes = |other: &Grain| other.group == grain.group && self.scene.groups[grain.group].independent;
         let others = self.grains.iter().filter(|other| other.id != grain.id && !passes(other));

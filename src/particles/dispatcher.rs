@@ -32,7 +32,7 @@ pub struct Dispatcher<'a> {
     pub recorded: Commands,
     pub waiting: Vec<Dispatch>,
     pub timing: Option<Timing>,
-    /// That of the submission's first substep.
+    /// The clock of the submission's first substep.
     pub first_clock: u64,
     pub clock: u64,
     /// The time since the start of the step.

@@ -37,7 +37,7 @@ pub struct StepInput {
 /// What only some substeps begin with.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Chores {
-    /// Taking up after a halt.
+    /// The substep is the first after a halt.
     pub restarts: bool,
     /// The tuning or the layout has changed, and the lists depend on both.
     pub retunes: bool,
@@ -125,7 +125,7 @@ pub fn substep(
     Ok(())
 }
 
-/// Readies the measures for a submission of so many substeps.
+/// Readies the measures for a submission with this number of substeps.
 pub fn open_measures(
     dispatcher: &mut Dispatcher,
     setup: &Setup,
@@ -166,7 +166,7 @@ pub fn census(
     dispatcher.write(&dispatcher.fixtures.group_samples, &empty_group_samples(setup))?;
     dispatcher.clear_measured(setup.measures.of_census())?;
     let constants = PushConstants {
-        // Half a kick brings the velocities level with the positions. Before the first substep they are level.
+        // Half a kick synchronises the velocities with the positions. Before the first substep they need none.
         kick: if dispatcher.clock == FIRST_CLOCK { 0.0 } else { 0.5 },
         flags: flag::CENSUS,
         listed_part: listing.part,
@@ -194,7 +194,7 @@ fn strain_bonds(dispatcher: &mut Dispatcher, constants: PushConstants) -> Result
     }
 }
 
-/// At least one for each clump, which only the device has counted.
+/// At least one thread for each clump. Only the device has counted the clumps, so this is an upper bound.
 fn clump_threads(dispatcher: &Dispatcher, setup: &Setup) -> Threads {
     let most = |(id, group): (GroupId, &Group)| {
         let fitting = dispatcher.storage.layout.capacity as usize / group.spheres_per_grain();

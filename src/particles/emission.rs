@@ -10,7 +10,7 @@ use crate::placement::Emitter;
 use crate::scene::{Motion, Role};
 use crate::state::{Particle, ParticleColumns};
 
-/// What a coordinate may lose, relative to its size, as an f32.
+/// The relative rounding error of a coordinate as an f32.
 const BOX_ROUNDING: f64 = 1e-6;
 
 /// One emitter's work for one step.

@@ -53,7 +53,7 @@ pub struct Fixtures {
     /// It is replaced whenever bonds are made.
     pub bonds: BondBuffer,
     pub measures: Subbuffer<[u32]>,
-    /// Those that the host never touches again.
+    /// The buffers that the host never touches again.
     device_only: Vec<Binding>,
 }
 

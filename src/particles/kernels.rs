@@ -20,7 +20,7 @@ pub struct Kernels {
     gpu: Gpu,
     constants: Vec<Constant>,
     compiles_side_by_side: bool,
-    /// This and each shader's passes are for even and odd clocks, since the two states swap.
+    /// There are bindings and passes for even and for odd clocks, since the two states swap.
     bindings: [Vec<Binding>; 2],
     compiled: BTreeMap<Shader, Kernel>,
     passes: BTreeMap<Shader, [Pass; 2]>,

@@ -20,7 +20,7 @@ use crate::gpu::{Binding, Commands, Gpu};
 use crate::scene::Role;
 use crate::state::{self, BodyCopy, BodyId, LightBodies, LinkedSet, Meeting, MovedSet};
 
-/// They are empty unless the scene has linked sets.
+/// These buffers are empty unless the scene has linked sets.
 pub struct LinkBuffers {
     memberships: Subbuffer<[Membership]>,
     links: Subbuffer<[Link]>,
@@ -168,7 +168,7 @@ impl LinkBuffers {
     }
 }
 
-/// The first so many items of a buffer.
+/// The first `count` items of a buffer.
 fn download<T: BufferContents + Copy>(gpu: &Gpu, buffer: &Subbuffer<[T]>, count: usize) -> Result<Vec<T>> {
     if count == 0 { Ok(Vec::new()) } else { gpu.download(&buffer.clone().slice(..count as u64)) }
 }

@@ -15,7 +15,7 @@ use crate::measures::arrival_of;
 use crate::state::{Arrival, GroupId, Rock};
 
 impl Pipeline {
-    /// After so many steps, which must have finished.
+    /// A reading of the measures after `steps` steps, which must have finished.
     pub fn reading(&mut self, steps: u64) -> Result<Reading<'_>> {
         self.take_arrivals(steps)?;
         let Self { gpu, setup, fixtures, gathered, .. } = &*self;
@@ -23,7 +23,7 @@ impl Pipeline {
         Ok(Reading { gpu, buffer: &fixtures.measures, scene, plan, units, gathered, steps })
     }
 
-    /// All that the measures have gathered in so many steps, in a form that only this solver revision reads.
+    /// All that the measures have gathered in `steps` steps, in a form that only this solver revision reads.
     pub fn save_measures(&mut self, steps: u64) -> Result<Vec<u8>> {
         self.settle()?;
         self.take_arrivals(steps)?;
@@ -49,7 +49,7 @@ impl Pipeline {
         Ok(suits)
     }
 
-    /// Empties the device's list of arrivals, which is in no order, after so many steps.
+    /// Empties the device's list of arrivals, which is in no order, after `steps` steps.
     fn take_arrivals(&mut self, steps: u64) -> Result<()> {
         let (plan, scene) = (&self.setup.measures, &self.setup.scene);
         if !plan.switches.has_barriers {
@@ -94,7 +94,7 @@ fn record_clock(record: &[u32]) -> u32 {
     record[2]
 }
 
-/// As `measure_arrivals.glsl` lists it, after so many substeps.
+/// An arrival after `substeps` substeps, from its record as `measure_arrivals.glsl` lists it.
 fn unpack_arrival(setup: &Setup, substeps: u64, record: &[u32]) -> Arrival {
     let scene = &setup.scene;
     let floats = |at: usize| Vec3::from_array(std::array::from_fn(|axis| f32::from_bits(record[at + axis]))).as_dvec3();

@@ -18,8 +18,8 @@ use crate::terrain::CREEP_SHARE;
 
 /// A particle asks for a rebuild just before it has used up its half of the skin.
 const REBUILD_SKIN_SHARE: f64 = 0.499;
-/// It keeps some distance in hand for a collision before the next check: this share of the way that the scene's
-/// expected speed covers by then, but no more than the second share of the skin.
+/// A particle keeps some distance in reserve for a collision before the next check. That is the first share of the
+/// distance that the scene's expected speed covers by then, but no more than the second share of the skin.
 const RESERVE_TRAVEL_SHARE: f64 = 0.4;
 const MAX_RESERVE_SKIN_SHARE: f64 = 0.15;
 /// Positions follow a particle only while it moves less than half a tile in a substep, so this much is a blow-up.
@@ -98,7 +98,7 @@ pub fn uniforms(setup: &Setup, storage: &Storage, bonds: &BondBuffer, first_cloc
     Uniforms { given_params, levels: tuning.levels(space), sections: sections(scene), first_clock: first_clock as u32 }
 }
 
-/// That of the largest sphere on a flat surface. A linear contact has none.
+/// The longest adhesive neck, which is that of the largest sphere on a flat surface. A linear contact has none.
 fn longest_neck(scene: &Scene) -> f64 {
     let of_group = |group: &Group| {
         let (_, radius) = group.sphere_radius_range();

@@ -84,7 +84,8 @@ impl Sample {
             hasher.update(vector.to_array().map(f64::to_le_bytes).as_flattened());
         }
         for group in &self.groups {
-            // Each thread's sums of the two words wrap, so only their low halves have no order.
+            // Each thread's sums of the two words wrap, so only the low halves of the totals are independent of the
+            // order.
             let [_, _, first, second] = group.row(GroupSum::Counts);
             hasher.update([first as u32, second as u32].map(u32::to_le_bytes).as_flattened());
         }

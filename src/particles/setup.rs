@@ -26,7 +26,7 @@ const MAX_SOLIDS: usize = 1 << SOLID_INDEX_BITS;
 
 pub struct Setup {
     pub scene: Arc<PreparedScene>,
-    /// The scene after the changes so far, which has the last word on all that a change can set.
+    /// The scene after the changes so far. Any value that a change can set must be read from here.
     pub current: Arc<PlacedScene>,
     pub features: Features,
     pub space: Space,
@@ -95,7 +95,7 @@ impl Setup {
         self.scene.stepping.substeps
     }
 
-    /// How many particles a group should have emitted after so many steps.
+    /// How many particles a group should have emitted after `steps` steps.
     pub fn due_from(&self, group: GroupId, steps: u64) -> u64 {
         self.current.groups[group].emitter().map_or(0, |emitter| emitter.due_by(self.scene.time_at(steps)))
     }
@@ -112,7 +112,7 @@ pub fn emitted_count(scene: &PreparedScene) -> usize {
     scene.groups.iter().map(of_group).sum()
 }
 
-/// Those and the placed ones.
+/// The spheres that are placed, and those that the emitters should add.
 pub fn total_count(scene: &PreparedScene) -> usize {
     sphere_count(scene, &scene.particles.columns) + emitted_count(scene)
 }

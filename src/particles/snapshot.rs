@@ -42,7 +42,7 @@ pub struct DeviceBatches<'a> {
     clock: u64,
     /// The index on the device of each particle that has not been removed, by ascending id.
     indices: Vec<u32>,
-    /// The inverse of that, for every index in use.
+    /// The inverse of `indices`, for every index in use.
     numbers: Vec<u32>,
     /// The whole pool, and the records of the batch that is being read.
     copy: RecordsWithPool,

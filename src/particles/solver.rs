@@ -142,8 +142,9 @@ impl Particles {
         light_bodies(&self.pipeline.setup)
     }
 
-    /// Sets the device to one step among these objects. If the particles can push one of them, it gives a function that
-    /// waits for the pushes. Without `measures_loads`, the loads on those that they cannot push read as 0 afterwards.
+    /// Starts one step on the device, among these objects. If the particles can push one of them, it gives a function
+    /// that waits for the pushes. Without `measures_loads`, the loads on those that they cannot push read as 0
+    /// afterwards.
     pub fn step(
         &mut self,
         kinematics: ObjectKinematics,
@@ -227,7 +228,7 @@ impl Particles {
         self.pipeline.save_measures(self.steps)
     }
 
-    /// Takes that up again, and returns whether it suits the scene.
+    /// Restores what [`Self::save_measures`] gave, and returns whether it suits the scene.
     pub fn resume_measures(&mut self, bytes: &[u8]) -> Result<bool> {
         self.pipeline.resume_measures(bytes)
     }

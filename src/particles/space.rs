@@ -9,7 +9,7 @@ use crate::solids::with_few_bits;
 
 const COUNTS_PER_TILE: f64 = 4_294_967_296.0;
 const STRIDES_PER_TILE: f64 = 16.0;
-/// In the largest radii.
+/// A tile is at least this many of the largest radii wide.
 const MIN_TILE_RADII: f64 = 16.0;
 /// Beyond this the grid's cell numbers would overflow.
 const MAX_TILES: f64 = 4_000_000.0;
@@ -125,7 +125,7 @@ fn power_of_two_at_least(length: f64) -> f64 {
     2.0 * power_below
 }
 
-/// Holds every place where a particle starts.
+/// A box around every place where a particle starts.
 fn occupied_bounds(scene: &PreparedScene) -> Bounds {
     let placed = Bounds::of_points(scene.particles.columns.position.iter().copied());
     let emitters = scene.particles.emitters.iter();

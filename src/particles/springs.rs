@@ -74,7 +74,7 @@ impl RecordsWithPool {
         springs
     }
 
-    /// The same for their contacts with boundaries.
+    /// The particles' contacts with boundaries.
     pub fn boundary_springs(&self) -> Vec<Springs> {
         let mut springs = Vec::new();
         if !self.records.switches().has_boundaries {
@@ -204,7 +204,7 @@ impl RecordsWithPool {
         }
     }
 
-    /// The same for a particle's contact number `k` with a boundary, as in `boundary_memory.glsl`.
+    /// Where a spring lies for a particle's contact number `k` with a boundary, as in `boundary_memory.glsl`.
     fn memory_address(&self, i: u32, k: u32, spring: u32) -> Address {
         let stride = self.records.switches().history_records;
         match (k, spring) {

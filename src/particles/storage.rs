@@ -138,7 +138,8 @@ impl Storage {
         }
     }
 
-    /// Only where a dispatch costs more than it does to carry the walls' code through every particle's substep.
+    /// Whether the substep shader meets the walls itself. That pays only where a dispatch of their own would cost more
+    /// than carrying the walls' code through every particle's substep.
     pub fn fuses_walls(&self, gpu: &Gpu, setup: &Setup) -> bool {
         let Layout { switches, capacity, .. } = self.layout;
         let most = match gpu.shader_build {

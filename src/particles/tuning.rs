@@ -151,7 +151,8 @@ impl Tuning {
         false
     }
 
-    /// After lists have gone stale between two checks. It is for good, so a run halts only a few times.
+    /// Makes the tuning more cautious after lists have gone stale between two checks. The change is permanent, so a run
+    /// halts only a few times.
     pub fn take_more_care(&mut self) {
         if self.skin < self.widest_skin {
             self.thinnest_skin = self.widest_skin.min(2.0 * self.thinnest_skin);

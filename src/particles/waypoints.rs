@@ -130,7 +130,7 @@ fn mean_motion(before: Pose, after: Pose, duration: f64) -> (DVec3, DVec3) {
 }
 
 fn first_motion(setup: &Setup, path: &Path, start: f64) -> (DVec3, DVec3) {
-    // Nothing comes before a run's first substep, at which velocities are level with positions.
+    // Nothing comes before a run's first substep, at which velocities are synchronised with positions.
     if start == 0.0 {
         return path.velocity_at(start);
     }

@@ -1,4 +1,4 @@
-//! The shader that tries a device's arithmetic.
+//! The shader that tests a device's arithmetic.
 
 use crate::declaration::Interface;
 use crate::declaration::Item::{Binding, Uint};

@@ -14,7 +14,7 @@ use crate::state::{BeamSprings, Bond, Fate};
 
 pub struct BondBuffer {
     records: Subbuffer<[Record]>,
-    /// As many of them as can be bound as a storage buffer.
+    /// As many of the records as can be bound as a storage buffer.
     bindable: Subbuffer<[Record]>,
     /// No grain with this id or a higher one has a bond.
     pub bonded_ids: u32,
@@ -40,7 +40,7 @@ impl BondBuffer {
         Ok(Self { records, bindable, bonded_ids, count: bonds.len() as u32 })
     }
 
-    /// In records.
+    /// The length of the buffer for these bonds, in records.
     pub fn length_for(bonds: &[Bond]) -> u64 {
         2 * u64::from(bonded_ids(bonds)) + ((BondColumn::COUNT + 2) * bonds.len()) as u64
     }

@@ -56,7 +56,7 @@ impl Fragments {
         self.lowest.iter().zip(&self.present).map(move |(&lowest, present)| present.then(|| shade(lowest)))
     }
 
-    /// The same with the share of its bonds that have broken.
+    /// For each id that has had a bond, the share of its bonds that have broken.
     pub fn damage(&self, bonds: &[Bond]) -> impl Iterator<Item = Option<f64>> + use<> {
         let mut counts = vec![[0u32; 2]; self.present.len()];
         for bond in bonds {

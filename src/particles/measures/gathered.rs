@@ -14,7 +14,7 @@ const LOAD_SUMS: usize = 7;
 pub struct Gathered {
     /// The steps that had been taken when the sums began.
     pub since: u64,
-    /// The same for the means since the last sample.
+    /// The steps that had been taken when the means since the last sample began.
     pub means_since: u64,
     pub loads: Vec<LoadTotals>,
     /// For each barrier, in order of time and then of id.
@@ -35,7 +35,7 @@ pub struct LoadTotals {
     pub all: [i128; LOAD_SUMS],
     /// What `all` was when the means began.
     pub before_means: [i128; LOAD_SUMS],
-    /// What it was when the last step began.
+    /// What `all` was when the last step began.
     pub before_step: [i128; LOAD_SUMS],
     pub peak_force: f64,
 }

@@ -130,7 +130,7 @@ impl<'a> Gauges<'a> {
         self.met.solids.iter().position(|&solid| solid == object).map(|solid| FIRST_SOLID_SOURCE as usize + solid)
     }
 
-    /// Each with its object, if it is one.
+    /// The sources that make up a target, each with its object if it is one.
     fn sources_of(&self, target: &Target) -> Vec<(usize, Option<ObjectId>)> {
         match target {
             Target::Objects(family) => {
@@ -141,7 +141,7 @@ impl<'a> Gauges<'a> {
         }
     }
 
-    /// That of the terrain or of a wall.
+    /// The bounds of the terrain or of a wall.
     fn extent_of(&self, target: &Target) -> Bounds {
         match (target, &self.scene.domain, &self.scene.terrain) {
             (&Target::Side(side), Some(domain), _) => {
@@ -157,7 +157,7 @@ impl<'a> Gauges<'a> {
         }
     }
 
-    /// They are those of the one face of a thin slab that looks into the domain.
+    /// A wall's facets are those of the one face of a thin slab that looks into the domain.
     fn wall_facets(
         &self,
         target: &Target,

@@ -32,7 +32,8 @@ impl Lattice {
         Self { corner: grid.corner.extend(0.0), cell, counts: grid.counts.extend(1) }
     }
 
-    /// It wraps round, so it only has to be wider than the heap. Along a periodic axis it wraps as the domain does.
+    /// A heap's lattice wraps round, so it only has to be wider than the heap. Along a periodic axis it wraps as the
+    /// domain does.
     pub fn of_heap(scene: &PreparedScene, space: &Space, groups: &[GroupId], particles: usize) -> Self {
         let radius = groups.iter().map(|&group| scene.groups[group].radius_range.1).fold(0.0, f64::max);
         let width = 2.0 * COLUMN_DIAMETERS * radius;

@@ -20,7 +20,8 @@ const MAX_WORDS: u64 = 1 << 29;
 /// The loads' slots have a stripe for about this many particles, up to the second number.
 const PARTICLES_PER_STRIPE: usize = 16_384;
 const MAX_STRIPES: usize = 32;
-/// The list is emptied at each sample. It has room for every particle at every barrier, within these.
+/// The list of arrivals is emptied at each sample. It has room for every particle at every barrier, clamped to this
+/// range.
 const ARRIVAL_ROOM: [usize; 2] = [16_384, 2_000_000];
 /// The sums of the run-outs: a count, two wide sums, and the greatest square.
 const RUNOUT_WORDS: u64 = 8;
@@ -190,14 +191,14 @@ impl MeasurePlan {
         })
     }
 
-    /// Those that start afresh after each sample.
+    /// The sums that start afresh after each sample.
     pub fn since_sample(&self) -> impl Iterator<Item = Range<u64>> {
         self.sites
             .iter()
             .filter_map(|site| if let Site::Bulk { recent, .. } = site { Some(recent.clone()) } else { None })
     }
 
-    /// Those that start afresh in each census.
+    /// The sums that start afresh in each census.
     pub fn of_census(&self) -> impl Iterator<Item = Range<u64>> {
         self.sites.iter().filter_map(|site| match site {
             Site::Bulk { now: sums, .. } | Site::Heap(_, sums) => Some(sums.clone()),
@@ -212,7 +213,7 @@ impl MeasurePlan {
             .filter_map(|site| if let Site::Map { deposits, .. } = site { Some(deposits.clone()) } else { None })
     }
 
-    /// The loads' slots for the first so many substeps of a submission, if there are any loads.
+    /// The loads' slots for the first `substeps` substeps of a submission, if there are any loads.
     pub fn slots(&self, substeps: u32) -> Option<Range<u64>> {
         (self.loads > 0).then(|| self.slots..self.slots + u64::from(LOAD_WORDS * substeps) * self.stripes * self.loads)
     }

@@ -135,7 +135,7 @@ impl<'a> Reading<'a> {
         ]
     }
 
-    /// In 2D it is an area.
+    /// The volume that a sum of counts stands for. In 2D it is an area.
     fn volume_of(&self, counts: i64) -> f64 {
         let length = f64::from(self.plan.scales.per_length).recip();
         (0..self.scene.dimensions.count()).fold(counts as f64 / f64::from(SAMPLE_UNITS), |volume, _| volume * length)
@@ -166,7 +166,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// Summed over the snapshots since the last sample, with their number.
+    /// The virial summed over the snapshots since the last sample, with their number.
     fn recent_virial(&self, measure: &Measure, sums: &Range<u64>) -> Result<(DMat3, u64)> {
         let words = self.read_sums(measure, sums)?;
         let virial = words.chunks(2 * CELL_SUMS as usize).map(|cell| self.cell_sums(cell).virial).sum();

@@ -5,7 +5,7 @@ use std::ops::Range;
 /// A snapshot costs about as much as seven substeps.
 const SUBSTEPS_PER_SNAPSHOT: u32 = 48;
 
-/// A long step has several, and a short one may have none.
+/// A long step has several snapshots, and a short one may have none.
 #[derive(Debug, Clone, Copy)]
 pub struct GridSnapshots {
     steps_apart: u64,
@@ -23,7 +23,7 @@ impl GridSnapshots {
         }
     }
 
-    /// For the substep `index` of the step that follows so many others.
+    /// For the substep `index` of the step that follows `steps` others.
     pub fn is_due(self, steps: u64, index: u32) -> bool {
         let is_first_of_part =
             index.is_multiple_of(self.substeps_apart) && index / self.substeps_apart < self.in_a_step;

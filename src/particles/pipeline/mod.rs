@@ -32,7 +32,7 @@ use super::waypoints::Courses;
 use crate::error::{Error, Result};
 use crate::gpu::{Commands, Gpu, Pending, Stopwatch, to_vec};
 
-/// One runs while the next is recorded, and a third covers a slow turn of the host.
+/// One submission runs while the next is recorded, and a third keeps the device busy if the host is slow for a moment.
 const MAX_IN_FLIGHT: usize = 3;
 /// About 20 ms on a modest GPU, which is far from any watchdog.
 const PARTICLE_SUBSTEPS_PER_SUBMISSION: u32 = 8_000_000;
@@ -187,7 +187,7 @@ impl Pipeline {
         self.settle()
     }
 
-    /// Has the lists made anew before they are next used, since something that they depend on has changed.
+    /// Makes the device rebuild the lists before they are next used, since something that they depend on has changed.
     pub fn forget_lists(&mut self) {
         self.must_retune = true;
         self.holds_census = false;
@@ -198,7 +198,7 @@ impl Pipeline {
         steps * u64::from(self.setup.substeps()) - (self.clock - self.whole_clock(clock))
     }
 
-    /// The whole of a clock that the device, which keeps only its low bits, has reported.
+    /// Restores the high bits of a clock that the device has reported, since the device keeps only the low ones.
     pub fn whole_clock(&self, clock: u32) -> u64 {
         self.clock - u64::from((self.clock as u32).wrapping_sub(clock) & !HALTED)
     }
