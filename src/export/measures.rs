@@ -177,7 +177,7 @@ fn write_arrivals(file: &mut dyn Write, scene: &PlacedScene, arrivals: &[Arrival
             Rock::Particle { id, group } => (&scene.groups[GroupId::from(group)].name, Some(id)),
             Rock::Object(object) => (&scene.objects[object].name, None),
         };
-        let on_map: Vec<f64> = map.iter().flat_map(|map| map.to_map(position.truncate()).to_array()).collect();
+        let on_map: Vec<f64> = scene.map_coordinates_of(position).iter().flat_map(|place| place.to_array()).collect();
         table.serialize((
             time,
             inert(name),

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::formats::table::{inert, row_writer};
 use crate::geometry::Pose;
 use crate::placement::PlacedScene;
-use crate::scene::{Body, Dimensions, Motion};
+use crate::scene::{Body, Motion};
 use crate::state::{ObjectId, ObjectState, State};
 
 const COLUMNS: &str = "step,time,name,parent,motion,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz,speed,\
@@ -83,11 +83,7 @@ pub fn write(file: &mut dyn Write, scene: &PlacedScene, snapshots: impl Iterator
             let stands_for_body = body.is_dynamic() && body.root == ObjectId::new(index);
             cells.extend(if stands_for_body { mass_and_energies(body, state).map(Some) } else { [None; 4] });
             cells.push(height_over_ground(scene, position));
-            if let Some(map) = map {
-                // The y of a 2D scene is a height.
-                let level = if scene.dimensions == Dimensions::Two { position.with_y(0.0) } else { position };
-                cells.extend(map.to_map(level.truncate()).to_array().map(Some));
-            }
+            cells.extend(scene.map_coordinates_of(position).iter().flat_map(|place| place.to_array().map(Some)));
             // Drivers may differ in the sign of a zero, which adding 0 removes.
             cells.iter_mut().flatten().for_each(|number| *number += 0.0);
             table.serialize((step, time, names, cells))?;

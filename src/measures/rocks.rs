@@ -10,7 +10,7 @@ use super::arrivals::arrival_of;
 use super::map::{MapSummary, Runouts};
 use crate::geometry::{Pose, Shape};
 use crate::placement::PlacedScene;
-use crate::scene::{Body, Dimensions, MapGrid, MeasureKind, Target};
+use crate::scene::{Body, Dimensions, MapGrid, MeasureKind, Object, Role, Target};
 use crate::state::{Arrival, BodyId, Event, EventKind, ObjectId, ObjectState, Passing, Peaks, Rasters, Rock, Stretch};
 
 /// A flight is followed in straight pieces that last no longer than this, in s.
@@ -109,7 +109,8 @@ impl ObjectRocks {
             rasters.add_passes(cell as usize, passes, peaks);
         }
         let mut volumes = vec![0.0; scene.bodies.len()];
-        for object in scene.objects.iter().filter(|object| scene.bodies[object.body].is_dynamic()) {
+        let is_rock = |object: &&Object| object.role == Role::Solid && scene.bodies[object.body].is_dynamic();
+        for object in scene.objects.iter().filter(is_rock) {
             volumes[object.body] += volume_of(&object.shape, scene.dimensions);
         }
         for (body, center) in rocks(scene, objects).filter(|&(_, center)| ground_under(scene, center).is_some()) {

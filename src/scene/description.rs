@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::bonds::BondKind;
 use super::changes::Changes;
@@ -159,6 +159,14 @@ impl Scene {
     /// The same for a fault in what a program sets in the middle of a run.
     pub fn explain_set(&self, fault: &Fault) -> Error {
         self.draft.explain_set(fault)
+    }
+
+    /// Where a point lies in the coordinates of the terrain's map, if it has one.
+    pub fn map_coordinates_of(&self, point: DVec3) -> Option<DVec2> {
+        let map = self.terrain.as_ref()?.map.as_ref()?;
+        // The y of a 2D scene is a height.
+        let north = if self.dimensions == Dimensions::Two { 0.0 } else { point.y };
+        Some(map.to_map(DVec2::new(point.x, north)))
     }
 
     /// A hash of all that decides the state after each step.

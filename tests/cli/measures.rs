@@ -260,7 +260,8 @@ fn throws(as_objects: bool) -> Value {
         let (section, rock) = match as_objects {
             true => (
                 "objects",
-                json!({"name": name, "shape": {"type": "sphere", "radius": 0.5}, "position": position, "motion": "dynamic", "velocity": velocity}),
+                json!({"name": name, "shape": {"type": "sphere", "radius": 0.5}, "position": position, "motion": "dynamic", "velocity": velocity,
+                       "children": [{"name": format!("{name}-beacon"), "shape": {"type": "sphere", "radius": 0.3}, "sensor": true}]}),
             ),
             false => (
                 "particles",

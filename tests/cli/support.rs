@@ -100,17 +100,25 @@ impl Lab {
 
     /// A line of shell in which `scree` is the binary under test.
     pub fn shell(&self, line: &str) -> Command {
-        let (scree, mut shell) = (self.command(&[]), Command::new("sh"));
+        let mut shell = self.program(Path::new("sh"));
+        shell.args(["-c", line]);
+        shell
+    }
+
+    /// Another program, with the driver of the tests and with the binary under test on its `PATH`.
+    pub fn program(&self, program: &Path) -> Command {
+        let scree = self.command(&[]);
+        let mut command = Command::new(program);
         let path = format!(
             "{}:{}",
             Path::new(scree.get_program()).parent().unwrap().display(),
             std::env::var("PATH").unwrap()
         );
-        shell.args(["-c", line]).current_dir(self.0.path()).env("PATH", path);
-        shell.envs(scree.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        command.current_dir(self.0.path()).env("PATH", path);
+        command.envs(scree.get_envs().filter_map(|(name, value)| Some((name, value?))));
         let mpi = ["OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "OMPI_MCA_rmaps_base_oversubscribe"];
-        shell.envs(mpi.map(|name| (name, "1")));
-        shell
+        command.envs(mpi.map(|name| (name, "1")));
+        command
     }
 
     #[track_caller]

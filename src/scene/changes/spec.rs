@@ -30,9 +30,9 @@ pub struct ChangeSpec {
 struct ConditionSpec {
     /// Its path in a sample, such as "sensors.scale.passed_mass". A vector without an index stands for its length.
     of: String,
-    /// In the report's unit. Default no limit.
+    /// In the report's unit. Default: no limit.
     min: Option<f64>,
-    /// In the report's unit. Default no limit.
+    /// In the report's unit. Default: no limit.
     max: Option<f64>,
 }
 

@@ -149,8 +149,8 @@ impl<'a> ListBuilder<'a> {
         let has_own_times = spec.appear_at.or(spec.vanish_at).is_some_and(|time| time > 0.0);
         if has_own_times && lifetime.appears >= lifetime.vanishes {
             self.context.warn(format!(
-                "object \"{}\" is never there, since its times hold the end of no step while its parent, if any, is \
-                 there. Check `appear_at` and `vanish_at`",
+                "object \"{}\" is never there: it vanishes before the step in which it appears has ended, or it is due \
+                 only while its parent is absent. Check `appear_at` and `vanish_at`",
                 spec.name
             ));
         }
