@@ -45,7 +45,8 @@ class Simulation:
         self._events: list[dict[str, Any]] = []
         self._camera = functools.lru_cache(MAX_KEPT_CAMERAS)(functools.partial(_native.Camera, self._native))
         self._caster: _native.RayCaster | None = None
-        self._forget_readings()
+        self._is_caster_current = False
+        self._columns: dict[str, NDArray[Any]] | None = None
 
     @property
     def scene(self) -> Scene:
@@ -154,5 +155,5 @@ class Simulation:
         return self._caster
 
     def _forget_readings(self) -> None:
-        self._columns: dict[str, NDArray[Any]] | None = None
+        self._columns = None
         self._is_caster_current = False

@@ -5,35 +5,48 @@ use std::path::Path;
 
 use crate::support::{Lab, ROOT, assert_near, numbers};
 
-fn lab_with_version_1() -> Lab {
+/// `folder` holds what one release stored for the scene `name`: a baseline, a report and a checkpoint of step 40.
+fn lab_with(folder: &str, name: &str) -> Lab {
     let lab = Lab::new();
-    for name in ["quay.json", "baselines/quay.json", "report.json", "000040.scree"] {
-        lab.write(name, fs::read(Path::new(ROOT).join("tests/released/version-1").join(name)).unwrap());
+    for file in [&format!("{name}.json"), &format!("baselines/{name}.json"), "report.json", "000040.scree"] {
+        lab.write(file, fs::read(Path::new(ROOT).join("tests/released").join(folder).join(file)).unwrap());
     }
     lab
 }
 
-#[test]
-fn a_version_1_baseline_passes_or_blames_the_solver() {
-    let lab = lab_with_version_1();
-    let done = lab.call(&["check", "quay.json"]);
+fn assert_baseline_passes_or_blames_the_solver(lab: &Lab, scene: &str) {
+    let done = lab.call(&["check", scene]);
     assert!(
         done.status == 0 || (done.status == 1 && done.stdout.contains("solver has gone from revision")),
         "{done:?}"
     );
-    lab.call(&["diff", "baselines/quay.json", "report.json"]).exits(0);
+    lab.call(&["diff", &format!("baselines/{scene}"), "report.json"]).exits(0);
+}
+
+/// The resume must be exact under the same solver revision, and leave the group near the same place under a later one.
+fn assert_checkpoint_resumes(lab: &Lab, scene: &str, group: &str) {
+    lab.call(&["run", scene, "--resume", "000040.scree", "--no-frames", "--out", "out"]).exits(0);
+    let (stored, resumed) = (lab.json("report.json"), lab.json("out/report.json"));
+    assert_eq!((&resumed["samples"][2], &resumed["events"][0]), (&stored["samples"][2], &stored["events"][0]));
+    let [stored_group, group] = [&stored, &resumed].map(|report| &report["final"]["particles"][group]);
+    assert_eq!(group["count"], stored_group["count"]);
+    assert_near(&group["center_of_mass"], &numbers(&stored_group["center_of_mass"]), 0.02);
+    assert!(resumed["solver"] != stored["solver"] || resumed == stored);
 }
 
 #[test]
-fn a_version_1_checkpoint_resumes_with_its_state_and_its_events() {
-    let lab = lab_with_version_1();
-    lab.call(&["run", "quay.json", "--resume", "000040.scree", "--no-frames", "--out", "out"]).exits(0);
-    let (stored, resumed) = (lab.json("report.json"), lab.json("out/report.json"));
-    assert_eq!((&resumed["samples"][2], &resumed["events"][0]), (&stored["samples"][2], &stored["events"][0]));
-    let [stored_sand, sand] = [&stored, &resumed].map(|report| &report["final"]["particles"]["sand"]);
-    assert_eq!(sand["count"], stored_sand["count"]);
-    assert_near(&sand["center_of_mass"], &numbers(&stored_sand["center_of_mass"]), 0.02);
-    assert!(resumed["solver"] != stored["solver"] || resumed == stored);
+fn the_files_of_the_first_release_pass_and_resume() {
+    let lab = lab_with("version-1", "quay");
+    assert_baseline_passes_or_blames_the_solver(&lab, "quay.json");
+    assert_checkpoint_resumes(&lab, "quay.json", "sand");
+}
+
+#[test]
+fn the_files_of_the_second_release_pass_and_resume_with_their_joints_bonds_measures_and_changes() {
+    let lab = lab_with("version-2", "works");
+    assert_baseline_passes_or_blames_the_solver(&lab, "works.json");
+    assert_checkpoint_resumes(&lab, "works.json", "pellets");
+    assert_eq!(lab.json("out/report.json")["final"]["changes"], lab.json("report.json")["final"]["changes"]);
 }
 
 #[test]
