@@ -6,7 +6,9 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
+use indexmap::IndexMap;
 use indicatif::{HumanBytes, HumanCount};
+use serde_json::Value;
 
 use super::arguments::{DeviceArgs, SceneArgs, steps_from};
 use super::exit::{FAILED, INTERRUPTED};
@@ -18,8 +20,8 @@ use crate::export::ExportFormat;
 use crate::gpu::Needs;
 use crate::prepare::PreparedScene;
 use crate::render::PictureOptions;
-use crate::report::Stopped;
 use crate::report::words::{count, short};
+use crate::report::{Stopped, numbers_of};
 use crate::run::{self, Options, Outcome, RunFigures};
 use crate::scene::Scene;
 use crate::state::EventKind;
@@ -148,6 +150,7 @@ fn summary(scene: &Scene, options: &Options, Outcome { report, figures, verdict,
     let objects = count(end.objects.len() as u64, "object") + &and_gone(collected as u64, "collected");
     contents.extend([objects, count(report.events.len() as u64, "event")]);
     lines.push(contents.join(", "));
+    lines.extend(end.measures.iter().map(|(name, figures)| format!("{name}: {}", measured(figures))));
     if !scene.expect.list.is_empty() {
         let undecided = match verdict.undecided {
             0 => String::new(),
@@ -163,6 +166,19 @@ fn summary(scene: &Scene, options: &Options, Outcome { report, figures, verdict,
     lines.push(format!("page:   {}", options.out.join(viewer::PAGE).display()));
     lines.extend(options.pictures.video.iter().map(|video| format!("video:  {}", video.display())));
     lines
+}
+
+/// A measure's numbers and vectors. Its tensors and its figures by group would not fit on a line.
+fn measured(figures: &IndexMap<String, Value>) -> String {
+    let shown = |(key, figure): (&String, &Value)| {
+        let numbers: Vec<String> = numbers_of(figure)?.into_iter().map(short).collect();
+        Some(match figure {
+            Value::Array(_) => format!("{key} [{}]", numbers.join(", ")),
+            _ if figure.is_u64() => format!("{key} {figure}"),
+            _ => format!("{key} {}", numbers[0]),
+        })
+    };
+    figures.iter().filter_map(shown).collect::<Vec<_>>().join(", ")
 }
 
 fn profile(figures: &RunFigures) -> Vec<String> {

@@ -138,7 +138,8 @@ impl Run<'_> {
             if is_sample {
                 self.report.take_sample()?;
             }
-            timed(&mut self.figures.render_seconds, || self.outputs.draw(&mut self.simulation, &state))?;
+            let stops_at_rest = stopped == Some(Stopped::AtRest);
+            timed(&mut self.figures.render_seconds, || self.outputs.draw(&mut self.simulation, &state, stops_at_rest))?;
             if is_sample || (is_last && !is_interrupted) {
                 self.outputs.export(&mut self.simulation, &state)?;
             }

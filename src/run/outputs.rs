@@ -77,13 +77,18 @@ impl<'a> Outputs<'a> {
     }
 
     fn has_frame_at(&self, step: u64) -> bool {
-        let is_drawn = self.drawn_until.is_some_and(|until| step <= until);
-        self.options.frames && step.is_multiple_of(self.scene.render.every) && !is_drawn
+        step.is_multiple_of(self.scene.render.every) && self.can_add_frame_at(step)
+    }
+
+    fn can_add_frame_at(&self, step: u64) -> bool {
+        self.options.frames && self.drawn_until.is_none_or(|until| until < step)
     }
 
     /// Draws whatever is due at this state's step.
-    pub fn draw(&mut self, simulation: &mut Simulation, state: &Arc<State>) -> Result<()> {
-        let has_frame = self.has_frame_at(state.step);
+    pub fn draw(&mut self, simulation: &mut Simulation, state: &Arc<State>, stops_at_rest: bool) -> Result<()> {
+        // Nobody can plan a frame for the step at which a run comes to rest, and only that one shows a finished map.
+        let shows_result = stops_at_rest && !self.scene.render.show.is_empty();
+        let has_frame = self.has_frame_at(state.step) || (shows_result && self.can_add_frame_at(state.step));
         if has_frame && let Some(frames) = &mut self.frames {
             with_moment(simulation, state, frames.wants_particle_contacts(), |moment| frames.record(moment))?;
         }

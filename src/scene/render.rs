@@ -264,7 +264,7 @@ impl RenderSpec {
                 "shutter_samples",
                 self.shutter_samples.is_some(),
                 self.shutter.is_some(),
-                "blurred frames. Set `shutter` too",
+                "blurred frames. Set `shutter` too, to 0 if nothing is to be blurred",
             ),
         ])
     }

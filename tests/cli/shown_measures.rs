@@ -162,3 +162,20 @@ fn what_cannot_be_shown_is_refused_with_its_mend() {
     });
     lab.refuses(&outside, &["at", "from 0 to 2"]);
 }
+
+#[test]
+fn a_run_that_stops_at_rest_prints_and_draws_its_finished_map() {
+    let lab = Lab::new();
+    let rock = json!({"name": "rock", "shape": {"type": "sphere", "radius": 0.5}, "position": [5, 5, 1], "motion": "dynamic"});
+    let mut scene = json!({
+        "dt": 0.05, "steps": 900, "stop_at_rest": true, "terrain": {"heights": [[0, 0], [0, 0]], "size": [10, 10]},
+        "objects": [rock], "measures": [{"name": "hazard", "type": "map", "cell": 2}],
+        "render": {"size": [32, 32], "every": 900, "quality": "draft"},
+    });
+    lab.run_with_frames(&scene, &[]);
+    assert_eq!(lab.list("out/frames").len(), 1);
+    scene["render"]["show"] = json!([{"measure": "hazard", "field": "deposit"}]);
+    lab.scene("scene.json", &scene);
+    lab.call(&["run", "scene.json", "--out", "out"]).exits(0).prints(&["at rest", "hazard: ", "on_map 1,"]);
+    assert_eq!(lab.list("out/frames").len(), 2);
+}

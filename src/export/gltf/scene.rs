@@ -52,8 +52,9 @@ pub fn write(
         animation.add(file, node, track, timeline);
         children.push(node);
     };
-    for ((object, track), &color) in scene.objects.iter().zip(recording.objects).zip(&appearance.object_colors) {
-        let mesh = surfaces.of_object(&mut file, object, color);
+    for (index, (object, track)) in scene.objects.iter().zip(recording.objects).enumerate() {
+        let opacity = scene.render.opacity.get(index).copied().flatten();
+        let mesh = surfaces.of_object(&mut file, object, appearance.object_colors[index], opacity);
         let timeline =
             if scene.bodies[object.body].is_dynamic() { &mut recording.samples } else { &mut recording.frames };
         add_node(&mut file, json!({"name": object.name, "mesh": mesh}), &track, timeline);

@@ -31,9 +31,16 @@ pub struct Surfaces {
 }
 
 impl Surfaces {
-    /// The index of an object's mesh. The colour is in linear RGB.
-    pub fn of_object(&mut self, file: &mut GlbFile, object: &Object, [red, green, blue]: [f32; 3]) -> usize {
-        let alpha = if matches!(object.role, Role::Sensor | Role::Sink) { SENSOR_ALPHA } else { 1.0 };
+    /// The index of an object's mesh. The colour is in linear RGB, and the opacity is the scene's, if it gives one.
+    pub fn of_object(
+        &mut self,
+        file: &mut GlbFile,
+        object: &Object,
+        [red, green, blue]: [f32; 3],
+        opacity: Option<f64>,
+    ) -> usize {
+        let usual_alpha = if matches!(object.role, Role::Sensor | Role::Sink) { SENSOR_ALPHA } else { 1.0 };
+        let alpha = opacity.map_or(usual_alpha, |opacity| opacity as f32);
         let material = self.material(file, [red, green, blue, alpha]);
         let shape = match &object.shape {
             Shape::Hull(mesh) | Shape::Mesh(mesh) => format!("{:p}", Arc::as_ptr(mesh)),
