@@ -1,10 +1,11 @@
 //! How Python calls the library: without the GIL, with an ear for Ctrl-C, and never in a forked process.
 
+use std::sync::OnceLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 use std::{mem, panic, process, thread};
 
+use parking_lot::{FairMutex, FairMutexGuard};
 use pyo3::prelude::*;
 use scree::Error;
 
@@ -58,17 +59,18 @@ fn is_forked() -> bool {
 }
 
 /// Something on a device, which Python's threads take turns with.
-pub struct Shared<T>(Option<Mutex<T>>);
+///
+/// The lock is a fair one, since a thread that steps would otherwise take it back before one that watches has woken.
+pub struct Shared<T>(Option<FairMutex<T>>);
 
 impl<T> Shared<T> {
     pub fn new(value: T) -> Self {
-        Self(Some(Mutex::new(value)))
+        Self(Some(FairMutex::new(value)))
     }
 
     /// Call this only within [`call`], since the thread that has the lock may be waiting for the GIL.
-    pub fn lock(&self) -> scree::Result<MutexGuard<'_, T>> {
-        let guard = self.0.as_ref().and_then(|value| value.lock().ok());
-        guard.ok_or_else(|| Error::Run("an earlier call failed half way. Start a new simulation".to_owned()))
+    pub fn lock(&self) -> FairMutexGuard<'_, T> {
+        self.0.as_ref().expect("it is there until it is dropped").lock()
     }
 }
 

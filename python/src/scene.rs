@@ -17,8 +17,8 @@ pub struct Device {
 }
 
 impl Device {
-    pub fn handle(&self) -> scree::Result<scree::Device> {
-        Ok(self.inner.lock()?.clone())
+    pub fn handle(&self) -> scree::Device {
+        self.inner.lock().clone()
     }
 }
 
@@ -93,7 +93,7 @@ impl Scene {
             }
             signals.is_err()
         };
-        let outcome = call(py, || self.0.run_until(&device.handle()?, folder, is_interrupted));
+        let outcome = call(py, || self.0.run_until(&device.handle(), folder, is_interrupted));
         signals.and(outcome).map(|outcome| (outcome.failures, outcome.warnings))
     }
 }

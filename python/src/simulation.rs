@@ -21,7 +21,7 @@ impl Simulation {
         py: Python<'_>,
         work: impl FnOnce(&mut scree::Simulation) -> scree::Result<T> + Send,
     ) -> PyResult<T> {
-        call(py, || work(&mut *self.0.lock()?))
+        call(py, || work(&mut self.0.lock()))
     }
 }
 
@@ -29,7 +29,7 @@ impl Simulation {
 impl Simulation {
     #[new]
     fn new(py: Python<'_>, device: &Device, scene: &Scene) -> PyResult<Self> {
-        call(py, || scree::Simulation::new(&device.handle()?, &scene.0)).map(|it| Self(Shared::new(it)))
+        call(py, || scree::Simulation::new(&device.handle(), &scene.0)).map(|it| Self(Shared::new(it)))
     }
 
     /// It steps in short spells. Signal handlers run between them, so they may use the simulation.
@@ -107,7 +107,7 @@ impl Camera {
 
     /// The pixels, and their shape as an array.
     fn draw<'py>(&self, py: Python<'py>, simulation: &Simulation) -> PyResult<(Bound<'py, PyBytes>, [u32; 3])> {
-        let frame = simulation.with(py, |simulation| self.0.lock()?.draw(simulation))?;
+        let frame = simulation.with(py, |simulation| self.0.lock().draw(simulation))?;
         Ok((PyBytes::new(py, &frame.pixels), [frame.height, frame.width, frame.channels.into()]))
     }
 }
@@ -123,14 +123,14 @@ impl RayCaster {
     }
 
     fn update(&self, py: Python<'_>, simulation: &Simulation) -> PyResult<()> {
-        simulation.with(py, |simulation| self.0.lock()?.update(simulation))
+        simulation.with(py, |simulation| self.0.lock().update(simulation))
     }
 
     /// Each ray is an origin and a direction.
     fn cast(&self, py: Python<'_>, rays: Vec<[[f64; 3]; 2]>) -> PyResult<Vec<Option<Hit>>> {
         let plain = |hit: scree::Hit| (hit.name, hit.distance, hit.point, hit.normal);
         call(py, || {
-            let caster = self.0.lock()?;
+            let caster = self.0.lock();
             rays.into_iter().map(|[origin, direction]| Ok(caster.cast(origin, direction)?.map(plain))).collect()
         })
     }

@@ -15,8 +15,8 @@ const EXACT_IF_MARKED: [u32; 4] = [127, 129, 131, 133];
 /// Float division, remainder and modulo, the matrix products and the dot product; and a vector times a scalar, whose
 /// mark SPIRV-Cross ignores.
 const INEXACT: [u32; 10] = [136, 140, 141, 142, 143, 144, 145, 146, 147, 148];
-/// From GLSL.std.450: FAbs, FSign, Floor, the float and integer minima, maxima and clamps, and FindILsb.
-const EXACT_EXTENDED: [u32; 13] = [4, 6, 8, 37, 38, 39, 40, 41, 42, 43, 44, 45, 73];
+/// From GLSL.std.450: FAbs, SAbs, FSign, Floor, the float and integer minima, maxima and clamps, and FindILsb.
+const EXACT_EXTENDED: [u32; 14] = [4, 5, 6, 8, 37, 38, 39, 40, 41, 42, 43, 44, 45, 73];
 /// Subgroup operations, whose result depends on the driver's width; and float atomics, which depend on timing.
 const ORDER_DEPENDENT: [std::ops::RangeInclusive<u32>; 3] = [333..=366, 5614..=5615, 6035..=6035];
 

@@ -166,7 +166,8 @@ fn what_cannot_be_shown_is_refused_with_its_mend() {
 #[test]
 fn a_run_that_stops_at_rest_prints_and_draws_its_finished_map() {
     let lab = Lab::new();
-    let rock = json!({"name": "rock", "shape": {"type": "sphere", "radius": 0.5}, "position": [5, 5, 1], "motion": "dynamic"});
+    let rock =
+        json!({"name": "rock", "shape": {"type": "sphere", "radius": 0.5}, "position": [5, 5, 1], "motion": "dynamic"});
     let mut scene = json!({
         "dt": 0.05, "steps": 900, "stop_at_rest": true, "terrain": {"heights": [[0, 0], [0, 0]], "size": [10, 10]},
         "objects": [rock], "measures": [{"name": "hazard", "type": "map", "cell": 2}],

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import unittest
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -38,7 +39,7 @@ PRESS = {
         {"name": "sand", "material": "sand", "radius": [0.015, 0.02], "count": 200,
          "fill": {"min": [0, 0, 0.02], "max": [0.4, 0.4, 0.15]}},
     ],
-    "fields": [{"name": "breeze", "type": "wind", "velocity": [0, 0, 0], "strength": 1}],
+    "fields": [{"name": "breeze", "type": "wind", "velocity": [0, 0, 0], "rate": 1}],
     "measures": [{"name": "floor", "type": "load", "of": "belt"}],
     "report": {"every": 10},
     "render": {"every": 60, "size": [96, 64]},
@@ -59,6 +60,7 @@ RAIN = {
     "particles": [
         {"name": "rain", "radius": 0.02, "velocity": [0, -3], "emit": {"region": {"min": [0, 3], "max": [4, 4]}, "rate": 100}},
     ],
+    "fields": [{"name": "air", "type": "wind", "velocity": [0, 0], "rate": 0.1}],
 }
 
 
@@ -140,9 +142,9 @@ class SameAsTheCommand(InAFolder):
 class Steering(InAFolder):
     def test_set_does_what_a_change_does_even_if_the_shaders_were_not_made_for_it(self):
         settings = {
-            0: {"fields.breeze.velocity": [1, 0, 0]},
+            0: {"fields.breeze.velocity": [1, 0, 0], "materials.sand.adhesion": 0.5},
             10: {"joints.ram.motor.speed": 0.5, "gravity": [1, 0, -9]},
-            30: {"materials.sand.rolling_friction": 0.3, "materials.sand.adhesion": 0.5, "objects.belt.surface_velocity": [0.5, 0, 0]},
+            30: {"materials.sand.rolling_friction": 0.3, "objects.belt.surface_velocity": [0.5, 0, 0]},
             40: {"materials.sand.rolling_friction": 0, "joints.ram.motor": None, "objects.lid.force": [0, 0, 15]},
         }
         changes = [{"at": step * PRESS["dt"], "set": values} for step, values in settings.items()]
@@ -151,8 +153,11 @@ class Steering(InAFolder):
         for sample in report["samples"]:
             simulation.step(sample["step"] - simulation.steps_taken)
             simulation.set(settings.get(sample["step"], {}))
-            del sample["changes"]
-            self.assertEqual(simulation.sample(), sample)
+            own = simulation.sample()
+            # The units in which the device sums a measure depend on the speeds that the scene expects.
+            work = [it.pop("measures")["floor"]["work"] for it in (own, sample)]
+            self.assertAlmostEqual(*work, 5)
+            self.assertEqual({**own, "changes": sample["changes"]}, sample)
         self.assertGreater(report["final"]["contacts"]["particle_particle"], 100)
 
     def test_an_emitter_follows_a_rate_far_above_its_first(self):
@@ -165,7 +170,7 @@ class Steering(InAFolder):
     def test_what_is_refused_changes_nothing(self):
         left_alone, simulation = (scree.Simulation(scree.Scene(RAIN)) for _ in range(2))
         refused = {
-            "gravity": ([0, -1e7], "unstable .* Start with `substeps` set to"),
+            "fields.air.rate": (1e6, "unstable .* Start with `substeps` set to"),
             "gravity.1": (math.nan, "finite"),
             "dt": (0.1, "cannot change during a run"),
             "materials.default.friction": (-1, "must be 0 or more"),
@@ -173,12 +178,18 @@ class Steering(InAFolder):
             "particles.rian.emit.rate": (1, "rain"),
         }
         for path, (value, words) in refused.items():
-            with self.subTest(path), self.assertRaisesRegex(scree.InputError, words) as caught:
+            with self.assertRaisesRegex(scree.InputError, words) as caught:
                 simulation.set({"materials.default.restitution": 0.1, path: value})
             self.assertIn(path, caught.exception.key)
         left_alone.step(120)
         simulation.step(120)
         self.assertEqual(simulation.sample(), left_alone.sample())
+
+    def test_a_value_for_which_the_substeps_are_coarse_gives_one_warning(self):
+        simulation = scree.Simulation(scree.Scene(RAIN))
+        with self.assertWarnsRegex(scree.SceneWarning, "coarse .* Start with `substeps` set to"):
+            simulation.set("gravity", [0, -1e6])
+        simulation.set("gravity", [0, -2e6])
 
 
 class Errors(InAFolder):
@@ -226,7 +237,7 @@ class Errors(InAFolder):
 
     def test_warnings_are_pythons_and_point_at_the_caller(self):
         scene = copy.deepcopy(BALL)
-        scene["objects"][0].update(appear_at=0.2, vanish_at=0.2001)
+        scene["objects"][0].update(appear_at=0.201, vanish_at=0.202)
         with self.assertWarnsRegex(scree.SceneWarning, "never there") as caught:
             scree.Scene(scene)
         self.assertEqual(caught.filename, __file__)
@@ -243,7 +254,7 @@ class Process(InAFolder):
 
         def interrupt():
             while not has_started():
-                pass
+                time.sleep(0.01)
             os.kill(os.getpid(), signal.SIGINT)
 
         self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
@@ -300,7 +311,7 @@ class Process(InAFolder):
         Path("long.json").write_text(json.dumps({**BALL, "steps": FOR_EVER}))
         with subprocess.Popen([*command, "run", "long.json", "--no-frames", "--out", "out"], stderr=subprocess.DEVNULL) as run:
             while run.poll() is None and not Path("out/run.json").exists():
-                pass
+                time.sleep(0.01)
             run.send_signal(signal.SIGINT)
         self.assertEqual((run.returncode, len(list(Path("out/checkpoints").glob("*.scree")))), (130, 1))
 
