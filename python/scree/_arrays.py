@@ -38,4 +38,7 @@ def rays(origins: ArrayLike, directions: ArrayLike, dimensions: int) -> NDArray[
             f"the origins have the shape {np.shape(origins)} and the directions {np.shape(directions)}. "
             f"Each must be ({dimensions},), or (N, {dimensions}) for N rays"
         )
-    return np.pad(np.stack(np.broadcast_arrays(*ends), axis=1), [(0, 0), (0, 0), (0, 3 - dimensions)])
+    both = np.stack(np.broadcast_arrays(*ends), axis=1)
+    for row in np.flatnonzero(~(np.isfinite(both).all(axis=(1, 2)) & both[:, 1].any(axis=1)))[:1]:
+        raise InputError(f"ray {row} is {both[row].tolist()}, but needs finite numbers and a direction that is not 0")
+    return np.pad(both, [(0, 0), (0, 0), (0, 3 - dimensions)])

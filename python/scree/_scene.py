@@ -31,9 +31,13 @@ class Device:
 
 
 @functools.cache
-def best_device() -> Device:
+def shared_device(name: str | int | None) -> Device:
     """It stays open, since opening it takes longer than many a simulation."""
-    return Device()
+    return Device(name)
+
+
+def open_device(device: Device | str | int | None) -> _native.Device:
+    return (device if isinstance(device, Device) else shared_device(device))._native
 
 
 class Outcome(NamedTuple):
@@ -48,23 +52,31 @@ class Outcome(NamedTuple):
 class Scene:
     """A checked scene, with its files read and everything placed. It never changes, so simulations may share it."""
 
-    def __init__(
-        self, document: Mapping[str, Any], *, name: str = "scene", folder: str | os.PathLike[str] = "."
-    ) -> None:
+    def __init__(self, document: Mapping[str, Any], name: str = "scene", folder: str | os.PathLike[str] = ".") -> None:
         """Takes the keys of a scene file, with arrays allowed for lists. The files that it names are in `folder`."""
         if not isinstance(document, Mapping):
             raise InputError(f"a scene is a dict, not a {type(document).__name__}. Scene.load reads one from a file")
-        self._native = _native.Scene.from_json(to_json(document, f'scene "{name}"'), name, folder)
+        self.__setstate__(("from_json", to_json(document, f'scene "{name}"'), name, folder))
         warn(self.warnings)
 
     @classmethod
     def load(cls, file: str | os.PathLike[str], set: Mapping[str, Any] | None = None) -> Scene:
         """Reads a scene file. `set` replaces values by their paths, as `--set` does."""
+        if not isinstance(set or {}, Mapping):
+            raise TypeError('set is a dict of values by their paths, such as {"steps": 5}')
         settings = [f"{path}={to_json(value, f'{file}, set', path)}" for path, value in (set or {}).items()]
         scene = cls.__new__(cls)
-        scene._native = _native.Scene.load(file, settings)
+        scene.__setstate__(("load", file, settings))
         warn(scene.warnings)
         return scene
+
+    def __setstate__(self, source: tuple[Any, ...]) -> None:
+        """A pickle holds the call that made the scene, so another process reads the scene's files again."""
+        maker, *arguments = self._source = source
+        self._native: _native.Scene = getattr(_native.Scene, maker)(*arguments)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._source
 
     @property
     def name(self) -> str:
@@ -101,9 +113,9 @@ class Scene:
         """Things in the scene that are allowed but probably not meant."""
         return self._native.warnings
 
-    def run(self, folder: str | os.PathLike[str], *, device: Device | None = None) -> Outcome:
+    def run(self, folder: str | os.PathLike[str], device: Device | str | int | None = None) -> Outcome:
         """Does what `scree run --no-frames --out FOLDER` does. Ctrl-C leaves a checkpoint there, as it does for that."""
-        failures, warnings = self._native.run((device or best_device())._native, folder)
+        failures, warnings = self._native.run(open_device(device), folder)
         warn(message for message in warnings if message not in self.warnings)
         with open(os.path.join(folder, "report.json"), encoding="utf-8") as report:
             return Outcome(json.load(report), failures)

@@ -6,12 +6,12 @@ import functools
 import json
 import operator
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypedDict, overload
+from typing import TYPE_CHECKING, Any, NoReturn, TypedDict, overload
 
 from . import _native
 from ._errors import InputError, warn
 from ._json import to_json
-from ._scene import Device, Scene, best_device
+from ._scene import Device, Scene, open_device
 
 if TYPE_CHECKING:
     import numpy as np
@@ -36,12 +36,12 @@ class Hit(TypedDict):
 class Simulation:
     """A scene in motion. Reading from it never changes its result, and other threads run while it works."""
 
-    def __init__(self, scene: Scene, *, device: Device | None = None) -> None:
+    def __init__(self, scene: Scene, device: Device | str | int | None = None) -> None:
         """Puts a scene on a device, which is by default the best one, at step 0."""
         if not isinstance(scene, Scene):
             raise InputError(f"a simulation needs a Scene, not a {type(scene).__name__}. Use scree.Scene or Scene.load")
         self._scene = scene
-        self._native = _native.Simulation((device or best_device())._native, scene._native)
+        self._native = _native.Simulation(open_device(device), scene._native)
         self._events: list[dict[str, Any]] = []
         self._camera = functools.lru_cache(MAX_KEPT_CAMERAS)(functools.partial(_native.Camera, self._native))
         self._caster: _native.RayCaster | None = None
@@ -64,8 +64,8 @@ class Simulation:
 
     def step(self, count: int = 1) -> None:
         """Takes steps, also past the scene's `steps`. After Ctrl-C it stands at the end of a step, and can go on."""
-        if operator.index(count) < 0:
-            raise InputError(f"the count of steps is {count}, but must be 0 or more")
+        if not 0 <= operator.index(count) < 2**64:
+            raise InputError(f"the count of steps is {count}, but must be 0 or more, and fit in 64 bits")
         try:
             self._native.step(count)
         finally:
@@ -123,6 +123,10 @@ class Simulation:
         """
         from ._arrays import picture
 
+        if not (camera is None or isinstance(camera, str)):
+            raise TypeError("camera is the name of one in the scene's `render`, or of a built-in one. Give size by its key")
+        if size is not None and min(size) < 0:
+            raise InputError(f"the size is {size}, but must be a width and a height in pixels")
         return picture(*self._camera(camera, None if size is None else tuple(size)).draw(self._native))
 
     def cast_ray(self, origin: ArrayLike, direction: ArrayLike) -> Hit | None:
@@ -145,6 +149,9 @@ class Simulation:
 
     def __repr__(self) -> str:
         return f"<scree.Simulation of {self._scene.name!r} at step {self.steps_taken}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a simulation cannot be copied. Start another from its scene, and make the same calls on that")
 
     def _current_caster(self) -> _native.RayCaster:
         if self._caster is None:

@@ -25,11 +25,12 @@ pub struct Simulation {
 impl Simulation {
     /// Puts a scene on a device, at step 0.
     pub fn new(device: &Device, scene: &Scene) -> Result<Self> {
-        let inner = simulation::Simulation::new(&device.0, scene.0.clone())?;
-        Ok(Self { gpu: device.0.clone(), scene: scene.0.clone(), inner })
+        let gpu = device.0.for_one_simulation();
+        let inner = simulation::Simulation::new(&gpu, scene.0.clone())?;
+        Ok(Self { gpu, scene: scene.0.clone(), inner })
     }
 
-    /// Takes one step, which may go beyond the scene's `steps`.
+    /// Takes one step, which may go beyond the scene's `steps`. Once a step has failed, all later ones fail alike.
     ///
     /// The device may still be at work when it returns, so a blow-up can surface a few calls later.
     pub fn step(&mut self) -> Result<()> {

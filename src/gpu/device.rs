@@ -71,9 +71,17 @@ impl Gpu {
         })
     }
 
-    /// The same device, with counts of its traffic that start at 0 and that no other user of it adds to.
-    pub fn with_own_traffic(&self) -> Self {
-        Self { traffic: Arc::default(), ..self.clone() }
+    /// The same device for one simulation, with counts of its traffic that start at 0 and that no other adds to.
+    ///
+    /// An allocator keeps a pool for every layout and thread that it has ever served. So each simulation gets its own
+    /// allocators, which end with it.
+    pub fn for_one_simulation(&self) -> Self {
+        Self {
+            traffic: Arc::default(),
+            command_buffers: Arc::new(StandardCommandBufferAllocator::new(self.device.clone(), Default::default())),
+            descriptor_sets: Arc::new(StandardDescriptorSetAllocator::new(self.device.clone(), Default::default())),
+            ..self.clone()
+        }
     }
 
     /// Refuses a device that lacks something. It is for a need that shows only after the device was chosen.

@@ -79,7 +79,7 @@ pub fn run_with_lock(
     watcher: &mut dyn Watcher,
 ) -> Result<Outcome> {
     scene.warnings.iter().chain(&lock.warning).for_each(|warning| watcher.warning(warning.clone()));
-    let gpu = &gpu.with_own_traffic();
+    let gpu = &gpu.for_one_simulation();
     let Start { mut simulation, state, report, resting_since } = Start::of(gpu, scene, options, watcher)?;
     if options.profile {
         simulation.start_profile();

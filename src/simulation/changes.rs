@@ -1,11 +1,12 @@
 //! Which of a scene's changes have been made, and which are due.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::placement::PlacedScene;
 use crate::report::{HashVersion, StateFigures, ValuesByPath};
-use crate::scene::{Quantity, Trigger};
+use crate::scene::{Checked, Fault, Quantity, Trigger};
 use crate::state::{MadeChange, State};
 
 pub struct ChangingScene {
@@ -48,6 +49,19 @@ impl ChangingScene {
         let due: Vec<usize> = self.waiting().filter(|(_, trigger)| is_due(trigger)).map(|(index, _)| index).collect();
         due.iter().try_for_each(|&index| self.make(MadeChange { index, step }))?;
         Ok(!due.is_empty())
+    }
+
+    /// Refuses a scene in which one of the changes that are still to come could not be made.
+    pub fn check_waiting_in(&self, scene: &PlacedScene) -> Checked<()> {
+        let waiting: BTreeSet<usize> = self.waiting().map(|(index, _)| index).collect();
+        if waiting.is_empty() {
+            return Ok(());
+        }
+        let mut copy = scene.clone();
+        let mut in_order = scene.expected_changes().into_iter().filter(|index| waiting.contains(index));
+        in_order
+            .try_for_each(|index| copy.make_change(index, 0))
+            .map_err(|error| Fault::new(format!("would break a change that is still to come: {error}")))
     }
 
     fn make(&mut self, change: MadeChange) -> Result<()> {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::measures::ObjectRocks;
 use crate::objects::Objects;
@@ -39,6 +39,8 @@ pub struct Simulation {
     /// Those about values that were set, until they are taken.
     warnings: Vec<String>,
     told_coarse: bool,
+    /// A step that fails is left half done, so no other may follow it.
+    failure: Option<Error>,
 }
 
 /// What an exact resume needs beyond the physical state. Only the solver revision that wrote it reads it.
@@ -101,6 +103,7 @@ impl Simulation {
             events: Vec::new(),
             warnings: Vec::new(),
             told_coarse: false,
+            failure: None,
         }
     }
 
@@ -108,6 +111,11 @@ impl Simulation {
     ///
     /// The device may still be at work when it returns, so a blow-up can surface a few calls later.
     pub fn advance(&mut self, observed: bool) -> Result<()> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        self.take_step(observed).inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    fn take_step(&mut self, observed: bool) -> Result<()> {
         let observed = observed || self.changes.watched().any(Quantity::comes_from_particles);
         // Particles take their substeps among the moving objects, and push the dynamic ones.
         let kinematics = self.kinematics();
@@ -154,12 +162,15 @@ impl Simulation {
 
     /// Makes a change that the scene does not list, from now on. If it is refused, nothing has changed.
     pub fn set(&mut self, settings: &[(String, Value)]) -> Result<()> {
+        self.failure.clone().map_or(Ok(()), Err)?;
         let PreparedScene { particles, stepping, .. } = &*self.scene;
         let explain = |fault: Fault| self.scene.explain_set(&fault);
         let changed = self.changes.current.with_unlisted_change(settings, self.step).map_err(explain)?;
         particles.check_rates_in(&changed).map_err(explain)?;
         let paths: Vec<&str> = settings.iter().map(|(path, _)| path.as_str()).collect();
-        let coarse = stepping.check_in(&changed, particles).within(paths.join(", ")).map_err(explain)?;
+        let paths = paths.join(", ");
+        self.changes.check_waiting_in(&changed).within(&paths).map_err(explain)?;
+        let coarse = stepping.check_in(&changed, particles).within(&paths).map_err(explain)?;
         if coarse.is_some() && !mem::replace(&mut self.told_coarse, true) {
             self.warnings.extend(coarse);
         }

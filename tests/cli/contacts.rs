@@ -114,7 +114,7 @@ fn a_wrong_shape_is_refused_with_its_key_and_the_mend() {
         (json!({"type": "hull", "points": [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0]]}), &["points", "one plane"]),
         (json!({"type": "mesh", "file": "bad.obj"}), &["shape.file", "bad.obj line 2"]),
         (json!({"type": "mesh", "file": "gone.stl"}), &["gone.stl", "no such file"]),
-        (json!({"type": "mesh", "file": "model.fbx"}), &[".obj or .stl"]),
+        (json!({"type": "mesh", "file": "model.fbx"}), &[".obj, .stl, .ply, .glb or .gltf"]),
         (json!({"type": "mesh", "file": "cloud.obj"}), &["no face", "hull"]),
         (json!({"type": "mesh", "file": "cube.obj", "scale": 1e300}), &["`scale`"]),
     ] {

@@ -56,9 +56,11 @@ fn a_tree_that_nothing_meets_changes_no_other_line_of_a_baseline() {
     level["objects"] = json!([object("tree", trunk, &[7.5, 7.5, 1.0], json!({"above_ground": true}))]);
     let after = baseline(&level);
 
-    // The fingerprint is that of the scene itself, and a line gains a comma when another comes to follow it.
+    // The fingerprint and the digests of the keys are those of the scene itself, and a line gains a comma when another comes to follow it.
     let other_lines = |text: &str| -> Vec<String> {
-        let lines = text.lines().filter(|line| !line.contains("\"tree\":") && !line.contains("\"fingerprint\":"));
+        let lines = text
+            .lines()
+            .filter(|line| ["\"tree\":", "\"fingerprint\":", "\"keys\":"].iter().all(|key| !line.contains(key)));
         lines.map(|line| line.trim_end_matches(',').to_owned()).collect()
     };
     assert!(after.contains("\"tree\":"));

@@ -120,11 +120,11 @@ fn a_light_chain_that_gives_way_under_a_grain_is_warned_of() {
     let mut lanes = Lanes::default();
     for link in 0..4 {
         let (name, z) = (format!("link-{link}"), -0.2 * f64::from(link));
-        lanes.objects.push(dynamic(&name, sphere(BALL_RADIUS), &[0.0, 0.0, z], json!({"mass": 0.005})));
+        lanes.objects.push(dynamic(&name, sphere(BALL_RADIUS), &[0.0, 0.0, z], json!({"mass": 0.02})));
         let above = (link > 0).then(|| format!("link-{}", link - 1));
         lanes.joints.push(joint("fixed", &name, json!({"b": above, "anchor": [0.0, 0.0, z + 0.1]})));
     }
-    lanes.grains("grain", &[[-0.14, 0.02, -0.37]], [3.0, 0.0, 0.0]);
+    lanes.grains("grain", &[[-0.14, 0.02, -0.57]], [6.0, 0.0, 0.0]);
     let lab = Lab::new();
     lab.scene("scene.json", &lanes.scene(json!({"steps": 6, "gravity": [0, 0, 0]})));
     lab.call(&["run", "scene.json", "--no-frames"]).exits(0).complains(&["gave way", "children of one object"]);

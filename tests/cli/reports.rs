@@ -69,6 +69,11 @@ fn machine() -> Value {
         "changes": [{"at": 0.005, "set": {"gravity": [0, 0, 0]}}]})
 }
 
+fn bonded_pair() -> Value {
+    json!({"steps": 0, "particles": [{"name": "pair", "radius": 0.5, "positions": [[0, 0, 0], [1, 0, 0]]}],
+        "bonds": [{"name": "glue", "between": ["pair", "pair"], "gap": 0.1}]})
+}
+
 fn rock_at_a_barrier() -> Value {
     json!({"steps": 10, "terrain": {"heights": [[0, 0], [0, 0]], "size": [9, 9]},
         "objects": [{"name": "net", "shape": {"type": "box", "size": [0.1, 9, 9]}, "position": [5, 4, 4], "sensor": true},
@@ -86,6 +91,7 @@ fn the_manual_lists_exactly_the_keys_that_are_written() {
         lab.run(&flat_scene(), &[]),
         lab.run(&on_a_map, &[]),
         lab.run(&machine(), &[]),
+        lab.run(&bonded_pair(), &[]),
         lab.run(&rock_at_a_barrier(), &[]),
         lab.run(&slope(), &["--profile"]),
     ];

@@ -185,6 +185,15 @@ class Steering(InAFolder):
         simulation.step(120)
         self.assertEqual(simulation.sample(), left_alone.sample())
 
+    def test_a_value_that_would_break_a_later_change_is_refused(self):
+        scene = copy.deepcopy(BALL)
+        scene["objects"][0].update(force=[0, 0, 0], children=[{"name": "tip", "shape": {"type": "sphere", "radius": 0.01}}])
+        simulation = scree.Simulation(scree.Scene({**scene, "changes": [{"at": 0.1, "set": {"objects.ball.force.0": 5}}]}))
+        self.assertRaisesRegex(scree.InputError, "still to come", simulation.set, "objects.ball.force", None)
+        self.assertRaisesRegex(scree.InputError, "ball.children.tip", simulation.set, "objects.tip.surface_velocity", None)
+        simulation.step(20)
+        simulation.set("objects.ball.force", None)
+
     def test_a_value_for_which_the_substeps_are_coarse_gives_one_warning(self):
         simulation = scree.Simulation(scree.Scene(RAIN))
         with self.assertWarnsRegex(scree.SceneWarning, "coarse .* Start with `substeps` set to"):
@@ -242,6 +251,12 @@ class Errors(InAFolder):
             scree.Scene(scene)
         self.assertEqual(caught.filename, __file__)
 
+    def test_a_simulation_that_has_blown_up_stays_so(self):
+        simulation = scree.Simulation(scree.Scene(BALL))
+        simulation.set("objects.ball.force", [1e30, 0, 0])
+        for call in simulation.step, simulation.step, lambda: simulation.set("objects.ball.force", None):
+            self.assertRaisesRegex(scree.RunError, "step 1\\b", call)
+
     def test_a_folder_that_cannot_be_written_is_an_error_of_scree(self):
         Path("taken").write_text("mine")
         self.assertRaises(scree.Error, scree.Scene(BALL).run, "taken")
@@ -288,6 +303,12 @@ class Process(InAFolder):
 
         with ThreadPoolExecutor(3) as pool:
             self.assertEqual(set(pool.map(last_hash, range(3))), {last_hash(0)})
+
+    def test_a_scene_can_be_pickled_and_a_simulation_says_that_it_cannot(self):
+        scene = scree.Scene(BALL, "drop")
+        first, second = (scree.Simulation(it, 0) for it in (scene, pickle.loads(pickle.dumps(scene))))
+        self.assertEqual((first.sample(), second.scene.name), (second.sample(), "drop"))
+        self.assertRaisesRegex(TypeError, "cannot be copied", copy.copy, first)
 
     def test_a_fork_gets_an_error_instead_of_a_hang(self):
         script = f"""if True:

@@ -26,7 +26,10 @@ fn two_spheres_lose_their_lens() {
         let tolerance = if apart < 0.03 { 3e-3 } else { 2e-4 };
         assert!((volume(&clump) / (8.0 / 3.0 * PI - lens) - 1.0).abs() < tolerance, "{apart}");
         let shared = 2.0 * (0.5 * apart).acos() - 0.5 * apart * (4.0 - apart * apart).sqrt();
-        assert!((clump.area * PI * clump.given_radius.powi(2) / (2.0 * PI - shared) - 1.0).abs() < tolerance, "{apart}");
+        assert!(
+            (clump.area * PI * clump.given_radius.powi(2) / (2.0 * PI - shared) - 1.0).abs() < tolerance,
+            "{apart}"
+        );
     }
 }
 

@@ -95,6 +95,15 @@ impl Scene {
             {
                 self.context().material(Some(name)).map_err(|fault| Fault::at(path, fault.message))?;
             }
+            if let [section, index, ..] = &keys[..]
+                && section == "particles"
+                && index.parse().ok().and_then(|index: usize| self.groups.get(index)?.emitter()).is_none()
+            {
+                return Err(Fault::at(
+                    path,
+                    "is for an emitter, and this group has none. Give it `emit` from the start",
+                ));
+            }
             written.push((path, keys));
         }
         let blamed = |fault: Fault| {

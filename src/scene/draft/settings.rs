@@ -110,9 +110,22 @@ fn find_item<'a>(items: &[Value], path: &'a str) -> Result<(usize, &'a str), Str
     let index = items.iter().position(|item| name_of(item) == Some(key)).or_else(|| key.parse().ok());
     match index {
         Some(index) if index < items.len() => Ok((index, key)),
+        None if let Some(path) = path_to_child(items, key) => {
+            Err(format!("has no item called \"{key}\", which is a child. Its path there is {path}"))
+        }
         None if names().next().is_some() => Err(format!("has no item called \"{key}\". {}", advise(key, names()))),
         _ => Err(format!("has no item \"{key}\". Its {} items are numbered from 0", items.len())),
     }
+}
+
+/// The path from a list of objects to a child with this name, at any depth.
+fn path_to_child(objects: &[Value], name: &str) -> Option<String> {
+    objects.iter().find_map(|object| {
+        let children = object.get("children")?.as_array()?;
+        let is_here = children.iter().any(|child| name_of(child) == Some(name));
+        let below = if is_here { name.to_owned() } else { path_to_child(children, name)? };
+        Some(format!("{}.children.{below}", name_of(object)?))
+    })
 }
 
 /// Keys as `--set` would take them, with list items by name where they have one of their own.
