@@ -121,7 +121,10 @@ void main() {
     Tile tile = load_tile(i);
     Place place = place_of(anchor.position, tile.index);
     float reach = with_neck(sensing_radius(particle)) + params.half_skin;
-    if (HAS_CLUMPS && (HAS_SENSORS || params.open_sides != 0u) && is_leader(i)) {
+    // A branch on the uniform alone would make Mesa 22.3 compile this shader again for every dispatch.
+    bool can_be_sensed = HAS_SENSORS || params.open_sides != 0u;
+    bool leads_clump = HAS_CLUMPS && is_leader(i);
+    if (can_be_sensed && leads_clump) {
         // Sensors and open sides go by the centre of the whole grain.
         reach += length3(offset_between(grain_of(i, particle).position, particle.position));
     }

@@ -53,7 +53,10 @@ bool is_cut_away(vec3 offset, float radius) {
 }
 
 bool is_cleared_away(vec3 offset, float radius) {
-    for (uint box = 0u; box < placing.clearing_count; box++) {
+    // Mesa 22.3 compiles a shader again for every dispatch if a uniform alone gives the length of a loop. The bits of a
+    // radius are a far greater number than the count, which the compiler cannot know.
+    uint count = min(placing.clearing_count, floatBitsToUint(radius));
+    for (uint box = 0u; box < count; box++) {
         bool is_past_low = all(greaterThan(offset + radius, placing.clearing_lows[box].xyz));
         if (is_past_low && all(lessThan(offset - radius, placing.clearing_highs[box].xyz))) return true;
     }
@@ -96,6 +99,9 @@ Placed placed_at(uint index) {
     precise vec3 coarse_offset = coarse.xyz - placing.anchor_coarse.xyz;
     precise vec3 offset = coarse_offset + (uintBitsToFloat(fine.xyz) - placing.anchor_fine.xyz);
     bool is_hidden = is_cut_away(offset, radius) || is_cleared_away(offset, radius);
-    if (placing.delay != 0.0) offset += placing.delay * velocity_of(look_at(index));
-    return Placed((placing.view_from_anchor * vec4(offset, 1)).xyz, radius, fine.w, radius > 0.0 && !is_hidden);
+    bool is_shown = radius > 0.0 && !is_hidden;
+    // A branch on the uniform alone would have the same effect as such a loop.
+    bool is_delayed = placing.delay != 0.0;
+    if (is_shown && is_delayed) offset += placing.delay * velocity_of(look_at(index));
+    return Placed((placing.view_from_anchor * vec4(offset, 1)).xyz, radius, fine.w, is_shown);
 }

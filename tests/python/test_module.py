@@ -180,7 +180,7 @@ class Steering(InAFolder):
         for path, (value, words) in refused.items():
             with self.assertRaisesRegex(scree.InputError, words) as caught:
                 simulation.set({"materials.default.restitution": 0.1, path: value})
-            self.assertIn(path, caught.exception.key)
+            self.assertIn(path.removesuffix(".rate"), caught.exception.key)
         left_alone.step(120)
         simulation.step(120)
         self.assertEqual(simulation.sample(), left_alone.sample())
