@@ -409,3 +409,17 @@ fn a_measure_that_would_read_zero_says_why() {
     scene["particles"][0]["count"] = 0.into();
     lab.refuses(&scene, &["measures.box", "have none"]);
 }
+
+#[test]
+fn in_2d_a_rock_s_height_does_not_move_it_on_the_map() {
+    let lab = Lab::new();
+    lab.write("profile.asc", "ncols 3\nnrows 1\nxllcenter 500000\nyllcenter 4000000\ncellsize 10\n0 0 0\n");
+    let scene = json!({"dimensions": 2, "steps": 20, "terrain": {"file": "profile.asc"},
+        "objects": [{"name": "net", "shape": {"type": "rect", "size": [0.1, 20]}, "position": [5, 10], "sensor": true},
+                    {"name": "rock", "shape": {"type": "circle", "radius": 0.5}, "position": [4, 7], "motion": "dynamic",
+                     "velocity": [20, 0]}],
+        "measures": [{"name": "net", "type": "barrier", "of": "net"}]});
+    lab.run(&scene, &[]);
+    let arrival = &table(&lab, "out/measures/net.csv")[0];
+    assert_near(&json!([arrival["map_x"], arrival["map_y"]]), &[500_000.0 + arrival["x"], 4_000_000.0], 1e-6);
+}

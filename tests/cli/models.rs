@@ -142,3 +142,19 @@ fn the_buffer_beside_a_model_is_part_of_the_scenes_fingerprint() {
     };
     assert_ne!(fingerprint(2.0), fingerprint(3.0));
 }
+
+#[test]
+fn an_exported_object_has_the_opacity_that_the_scene_gives_it() {
+    let lab = Lab::new();
+    let ball =
+        |name: &str, x: f64| json!({"name": name, "shape": {"type": "sphere", "radius": 1}, "position": [x, 0, 0]});
+    let scene =
+        json!({"steps": 1, "objects": [ball("solid", 0.0), ball("glass", 3.0)], "render": {"opacity": {"glass": 0.5}}});
+    lab.run(&scene, &["--export", "gltf"]);
+    let model = Gltf::from_slice(&lab.read("out/scene.glb")).unwrap();
+    let alpha_of = |name: &str| {
+        let mesh = model.nodes().find(|node| node.name() == Some(name)).unwrap().mesh().unwrap();
+        mesh.primitives().next().unwrap().material().pbr_metallic_roughness().base_color_factor()[3]
+    };
+    assert_eq!([alpha_of("solid"), alpha_of("glass")], [1.0, 0.5]);
+}
