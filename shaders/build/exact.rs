@@ -18,6 +18,7 @@ const OP_F_ADD: u32 = 129;
 const OP_F_SUB: u32 = 131;
 const OP_F_MUL: u32 = 133;
 const OP_VECTOR_TIMES_SCALAR: u32 = 142;
+const RELAXED_PRECISION: u32 = 0;
 const NO_CONTRACTION: u32 = 42;
 
 pub fn forbid_contraction(module: &[u32]) -> Vec<u32> {
@@ -59,7 +60,10 @@ fn mark_arithmetic(module: &[u32]) -> Vec<u32> {
         if opcode == OP_DECORATE {
             marked.append(&mut marks);
         }
-        marked.extend(encode(opcode, operands));
+        // GLSL relaxes the precision of some built-in variables, and of all that is worked out from them.
+        if !matches!((opcode, operands), (OP_DECORATE, [_, RELAXED_PRECISION])) {
+            marked.extend(encode(opcode, operands));
+        }
     }
     marked
 }

@@ -1,4 +1,4 @@
-// Where a point is nearest to the heightmap's triangles.
+// The heightmap's triangles, and the one that lies under a point.
 //
 // Everything here is in the map's frame: x east and y north of its first sample, z up. A 2D profile is a strip one
 // cell wide, with the world's y as its z.
@@ -59,17 +59,19 @@ MapPoint map_point(vec3 coarse, vec3 fine) {
     return MapPoint(nearest_integer(cell), offset, coarse.z, fine.z);
 }
 
-float height_of_sample(ivec2 place) {
-    uint index = uint(place.y * ground.samples.x + place.x);
-    vec4 four = RECORD_1(heights, index >> 2);
-    return COMPONENT(four, index);
+// The heights above a point of two or three samples, from `place` eastwards. With two, the third is arbitrary.
+vec3 row_of_heights(ivec2 place, bool has_three, MapPoint point) {
+    uint first = uint(place.y * ground.samples.x + place.x);
+    vec4 early = RECORD_1(heights, first >> 2);
+    vec4 late = RECORD_1(heights, (first + 1u + uint(has_three)) >> 2);
+    vec4 four = mix(early, vec4(early.zw, late.xy), bvec4((first & 2u) != 0u));
+    vec3 three = mix(four.xyz, four.yzw, bvec3((first & 1u) != 0u));
+    return (three - point.coarse_height) - point.fine_height;
 }
 
 // A cell's heights above a point: south-west, south-east, north-east, north-west.
 vec4 corner_heights(ivec2 cell, MapPoint point) {
-    vec4 corners = vec4(height_of_sample(cell), height_of_sample(cell + ivec2(1, 0)),
-                        height_of_sample(cell + ivec2(1, 1)), height_of_sample(cell + ivec2(0, 1)));
-    return (corners - point.coarse_height) - point.fine_height;
+    return vec4(row_of_heights(cell, false, point).xy, row_of_heights(cell + ivec2(0, 1), false, point).yx);
 }
 
 bool has_triangle(vec4 corners, bool south_east) {
@@ -97,76 +99,6 @@ bool ground_plane(MapPoint point, out vec4 touch) {
     vec3 normal = normal_of_slope(slope);
     float ground_above_point = corners.x + slope.x * point.offset.x + slope.y * point.offset.y;
     touch = vec4(normal, -ground_above_point * normal.z);
-    return true;
-}
-
-// The triangles of a cell, as bits.
-const uint SOUTH_EAST = 1u;
-const uint NORTH_WEST = 2u;
-
-// Steps through the triangles of the ground, taken as a two-sided sheet, in a block of cells.
-struct TerrainWalk {
-    MapPoint point;
-    int first_x;
-    ivec2 last;
-    ivec2 next_cell;
-    // The present cell's triangles that are still to come, as bits, and its corners relative to the point.
-    uint triangles_left;
-    vec2 near;
-    vec2 far;
-    vec4 corners;
-};
-
-const TerrainWalk NO_TERRAIN_WALK = TerrainWalk(MapPoint(ivec2(0), vec2(0.0), 0.0, 0.0), 0, ivec2(-1), ivec2(0), 0u,
-                                                vec2(0.0), vec2(0.0), vec4(0.0));
-
-// Over the cells that may be within `reach` of a point.
-TerrainWalk start_terrain_walk(MapPoint point, float reach) {
-    float height = point.coarse_height + point.fine_height;
-    float clearance = max(max(height - ground.highest, ground.lowest - height), 0.0) - HEIGHT_ROUNDING * abs(height);
-
-    // The cells under the part of the ball that lies between the lowest and the highest ground.
-    float spread = clearance > 0.0 ? root(max(reach * reach - clearance * clearance, 0.0)) : reach;
-    ivec2 cells_back = nearest_integer(floor((point.offset - spread) * ground.inverse_spacing));
-    ivec2 cells_on = nearest_integer(floor((point.offset + spread) * ground.inverse_spacing));
-    ivec2 first = max(point.cell + cells_back, ground.first_cell);
-    ivec2 last = min(point.cell + cells_on, ground.last_cell);
-    if (clearance >= reach || first.x > last.x) last.y = first.y - 1;
-    return TerrainWalk(point, first.x, last, first, 0u, vec2(0.0), vec2(0.0), vec4(0.0));
-}
-
-bool has_more(TerrainWalk walk) { return walk.triangles_left != 0u || walk.next_cell.y <= walk.last.y; }
-
-void enter_next_cell(inout TerrainWalk walk, float reach) {
-    ivec2 cell = walk.next_cell;
-    walk.next_cell = cell.x < walk.last.x ? ivec2(cell.x + 1, cell.y) : ivec2(walk.first_x, cell.y + 1);
-    vec2 spacing = ground.coarse_spacing + ground.fine_spacing;
-    vec4 corners = corner_heights(cell, walk.point);
-    walk.corners = corners;
-    walk.near = vec2(cell - walk.point.cell) * spacing - walk.point.offset;
-    walk.far = vec2(cell - walk.point.cell + 1) * spacing - walk.point.offset;
-    float top = max(max(corners.x, corners.y), max(corners.z, corners.w));
-    vec3 outside = max(vec3(max(walk.near, -walk.far), -top), 0.0);
-    uint triangles = (has_triangle(corners, true) ? SOUTH_EAST : 0u) | (has_triangle(corners, false) ? NORTH_WEST : 0u);
-    walk.triangles_left = dot3(outside, outside) < reach * reach ? triangles : 0u;
-}
-
-// Finds the next triangle whose cell is within `reach`, if there is one.
-bool next_facet(inout TerrainWalk walk, float reach, inout Facet facet) {
-    if (walk.triangles_left == 0u) {
-        while (walk.triangles_left == 0u && has_more(walk)) {
-            enter_next_cell(walk, reach);
-            GO_ON_IF(walk.triangles_left == 0u && has_more(walk));
-        }
-    }
-    if (walk.triangles_left == 0u) return false;
-    bool south_east = (walk.triangles_left & SOUTH_EAST) != 0u;
-    walk.triangles_left &= walk.triangles_left - 1u;
-    vec3 north_east = vec3(walk.far, walk.corners.z);
-    facet.a = vec3(walk.near, walk.corners.x);
-    facet.b = south_east ? vec3(walk.far.x, walk.near.y, walk.corners.y) : north_east;
-    facet.c = south_east ? north_east : vec3(walk.near.x, walk.far.y, walk.corners.w);
-    facet.unit_normal = normal_of_slope(triangle_slope(walk.corners, south_east));
     return true;
 }
 

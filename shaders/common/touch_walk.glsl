@@ -5,7 +5,7 @@
 #define TOUCH_WALK_GLSL
 
 #include "common/shapes.glsl"
-#include "common/terrain.glsl"
+#include "common/terrain_walk.glsl"
 #include "common/triangle_list.glsl"
 
 // Stands for no touch, being out of any reach.

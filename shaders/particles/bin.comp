@@ -7,10 +7,10 @@
 #include "particles/grid.glsl"
 #include "particles/neighbour_lists.glsl"
 
-// Moves the touching neighbours and their histories to the front, and returns the anchor that says so.
-Anchor keep_touching(uint i, Head head, Anchor anchor) {
+// Moves the touching neighbours and their histories to the front, and returns an anchor at `position` that says so.
+Anchor keep_touching(uint i, Head head, Anchor anchor, uvec3 position) {
     uint count = neighbour_count(anchor);
-    if (count == 0u) return anchor_with(head.position, 0u, 0u);
+    if (count == 0u) return anchor_with(position, 0u, 0u);
     uint block = block_for(i, count);
     uint contacts = last_contacts(anchor);
     uint kept_contacts = 0u;
@@ -39,7 +39,13 @@ Anchor keep_touching(uint i, Head head, Anchor anchor) {
         GO_ON_IF(slot + 1u < count);
     }
     finish_list(kept, i, block);
-    return anchor_with(head.position, kept.count, kept_contacts);
+    return anchor_with(position, kept.count, kept_contacts);
+}
+
+// The new anchor lies ahead of the particle, so that the particle stays near it for longer.
+uvec3 place_ahead_of(Particle particle) {
+    float inverse_speed = guess_inverse_root(vector_dot(particle.velocity, particle.velocity));
+    return particle.position + drift(particle.velocity * min(params.lead_substeps, params.max_lead_speed * inverse_speed));
 }
 
 // These may be out of date, which only costs a needless atomic.
@@ -58,25 +64,28 @@ void widen_occupied_tiles(ivec3 tile) {
 void main() {
     uint i = thread_index();
     if (i >= particle_count) return;
-    Head head = load_head(i);
+    Particle particle = load_particle(i);
+    Head head = Head(particle.position, particle.radius);
     if (is_removed(head.radius)) {
         save_anchor(i, Anchor(uvec3(0u), 0u));
         return;
     }
     Anchor anchor = load_anchor(i);
     Tile old_tile = load_tile(i);
-    ivec3 tile = tile_of(head.position, anchor.position, old_tile.index);
+    uvec3 ahead = place_ahead_of(particle);
+    // In the shortest of periods, the two anchors may be more than half a tile apart.
+    ivec3 tile = tile_of(ahead, head.position, tile_of(head.position, anchor.position, old_tile.index));
     if (tile != old_tile.index) save_tile(i, Tile(tile, old_tile.memory_block));
     if (any(lessThan(tile, lowest_tile)) || any(greaterThan(tile, highest_tile))) widen_occupied_tiles(tile);
 
-    save_anchor(i, keep_touching(i, head, anchor));
+    save_anchor(i, keep_touching(i, head, anchor, ahead));
     if (is_in_clump(i) && is_leader(i)) clump_list[atomicAdd(control.clump_count, 1u)] = i;
     if (HAS_BONDS && is_leader(i)) move_site(load_links(i).id, i);
     if (GRID_SECTIONS > 1u && has_flag(ONLY_ANCHORS)) return;
 
     uint level = level_of(head.radius);
     vec3 through;
-    ivec3 cell = cell_of(head.position, tile, level, through);
+    ivec3 cell = cell_of(ahead, tile, level, through);
     // The order within a bucket depends on timing. Nothing that is computed depends on that order.
     uint rank = atomicAdd(grid[bucket_of(cell, strides_at(level), section_of_particle(i))], 1u);
     save_bin(i, Bin(rank, cell));

@@ -167,7 +167,8 @@ void move_body() {
 }
 
 void main() {
-    uint first = thread_index();
+    if (SPREADS_BODIES && index_in_workgroup() != 0u) return;
+    uint first = body_of_thread();
     if (first >= params.body_count || has_halted()) return;
     uint leader = HAS_LINKED_SETS ? memberships[first].leader : END_OF_LIST;
     if (leader != END_OF_LIST && leader != first) return;

@@ -20,7 +20,7 @@ const uint EXPANSION = 2u;
 const uint HOLDING = 3u;
 const uint DONE = 4u;
 
-#define FOR_MEMBERS(m) [[dont_unroll]] for (uint m = thread_index(); m != END_OF_LIST; m = memberships[m].next_member)
+#define FOR_MEMBERS(m) [[dont_unroll]] for (uint m = body_of_thread(); m != END_OF_LIST; m = memberships[m].next_member)
 #define FOR_LINKS(k) [[dont_unroll]] for (uint k = first_link; k < end_link; k++)
 
 // The carriers stand still until `follow_carriers` moves them.
@@ -63,7 +63,7 @@ float prepare_compression() {
     FOR_LINKS(k) {
         Link link = links[k];
         float speed = closing_speed(k, link);
-        bool arrives = speed > link.min_blow_speed && speed * params.dt > states[k].gap;
+        bool arrives = speed > link.min_impact_speed && speed * params.dt > states[k].gap;
         uint part = is_loaded(k) || !is_mutual(link) ? BEARS : IDLE;
         if (arrives && !is_loaded(k)) part = STRIKES;
         if (is_guarded(k)) part = IDLE;

@@ -32,7 +32,7 @@ struct Link {
     float restitution;
     // This and `spin` are those of a carrier that is not in the set, at the start of the step.
     vec3 velocity;
-    float min_blow_speed;
+    float min_impact_speed;
     vec3 spin;
     float rolling_arm;
     // The link holds nothing while this second gap is open.

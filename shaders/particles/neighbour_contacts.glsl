@@ -10,7 +10,7 @@
 const uint BATCH = 28u;
 
 // The particle's block of the pool.
-uint block;
+uint block = 0u;
 // The slots in the columns that touched in the last substep, and those that touch now.
 uint contacts_before;
 uint contacts_now = 0u;
@@ -122,7 +122,16 @@ uint contacts_moving_up() {
     return moving_up;
 }
 
-void touch_batch(uint first, uint size) {
+// Clears a bit of `touching`, and returns its position. No history is overwritten before it has been read, if those that
+// move up go last and from the top down.
+uint take_next_contact(inout uint touching, uint moving_up) {
+    uint others = touching & ~moving_up;
+    uint position = position_of_bit(others != 0u ? others & (0u - others) : touching);
+    touching ^= 1u << position;
+    return position;
+}
+
+void touch_batch(uint first, uint size, bool starts_list) {
     uint touching = 0u;
     [[dont_unroll]] for (uint k = 0u; k < size; k += 4u) {
         touching |= touching_among(read_store(list_address(i, block, first + k))) << k;
@@ -131,30 +140,33 @@ void touch_batch(uint first, uint size) {
     if (HAS_BONDS) touching = without_bonded(touching, first);
     // Lavapipe runs a loop's body once even if no lane enters it, but skips an `if`.
     if (touching == 0u) return;
-    if (first == 0u) contacts_now = touching & ALL_COLUMN_SLOTS;
-    // No history is overwritten before it has been read, if those that move up go last and from the top down.
-    uint moving_up = first == 0u ? contacts_moving_up() : 0u;
+    if (starts_list) contacts_now = touching & ALL_COLUMN_SLOTS;
+    uint moving_up = starts_list ? contacts_moving_up() : 0u;
     while (touching != 0u) {
-        uint others = touching & ~moving_up;
-        uint position = position_of_bit(others != 0u ? others & (0u - others) : touching);
-        touching ^= 1u << position;
-        uint slot = first + position;
+        uint slot = first + take_next_contact(touching, moving_up);
         uint neighbour = neighbour_in(slot);
         touch_neighbour(slot, neighbour, load_particle(neighbour), load_history(slot));
         GO_ON_IF(touching != 0u);
     }
 }
 
-// Adds the contacts with the listed neighbours to `forces`.
-void touch_neighbours(Anchor anchor) {
-    uint count = can_move(particle) ? neighbour_count(anchor) : 0u;
-    contacts_before = last_contacts(anchor);
-    if (count == 0u) return;
+// Takes the slots from the constant `start` to the end of a list of this length.
+void touch_slots_from(const uint start, uint count) {
+    if (count <= start) return;
     block = block_for(i, count);
-    for (uint first = 0u; first < count; first += BATCH) {
-        touch_batch(first, min(count - first, BATCH));
+    for (uint first = start; first < count; first += BATCH) {
+        touch_batch(first, min(count - first, BATCH), start == 0u && first == 0u);
         GO_ON_IF(first + BATCH < count);
     }
 }
+
+// Returns the length of the list.
+uint start_touching(Anchor anchor) {
+    contacts_before = last_contacts(anchor);
+    return can_move(particle) ? neighbour_count(anchor) : 0u;
+}
+
+// Adds the contacts with the listed neighbours to `forces`.
+void touch_neighbours(Anchor anchor) { touch_slots_from(0u, start_touching(anchor)); }
 
 #endif

@@ -5,6 +5,7 @@
 #extension GL_EXT_control_flow_attributes : require
 #ifdef SOFTWARE
 #extension GL_ARB_gpu_shader_int64 : require
+#extension GL_KHR_shader_subgroup_basic : require
 #endif
 
 #include "common/tables.glsl"
@@ -14,7 +15,17 @@
 layout(local_size_x = WORKGROUP_SIZE) in;
 
 // A device need not allow more than 65,535 workgroups in a row, so a large dispatch has several rows.
-uint thread_index() { return gl_GlobalInvocationID.y * (ROW_WORKGROUPS * WORKGROUP_SIZE) + gl_GlobalInvocationID.x; }
+uint workgroup_index() { return gl_WorkGroupID.y * ROW_WORKGROUPS + gl_WorkGroupID.x; }
+
+uint index_in_workgroup() {
+#ifdef SOFTWARE
+    // Lavapipe fills its subgroups in order. It would find the usual index with a division in each lane.
+    if (ON_RECENT_LAVAPIPE) return gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID;
+#endif
+    return gl_LocalInvocationID.x;
+}
+
+uint thread_index() { return workgroup_index() * WORKGROUP_SIZE + index_in_workgroup(); }
 
 // One class of sizes, with a grid of its own.
 struct Level {
@@ -94,8 +105,11 @@ struct Params {
     // The same as `force_scale` and `mass_scale`, for the sums of the measures.
     float measured_force_scale;
     float measured_mass_scale;
+    // An anchor is set as far ahead of its particle as that will go in this many substeps...
+    float lead_substeps;
+    // ...but no farther than one substep at this speed.
+    float max_lead_speed;
     uint unused;
-    uvec2 also_unused;
     // The contact between any two particles, unless materials are mixed.
     Pair particle_pair;
 };

@@ -14,7 +14,7 @@ const int MIN_DENSE_CONTACTS = 4;
 // Returns 0, in a way that the compiler cannot tell, so that the loads stay.
 uint prefetch_ahead_of(uint i, Anchor anchor) {
 #ifdef SOFTWARE
-    if (PLANAR || bitCount(last_contacts(anchor)) < MIN_DENSE_CONTACTS) return 0u;
+    if (!PREFETCHES || PLANAR || bitCount(last_contacts(anchor)) < MIN_DENSE_CONTACTS) return 0u;
     // Each eight lanes take a quarter of the columns, and each lane one cache line of the next 32 particles.
     uint quarter = (i >> 3) & 3u;
     uint last = params.capacity - 1u;

@@ -1,4 +1,4 @@
-// Rebuild, 4 of 5: copies each particle's head to where it comes in the order of the buckets.
+// Rebuild, 4 of 5: copies each particle's anchor and radius to where it comes in the order of the buckets.
 #version 450
 
 #include "particles/grid.glsl"
@@ -19,6 +19,6 @@ void main() {
     uint level = level_of(head.radius);
     Bin bin = load_bin(i);
     uint sorted = start_of(bucket_of(bin.cell, strides_at(level), section_of_particle(i))) + bin.rank;
-    save_sorted_head(sorted, SortedHead(head.position, head.radius));
+    save_sorted_head(sorted, SortedHead(load_anchor(i).position, head.radius));
     save_sorted_cell(sorted, SortedCell(i | (level << INDEX_BITS), bin.cell));
 }

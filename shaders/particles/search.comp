@@ -1,4 +1,4 @@
-// Rebuild, 5 of 5: adds to each particle's list every neighbour within the skin.
+// Rebuild, 5 of 5: adds to each particle's list every neighbour whose anchor is within the skin of its own.
 //
 // The list already holds the touching neighbours that were on it before, with their histories. Usually those are all
 // the touching ones, so the first search trusts that and only counts them. If the count is wrong, a second, wary
@@ -16,6 +16,7 @@ const uint BATCH = 16u;
 
 uint i;
 Head head;
+uvec3 anchor_position;
 uint leader;
 uint block;
 // The neighbours that the columns and the block have room for.
@@ -47,17 +48,13 @@ bool is_kept(uint neighbour) {
 // The sorted particle at a place that may have run past the end of the section.
 uint wrapped(uint at) { return at < section_end ? at : at - section_count; }
 
-// Bit 0 says that a sorted particle is within the skin, and bit BATCH that it touches.
-uint nearness(uint sorted) {
+bool is_near(uint sorted) {
     SortedHead other = load_sorted_head(sorted);
-    float reach = with_neck(head.radius + other.radius);
-    bool is_near = is_within_reach(head.position, other.position, reach + 2.0 * params.half_skin);
-    bool touches = is_within_reach(head.position, other.position, reach);
-    return (is_near ? 1u : 0u) | (touches ? 1u << BATCH : 0u);
+    return is_within_reach(anchor_position, other.position, with_neck(head.radius + other.radius) + 2.0 * params.half_skin);
 }
 
 // Lists a sorted particle that is near, if it belongs to the row of `length` cells from `first`.
-void consider(uint sorted, bool touches, ivec3 first, int length, uint level) {
+void consider(uint sorted, ivec3 first, int length, uint level) {
     SortedCell home = load_sorted_cell(sorted);
     uint neighbour = home.tagged_index ^ (level << INDEX_BITS);
     bool is_of_level = neighbour <= INDEX_MASK;
@@ -65,7 +62,7 @@ void consider(uint sorted, bool touches, ivec3 first, int length, uint level) {
     if (!is_of_level || !is_in_row || neighbour == i) return;
     if (HAS_CLUMPS && leader_of(neighbour) == leader) return;
 
-    bool is_new = !touches || kept == 0u;
+    bool is_new = kept == 0u || !is_touching(head, load_head(neighbour));
     if (!is_new) {
         touching_found++;
         if (wary) is_new = !is_kept(neighbour);
@@ -74,17 +71,16 @@ void consider(uint sorted, bool touches, ivec3 first, int length, uint level) {
 }
 
 void search_batch(uint at, uint size, ivec3 first, int length, uint level) {
-    uint found = 0u;
+    uint near = 0u;
     for (uint k = 0u; k < size; k++) {
-        found |= nearness(wrapped(at + k)) << k;
+        near |= uint(is_near(wrapped(at + k))) << k;
         GO_ON_IF(k + 1u < size);
     }
-    uint near = found & ((1u << BATCH) - 1u);
     if (near == 0u) return;
     while (near != 0u) {
         uint k = position_of_bit(near & (0u - near));
         near &= near - 1u;
-        consider(wrapped(at + k), (found >> (BATCH + k) & 1u) != 0u, first, length, level);
+        consider(wrapped(at + k), first, length, level);
         GO_ON_IF(near != 0u);
     }
 }
@@ -106,7 +102,7 @@ void search_level(ivec3 tile, uint level) {
     // The box of cells that may hold a neighbour.
     Level grid_level = level_at(level);
     vec3 through;
-    ivec3 cell = cell_of(head.position, tile, level, through);
+    ivec3 cell = cell_of(anchor_position, tile, level, through);
     float reach = with_neck(head.radius + grid_level.largest_radius) + 2.0 * params.half_skin;
     vec3 span = reach * grid_level.cells_per_metre + vec3(grid_level.sixteenths) * DROPPED_BITS;
     ivec3 low = cell + nearest_integer(floor(through - span));
@@ -181,6 +177,7 @@ void main() {
     head = Head(particle.position, particle.radius);
     leader = leader_of(i);
     Anchor anchor = load_anchor(i);
+    anchor_position = anchor.position;
     Tile tile = load_tile(i);
     Links links = load_links(i);
     kept = neighbour_count(anchor);

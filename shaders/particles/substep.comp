@@ -1,8 +1,8 @@
 // One substep for each particle: the contacts with its neighbours, and then its motion.
 #version 450
 
+#include "particles/column_contacts.glsl"
 #include "particles/motion.glsl"
-#include "particles/neighbour_contacts.glsl"
 #include "particles/prefetch.glsl"
 
 void on_neighbour_contact(NeighbourContact found) { save_history(found.slot, found.history); }
@@ -15,7 +15,8 @@ void main() {
     uint prefetched = prefetch_ahead_of(i, anchor);
     float inverse_radius = reciprocal(particle.radius);
     forces = no_forces(particle, inverse_radius);
-    touch_neighbours(anchor);
+    if (ON_RECENT_LAVAPIPE) touch_columns_and_then_block(anchor);
+    else touch_neighbours(anchor);
     save_contacts(anchor);
 
     Resultant resultant = resultant_of(forces);

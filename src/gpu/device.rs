@@ -11,6 +11,7 @@ use super::abilities::Needs;
 use super::candidates::{Candidate, DeviceInfo};
 use super::failure::VulkanResult;
 use super::float_controls::{self, FloatControl};
+use super::lavapipe::LavapipeSkills;
 use super::limits::SizeLimits;
 use super::shader_build::ShaderBuild;
 use super::traffic::TrafficMeter;
@@ -33,6 +34,7 @@ pub struct Gpu {
     /// Warnings about its arithmetic, and about better devices that could not be used.
     pub warnings: Vec<String>,
     pub shader_build: ShaderBuild,
+    pub lavapipe: LavapipeSkills,
     pub(super) float_controls: Vec<FloatControl>,
     /// The device's own limits, unless a test has lowered them.
     pub limits: SizeLimits,
@@ -60,6 +62,7 @@ impl Gpu {
             info: info.clone(),
             warnings: Vec::new(),
             shader_build,
+            lavapipe: LavapipeSkills::of(physical, shader_build),
             float_controls: float_controls::supported(physical),
             limits: SizeLimits::of(physical),
             traffic: Arc::default(),

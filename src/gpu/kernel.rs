@@ -17,6 +17,7 @@ use super::bake::{Constant, bake};
 use super::device::Gpu;
 use super::failure::VulkanResult;
 use super::float_controls;
+use super::prune::prune;
 use crate::error::{Error, Result};
 
 const BIND: &str = "bind buffers";
@@ -83,10 +84,10 @@ impl Kernel {
     /// `spirv` is one of the modules that the build script wrote. Constants that it lacks are left out.
     pub fn new(gpu: &Gpu, spirv: &'static [u8], constants: &[Constant]) -> Result<Self> {
         const ACTION: &str = "compile a shader";
-        let words = bake(&bytes_to_words(spirv).failed_to(ACTION)?, constants);
+        let words = prune(&bake(&bytes_to_words(spirv).failed_to(ACTION)?, constants));
         let words = float_controls::declare(&words, &gpu.float_controls);
-        // SAFETY: the module is shaderc's output, with some constants in place of others of the same types, and with
-        // execution modes that the device has.
+        // SAFETY: the module is shaderc's output, with some constants in place of others of the same types, without
+        // the calls that cannot be reached, and with execution modes that the device has.
         let module = unsafe { ShaderModule::new(gpu.device.clone(), ShaderModuleCreateInfo::new(&words)) };
         let module = module.failed_to(ACTION)?;
         let stage = PipelineShaderStageCreateInfo::new(module.entry_point("main").ok_or("no main").failed_to(ACTION)?);

@@ -13,10 +13,12 @@ mod exactness;
 mod failure;
 mod float_controls;
 mod kernel;
+mod lavapipe;
 mod limits;
 mod loader;
 #[cfg(all(test, target_os = "linux"))]
 mod pretence;
+mod prune;
 mod shader_build;
 mod spirv;
 #[cfg(test)]

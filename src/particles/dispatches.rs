@@ -4,7 +4,7 @@ use super::bodies::{ObjectKinematics, PackedObjects};
 use super::dispatcher::Dispatcher;
 use super::emission::EmitterOffers;
 use super::fields::pack_fields;
-use super::interface::{BodyTask, LaunchSize, OPEN_FLAGS, STAGED_RECORDS, Shader, flag};
+use super::interface::{BodyTask, LaunchSize, OPEN_FLAGS, STAGED_RECORDS, Shader, WORKGROUP_SIZE, flag};
 use super::lattices::pack_lattices;
 use super::measures::GridSnapshots;
 use super::recordings::Threads;
@@ -265,7 +265,8 @@ fn advance_bodies(
 
 fn run_bodies(dispatcher: &mut Dispatcher, setup: &Setup, task: BodyTask, first_waypoint: u32) -> Result<()> {
     let constants = PushConstants { body_task: task.code(), first_waypoint, ..dispatcher.push_constants() };
-    dispatcher.run_with(Shader::Bodies, Threads::AtLeast(setup.met.bodies.len() as u32), constants)
+    let threads_per_body = if setup.met.spreads_bodies(dispatcher.gpu) { WORKGROUP_SIZE } else { 1 };
+    dispatcher.run_with(Shader::Bodies, Threads::AtLeast(setup.met.bodies.len() as u32 * threads_per_body), constants)
 }
 
 /// An emitter only ever catches up with what is due, so doing this again after a halt adds nothing.

@@ -13,7 +13,7 @@ use crate::gpu::{Binding, Constant, Gpu, Kernel, Pass};
 
 /// Shaders that are compiled side by side take tens of megabytes more, and how many depends on which of them meet. So a
 /// scene with fewer particles than this compiles one at a time, and its peak memory is the same in every run.
-const MIN_PARTICLES_SIDE_BY_SIDE: u32 = 250_000;
+const MIN_PARTICLES_SIDE_BY_SIDE: u32 = 5000;
 
 /// Each shader is compiled when it is first needed, so a scene never waits for one that it does not use.
 pub struct Kernels {

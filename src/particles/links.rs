@@ -197,7 +197,7 @@ fn pack_link(setup: &Setup, link: &state::Link, kinematics: &ObjectKinematics, c
         carrier_lever: floats(carrier_lever),
         restitution: link.restitution as f32,
         velocity: floats(support.velocity),
-        min_blow_speed: (link.min_blow_speed as f32).min(f32::MAX),
+        min_impact_speed: (link.min_impact_speed as f32).min(f32::MAX),
         spin: floats(carrier_spin),
         rolling_arm: link.rolling_arm as f32,
         guard_normal: floats(link.guard.map_or(DVec3::ZERO, |guard| guard.normal)),

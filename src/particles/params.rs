@@ -22,6 +22,8 @@ const REBUILD_SKIN_SHARE: f64 = 0.499;
 /// distance that the scene's expected speed covers by then, but no more than the second share of the skin.
 const RESERVE_TRAVEL_SHARE: f64 = 0.4;
 const MAX_RESERVE_SKIN_SHARE: f64 = 0.15;
+/// An anchor leads by no more than this share of the distance that asks for a rebuild. The rest is for a rebound.
+const MAX_LEAD_SHARE: f64 = 0.8;
 /// Positions follow a particle only while it moves less than half a tile in a substep, so this much is a blow-up.
 const RUNAWAY_TILE_SHARE: f64 = 0.25;
 /// The contact law says when a neck snaps, and rounding must not end one before that.
@@ -45,6 +47,7 @@ pub fn uniforms(setup: &Setup, storage: &Storage, bonds: &BondBuffer, first_cloc
         RESERVE_TRAVEL_SHARE * lookahead * scene.stepping.expected_speed,
         MAX_RESERVE_SKIN_SHARE * tuning.skin,
     );
+    let rebuild_distance = REBUILD_SKIN_SHARE * tuning.skin - reserve;
     let squared = |speed: f64| (speed * speed).min(MAX_SPEED_SQUARED) as f32;
     let first_material = scene.groups[0].material;
     let given_params = Params {
@@ -57,7 +60,7 @@ pub fn uniforms(setup: &Setup, storage: &Storage, bonds: &BondBuffer, first_cloc
         fine_stride: stride.fine.into(),
         lookahead: (tuning.lookahead_share * lookahead) as f32,
         period: space.period.into(),
-        rebuild_distance: (REBUILD_SKIN_SHARE * tuning.skin - reserve) as f32,
+        rebuild_distance: rebuild_distance as f32,
         inverse_period: DVec3::select(is_periodic, domain.size().recip(), DVec3::ZERO).as_vec3().into(),
         far_distance: setup.far_distance as f32,
         gravity: setup.current.gravity.as_vec3().into(),
@@ -91,8 +94,9 @@ pub fn uniforms(setup: &Setup, storage: &Storage, bonds: &BondBuffer, first_cloc
         bond_count: bonds.count,
         measured_force_scale: setup.measures.scales.per_newton,
         measured_mass_scale: setup.measures.scales.per_kilogram,
+        lead_substeps: tuning.lead_substeps as f32,
+        max_lead_speed: (MAX_LEAD_SHARE * rebuild_distance / dt) as f32,
         unused: 0,
-        also_unused: [0; 2],
         particle_pair: pair(&setup.current, first_material, first_material),
     };
     Uniforms { given_params, levels: tuning.levels(space), sections: sections(scene), first_clock: first_clock as u32 }

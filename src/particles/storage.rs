@@ -18,6 +18,8 @@ use crate::gpu::{Binding, Commands, Gpu, ShaderBuild, VulkanResult};
 /// A large GPU runs this many threads at once, even with the registers that walls take.
 const MAX_FUSED_ON_A_GPU: u32 = 65_536;
 const MAX_FUSED_IN_SOFTWARE: u32 = 1024;
+/// Fewer particles than this fit in a processor's last cache, and prefetching them only costs time.
+const MIN_PREFETCHED: u32 = 65_536;
 /// Columns are read back together until they have this many records, which saves small scenes a wait for each.
 const RECORDS_PER_READ: u32 = 500_000;
 
@@ -132,6 +134,9 @@ impl Storage {
             store_parts: self.store.buffers.len() as u32,
             row_workgroups: gpu.limits.row_workgroups,
             fuses_walls: self.fuses_walls(gpu, setup),
+            on_recent_lavapipe: gpu.lavapipe.skips_branches,
+            prefetches: self.layout.capacity >= MIN_PREFETCHED,
+            spreads_bodies: setup.met.spreads_bodies(gpu),
             oversize_state: self.states[0].buffers[0].size() > gpu.max_bound_bytes(),
             oversize_store: self.store.buffers[0].size() > gpu.max_bound_bytes(),
             oversize_bonds: bonds.is_oversize(),

@@ -26,12 +26,20 @@ const REBUILD_COST: f64 = 16.0;
 const THINNEST_SKIN: f64 = 0.05;
 const WIDEST_SKIN_IN_2D: f64 = 0.8;
 const WIDEST_SKIN_IN_3D: f64 = 0.45;
+/// A small scene has the memory for lists that outgrow their columns, and its rebuilds cost more for each particle.
+const WIDEST_SKIN_IF_SMALL: f64 = 0.7;
+const MAX_SMALL_COUNT: usize = 30_000;
 /// Particles that cannot meet have no lists. Their skin only decides which of them count as near a boundary.
 const WIDEST_SKIN_ALONE: f64 = 2.0;
 /// A change costs a rebuild, so the skin stays until it is off by this factor.
 const SKIN_TOLERANCE: f64 = 1.2;
 /// Particles that start at rest are taken to move at this share of the scene's expected speed.
 const FIRST_SPEED_SHARE: f64 = 0.05;
+
+/// An anchor leads its particle by this share of the time between rebuilds. Without collisions, a half would be best.
+const LEAD_SHARE: f64 = 0.45;
+/// A particle in a resting bed only trembles, so its velocity says nothing of where it will be after longer than this.
+const MAX_LEAD_SUBSTEPS: f64 = 48.0;
 
 pub const MAX_CHECK_INTERVAL: u32 = 64;
 /// A check's empty dispatches cost about as much as a rebuild of this many particles.
@@ -54,6 +62,9 @@ pub struct Tuning {
     pub skin: f64,
     pub thinnest_skin: f64,
     pub widest_skin: f64,
+    /// A rebuild anchors each particle where it will be after this many substeps. The particle then comes towards its
+    /// anchor before it goes away, so the lists last up to twice as long.
+    pub lead_substeps: f64,
     /// The device checks for a rebuild once in this many substeps.
     pub check_interval: u32,
     pub max_check_interval: u32,
@@ -68,6 +79,7 @@ pub struct Tuning {
 #[derive(Debug, Clone, Copy)]
 struct ListSettings {
     skin: f64,
+    lead_substeps: f64,
     check_interval: u32,
 }
 
@@ -103,6 +115,7 @@ impl Tuning {
         let widest_in_radii = match scene.dimensions {
             _ if scene.has_lone_particles() => WIDEST_SKIN_ALONE,
             Dimensions::Two => WIDEST_SKIN_IN_2D,
+            Dimensions::Three if count <= MAX_SMALL_COUNT => WIDEST_SKIN_IF_SMALL,
             Dimensions::Three => WIDEST_SKIN_IN_3D,
         };
         let widest_skin = widest_in_radii * smallest;
@@ -111,6 +124,7 @@ impl Tuning {
             skin: widest_skin,
             thinnest_skin: widest_skin.min(THINNEST_SKIN * smallest),
             widest_skin,
+            lead_substeps: 0.0,
             check_interval: 1,
             max_check_interval: MAX_CHECK_INTERVAL,
             lookahead_share: 1.0,
@@ -146,6 +160,7 @@ impl Tuning {
             return true;
         }
         if made >= REBUILDS_TO_JUDGE || substeps >= MAX_SUBSTEPS_MEASURED {
+            self.lead_substeps = lead_for(substeps as f64 / f64::from(made));
             self.measured_from = Some((clock, rebuilds));
         }
         false
@@ -188,6 +203,7 @@ impl Tuning {
 
     fn adopt(&mut self, settings: ListSettings) {
         self.skin = settings.skin;
+        self.lead_substeps = settings.lead_substeps;
         self.check_interval = settings.check_interval;
         self.restart_measuring();
     }
@@ -200,8 +216,17 @@ impl Tuning {
         let smallest = self.level_radii[self.level_radii.len() - 1];
         let skin = (REBUILD_COST * closing * smallest).sqrt().clamp(self.thinnest_skin, self.widest_skin);
         let check_interval = (self.check_share * skin / closing) as u32;
-        ListSettings { skin, check_interval: check_interval.clamp(1, self.max_check_interval) }
+        ListSettings {
+            skin,
+            lead_substeps: lead_for(skin / closing),
+            check_interval: check_interval.clamp(1, self.max_check_interval),
+        }
     }
+}
+
+/// For lists that last this many substeps, which may be infinite.
+fn lead_for(lifetime: f64) -> f64 {
+    (LEAD_SHARE * lifetime).min(MAX_LEAD_SUBSTEPS)
 }
 
 #[cfg(test)]
@@ -214,6 +239,7 @@ mod tests {
             skin: 0.2,
             thinnest_skin: 0.05,
             widest_skin: 0.45,
+            lead_substeps: 0.0,
             check_interval: 4,
             max_check_interval: MAX_CHECK_INTERVAL,
             lookahead_share: 1.0,

@@ -48,10 +48,15 @@ pub fn not_negative(key: &str, value: f64) -> Checked<f64> {
 }
 
 pub fn between(key: &str, value: f64, low: f64, high: f64) -> Checked<f64> {
-    require(key, value, (low..=high).contains(&value), &format!("from {} to {}", shown(low), shown(high)))
+    require(
+        key,
+        value,
+        (low..=high).contains(&value),
+        std::fmt::from_fn(|out| write!(out, "from {} to {}", shown(low), shown(high))),
+    )
 }
 
-fn require(key: &str, value: f64, holds: bool, wanted: &str) -> Checked<f64> {
+fn require(key: &str, value: f64, holds: bool, wanted: impl Display) -> Checked<f64> {
     match holds && value.is_finite() {
         true => Ok(value),
         false => Err(Fault::at(key, format!("is {}, but must be {wanted}", shown(value)))),

@@ -108,6 +108,30 @@ fn the_nearest_ground_is_that_of_a_brute_force_search() {
     }
 }
 
+/// The walk rules triangles out by a rough bound, which must never drop one that a ball only just touches.
+#[test]
+fn a_ball_that_grazes_the_ground_finds_it_on_any_cells() {
+    let mut random = Random::new(3, "grazing");
+    // Cells are far larger than the ball, long and narrow, on cliffs, and far smaller.
+    for (size, relief) in [([900.0, 700.0], 200.0), ([9.0, 0.7], 0.3), ([1.0, 1.0], 5.0), ([0.3, 0.4], 0.02)] {
+        let mut ground = map(9, size.into(), (0..72).map(|_| random.between(0.0, relief) as f32).collect());
+        ground.heights[31] = f32::NAN;
+        let triangles: Vec<_> = (0..56).flat_map(|cell| ground.triangles(cell % 8, cell / 8)).flatten().collect();
+        // Each ball reaches a hundredth of its radius past a corner, an edge or a face, from any side.
+        let grazing = |k: usize| {
+            let [a, b, c] = triangles[k % triangles.len()];
+            let on_edge = a.lerp(b, random.between(-0.5, 1.5).clamp(0.0, 1.0));
+            let spot = on_edge.lerp(c, random.between(-0.5, 1.5).clamp(0.0, 1.0));
+            let side = DVec3::from([0; 3].map(|_| random.between(-1.0, 1.0))) + (b - a).cross(c - a).normalize();
+            (TERRAIN, spot + 0.099 * side.normalize())
+        };
+        let points: Vec<_> = (0..2000).map(grazing).collect();
+        for (&(_, point), (_, touches)) in points.iter().zip(probe_all(&[], Some(&ground), 0.1, &points)) {
+            assert!(touches.first().is_some_and(|touch| touch.1 < 0.0993), "{touches:?} at {point} on {size:?}");
+        }
+    }
+}
+
 #[test]
 fn a_tilted_plane_gives_one_touch_whatever_the_cell_size() {
     let mut random = Random::new(3, "plane");

@@ -92,7 +92,7 @@ pub struct Link {
     pub slop: f64,
     pub restitution: f64,
     /// A slower approach gives no rebound.
-    pub min_blow_speed: f64,
+    pub min_impact_speed: f64,
     /// The greatest torque against rolling, for each newton of load.
     pub rolling_arm: f64,
 }

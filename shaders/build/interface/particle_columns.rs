@@ -49,8 +49,8 @@ fn state() -> ColumnSet {
 
 fn store() -> ColumnSet {
     let columns = vec![
-        column("anchor", "The particle as the last rebuild found it.")
-            .holds_unsaved("uvec3", "position", "")
+        column("anchor", "What the last rebuild found. Its lists hold while each particle stays near its anchor.")
+            .holds_unsaved("uvec3", "position", "A little ahead of where the particle was then.")
             .holds_unsaved(
                 "uint",
                 "neighbours",
@@ -112,7 +112,7 @@ fn store() -> ColumnSet {
 
 fn binned() -> ColumnSet {
     let columns = vec![
-        column("sorted_head", "In the grid's order, a copy of each particle's head.")
+        column("sorted_head", "In the grid's order, each particle's anchor and radius.")
             .holds("uvec3", "position", "")
             .holds("float", "radius", ""),
         column("sorted_cell", "In the grid's order, which particle that is.")

@@ -75,7 +75,7 @@ impl Pair {
                 guard: others.min_by(|a, b| alignment(a).total_cmp(&alignment(b))),
                 slop: manifold.law.slop,
                 restitution: manifold.law.restitution,
-                min_blow_speed: manifold.min_impact_speed(normal, gravity).max(min_visible_speed),
+                min_impact_speed: manifold.min_impact_speed(normal, gravity).max(min_visible_speed),
                 rolling_arm: if manifold.law.rolling_friction > 0.0 {
                     rolling_arm(world, manifold, geometry, self.states.each_ref())
                 } else {

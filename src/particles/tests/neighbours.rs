@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 use serde_json::{Value, json};
 
-use super::support::{run, start_both_ways};
+use super::support::{run, start, start_both_ways};
+use crate::gpu::ShaderBuild;
 use crate::particles::interface::links;
 use crate::particles::springs::RecordsWithPool;
 use crate::particles::{ObjectKinematics, Particles};
@@ -68,6 +69,21 @@ fn assert_lists_are_complete(scene: Value, period: DVec3) {
         assert!(listed.len() > state.particles.len());
         assert_eq!(2 * state.contacts.particle_particle as usize, pairs_within(&state, 0.0, period).len());
     }
+}
+
+#[test]
+fn the_lists_of_a_stream_last_for_more_than_half_a_skin() {
+    let stream = json!({"name": "stream", "radius": 0.01, "count": 200, "velocity": [3, 0, 4],
+                        "fill": {"min": [0, 0, 0], "max": [0.3, 0.3, 0.3]}});
+    let mut particles = start(ShaderBuild::Software, &json!({"gravity": [0, 0, 0], "particles": [stream]}));
+    // The tuning has settled by then.
+    run(&mut particles, 20);
+    let (skin, first_count) = (particles.pipeline.setup.tuning.skin, particles.pipeline.control.rebuilds);
+    run(&mut particles, 20);
+    let travel = 5.0 * 20.0 * particles.pipeline.setup.scene.dt;
+    // An anchor on the particle itself would be left behind after half a skin.
+    let half_skins_in_each = travel / (0.5 * skin) / f64::from(particles.pipeline.control.rebuilds - first_count);
+    assert!((1.2..2.0).contains(&half_skins_in_each), "{half_skins_in_each}");
 }
 
 #[test]

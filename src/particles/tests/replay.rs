@@ -147,6 +147,17 @@ fn the_result_is_the_same_with_teams() {
 }
 
 #[test]
+fn the_result_is_the_same_with_and_without_the_ways_of_a_recent_lavapipe() {
+    let mut plain = start(ShaderBuild::Software, &pour());
+    let wanted = run(&mut plain, 12);
+    let mut gpu = plain.pipeline.gpu.clone();
+    gpu.lavapipe.skips_branches ^= true;
+    let mut other = Particles::new(&gpu, &plain.pipeline.setup.scene).unwrap().unwrap();
+    assert_eq!(run(&mut other, 12), wanted);
+    assert!(saved_after_a_rebuild(&mut other, 12) == saved_after_a_rebuild(&mut plain, 12));
+}
+
+#[test]
 fn a_saved_state_goes_on_exactly() {
     for mut whole in start_both_ways(pour()) {
         let halfway = State { step: 20, ..run(&mut whole, 20) };
