@@ -42,7 +42,7 @@ vec4 wall_touch(uint side, Place place) {
 // The ground is a sheet to a particle that has got under it by a hole or an edge, and solid to one pressed into it.
 bool is_pressed_into_ground(MapPoint point, out vec4 plane) {
     if (!ground_plane(point, plane) || plane.w > 0.0) return false;
-    bool just_placed = pushed.kick < 1.0 && pushed.clock == 1u && plane.w > -ball_radius;
+    bool just_placed = is_first_substep && plane.w > -ball_radius;
     return just_placed || recalls(TERRAIN_SOURCE, swap_map_axes(plane.xyz), SAME_SIDE);
 }
 

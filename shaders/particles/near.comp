@@ -1,6 +1,7 @@
 // Notes which boundaries each particle can reach before the next refresh, and lists the particles that have any.
 #version 450
 
+#include "generated/measures.glsl"
 #include "particles/boundary_memory.glsl"
 #include "particles/clumps.glsl"
 #include "particles/launches.glsl"
@@ -28,8 +29,10 @@ bool can_reach(uint source, const bool is_solid, Place place, float reach) {
     Shape shape = Shape(vec4(0.0), vec4(0.0));
     if (is_solid) shape = load_shape(source - FIRST_SOLID_SOURCE);
     reach += allowance_of(solid);
-    // Whatever is in the box of a mesh that takes particles may be inside it.
-    if (is_solid && is_mesh(shape) && role_of(solid) == ROLE_SINK) return true;
+    // A sensor only has to see a particle leave, so it ignores one that is deep inside, unless it may be a barrier.
+    bool ignores_inside = role_of(solid) == ROLE_SENSOR && !HAS_BARRIERS;
+    // Whatever is in the box of a mesh may be inside it.
+    if (is_solid && is_mesh(shape) && role_of(solid) != ROLE_SOLID && !ignores_inside) return true;
 
     ImageLattice lattice = load_lattice(source);
     ImageWalk images = images_in_reach(place, lattice, reach);
@@ -47,8 +50,7 @@ bool can_reach(uint source, const bool is_solid, Place place, float reach) {
         else walk = walk_over_terrain(on_map(seen), reach);
         while (has_more(walk) && !is_done) {
             float distance = next_touch(walk, reach, is_solid, !is_solid).w;
-            // A sensor only has to see a particle leave, so it ignores one that is deep inside.
-            bool reaches = distance < reach && (role_of(solid) != ROLE_SENSOR || distance > -reach);
+            bool reaches = distance < reach && !(ignores_inside && distance <= -reach);
             if (lists && reaches) append_triangle(triangles, walk.triangle);
             is_near = is_near || reaches;
             is_done = is_near && (!lists || triangles.has_overflowed);
@@ -59,6 +61,22 @@ bool can_reach(uint source, const bool is_solid, Place place, float reach) {
     }
     if (lists && is_near) listed_source = source;
     return is_near;
+}
+
+// Under the foot of a cliff, the plane of the triangle overhead may be near although no triangle is.
+bool was_placed_in_ground(Place place, float radius) {
+    ImageLattice lattice = load_lattice(TERRAIN_SOURCE);
+    ImageWalk images = images_within(place, lattice, spread_of(lattice), radius);
+    bool is_in_ground = false;
+    bool has_image = true;
+    while (has_image) {
+        vec4 plane;
+        bool is_on_map = ground_plane(on_map(seen_by_image(place, lattice, images.image)), plane);
+        is_in_ground = is_in_ground || (is_on_map && plane.w <= 0.0 && plane.w > -radius);
+        has_image = step_to_next_image(images);
+        GO_ON_IF(has_image);
+    }
+    return is_in_ground;
 }
 
 // Fills the particle's column `near_solids`, and returns the near flags that describe it.
@@ -131,6 +149,10 @@ void main() {
     reach *= REACH_MARGIN;
     uint old_flags = links.near_flags;
     uint flags = find_near_flags(i, place, reach, old_flags);
+    bool is_clear_of_terrain = (flags & TERRAIN_BIT) == 0u;
+    if (HAS_TERRAIN && is_clear_of_terrain && is_first_substep) {
+        if (was_placed_in_ground(locate(i, particle.position), with_neck(particle.radius))) flags |= TERRAIN_BIT;
+    }
     uint reasons = search_was_cut ? SEARCH_CUT : 0u;
     if (tile.memory_block == 0u && needs_memory_block(flags)) {
         tile.memory_block = take_block(MEMORY_BLOCK_SIZE);

@@ -26,15 +26,17 @@ const OP_SWITCH: u32 = 251;
 /// Follows the flow of control through a module, one instruction after another.
 ///
 /// One pass is enough, since the compiler puts a block after every block that leads to it, except along a loop's back
-/// edge. It uses a phi only to join the two sides of `&&`, `||` or `?:`, which have no back edge.
+/// edge. A block that has not been seen yet is taken to be live.
 #[derive(Default)]
 struct Flow {
     /// The booleans that are known, by their ids.
     truths: BTreeMap<u32, bool>,
-    /// The jumps that can happen, each as the label that it goes to and the one that it comes from.
-    jumps: BTreeSet<(u32, u32)>,
-    /// The present block's label, unless nothing leads to it.
-    live_block: Option<u32>,
+    /// The labels that some jump can lead to.
+    reached: BTreeSet<u32>,
+    /// The labels of the blocks that nothing leads to.
+    dead_blocks: BTreeSet<u32>,
+    /// Nothing leads to the present block.
+    is_dead: bool,
     starts_function: bool,
 }
 
@@ -49,7 +51,7 @@ pub fn prune(module: &[u32]) -> Vec<u32> {
             void = Some(id);
         }
         match (opcode, instruction) {
-            (OP_FUNCTION_CALL, &[_, kind, result, ..]) if flow.live_block.is_none() => {
+            (OP_FUNCTION_CALL, &[_, kind, result, ..]) if flow.is_dead => {
                 if Some(kind) != void {
                     pruned.extend(encode(OP_UNDEF, &[kind, result]));
                 }
@@ -65,8 +67,10 @@ impl Flow {
         match (opcode, operands) {
             (OP_FUNCTION, _) => self.starts_function = true,
             (OP_LABEL, &[label]) => {
-                let is_reached = self.jumps.range((label, 0)..=(label, u32::MAX)).next().is_some();
-                self.live_block = (std::mem::take(&mut self.starts_function) || is_reached).then_some(label);
+                self.is_dead = !(std::mem::take(&mut self.starts_function) || self.reached.contains(&label));
+                if self.is_dead {
+                    self.dead_blocks.insert(label);
+                }
             }
             (OP_BRANCH, &[target]) => self.jump_to(&[target]),
             (OP_BRANCH_CONDITIONAL, &[condition, if_true, if_false, ..]) => match self.truths.get(&condition) {
@@ -83,8 +87,8 @@ impl Flow {
     }
 
     fn jump_to(&mut self, targets: &[u32]) {
-        if let Some(from) = self.live_block {
-            self.jumps.extend(targets.iter().map(|&target| (target, from)));
+        if !self.is_dead {
+            self.reached.extend(targets);
         }
     }
 
@@ -102,8 +106,8 @@ impl Flow {
             OP_LOGICAL_AND => decided_by(false),
             OP_LOGICAL_OR => decided_by(true),
             OP_PHI => {
-                let can_jump_from = |from: u32| self.live_block.is_some_and(|to| self.jumps.contains(&(to, from)));
-                let possible = inputs.chunks(2).filter(|pair| can_jump_from(pair[1])).map(|pair| truth_of(&pair[0]));
+                let from_live_blocks = inputs.chunks(2).filter(|pair| !self.dead_blocks.contains(&pair[1]));
+                let possible = from_live_blocks.map(|pair| truth_of(&pair[0]));
                 possible.reduce(|one, other| if one == other { one } else { None }).flatten()
             }
             _ => None,
@@ -168,6 +172,13 @@ mod tests {
             let as_constant = encode(OP_SPEC_CONSTANT_OP, &[&[0, CONDITION, opcode], inputs].concat());
             assert_eq!(calls_left(&[as_constant]), wanted);
         }
+    }
+
+    #[test]
+    fn a_value_that_a_loop_changes_is_unknown() {
+        let loop_header =
+            [encode(OP_BRANCH, &[11]), encode(OP_LABEL, &[11]), encode(OP_PHI, &[0, CONDITION, OFF, 10, ON, 22])];
+        assert_eq!(calls_left(&loop_header), [30, 31, 32]);
     }
 
     #[test]
