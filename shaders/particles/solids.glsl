@@ -71,15 +71,16 @@ uvec2 wide_integer(float amount) {
     return amount < 0.0 ? negated(uvec2(low, high)) : uvec2(low, high);
 }
 
+// It has no branch. A loop calls it twelve times in a row, and SwiftShader would take minutes to compile those branches.
 float float_of_wide(uvec2 wide) {
     bool negative = int(wide.y) < 0;
-    uvec2 size = negative ? negated(wide) : wide;
+    uvec2 size = mix(wide, negated(wide), bvec2(negative));
     // Pieces of at most 24 bits convert exactly.
     float high = float(int(size.y >> 16));
     float middle = float(int(((size.y & 0xffffu) << 8) | (size.x >> 24)));
     float low = float(int(size.x & 0xffffffu));
     float amount = high * TWO_TO_48 + middle * TWO_TO_24 + low;
-    return negative ? -amount : amount;
+    return mix(amount, -amount, negative);
 }
 
 // Adds atomically. The thread whose share makes the low word wrap carries the 1.

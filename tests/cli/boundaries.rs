@@ -134,3 +134,19 @@ fn the_shortest_period_is_two_diameters() {
     lab.refuses(&scene(0.299), &["periodic", "at least 0.2 m", "two of their diameters"]);
     assert_eq!(lab.run(&scene(0.3), &[])["final"]["particles"]["g"]["count"], 1);
 }
+
+/// Under the foot of a cliff, it depended on the skin of the lists whether a grain was pushed out.
+#[test]
+fn a_grain_that_is_placed_less_than_a_radius_behind_the_ground_s_plane_is_pushed_out() {
+    const RADIUS: f64 = 0.3;
+    let row = [0, 0, 0, 5, 5, 5];
+    let scene = json!({"steps": 2, "terrain": {"heights": [row, row], "size": [5, 8]}});
+    // The cliff rises by 5 from x = 2 to 3, so its plane is (0.1 + depth) / √26 away.
+    let depths = [0.3, 0.4, 0.5, 0.7, 1.0, 1.3, 1.6, 2.0];
+    let grain = |(k, depth): (usize, f64)| Grain::new(DVec3::new(2.02, 0.5 + k as f64, -depth), 5.0 * DOWN);
+    let grains: Vec<Grain> = depths.into_iter().enumerate().map(grain).collect();
+    let (samples, _) = run_grains(&Lab::new(), scene, RADIUS, &grains);
+    for (depth, end) in depths.iter().zip(samples.last().unwrap()) {
+        assert_eq!(end.velocity.x < 0.0, (0.1 + depth) / 26f64.sqrt() < RADIUS, "from {depth} m down: {end:?}");
+    }
+}

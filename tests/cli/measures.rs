@@ -423,3 +423,21 @@ fn in_2d_a_rock_s_height_does_not_move_it_on_the_map() {
     let arrival = &table(&lab, "out/measures/net.csv")[0];
     assert_near(&json!([arrival["map_x"], arrival["map_y"]]), &[500_000.0 + arrival["x"], 4_000_000.0], 1e-6);
 }
+
+/// It arrived at whichever rebuild of the lists first found it near the sensor's surface.
+#[test]
+fn a_rock_that_starts_deep_inside_a_barrier_arrives_at_once() {
+    let corners: Vec<[i32; 3]> = (0..8).map(|k| [k & 1, k >> 1 & 1, k >> 2].map(|bit| 8 * bit - 4)).collect();
+    let shapes = [json!({"type": "box", "size": [8, 8, 8]}), json!({"type": "hull", "points": corners})];
+    let lab = Lab::new();
+    let sensor = |k: usize| json!({"name": format!("net{k}"), "shape": shapes[k], "sensor": true});
+    let barrier = |k: usize| json!({"name": format!("b{k}"), "type": "barrier", "of": format!("net{k}")});
+    let rock = json!({"name": "rock", "radius": 0.2, "positions": [[0, 0, 1]], "velocity": [10, 0, 0]});
+    let scene = json!({"steps": 100, "gravity": [0, 0, 0], "objects": [sensor(0), sensor(1)], "particles": [rock],
+                       "measures": [barrier(0), barrier(1)]});
+    lab.run(&scene, &[]);
+    for file in ["out/measures/b0.csv", "out/measures/b1.csv"] {
+        let arrivals: Vec<_> = table(&lab, file).iter().map(|arrival| (arrival["time"], arrival["speed"])).collect();
+        assert_eq!(arrivals, [(0.0, 10.0)], "{file}");
+    }
+}
