@@ -56,6 +56,11 @@ TerrainWalk start_terrain_walk(MapPoint point, float reach) {
 
 bool has_more(TerrainWalk walk) { return walk.triangles_left != 0u || walk.next_cell.y <= walk.last.y; }
 
+void end_walk(inout TerrainWalk walk) {
+    walk.triangles_left = 0u;
+    walk.next_cell.y = walk.last.y + 1;
+}
+
 vec2 cell_size() { return ground.coarse_spacing + ground.fine_spacing; }
 
 // From a point to the south-west corner of a cell, which is counted from the point's own.

@@ -39,12 +39,13 @@ vec4 wall_touch(uint side, Place place) {
     return vec4(is_high ? -axis : axis, dot3(axis, inside));
 }
 
-// The ground is a sheet to a particle that has got under it by a hole or an edge, and solid to one pressed into it.
-bool is_pressed_into_ground(MapPoint point, out vec4 plane) {
-    if (!ground_plane(point, plane) || plane.w > 0.0) return false;
-    bool just_placed = is_first_substep && plane.w > -ball_radius;
-    return just_placed || recalls(TERRAIN_SOURCE, swap_map_axes(plane.xyz), SAME_SIDE);
-}
+// The ground is a sheet to a particle that has got under it by a hole or an edge. It is solid, with this plane as its
+// surface, to one that has been pressed into it...
+bool is_pressed_into_ground(vec4 plane) { return recalls(TERRAIN_SOURCE, swap_map_axes(plane.xyz), SAME_SIDE); }
+
+// ...and to one that has just been placed with its centre a little way under it, if it touches the ground at all.
+// Under the foot of a cliff the plane may be near although no triangle is.
+bool may_be_placed_in_ground(vec4 plane) { return pushed.kick < 1.0 && pushed.clock == 1u && plane.w > -ball_radius; }
 
 // The last refresh may have listed the triangles of this source that the particle can reach.
 void take_listed_triangles(inout TouchWalk walk, uint source) {
@@ -71,6 +72,8 @@ void search_source(uint source, Place place) {
 
         TouchWalk walk;
         float rounding = 0.0;
+        // If the ground turns out to be solid, this takes the place of all its touches.
+        vec4 solid_ground = NO_TOUCH;
         if (is_solid) {
             Shape shape = load_shape(source - FIRST_SOLID_SOURCE);
             vec3 point = in_shape(seen, solid, shape);
@@ -82,11 +85,10 @@ void search_source(uint source, Place place) {
             rounding = rounding_at(vec3(point.offset, point.coarse_height));
             walk = walk_over_terrain(point, ball_radius);
             vec4 plane;
-            if (is_pressed_into_ground(point, plane)) {
-                // From below, the edges of the ground's other images would press the particle down.
-                touch_slots &= slots_of_others;
-                has_image = false;
-                walk = walk_of_one(plane);
+            if (ground_plane(point, plane) && plane.w <= 0.0) {
+                bool is_pressed_in = is_pressed_into_ground(plane);
+                if (is_pressed_in) walk = walk_of_one(plane);
+                if (is_pressed_in || may_be_placed_in_ground(plane)) solid_ground = plane;
             }
         } else {
             walk = walk_of_one(wall_touch(source, place));
@@ -94,6 +96,13 @@ void search_source(uint source, Place place) {
         while (has_more(walk)) {
             vec4 touch = next_touch(walk, ball_radius, HAS_SOLIDS, HAS_TERRAIN);
             if (touch.w < ball_radius) {
+                if (HAS_TERRAIN && solid_ground.w != NO_TOUCH.w) {
+                    touch = solid_ground;
+                    end_walk(walk.terrain);
+                    // From below, the edges of the ground's other images would press the particle down.
+                    touch_slots &= slots_of_others;
+                    has_image = false;
+                }
                 if (is_solid) touch.xyz = rotate(solid.rotation, touch.xyz);
                 if (is_ground) touch.xyz = swap_map_axes(touch.xyz);
                 keep_touch(touch, owner, rounding);

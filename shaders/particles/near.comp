@@ -63,22 +63,6 @@ bool can_reach(uint source, const bool is_solid, Place place, float reach) {
     return is_near;
 }
 
-// Under the foot of a cliff, the plane of the triangle overhead may be near although no triangle is.
-bool was_placed_in_ground(Place place, float radius) {
-    ImageLattice lattice = load_lattice(TERRAIN_SOURCE);
-    ImageWalk images = images_within(place, lattice, spread_of(lattice), radius);
-    bool is_in_ground = false;
-    bool has_image = true;
-    while (has_image) {
-        vec4 plane;
-        bool is_on_map = ground_plane(on_map(seen_by_image(place, lattice, images.image)), plane);
-        is_in_ground = is_in_ground || (is_on_map && plane.w <= 0.0 && plane.w > -radius);
-        has_image = step_to_next_image(images);
-        GO_ON_IF(has_image);
-    }
-    return is_in_ground;
-}
-
 // Fills the particle's column `near_solids`, and returns the near flags that describe it.
 uint list_solids(uint i, Place place, float reach) {
     uvec4 listed = uvec4(0u);
@@ -149,10 +133,6 @@ void main() {
     reach *= REACH_MARGIN;
     uint old_flags = links.near_flags;
     uint flags = find_near_flags(i, place, reach, old_flags);
-    bool is_clear_of_terrain = (flags & TERRAIN_BIT) == 0u;
-    if (HAS_TERRAIN && is_clear_of_terrain && is_first_substep) {
-        if (was_placed_in_ground(locate(i, particle.position), with_neck(particle.radius))) flags |= TERRAIN_BIT;
-    }
     uint reasons = search_was_cut ? SEARCH_CUT : 0u;
     if (tile.memory_block == 0u && needs_memory_block(flags)) {
         tile.memory_block = take_block(MEMORY_BLOCK_SIZE);

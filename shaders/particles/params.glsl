@@ -155,9 +155,6 @@ PushConstants with_whole_clock(PushConstants constants) {
 Params params = given_params;
 PushConstants pushed = with_whole_clock(given_pushed);
 
-// The clock wraps round, but only the run's first substep, and a census, have less than a whole kick.
-bool is_first_substep = all(bvec2(pushed.kick < 1.0, pushed.clock == 1u));
-
 bool has_flag(uint flag) { return (pushed.flags & flag) != 0u; }
 
 // The section of the grid for all groups but the independent ones, each of which has its own.

@@ -137,16 +137,16 @@ fn the_shortest_period_is_two_diameters() {
 
 /// Under the foot of a cliff, it depended on the skin of the lists whether a grain was pushed out.
 #[test]
-fn a_grain_that_is_placed_less_than_a_radius_behind_the_ground_s_plane_is_pushed_out() {
+fn a_grain_that_is_placed_under_the_ground_is_pushed_out_only_if_it_touches_it() {
     const RADIUS: f64 = 0.3;
     let row = [0, 0, 0, 5, 5, 5];
     let scene = json!({"steps": 2, "terrain": {"heights": [row, row], "size": [5, 8]}});
-    // The cliff rises by 5 from x = 2 to 3, so its plane is (0.1 + depth) / √26 away.
-    let depths = [0.3, 0.4, 0.5, 0.7, 1.0, 1.3, 1.6, 2.0];
+    // The cliff rises by 5 from x = 2 to 3. Its plane is within a radius of all these grains, but its foot is not.
+    let depths = [0.1, 0.29, 0.31, 0.33, 0.36, 0.4, 0.5, 1.0];
     let grain = |(k, depth): (usize, f64)| Grain::new(DVec3::new(2.02, 0.5 + k as f64, -depth), 5.0 * DOWN);
     let grains: Vec<Grain> = depths.into_iter().enumerate().map(grain).collect();
     let (samples, _) = run_grains(&Lab::new(), scene, RADIUS, &grains);
     for (depth, end) in depths.iter().zip(samples.last().unwrap()) {
-        assert_eq!(end.velocity.x < 0.0, (0.1 + depth) / 26f64.sqrt() < RADIUS, "from {depth} m down: {end:?}");
+        assert_eq!(end.velocity.x < 0.0, *depth < RADIUS, "from {depth} m down: {end:?}");
     }
 }
