@@ -43,11 +43,12 @@ impl Gpu {
     ) -> Result<Self> {
         let candidates = candidates(instance)?;
         let devices: Vec<DeviceInfo> = candidates.iter().map(|candidate| candidate.info.clone()).collect();
-        let (gpu, warnings) = choose(&devices, wanted, needs, |index| {
+        let (gpu, mut warnings) = choose(&devices, wanted, needs, |index| {
             let gpu = Self::create(&candidates[index], build)?;
             let flaw = find_flaw(&gpu)?;
             Ok((gpu, flaw))
         })?;
+        warnings.extend(gpu.shader_build.warning(build, &gpu.info.name));
         Ok(Self { warnings, ..gpu })
     }
 }

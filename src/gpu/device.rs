@@ -31,7 +31,7 @@ const FEATURES: DeviceFeatures = DeviceFeatures {
 #[derive(Clone)]
 pub struct Gpu {
     pub info: DeviceInfo,
-    /// Warnings about its arithmetic, and about better devices that could not be used.
+    /// Warnings about its arithmetic and its shaders, and about better devices that could not be used.
     pub warnings: Vec<String>,
     pub shader_build: ShaderBuild,
     pub lavapipe: LavapipeSkills,
@@ -50,7 +50,7 @@ impl Gpu {
     pub(super) fn create(candidate: &Candidate, build: Option<ShaderBuild>) -> Result<Self> {
         const OPEN: &str = "open the device";
         let Candidate { physical, queue_family, info } = candidate;
-        let shader_build = ShaderBuild::choose(build, physical)?;
+        let shader_build = ShaderBuild::choose(build, physical);
         let create_info = DeviceCreateInfo {
             queue_create_infos: vec![QueueCreateInfo { queue_family_index: *queue_family, ..Default::default() }],
             enabled_extensions: EXTENSIONS.intersection(physical.supported_extensions()),

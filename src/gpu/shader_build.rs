@@ -33,21 +33,26 @@ impl ShaderBuild {
         }
     }
 
-    /// The requested build, or else the one that is faster on this device.
-    pub(super) fn choose(requested: Option<Self>, device: &PhysicalDevice) -> Result<Self> {
+    /// The requested build if the device can run it, or else the one that is faster there.
+    pub(super) fn choose(requested: Option<Self>, device: &PhysicalDevice) -> Self {
         let properties = device.properties();
-        let has_int64 = device.supported_features().shader_int64;
         let is_cpu = properties.device_type == PhysicalDeviceType::Cpu;
         match requested {
-            Some(Self::Software) if !has_int64 => Err(Error::Input(format!(
-                "{VARIABLE} is \"software\", but those shaders need 64-bit integers, which {} lacks. Unset it, or \
-                 choose another --device",
-                properties.device_name
-            ))),
-            Some(build) => Ok(build),
-            None if is_cpu && has_int64 && properties.max_texel_buffer_elements >= MIN_TEXELS => Ok(Self::Software),
-            None => Ok(Self::Gpu),
+            _ if !device.supported_features().shader_int64 => Self::Gpu,
+            Some(build) => build,
+            None if is_cpu && properties.max_texel_buffer_elements >= MIN_TEXELS => Self::Software,
+            None => Self::Gpu,
         }
+    }
+
+    /// Says so if this is not the requested build. That is no error, so one setting serves a CI job on several drivers.
+    pub(super) fn warning(self, requested: Option<Self>, device_name: &str) -> Option<String> {
+        requested.is_some_and(|requested| requested != self).then(|| {
+            format!(
+                "{VARIABLE} is \"software\", but those shaders need 64-bit integers, which {device_name} lacks. It \
+                 runs those for a GPU instead, which give the same results"
+            )
+        })
     }
 }
 

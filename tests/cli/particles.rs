@@ -217,11 +217,9 @@ fn scree_shaders_picks_a_build_and_refuses_any_other_value() {
     assert!(!lab.path("fast").exists());
 
     // Not every driver that the tests may be given can run the software build.
-    let software = run_with("software");
-    if lab.text("gpu/run.json").contains("llvmpipe") {
-        software.exits(0);
-        assert_eq!(lab.read("software/report.json"), lab.read("gpu/report.json"));
-    } else if software.status != 0 {
-        software.exits(2).complains(&["64-bit integers"]);
+    let software = run_with("software").exits(0);
+    assert_eq!(lab.read("software/report.json"), lab.read("gpu/report.json"));
+    if lab.text("gpu/run.json").contains("SwiftShader") {
+        software.complains(&["64-bit integers", "same results"]);
     }
 }
