@@ -87,18 +87,28 @@ vec3 normal_of_slope(vec2 slope) {
     return vec3(-slope, 1.0) * inverse_root(1.0 + slope.x * slope.x + slope.y * slope.y);
 }
 
+bool is_below_all_ground(MapPoint point) { return point.coarse_height + point.fine_height < ground.lowest; }
+
+// Which of the two triangles of its cell lies straight under or over a point.
+bool is_south_east(MapPoint point) {
+    return point.offset.x * ground.inverse_spacing.x >= point.offset.y * ground.inverse_spacing.y;
+}
+
+// How far that triangle lies above the point.
+float ground_above(MapPoint point, vec4 corners) {
+    vec2 slope = triangle_slope(corners, is_south_east(point));
+    return corners.x + slope.x * point.offset.x + slope.y * point.offset.y;
+}
+
 // The touch of the plane of the triangle straight under or over a point: its distance is negative below the ground.
 // False over a hole and off the map.
 bool ground_plane(MapPoint point, out vec4 touch) {
     touch = vec4(0.0);
     if (any(lessThan(point.cell, ground.first_cell)) || any(greaterThan(point.cell, ground.last_cell))) return false;
     vec4 corners = corner_heights(point.cell, point);
-    bool south_east = point.offset.x * ground.inverse_spacing.x >= point.offset.y * ground.inverse_spacing.y;
-    if (!has_triangle(corners, south_east)) return false;
-    vec2 slope = triangle_slope(corners, south_east);
-    vec3 normal = normal_of_slope(slope);
-    float ground_above_point = corners.x + slope.x * point.offset.x + slope.y * point.offset.y;
-    touch = vec4(normal, -ground_above_point * normal.z);
+    if (!has_triangle(corners, is_south_east(point))) return false;
+    vec3 normal = normal_of_slope(triangle_slope(corners, is_south_east(point)));
+    touch = vec4(normal, -ground_above(point, corners) * normal.z);
     return true;
 }
 

@@ -54,7 +54,9 @@ TerrainWalk start_terrain_walk(MapPoint point, float reach) {
     return TerrainWalk(point, first.x, last, first, NO_PATCH, 0u);
 }
 
-bool has_more(TerrainWalk walk) { return walk.triangles_left != 0u || walk.next_cell.y <= walk.last.y; }
+bool has_more_patches(TerrainWalk walk) { return walk.next_cell.y <= walk.last.y; }
+
+bool has_more(TerrainWalk walk) { return walk.triangles_left != 0u || has_more_patches(walk); }
 
 void end_walk(inout TerrainWalk walk) {
     walk.triangles_left = 0u;
@@ -130,15 +132,14 @@ void enter_next_patch(inout TerrainWalk walk, float reach) {
     walk.triangles_left |= reachable_in_row(walk, true, has_east, reach) << 4;
 }
 
-// Takes the next triangle, and returns whether there is one whose cell is within `reach`.
-bool next_facet(inout TerrainWalk walk, float reach, inout Facet facet) {
-    if (walk.triangles_left == 0u) {
-        while (walk.triangles_left == 0u && has_more(walk)) {
-            enter_next_patch(walk, reach);
-            GO_ON_IF(walk.triangles_left == 0u && has_more(walk));
-        }
-    }
-    if (walk.triangles_left == 0u) return false;
+// It is true if `ground_plane` would find the point on or under the ground. The patch must be the walk's only one.
+bool may_be_under_patch(TerrainWalk walk) {
+    vec4 corners = corners_in(walk.present, walk.present.cell.x < 0, walk.present.cell.y < 0);
+    return ground_above(walk.point, corners) > -TINY;
+}
+
+// Takes the patch's next triangle, and returns whether its cell is within `reach`.
+bool take_facet(inout TerrainWalk walk, float reach, out Facet facet) {
     uint bit = walk.triangles_left & (0u - walk.triangles_left);
     walk.triangles_left ^= bit;
     bool south_east = (bit & SOUTH_EAST_TRIANGLES) != 0u;
@@ -155,6 +156,22 @@ bool next_facet(inout TerrainWalk walk, float reach, inout Facet facet) {
     float top = max(max(corners.x, corners.y), max(corners.z, corners.w));
     vec3 outside = max(vec3(max(near, -far), -top), 0.0);
     return dot3(outside, outside) < reach * reach;
+}
+
+// Goes on to a patch that has a triangle left, and returns whether there is one.
+bool find_patch(inout TerrainWalk walk, float reach) {
+    if (walk.triangles_left == 0u) {
+        while (walk.triangles_left == 0u && has_more_patches(walk)) {
+            enter_next_patch(walk, reach);
+            GO_ON_IF(walk.triangles_left == 0u && has_more_patches(walk));
+        }
+    }
+    return walk.triangles_left != 0u;
+}
+
+// Takes the next triangle, and returns whether there is one whose cell is within `reach`.
+bool next_facet(inout TerrainWalk walk, float reach, inout Facet facet) {
+    return find_patch(walk, reach) && take_facet(walk, reach, facet);
 }
 
 #endif

@@ -104,6 +104,17 @@ float prominence(float nearer, float farther, float cosine) {
     return nearer - farther * cosine - least;
 }
 
+// Whether the farther of two touches does not stand out from the nearer.
+bool are_flush(vec4 touch, vec4 other) {
+    return prominence(min(touch.w, other.w), max(touch.w, other.w), dot3(touch.xyz, other.xyz)) <= 0.0;
+}
+
+// Whether a touch is farther than another, and stands out from it.
+bool stands_out(vec4 touch, vec4 from) {
+    float excess = prominence(from.w, touch.w, dot3(from.xyz, touch.xyz));
+    return touch.w > from.w && excess > 0.0;
+}
+
 // The weighted mean of two touches.
 vec4 blend_touches(vec4 first, vec4 second, float share_of_second) {
     vec4 mean = first + (second - first) * share_of_second;
@@ -137,7 +148,7 @@ Comparison compare_with_set(vec4 touch, uint owner) {
         // Walls at a right angle or less are separate contacts however deep the ball is in them, unless they are one
         // sheet. To a centre that has reached a sheet, the sheet's own edges lie at right angles.
         bool may_hide = cosine > 0.0 || owner == other_owner;
-        bool is_flush = may_hide && prominence(min(touch.w, other.w), max(touch.w, other.w), cosine) <= 0.0;
+        bool is_flush = may_hide && are_flush(touch, other);
         if (coincides || is_flush) {
             found.is_hidden = coincides ? owner < other_owner : touch.w >= other.w;
             found.hidden_slots |= 1u << slot;
@@ -168,7 +179,7 @@ void keep_touch(vec4 touch, uint owner, float rounding) {
         KeptTouch hidden = kept_in(slot);
         vec4 start = hidden.run_start;
         uint start_owner = hidden.run_owner;
-        if (start.w > touch.w && prominence(touch.w, start.w, dot3(touch.xyz, start.xyz)) > 0.0) {
+        if (stands_out(start, touch)) {
             replace_touch_in(slot, start, start_owner);
             touch_slots |= 1u << slot;
         } else {

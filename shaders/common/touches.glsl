@@ -40,9 +40,12 @@ vec4 facet_touch(Facet facet, float reach) {
     vec3 c = facet.c;
     vec3 unit_normal = facet.unit_normal;
     float height = -dot3(a, unit_normal);
-    bool over_face = dot3(cross3(a, b - a), unit_normal) >= 0.0 && dot3(cross3(b, c - b), unit_normal) >= 0.0
-        && dot3(cross3(c, a - c), unit_normal) >= 0.0;
-    if (over_face || abs(height) >= reach) return vec4(height < 0.0 ? -unit_normal : unit_normal, abs(height));
+    vec3 insides = vec3(dot3(cross3(a, b - a), unit_normal), dot3(cross3(b, c - b), unit_normal),
+                        dot3(cross3(c, a - c), unit_normal));
+    bool over_face = all(greaterThanEqual(insides, vec3(0.0)));
+    bool is_far = abs(height) >= reach;
+    vec4 of_plane = vec4(mix(unit_normal, -unit_normal, bvec3(height < 0.0)), abs(height));
+    if (over_face || is_far) return of_plane;
     vec3 offset = shorter(shorter(offset_from_segment(a, b), offset_from_segment(b, c)), offset_from_segment(c, a));
     return touch_from(offset, unit_normal);
 }

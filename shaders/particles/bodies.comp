@@ -6,6 +6,7 @@
 // A body on a path keeps its velocity and spin, or goes through the waypoints that the host gives it.
 #version 450
 
+#define SMALL_WORKGROUPS
 #include "particles/linked_sets.glsl"
 
 const uint SUPPORT_PASSES = 3u;
@@ -99,7 +100,8 @@ void advance() {
     turn = turned_through_substep(turn, spin);
     float travel = progresses[b].travel + (length3(velocity) + length3(spin) * body.reach) * params.dt;
     progresses[b].travel = travel;
-    if (travel > body.allowance) control.body_strayed = 1u;
+    // A new step refreshes the near list in any case.
+    if (travel > body.allowance && !has_flag(STEP_ENDS)) halt(BODY_STRAYED, pushed.clock + 1u);
 }
 
 void take_waypoint() {
@@ -125,7 +127,6 @@ void start_step() {
         seen[2u * k] = seen[2u * k + 1u] = vec4(0.0);
         for (uint axis = 0u; axis < 6u; axis++) tallies[k].load[axis] = tallies[k].hold[axis] = uvec2(0u);
     }
-    control.body_strayed = 0u;
 }
 
 // Starts the row of solid `k`, whose origin is at `lever` from the body's centre.
@@ -169,7 +170,7 @@ void move_body() {
 void main() {
     if (SPREADS_BODIES && index_in_workgroup() != 0u) return;
     uint first = body_of_thread();
-    if (first >= params.body_count || has_halted()) return;
+    if (first >= params.body_count || is_after_halt()) return;
     uint leader = HAS_LINKED_SETS ? memberships[first].leader : END_OF_LIST;
     if (leader != END_OF_LIST && leader != first) return;
     if (HAS_LINKED_SETS && leader == first && pushed.body_task != BODIES_PLACE) advance_set(memberships[first]);

@@ -4,7 +4,11 @@
 // second copy for the census would double the time that a cold start takes.
 #version 450
 
+#define SMALL_WORKGROUPS
 #include "particles/measure_contacts.glsl"
+#ifdef SOFTWARE
+#include "particles/deferral.glsl"
+#endif
 
 // Adds a force and a torque, in the units of the tallies, to six sums.
 #define ADD_WRENCH(sums, force, torque) \
@@ -71,16 +75,26 @@ void on_boundary_contact(BoundaryContact found) {
     if (is_held && found.response.pull > 0.0) add_hold(found.source - FIRST_SOLID_SOURCE, found.response.pull);
 }
 
-void main() {
-    if (thread_index() >= near_particle_count()) return;
+// Sets `i`, and returns whether this thread has a particle.
+bool take_particle() {
+#ifdef SOFTWARE
+    if (TRIES_LONE_TOUCHES && !has_flag(CENSUS)) {
+        i = read_deferred_list(thread_index());
+        return thread_index() < deferred_count() && !has_halted();
+    }
+#endif
+    if (thread_index() >= near_particle_count()) return false;
     i = read_near_list(thread_index());
+    return true;
+}
+
+void main() {
+    if (!take_particle()) return;
     particle = load_particle(i);
     if (is_removed(particle.radius)) return;
     meet_near_boundaries();
     if (takes_snapshot() && forces.terms > 0) hand_in_virial();
-    float deepest = forces.violent && !has_flag(CENSUS) ? -1.0 : forces.deepest;
-    save_boundary_force(i, BoundaryForce(total_force(forces), has_flag(CENSUS) ? total_load(forces) : float(forces.terms)));
-    save_boundary_torque(i, BoundaryTorque(total_torque(forces), deepest));
+    save_boundary_sums(has_flag(CENSUS) ? total_load(forces) : float(forces.terms), is_violent(forces) && !has_flag(CENSUS));
     if (has_flag(CENSUS)) {
         if (HAS_SOLIDS) counts.objects = count_objects();
         save_boundary_counts(i, counts);

@@ -126,4 +126,10 @@ void meet_near_boundaries() {
     }
 }
 
+// Hands `forces` to the substep or to the census.
+void save_boundary_sums(float tally, bool blows_up) {
+    save_boundary_force(i, BoundaryForce(total_force(forces), tally));
+    save_boundary_torque(i, BoundaryTorque(total_torque(forces), blows_up ? -1.0 : forces.deepest));
+}
+
 #endif

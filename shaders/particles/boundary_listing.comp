@@ -1,6 +1,7 @@
 // Lists the contacts of each near particle with walls, terrain and objects, for an export.
 #version 450
 
+#define SMALL_WORKGROUPS
 #include "particles/boundary_contacts.glsl"
 #include "particles/listing.glsl"
 

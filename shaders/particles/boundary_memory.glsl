@@ -140,25 +140,40 @@ Memory load_memory(uint i, uint k) {
     return Memory(history_of(sliding.xyz, rolling), sliding.w, 0.0, 0.0);
 }
 
-void load_memories(uint i) {
-    memory_block = load_tile(i).memory_block;
+void load_first_memory(uint i, Tile tile) {
+    memory_block = tile.memory_block;
     before = Memory[](load_memory(i, 0u), NO_MEMORY, NO_MEMORY, NO_MEMORY);
-    // No memory follows an empty one.
-    if (before[0].key != 0u && memory_block != 0u) before[1] = load_memory(i, 1u);
-    if (before[1].key != 0u) {
-        before[2] = load_memory(i, 2u);
-        before[3] = load_memory(i, 3u);
-    }
     // Any contact has a higher claim than this.
     Memory empty = Memory(NO_HISTORY, 0u, -1.0, 0.0);
     after = Memory[](empty, empty, empty, empty);
 }
 
-void save_memory(uint i, uint k, Memory old, Memory new) {
-    if ((old.key | new.key) == 0u) return;
+// No memory follows an empty one.
+bool may_have_second_memory() { return before[0].key != 0u && memory_block != 0u; }
+
+void load_memories(uint i) {
+    load_first_memory(i, load_tile(i));
+    if (may_have_second_memory()) before[1] = load_memory(i, 1u);
+    if (before[1].key != 0u) {
+        before[2] = load_memory(i, 2u);
+        before[3] = load_memory(i, 3u);
+    }
+}
+
+// Loads the first memory, and returns whether the particle has no other.
+bool load_lone_memory(uint i, Tile tile) {
+    load_first_memory(i, tile);
+    return !may_have_second_memory() || read_store(memory_addresses(i, 1u).x).w == 0u;
+}
+
+void write_memory(uint i, uint k, Memory memory) {
     uvec2 addresses = memory_addresses(i, k);
-    write_store(addresses.x, uvec4(sliding_bits(new.history), new.key));
-    if (ROLLING) write_store(addresses.y, uvec4(floatBitsToUint(new.history.rolling), 0u));
+    write_store(addresses.x, uvec4(sliding_bits(memory.history), memory.key));
+    if (ROLLING) write_store(addresses.y, uvec4(floatBitsToUint(memory.history.rolling), 0u));
+}
+
+void save_memory(uint i, uint k, Memory old, Memory new) {
+    if ((old.key | new.key) != 0u) write_memory(i, k, new);
 }
 
 void save_memories(uint i) {

@@ -14,7 +14,8 @@ layout(binding = CONTROL_BINDING) buffer Control {
     ivec3 highest_tile;
     uint next_id;
     uint wants_rebuild;
-    uint body_strayed;
+    // The last check has started a rebuild.
+    uint is_rebuilding;
     uint near_count;
     uint store_used;
     uint halt_reasons;

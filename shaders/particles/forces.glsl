@@ -21,12 +21,12 @@ struct Forces {
     ExactSum torque;
     int terms;
     float deepest;
-    bool violent;
+    int violent_terms;
 };
 
 Forces no_forces(Particle particle, float inverse_radius) {
     float scale = VIOLENT * params.dt * params.dt * particle.inverse_mass * inverse_radius;
-    return Forces(scale, scale * inverse_radius, EMPTY_SUM, EMPTY_SUM, 0, 0.0, false);
+    return Forces(scale, scale * inverse_radius, EMPTY_SUM, EMPTY_SUM, 0, 0.0, 0);
 }
 
 // From the particle's centre to the middle of the overlap.
@@ -44,8 +44,10 @@ void add_contact(inout Forces forces, Contact contact, Response response, float 
     forces.deepest = max(forces.deepest, contact.overlap);
     // A force that is not a number is violent too.
     bool is_gentle = load_of(forces, response) < VIOLENT;
-    forces.violent = forces.violent || !is_gentle;
+    forces.violent_terms += int(!is_gentle);
 }
+
+bool is_violent(Forces forces) { return forces.violent_terms != 0; }
 
 // The particle's load, which only a census measures. It has a term for each term of the forces.
 ExactSum load_sum = EMPTY_SUM;

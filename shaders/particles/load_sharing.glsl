@@ -29,6 +29,8 @@ const uint SHARING_ROUNDS = 8u;
 // A smaller share counts as none, so that no product goes subnormal.
 const float MIN_SHARE = 1e-6;
 
+const uint FIRST_TWO_SLOTS = 3u;
+
 // The touches that are coupled to another.
 uint coupled_slots = 0u;
 // The strain that each of them bears. A round reads one half of this, and writes the other.
@@ -50,8 +52,19 @@ float strain_of(vec4 touch) {
     return HERTZ ? root(overlap) * overlap * inverse_fourth_root(overlap) : overlap;
 }
 
-// Finds the coupled touches, and guesses what each bears. The guess falls to 0 as a touch comes to be hidden by a nearer
-// one, so that no force jumps when the touch leaves the set.
+// The first guess of a touch's share, beside one that it is coupled to. It falls to 0 as the touch comes to be hidden by
+// a nearer one, so that no force jumps when the touch leaves the set.
+float exposure_beside(vec4 touch, vec4 other) {
+    float excess = max(prominence(other.w, touch.w, dot3(touch.xyz, other.xyz)), 0.0);
+    return other.w < touch.w ? min(1.0, excess * reciprocal(excess + (touch.w - other.w))) : 1.0;
+}
+
+float bearing_of(float share, float strain) { return mix(share * strain, 0.0, share < MIN_SHARE); }
+
+// What a touch bears after one more round, if the others relieve it by so much.
+float relieved(float own, float relief, float strain) { return bearing_of(own * reciprocal(max(own + relief, TINY)), strain); }
+
+// Finds the coupled touches, and guesses what each bears.
 void guess_shares() {
     uint left = touch_slots;
     while (left != 0u) {
@@ -61,15 +74,13 @@ void guess_shares() {
         uint others = touch_slots & ~(1u << slot);
         while (others != 0u) {
             vec4 other = kept_in(take_slot(others)).touch;
-            bool is_coupled = coupling(touch, other) > 0.0;
-            if (is_coupled) coupled_slots |= 1u << slot;
-            if (is_coupled && other.w < touch.w) {
-                float stands_out = max(prominence(other.w, touch.w, dot3(touch.xyz, other.xyz)), 0.0);
-                exposure = min(exposure, stands_out * reciprocal(stands_out + (touch.w - other.w)));
+            if (coupling(touch, other) > 0.0) {
+                coupled_slots |= 1u << slot;
+                exposure = min(exposure, exposure_beside(touch, other));
             }
             GO_ON_IF(others != 0u);
         }
-        if (has_slot(coupled_slots, slot)) borne[slot] = exposure < MIN_SHARE ? 0.0 : exposure * strain_of(touch);
+        if (has_slot(coupled_slots, slot)) borne[slot] = bearing_of(exposure, strain_of(touch));
         GO_ON_IF(left != 0u);
     }
 }
@@ -77,7 +88,6 @@ void guess_shares() {
 // What a coupled touch bears after one more round. `from` is the start of the half of `borne` to read.
 float improved_bearing(uint slot, uint from) {
     vec4 touch = kept_in(slot).touch;
-    float own = borne[from + slot];
     float relief = 0.0;
     uint others = coupled_slots & ~(1u << slot);
     while (others != 0u) {
@@ -85,8 +95,23 @@ float improved_bearing(uint slot, uint from) {
         relief += coupling(touch, kept_in(other).touch) * borne[from + other];
         GO_ON_IF(others != 0u);
     }
-    float share = own * reciprocal(max(own + relief, TINY));
-    return share < MIN_SHARE ? 0.0 : share * strain_of(touch);
+    return relieved(borne[from + slot], relief, strain_of(touch));
+}
+
+// The same rounds for just the first two slots, which is the usual crease. Here nothing is worked out twice.
+void share_between_two() {
+    vec4 first = first_kept.touch;
+    vec4 second = second_kept.touch;
+    float tie = coupling(first, second);
+    if (!(tie > 0.0)) return;
+    vec2 strains = vec2(strain_of(first), strain_of(second));
+    vec2 both = vec2(bearing_of(exposure_beside(first, second), strains.x), bearing_of(exposure_beside(second, first), strains.y));
+    [[dont_unroll]] for (uint rounds = 0u; rounds < SHARING_ROUNDS; rounds++) {
+        both = vec2(relieved(both.x, tie * both.y, strains.x), relieved(both.y, tie * both.x, strains.y));
+    }
+    borne[0] = both.x;
+    borne[1] = both.y;
+    coupled_slots = FIRST_TWO_SLOTS;
 }
 
 // Works out what `share_of` returns.
@@ -95,6 +120,10 @@ void share_load() {
     if (!has_several) return;
     inverse_ball_radius = reciprocal(ball_radius);
     inverse_deepest = reciprocal(max(ball_radius - nearest_distance, TINY));
+    if (touch_slots == FIRST_TWO_SLOTS) {
+        share_between_two();
+        return;
+    }
     guess_shares();
     if (coupled_slots == 0u) return;
 

@@ -17,7 +17,7 @@ struct Resultant {
 };
 
 Resultant resultant_of(Forces sums) {
-    return Resultant(total_force(sums), total_torque(sums), sums.deepest, sums.violent, vec2(sums.terms, 0.0));
+    return Resultant(total_force(sums), total_torque(sums), sums.deepest, is_violent(sums), vec2(sums.terms, 0.0));
 }
 
 Resultant sum_of(Resultant a, Resultant b) {

@@ -23,33 +23,46 @@ ImageWalk images_in_reach(Place place, ImageLattice lattice, float reach) {
 uint listed_source = NO_SOURCE;
 TriangleListWriter triangles = EMPTY_WRITER;
 
-// Whether a ball of radius `reach` touches a source, which is the terrain or a solid.
-bool can_reach(uint source, const bool is_solid, Place place, float reach) {
-    Solid solid = solid_of(source);
-    Shape shape = Shape(vec4(0.0), vec4(0.0));
-    if (is_solid) shape = load_shape(source - FIRST_SOLID_SOURCE);
+// The rough test of the triangles is enough for this.
+bool may_reach_terrain(Place place, float reach) {
+    ImageLattice lattice = load_lattice(TERRAIN_SOURCE);
+    ImageWalk images = images_in_reach(place, lattice, reach);
+    bool is_near = false;
+    bool has_image = true;
+    while (has_image && !is_near) {
+        TerrainWalk walk = start_terrain_walk(on_map(seen_by_image(place, lattice, images.image)), reach);
+        has_image = step_to_next_image(images);
+        is_near = find_patch(walk, reach);
+        search_was_cut = search_was_cut || (has_more(walk) && !is_near);
+        GO_ON_IF(has_image && !is_near);
+    }
+    return is_near;
+}
+
+// Whether a ball of radius `reach` touches solid `k`.
+bool can_reach(uint k, Place place, float reach) {
+    uint source = FIRST_SOLID_SOURCE + k;
+    Solid solid = load_solid(k);
+    Shape shape = load_shape(k);
     reach += allowance_of(solid);
     // A sensor only has to see a particle leave, so it ignores one that is deep inside, unless it may be a barrier.
     bool ignores_inside = role_of(solid) == ROLE_SENSOR && !HAS_BARRIERS;
     // Whatever is in the box of a mesh may be inside it.
-    if (is_solid && is_mesh(shape) && role_of(solid) != ROLE_SOLID && !ignores_inside) return true;
+    if (is_mesh(shape) && role_of(solid) != ROLE_SOLID && !ignores_inside) return true;
 
     ImageLattice lattice = load_lattice(source);
     ImageWalk images = images_in_reach(place, lattice, reach);
-    bool lists = HAS_SOLID_MESHES && is_solid && is_mesh(shape) && role_of(solid) == ROLE_SOLID
-        && listed_source == NO_SOURCE;
+    bool lists = HAS_SOLID_MESHES && is_mesh(shape) && role_of(solid) == ROLE_SOLID && listed_source == NO_SOURCE;
     bool is_near = false;
     bool is_done = false;
     bool has_image = true;
     while (has_image && !is_done) {
         Place seen = seen_by_image(place, lattice, images.image);
         has_image = step_to_next_image(images);
-        TouchWalk walk;
         // The nearest touch is enough, so a tube's far wall is left out.
-        if (is_solid) walk = walk_over_shape(shape, in_shape(seen, solid, shape), 0.0);
-        else walk = walk_over_terrain(on_map(seen), reach);
+        TouchWalk walk = walk_over_shape(shape, in_shape(seen, solid, shape), 0.0);
         while (has_more(walk) && !is_done) {
-            float distance = next_touch(walk, reach, is_solid, !is_solid).w;
+            float distance = next_touch(walk, reach, true, false).w;
             bool reaches = distance < reach && !(ignores_inside && distance <= -reach);
             if (lists && reaches) append_triangle(triangles, walk.triangle);
             is_near = is_near || reaches;
@@ -70,7 +83,7 @@ uint list_solids(uint i, Place place, float reach) {
     TreeWalk walk = start_walk();
     while (walk.at < walk.end && count <= MAX_LISTED_SOLIDS) {
         uint k = next_solid(walk, place, reach);
-        if (k != NO_SOURCE && can_reach(FIRST_SOLID_SOURCE + k, true, place, reach)) {
+        if (k != NO_SOURCE && can_reach(k, place, reach)) {
             // The list is read from its end, so each solid goes in at the start.
             listed = (listed << SOLID_INDEX_BITS) | uvec4(k, listed.xyz >> SOLID_INDEX_BITS);
             count++;
@@ -85,14 +98,18 @@ uint list_solids(uint i, Place place, float reach) {
     return count << SOLID_COUNT_SHIFT;
 }
 
+bool has_new_anchors = control.is_rebuilding != 0u;
+
+bool is_near_terrain(uint i, Place place, float reach, bool was_near) {
+    // A refresh without a rebuild is only for the objects.
+    if (!has_new_anchors) return was_near;
+    // A particle that has sunk into the ground is pushed back, however far from the surface it is.
+    return may_reach_terrain(place, reach) || (was_near && remembers_terrain(i));
+}
+
 uint find_near_flags(uint i, Place place, float reach, uint old_flags) {
     uint flags = sides_within(place, reach) & (params.walls | params.open_sides);
-    if (HAS_TERRAIN) {
-        // A particle that has sunk into the ground is pushed back, however far from the surface it is.
-        bool was_near = (old_flags & TERRAIN_BIT) != 0u;
-        if (can_reach(TERRAIN_SOURCE, false, place, reach)) flags |= TERRAIN_BIT;
-        else if (was_near && remembers_terrain(i)) flags |= TERRAIN_BIT;
-    }
+    if (HAS_TERRAIN && is_near_terrain(i, place, reach, (old_flags & TERRAIN_BIT) != 0u)) flags |= TERRAIN_BIT;
     if (HAS_SOLIDS) flags |= list_solids(i, place, reach);
     return flags;
 }
@@ -106,11 +123,7 @@ bool needs_memory_block(uint flags) {
 void add_to_near_list(uint i) {
     uint listed = atomicAdd(control.near_count, 1u);
     near_list[listed] = i;
-    bool starts_workgroup = listed % WORKGROUP_SIZE == 0u;
-    if (!starts_workgroup) return;
-    uvec4 launch = launch_of(listed + 1u);
-    atomicMax(launches[LAUNCH_NEAR].x, launch.x);
-    atomicMax(launches[LAUNCH_NEAR].y, launch.y);
+    launch_thread(LAUNCH_NEAR, listed);
 }
 
 void main() {

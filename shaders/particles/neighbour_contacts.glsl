@@ -56,7 +56,7 @@ uint neighbour_in(uint slot) {
 }
 
 // Adds the contact with a neighbour that touches the particle to `forces`.
-void touch_neighbour(uint slot, uint neighbour, Particle other, History history) {
+NeighbourContact press_neighbour(uint slot, uint neighbour, Particle other, History history) {
     vec3 offset = offset_between(particle.position, other.position);
     float distance_squared = vector_dot(offset, offset);
     float inverse_distance = inverse_root(distance_squared);
@@ -81,7 +81,11 @@ void touch_neighbour(uint slot, uint neighbour, Particle other, History history)
     Pair pair = MIXED_MATERIALS ? load_pair(particle.material, other.material) : params.particle_pair;
     Response response = contact_law(pair, contact, history, params.dt, params.inverse_dt);
     if (!is_apart(history)) add_contact(forces, contact, response, arm);
-    on_neighbour_contact(NeighbourContact(slot, neighbour, other.inverse_mass == 0.0, contact, response, history, arm));
+    return NeighbourContact(slot, neighbour, other.inverse_mass == 0.0, contact, response, history, arm);
+}
+
+void touch_neighbour(uint slot, uint neighbour, Particle other, History history) {
+    on_neighbour_contact(press_neighbour(slot, neighbour, other, history));
 }
 
 // A bit for each of four listed neighbours that touches the particle.
@@ -112,6 +116,8 @@ uint without_bonded(uint slots, uint first) {
 uint contacts_moving_up() {
     uint moving_up = contacts_now & ~contacts_before;
     if (moving_up == 0u) return 0u;
+    // If no contact has ended then no history moves down, and all may go from the top.
+    if ((contacts_before & ~contacts_now) == 0u) return contacts_now;
     uint left = contacts_now & contacts_before;
     while (left != 0u) {
         uint lowest = left & (0u - left);

@@ -12,7 +12,13 @@
 #include "generated/particles.glsl"
 #include "particles/contact_law.glsl"
 
+// The shaders for the bodies and for the near particles define this. Lavapipe deals out whole workgroups to its threads, so
+// large ones would leave it with a core idle.
+#ifdef SMALL_WORKGROUPS
+layout(local_size_x = SMALL_WORKGROUP_SIZE) in;
+#else
 layout(local_size_x = WORKGROUP_SIZE) in;
+#endif
 
 // A device need not allow more than 65,535 workgroups in a row, so a large dispatch has several rows.
 uint workgroup_index() { return gl_WorkGroupID.y * ROW_WORKGROUPS + gl_WorkGroupID.x; }
@@ -20,12 +26,12 @@ uint workgroup_index() { return gl_WorkGroupID.y * ROW_WORKGROUPS + gl_WorkGroup
 uint index_in_workgroup() {
 #ifdef SOFTWARE
     // Lavapipe fills its subgroups in order. It would find the usual index with a division in each lane.
-    if (ON_RECENT_LAVAPIPE) return gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID;
+    if (SKIPS_BRANCHES) return gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID;
 #endif
     return gl_LocalInvocationID.x;
 }
 
-uint thread_index() { return workgroup_index() * WORKGROUP_SIZE + index_in_workgroup(); }
+uint thread_index() { return workgroup_index() * gl_WorkGroupSize.x + index_in_workgroup(); }
 
 // One class of sizes, with a grid of its own.
 struct Level {

@@ -46,6 +46,9 @@ void main() {
         control.near_count = 0u;
         launches[LAUNCH_NEAR] = launch_of(0u);
     }
+    // The first substep has none before it to clear its launch.
+    if (TRIES_LONE_TOUCHES) launches[LAUNCH_DEFERRED_EVEN] = launches[LAUNCH_DEFERRED_ODD] = launch_of(0u);
+    control.is_rebuilding = uint(rebuild);
     if (rebuild) {
         control.wants_rebuild = 0u;
         control.rebuilds++;

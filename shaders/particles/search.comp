@@ -53,29 +53,35 @@ bool is_near(uint sorted) {
     return is_within_reach(anchor_position, other.position, with_neck(head.radius + other.radius) + 2.0 * params.half_skin);
 }
 
+// A bit for each of four sorted particles that is near.
+uint near_among_four(uint at) {
+    uvec4 near = uvec4(is_near(wrapped(at)), is_near(wrapped(at + 1u)), is_near(wrapped(at + 2u)), is_near(wrapped(at + 3u)));
+    return near.x | near.y << 1 | near.z << 2 | near.w << 3;
+}
+
 // Lists a sorted particle that is near, if it belongs to the row of `length` cells from `first`.
 void consider(uint sorted, ivec3 first, int length, uint level) {
     SortedCell home = load_sorted_cell(sorted);
     uint neighbour = home.tagged_index ^ (level << INDEX_BITS);
     bool is_of_level = neighbour <= INDEX_MASK;
     bool is_in_row = uint(home.cell.x - first.x) < uint(length) && home.cell.yz == first.yz;
-    if (!is_of_level || !is_in_row || neighbour == i) return;
-    if (HAS_CLUMPS && leader_of(neighbour) == leader) return;
-
-    bool is_new = kept == 0u || !is_touching(head, load_head(neighbour));
-    if (!is_new) {
-        touching_found++;
-        if (wary) is_new = !is_kept(neighbour);
-    }
-    if (is_new) append_neighbour(list, i, block, room, neighbour);
+    bool counts = is_of_level && is_in_row && neighbour != i;
+    neighbour = counts ? neighbour : i;
+    if (HAS_CLUMPS) counts = counts && leader_of(neighbour) != leader;
+    bool touches = is_touching(head, load_head(neighbour));
+    bool is_old = counts && touches && kept != 0u;
+    touching_found += uint(is_old);
+    if (wary && is_old) is_old = is_kept(neighbour);
+    if (counts && !is_old) append_neighbour(list, i, block, room, neighbour);
 }
 
 void search_batch(uint at, uint size, ivec3 first, int length, uint level) {
     uint near = 0u;
-    for (uint k = 0u; k < size; k++) {
-        near |= uint(is_near(wrapped(at + k))) << k;
-        GO_ON_IF(k + 1u < size);
+    [[dont_unroll]] for (uint k = 0u; k < size; k += 4u) {
+        near |= near_among_four(at + k) << k;
+        GO_ON_IF(k + 4u < size);
     }
+    near &= (1u << size) - 1u;
     if (near == 0u) return;
     while (near != 0u) {
         uint k = position_of_bit(near & (0u - near));

@@ -3,6 +3,7 @@
 // It tests the whole way that each centre has come in the last substep, so no sensor or sink is too thin to notice it.
 #version 450
 
+#define SMALL_WORKGROUPS
 #include "particles/bonds.glsl"
 #include "particles/boundaries.glsl"
 #include "particles/crossing.glsl"

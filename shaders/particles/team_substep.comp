@@ -21,7 +21,7 @@ struct TeamSums {
     int terms;
     // Floats that are not negative have the order of their bits.
     uint deepest;
-    uint violent;
+    int violent_terms;
     uint contacts;
 };
 
@@ -65,14 +65,14 @@ void hand_in() {
     }
     atomicAdd(team_sums[team].terms, forces.terms);
     atomicMax(team_sums[team].deepest, floatBitsToUint(forces.deepest));
-    atomicOr(team_sums[team].violent, uint(forces.violent));
+    atomicAdd(team_sums[team].violent_terms, forces.violent_terms);
     atomicOr(team_sums[team].contacts, contacts_now);
 }
 
 Resultant team_resultant() {
     TeamSums sums = team_sums[team];
     float deepest = uintBitsToFloat(sums.deepest);
-    return resultant_of(Forces(0.0, 0.0, sums.force, sums.torque, sums.terms, deepest, sums.violent != 0u));
+    return resultant_of(Forces(0.0, 0.0, sums.force, sums.torque, sums.terms, deepest, sums.violent_terms));
 }
 
 void main() {
@@ -85,7 +85,7 @@ void main() {
     contacts_before = last_contacts(anchor);
     float inverse_radius = reciprocal(particle.radius);
     forces = no_forces(particle, inverse_radius);
-    if (role == LEADER) team_sums[team] = TeamSums(EMPTY_SUM, EMPTY_SUM, 0, 0u, 0u, 0u);
+    if (role == LEADER) team_sums[team] = TeamSums(EMPTY_SUM, EMPTY_SUM, 0, 0u, 0, 0u);
     barrier();
 
     if (works && role < SLOT_THREADS && can_move(particle)) touch_own_slots(neighbour_count(anchor));

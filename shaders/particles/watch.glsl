@@ -9,7 +9,6 @@ const float DEEP_OVERLAP = 0.5;
 
 bool was_fast = control.fast_clock != 0u;
 bool was_deep = control.has_been_deep != 0u;
-bool body_strayed = control.body_strayed != 0u;
 
 // Asks for a rebuild in good time, and halts if that came too late or the particle has blown up.
 void watch(uint i, Particle particle, uvec3 anchor, float deepest, bool violent) {
@@ -23,9 +22,7 @@ void watch(uint i, Particle particle, uvec3 anchor, float deepest, bool violent)
     bool deep = deepest > DEEP_OVERLAP * abs(particle.radius) && !was_deep;
     // A speed that is not a number has blown up too.
     bool blown_up = violent || !(speed_squared < params.runaway_speed_squared);
-    // One thread halts for the bodies, once this substep is whole. A new step refreshes the near list in any case.
-    bool strayed = body_strayed && (pushed.flags & STEP_ENDS) == 0u && i == 0u;
-    if (!(due || fast || deep || blown_up || strayed)) return;
+    if (!(due || fast || deep || blown_up)) return;
 
     uint id = load_links(i).id;
     if (due) control.wants_rebuild = 1u;
@@ -33,8 +30,7 @@ void watch(uint i, Particle particle, uvec3 anchor, float deepest, bool violent)
     if (deep) atomicMin(control.deep_id, id);
     if (blown_up) atomicMin(control.blown_up_id, id);
     bool stale = distance_squared > params.half_skin * params.half_skin && (pushed.flags & CHECK_FOLLOWS) == 0u;
-    uint reasons = (blown_up ? BLOWN_UP : 0u) | (stale ? LISTS_STALE : 0u) | (strayed ? BODY_STRAYED : 0u)
-        | (deep ? FIRST_DEEP : 0u);
+    uint reasons = (blown_up ? BLOWN_UP : 0u) | (stale ? LISTS_STALE : 0u) | (deep ? FIRST_DEEP : 0u);
     if (reasons != 0u) halt(reasons, pushed.clock + 1u);
 }
 

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use vulkano::device::physical::{PhysicalDevice, PhysicalDeviceType};
+use vulkano::device::physical::{PhysicalDevice, PhysicalDeviceType, SubgroupFeatures};
 
 use crate::error::{Error, Result};
 
@@ -37,8 +37,10 @@ impl ShaderBuild {
     pub(super) fn choose(requested: Option<Self>, device: &PhysicalDevice) -> Self {
         let properties = device.properties();
         let is_cpu = properties.device_type == PhysicalDeviceType::Cpu;
+        let shuffles =
+            properties.subgroup_supported_operations.is_some_and(|all| all.contains(SubgroupFeatures::SHUFFLE));
         match requested {
-            _ if !device.supported_features().shader_int64 => Self::Gpu,
+            _ if !(device.supported_features().shader_int64 && shuffles) => Self::Gpu,
             Some(build) => build,
             None if is_cpu && properties.max_texel_buffer_elements >= MIN_TEXELS => Self::Software,
             None => Self::Gpu,
@@ -49,8 +51,8 @@ impl ShaderBuild {
     pub(super) fn warning(self, requested: Option<Self>, device_name: &str) -> Option<String> {
         requested.is_some_and(|requested| requested != self).then(|| {
             format!(
-                "{VARIABLE} is \"software\", but those shaders need 64-bit integers, which {device_name} lacks. It \
-                 runs those for a GPU instead, which give the same results"
+                "{VARIABLE} is \"software\", but those shaders need 64-bit integers and subgroup shuffles, and \
+                 {device_name} lacks one of the two. It runs those for a GPU instead, which give the same results"
             )
         })
     }

@@ -16,7 +16,7 @@ impl Control {
             highest_tile: [0; 3],
             next_id,
             wants_rebuild: 1,
-            body_strayed: 0,
+            is_rebuilding: 0,
             near_count: 0,
             store_used,
             halt_reasons: 0,
@@ -48,7 +48,6 @@ impl Control {
     /// Lets dispatches run again after a halt, starting with a rebuild.
     pub fn restart(&mut self) {
         self.wants_rebuild = 1;
-        self.body_strayed = 0;
         self.halt_reasons = 0;
         self.halt_clock = 0;
     }

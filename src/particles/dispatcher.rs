@@ -6,8 +6,9 @@ use std::ops::Range;
 use vulkano::buffer::{BufferContents, Subbuffer};
 
 use super::bodies::ObjectKinematics;
+use super::division::Division;
 use super::fixtures::Fixtures;
-use super::interface::{Shader, WORKGROUP_SIZE};
+use super::interface::{SMALL_WORKGROUP_SIZE, Shader, WORKGROUP_SIZE};
 use super::kernels::Kernels;
 use super::recordings::{Dispatch, Recordings, Threads};
 use super::snapshot::FIRST_CLOCK;
@@ -24,6 +25,7 @@ pub struct Dispatcher<'a> {
     pub gpu: &'a Gpu,
     pub fixtures: &'a Fixtures,
     pub storage: &'a Storage,
+    pub division: Division,
     pub kernels: &'a mut Kernels,
     pub recordings: &'a mut Recordings,
     /// The objects for which the near list was last refreshed.
@@ -140,7 +142,8 @@ fn record(
         commands.push(pass, &dispatch.constants)?;
         match dispatch.threads {
             Threads::AtLeast(threads) => {
-                let (groups, row) = (threads.div_ceil(WORKGROUP_SIZE), gpu.limits.row_workgroups);
+                let size = if dispatch.shader == Shader::Bodies { SMALL_WORKGROUP_SIZE } else { WORKGROUP_SIZE };
+                let (groups, row) = (threads.div_ceil(size), gpu.limits.row_workgroups);
                 commands.dispatch_rows(pass, groups.min(row), groups.div_ceil(row))?;
             }
             Threads::Decided(size) => commands.dispatch_indirect(pass, fixtures.launches.clone().index(size as u64))?,
@@ -172,7 +175,7 @@ fn stage_of(shader: Shader) -> &'static str {
         Shader::SortOrder | Shader::SortRename | Shader::SortGather | Shader::SortPutBack => "sorting",
         Shader::EmitBlock | Shader::EmitFill => "emitters",
         Shader::Sense => "sinks and sensors",
-        Shader::Boundary => "boundary contacts",
+        Shader::LoneTouches | Shader::Boundary => "boundary contacts",
         Shader::Bodies => "bodies",
         Shader::Substep | Shader::TeamSubstep => "particle contacts and motion",
         Shader::MoveClumps => "motion of clumps",

@@ -2,9 +2,10 @@
 
 use super::bodies::{ObjectKinematics, PackedObjects};
 use super::dispatcher::Dispatcher;
+use super::division::Division;
 use super::emission::EmitterOffers;
 use super::fields::pack_fields;
-use super::interface::{BodyTask, LaunchSize, OPEN_FLAGS, STAGED_RECORDS, Shader, WORKGROUP_SIZE, flag};
+use super::interface::{BodyTask, LaunchSize, OPEN_FLAGS, SMALL_WORKGROUP_SIZE, STAGED_RECORDS, Shader, flag};
 use super::lattices::pack_lattices;
 use super::measures::GridSnapshots;
 use super::recordings::Threads;
@@ -99,22 +100,21 @@ pub fn substep(
         dispatcher.run(Shader::Sense, LaunchSize::Near)?;
     }
     let snapshot = flag_if(takes_snapshot(setup, input, index), flag::MEASURE_GRIDS);
-    if features.switches.has_boundaries && !dispatcher.storage.fuses_walls(dispatcher.gpu, setup) {
-        let flags = flag_if(input.measures_loads, flag::MEASURE_LOADS) | snapshot;
-        dispatcher.run_with_flags(Shader::Boundary, LaunchSize::Near, flags)?;
+    if features.switches.has_boundaries && !dispatcher.division.switches.fuses_walls {
+        meet_boundaries(dispatcher, flag_if(input.measures_loads, flag::MEASURE_LOADS) | snapshot)?;
     }
     strain_bonds(dispatcher, PushConstants { flags: snapshot, ..dispatcher.push_constants() })?;
     if snapshot != 0 {
         dispatcher.run_with_flags(Shader::MeasureCells, LaunchSize::Particles, snapshot)?;
     }
-    if features.has_moving_solids {
-        advance_bodies(dispatcher, setup, &input.courses, index, restarts)?;
-    }
     let check_follows = ends_step || (index + 1).is_multiple_of(check_interval);
     let flags = flag_if(check_follows, flag::CHECK_FOLLOWS) | flag_if(ends_step, flag::STEP_ENDS);
-    match dispatcher.storage.has_teams(dispatcher.gpu) {
+    match dispatcher.division.has_teams {
         true => dispatcher.run_with_flags(Shader::TeamSubstep, LaunchSize::Teams, flags)?,
         false => dispatcher.run_with_flags(Shader::Substep, LaunchSize::Particles, flags)?,
+    }
+    if features.has_moving_solids {
+        advance_bodies(dispatcher, setup, &input.courses, index, restarts, flags)?;
     }
     if features.switches.has_clumps {
         dispatcher.run_with_flags(Shader::MoveClumps, clump_threads(dispatcher, setup), flags)?;
@@ -123,6 +123,32 @@ pub fn substep(
         dispatcher.run_on_next_state(Shader::MeasureTrails, LaunchSize::Particles)?;
     }
     Ok(())
+}
+
+fn meet_boundaries(dispatcher: &mut Dispatcher, flags: u32) -> Result<()> {
+    if !dispatcher.division.switches.tries_lone_touches {
+        return dispatcher.run_with_flags(Shader::Boundary, LaunchSize::Near, flags);
+    }
+    dispatcher.run(Shader::LoneTouches, LaunchSize::Near)?;
+    let is_even = dispatcher.clock.is_multiple_of(2);
+    let deferred = if is_even { LaunchSize::DeferredEven } else { LaunchSize::DeferredOdd };
+    dispatcher.run_with_flags(Shader::Boundary, deferred, flags)
+}
+
+/// Compiles at once the large shaders that the first census and the first substeps will ask for in turn, which keeps the
+/// cores busier.
+fn compile_ahead(dispatcher: &mut Dispatcher, setup: &Setup) -> Result<()> {
+    let (switches, Division { switches: work, has_teams }) = (setup.features.switches, dispatcher.division);
+    let steps = setup.scene.steps > 0;
+    let wanted = [
+        (Shader::Bodies, switches.has_solids),
+        (Shader::Boundary, switches.has_boundaries),
+        (Shader::Near, switches.has_boundaries),
+        (Shader::Census, true),
+        (Shader::LoneTouches, steps && work.tries_lone_touches),
+        (if has_teams { Shader::TeamSubstep } else { Shader::Substep }, steps),
+    ];
+    dispatcher.kernels.prepare(wanted.into_iter().filter_map(|(shader, is_wanted)| is_wanted.then_some(shader)))
 }
 
 /// Readies the measures for a submission with this number of substeps.
@@ -158,6 +184,7 @@ pub fn census(
     listing: Listing,
     retunes: bool,
 ) -> Result<()> {
+    compile_ahead(dispatcher, setup)?;
     hand_over_fields(dispatcher, setup, input, 0)?;
     hand_over_objects(dispatcher, setup, input, BodyTask::StartStep)?;
     let refreshes = dispatcher.objects_have_changed(&input.kinematics, &input.courses);
@@ -243,7 +270,7 @@ fn hand_over_objects(dispatcher: &mut Dispatcher, setup: &Setup, input: &StepInp
         dispatcher.write(&fixtures.supports, &objects.supports)?;
         dispatcher.write(&fixtures.tree, &objects.tree)?;
         fixtures.links.write(dispatcher.commands()?, setup, &input.kinematics, &input.courses)?;
-        run_bodies(dispatcher, setup, task, 0)?;
+        run_bodies(dispatcher, setup, task, dispatcher.push_constants())?;
     }
     Ok(())
 }
@@ -255,17 +282,19 @@ fn advance_bodies(
     courses: &Courses,
     index: u32,
     restarts: bool,
+    flags: u32,
 ) -> Result<()> {
     let first_waypoint = courses.first_waypoint(index);
     if first_waypoint.is_some_and(|first| first == 0 || restarts) {
         dispatcher.write(&dispatcher.fixtures.waypoints, &courses.batch(setup, index))?;
     }
-    run_bodies(dispatcher, setup, BodyTask::Advance, first_waypoint.unwrap_or(0))
+    let constants = PushConstants { first_waypoint: first_waypoint.unwrap_or(0), flags, ..dispatcher.push_constants() };
+    run_bodies(dispatcher, setup, BodyTask::Advance, constants)
 }
 
-fn run_bodies(dispatcher: &mut Dispatcher, setup: &Setup, task: BodyTask, first_waypoint: u32) -> Result<()> {
-    let constants = PushConstants { body_task: task.code(), first_waypoint, ..dispatcher.push_constants() };
-    let threads_per_body = if setup.met.spreads_bodies(dispatcher.gpu) { WORKGROUP_SIZE } else { 1 };
+fn run_bodies(dispatcher: &mut Dispatcher, setup: &Setup, task: BodyTask, constants: PushConstants) -> Result<()> {
+    let constants = PushConstants { body_task: task.code(), ..constants };
+    let threads_per_body = if dispatcher.division.switches.spreads_bodies { SMALL_WORKGROUP_SIZE } else { 1 };
     dispatcher.run_with(Shader::Bodies, Threads::AtLeast(setup.met.bodies.len() as u32 * threads_per_body), constants)
 }
 

@@ -1,9 +1,11 @@
 //! The compiled shaders of one scene, bound to its buffers.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use super::division::Division;
 use super::fixtures::Fixtures;
 use super::interface::Shader;
 use super::setup::Setup;
@@ -44,6 +46,7 @@ impl Kernels {
             setup.features.switches.constants(),
             setup.measures.switches.constants(),
             storage.switches(&self.gpu, setup, &fixtures.bonds).constants(),
+            Division::new(&self.gpu, setup, &storage.layout).switches.constants(),
             storage.layout.column_constants(),
             fixtures.shapes.constants.clone(),
         ]
@@ -59,11 +62,14 @@ impl Kernels {
 
     /// Compiles those of the shaders that are new.
     pub fn prepare(&mut self, shaders: impl Iterator<Item = Shader>) -> Result<()> {
-        let new: BTreeSet<Shader> = shaders.filter(|shader| !self.compiled.contains_key(shader)).collect();
         let Self { gpu, constants, .. } = &*self;
+        let mut new: Vec<Shader> = shaders.filter(|shader| !self.compiled.contains_key(shader)).collect();
+        // The largest start first, so that the cores finish together.
+        new.sort_by_key(|&shader| (Reverse(shader.spirv(gpu.shader_build).len()), shader));
+        new.dedup();
         let compile = |shader: Shader| Ok((shader, Kernel::new(gpu, shader.spirv(gpu.shader_build), constants)?));
         let kernels: Result<Vec<(Shader, Kernel)>> = match self.compiles_side_by_side && new.len() > 1 {
-            true => new.into_par_iter().map(compile).collect(),
+            true => new.into_iter().par_bridge().map(compile).collect(),
             false => new.into_iter().map(compile).collect(),
         };
         self.compiled.extend(kernels?);

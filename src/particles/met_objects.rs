@@ -4,13 +4,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::interface::LIGHT_BODY_PARTICLES;
-use crate::gpu::Gpu;
 use crate::placement::PlacedScene;
 use crate::scene::{Body, Group, Role, Scene};
 use crate::state::{BodyId, ObjectId};
-
-/// With more bodies than this, a workgroup for each would leave too many lanes idle.
-const MAX_SPREAD_BODIES: usize = 32;
 
 #[derive(Debug, Clone, Default)]
 pub struct MetObjects {
@@ -51,11 +47,6 @@ pub fn has_linked_sets(scene: &PlacedScene) -> bool {
 }
 
 impl MetObjects {
-    /// Whether each body is moved by a workgroup of its own: see `body_of_thread` in `bodies.glsl`.
-    pub fn spreads_bodies(&self, gpu: &Gpu) -> bool {
-        gpu.lavapipe.has_scalars && self.bodies.len() <= MAX_SPREAD_BODIES
-    }
-
     pub fn new(scene: &PlacedScene) -> Self {
         let body_of = |object: ObjectId| scene.objects[object].body;
         let mut solids: Vec<ObjectId> = met_objects(scene).collect();

@@ -13,6 +13,7 @@ mod conversion;
 mod deep_overlap;
 mod dispatcher;
 mod dispatches;
+mod division;
 mod emission;
 mod features;
 mod fields;

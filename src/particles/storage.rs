@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use vulkano::buffer::Subbuffer;
 
 use super::bonds::BondBuffer;
-use super::interface::{self as shared, ColumnSet, DeviceColumn, StorageSwitches, TEAM_SIZE};
+use super::interface::{self as shared, ColumnSet, DeviceColumn, StorageSwitches};
 use super::layout::{Layout, RECORD_BYTES};
 use super::parts::Parts;
 use super::records::{ParticleRecords, Record};
@@ -13,13 +13,8 @@ use super::setup::Setup;
 use super::springs::RecordsWithPool;
 use super::structs::ListedContact;
 use crate::error::Result;
-use crate::gpu::{Binding, Commands, Gpu, ShaderBuild, VulkanResult};
+use crate::gpu::{Binding, Commands, Gpu, VulkanResult};
 
-/// A large GPU runs this many threads at once, even with the registers that walls take.
-const MAX_FUSED_ON_A_GPU: u32 = 65_536;
-const MAX_FUSED_IN_SOFTWARE: u32 = 1024;
-/// Fewer particles than this fit in a processor's last cache, and prefetching them only costs time.
-const MIN_PREFETCHED: u32 = 65_536;
 /// Columns are read back together until they have this many records, which saves small scenes a wait for each.
 const RECORDS_PER_READ: u32 = 500_000;
 
@@ -132,40 +127,19 @@ impl Storage {
             store_width: ColumnSet::Store.width(&self.layout.switches),
             state_parts: self.states[0].buffers.len() as u32,
             store_parts: self.store.buffers.len() as u32,
-            row_workgroups: gpu.limits.row_workgroups,
-            fuses_walls: self.fuses_walls(gpu, setup),
-            on_recent_lavapipe: gpu.lavapipe.skips_branches,
-            prefetches: self.layout.capacity >= MIN_PREFETCHED,
-            spreads_bodies: setup.met.spreads_bodies(gpu),
             oversize_state: self.states[0].buffers[0].size() > gpu.max_bound_bytes(),
             oversize_store: self.store.buffers[0].size() > gpu.max_bound_bytes(),
             oversize_bonds: bonds.is_oversize(),
         }
     }
 
-    /// Whether the substep shader meets the walls itself. That pays only where a dispatch of their own would cost more
-    /// than carrying the walls' code through every particle's substep.
-    pub fn fuses_walls(&self, gpu: &Gpu, setup: &Setup) -> bool {
-        let Layout { switches, capacity, .. } = self.layout;
-        let most = match gpu.shader_build {
-            ShaderBuild::Gpu => MAX_FUSED_ON_A_GPU,
-            ShaderBuild::Software => MAX_FUSED_IN_SOFTWARE,
-        };
-        let has_only_walls = switches.has_boundaries && !switches.has_terrain && !switches.has_solids;
-        has_only_walls && capacity <= most && !setup.measures.reads_boundaries()
-    }
-
-    /// Whether the device has threads to spare for a whole team to each particle.
-    pub fn has_teams(&self, gpu: &Gpu) -> bool {
-        self.layout.capacity <= gpu.limits.spare_threads / TEAM_SIZE
-    }
-
     /// For the substep `clock`, and any other of the same parity.
     ///
-    /// Each binding has one purpose, but three short-lived ones borrow memory that is idle while they are in use:
+    /// Each binding has one purpose, but four short-lived ones borrow memory that is idle while they are in use:
     /// - `BINNED` lasts through a rebuild, which ends before anything of the next state is written.
     /// - `STAGING` lasts through the last two stages of a sort. Only the first two use `BINNED`.
     /// - `OLD_INDICES` lasts through a sort, after which the near list is always made again.
+    /// - `DEFERRED_LIST` lasts through a substep, and only a rebuild reads where the grid's buckets start.
     pub fn bindings(&self, gpu: &Gpu, clock: u64) -> Vec<Binding> {
         let next = self.next(clock);
         let record_buffers = [
@@ -175,7 +149,9 @@ impl Storage {
             (shared::BINNED_BINDING, next),
             (shared::STAGING_BINDING, next),
         ];
+        let bucket_starts = self.grid.clone().slice(u64::from(self.layout.bucket_starts)..self.layout.run_sums.into());
         let word_buffers = [
+            (shared::DEFERRED_LIST_BINDING, &bucket_starts),
             (shared::GRID_BINDING, &self.grid),
             (shared::NEAR_LIST_BINDING, &self.near_list),
             (shared::OLD_INDICES_BINDING, &self.near_list),

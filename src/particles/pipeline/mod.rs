@@ -16,6 +16,7 @@ use super::batch::Batch;
 use super::bodies::ObjectKinematics;
 use super::dispatcher::{Dispatcher, Timing};
 use super::dispatches::{self, Chores, Listing, StepInput};
+use super::division::Division;
 use super::features::substep_length;
 use super::fixtures::Fixtures;
 use super::interface::{HALTED, LaunchSize, Shader};
@@ -281,6 +282,7 @@ impl Pipeline {
             gpu: &self.gpu,
             fixtures: &self.fixtures,
             storage: &self.storage,
+            division: Division::new(&self.gpu, &self.setup, &self.storage.layout),
             kernels: &mut self.kernels,
             recordings: &mut self.recordings,
             refreshed_for: &mut self.refreshed_for,

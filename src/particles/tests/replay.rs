@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::support::{BUILDS, run, start, start_both_ways};
+use super::support::{BUILDS, division_of, run, start, start_both_ways};
 use crate::error::Result;
 use crate::gpu::{Gpu, ShaderBuild};
 use crate::particles::Particles;
@@ -139,7 +139,7 @@ fn the_result_is_the_same_with_teams() {
         gpu.limits.spare_threads = u32::MAX;
         gpu.limits.row_workgroups = 2;
         let mut teamed = Particles::new(&gpu, &plain.pipeline.setup.scene).unwrap().unwrap();
-        assert!(teamed.pipeline.storage.has_teams(&gpu) && !plain.pipeline.storage.has_teams(&plain.pipeline.gpu));
+        assert!(division_of(&teamed).has_teams && !division_of(&plain).has_teams);
         // Long lists reach into the pool, and they go stale between checks, which halts a substep.
         retune(&mut teamed, 2.0, 60);
         assert_eq!(run(&mut teamed, steps), wanted);

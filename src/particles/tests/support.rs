@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::gpu::{Gpu, ShaderBuild};
+use crate::particles::division::Division;
 use crate::particles::{ObjectKinematics, Particles};
 use crate::state::{Detail, State};
 
@@ -18,6 +19,11 @@ pub fn start(build: ShaderBuild, scene: &Value) -> Particles {
 /// The scene's particles once with each build of the shaders.
 pub fn start_both_ways(scene: Value) -> impl Iterator<Item = Particles> {
     BUILDS.into_iter().map(move |build| start(build, &scene))
+}
+
+pub fn division_of(particles: &Particles) -> Division {
+    let pipeline = &particles.pipeline;
+    Division::new(&pipeline.gpu, &pipeline.setup, &pipeline.storage.layout)
 }
 
 pub fn run(particles: &mut Particles, steps: u32) -> State {
