@@ -85,13 +85,13 @@ bool may_reach_triangle(vec2 near, vec4 corners, bool south_east, float reach) {
     vec3 beside = south_east ? vec3(nearest.x - cell_size().x, -nearest.y, past_diagonal)
                              : vec3(-nearest.x, nearest.y - cell_size().y, -past_diagonal);
 
-    vec3 heights = abs(south_east ? corners.xyz : corners.xzw);
-    float rounding = HEIGHT_ROUNDING * (cell_size().x + cell_size().y + heights.x + heights.y + heights.z);
+    float summed_heights = abs(corners.x) + abs(corners.z) + abs(south_east ? corners.y : corners.w);
+    float rounding = HEIGHT_ROUNDING * (cell_size().x + cell_size().y + summed_heights);
     float safe_reach = ROUGH_REACH_MARGIN * reach + rounding;
     float spare = safe_reach * safe_reach - to_plane * to_plane;
     // A product with the size keeps the sign, so a point that is not beside the triangle passes.
     bvec3 is_close = lessThan(beside * abs(beside), vec3(spare));
-    bool has_no_hole = all(lessThan(heights, vec3(-0.5 * HOLE)));
+    bool has_no_hole = summed_heights < -0.5 * HOLE;
     return all(bvec3(has_no_hole, spare > 0.0, all(is_close)));
 }
 

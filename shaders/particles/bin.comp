@@ -7,36 +7,60 @@
 #include "particles/grid.glsl"
 #include "particles/neighbour_lists.glsl"
 
+// The list that is being cut down, whose histories lie as `contacts` says, and what has been kept of it.
+uint block;
+uint contacts;
+ListWriter kept;
+uint kept_contacts = 0u;
+
+// Moves a slot's history to the next slot that is kept, or drops it.
+void pass_on_history(uint i, uint slot, bool keep) {
+    uint from = spring_address(i, block, slot, contacts, SLIDING_SPRING);
+    bool has_same_rank = spring_number(slot, contacts, 0u) == spring_number(kept.count, kept_contacts, 0u);
+    bool stays = slot < COLUMN_SLOTS ? has_same_rank : slot == kept.count;
+    uvec4 sliding = uvec4(0u);
+    if (slot >= COLUMN_SLOTS) sliding = read_store(from);
+    bool had_contact = has_history(slot, contacts, sliding);
+    if (keep && had_contact && !stays) {
+        [[unroll]] for (uint spring = 0u; spring < HISTORY_RECORDS; spring++) {
+            uvec4 value = read_spring(i, block, slot, contacts, spring);
+            write_spring(i, block, kept.count, kept_contacts, spring, value);
+        }
+    }
+    bool leaves_block = slot >= COLUMN_SLOTS && had_contact && !(keep && stays);
+    if (leaves_block) write_store(from, uvec4(0u));
+    if (keep && had_contact && kept.count < COLUMN_SLOTS) kept_contacts |= 1u << kept.count;
+}
+
+// Takes the four slots from `first` on, of a list of this length.
+void keep_touching_of_four(uint i, Head head, uint first, uint count) {
+    uvec4 four = read_store(list_address(i, block, first));
+    uint in_use = (1u << min(count - first, 4u)) - 1u;
+    uint touching = touching_among(i, head, four) & in_use;
+    // A history in a block must be cleared, while one in the columns is forgotten with its bit.
+    uint left = first < COLUMN_SLOTS ? touching : in_use;
+    if (left == 0u) return;
+    while (left != 0u) {
+        uint lowest = left & (0u - left);
+        left ^= lowest;
+        uint slot = first + position_of_bit(lowest);
+        bool keep = (touching & lowest) != 0u;
+        pass_on_history(i, slot, keep);
+        if (keep) append_neighbour(kept, i, block, count, COMPONENT(four, slot));
+        GO_ON_IF(left != 0u);
+    }
+}
+
 // Moves the touching neighbours and their histories to the front, and returns an anchor at `position` that says so.
 Anchor keep_touching(uint i, Head head, Anchor anchor, uvec3 position) {
     uint count = neighbour_count(anchor);
     if (count == 0u) return anchor_with(position, 0u, 0u);
-    uint block = block_for(i, count);
-    uint contacts = last_contacts(anchor);
-    uint kept_contacts = 0u;
-    ListWriter kept = ListWriter(uvec4(i), 0u);
-    uvec4 four;
-    for (uint slot = 0u; slot < count; slot++) {
-        if ((slot & 3u) == 0u) four = read_store(list_address(i, block, slot));
-        uint neighbour = COMPONENT(four, slot);
-        bool keep = is_touching(head, load_head(neighbour));
-        uint from = spring_address(i, block, slot, contacts, SLIDING_SPRING);
-        bool has_same_rank = spring_number(slot, contacts, 0u) == spring_number(kept.count, kept_contacts, 0u);
-        bool stays = slot < COLUMN_SLOTS ? has_same_rank : slot == kept.count;
-        uvec4 sliding = uvec4(0u);
-        if (slot >= COLUMN_SLOTS) sliding = read_store(from);
-        bool had_contact = has_history(slot, contacts, sliding);
-        if (keep && had_contact && !stays) {
-            [[unroll]] for (uint spring = 0u; spring < HISTORY_RECORDS; spring++) {
-                uvec4 value = read_spring(i, block, slot, contacts, spring);
-                write_spring(i, block, kept.count, kept_contacts, spring, value);
-            }
-        }
-        bool leaves_block = slot >= COLUMN_SLOTS && had_contact && !(keep && stays);
-        if (leaves_block) write_store(from, uvec4(0u));
-        if (keep && had_contact && kept.count < COLUMN_SLOTS) kept_contacts |= 1u << kept.count;
-        if (keep) append_neighbour(kept, i, block, count, neighbour);
-        GO_ON_IF(slot + 1u < count);
+    block = block_for(i, count);
+    contacts = last_contacts(anchor);
+    kept = ListWriter(uvec4(i), 0u);
+    for (uint first = 0u; first < count; first += 4u) {
+        keep_touching_of_four(i, head, first, count);
+        GO_ON_IF(first + 4u < count);
     }
     finish_list(kept, i, block);
     return anchor_with(position, kept.count, kept_contacts);
@@ -65,7 +89,7 @@ void main() {
     uint i = thread_index();
     if (i >= particle_count) return;
     Particle particle = load_particle(i);
-    Head head = Head(particle.position, particle.radius);
+    Head head = head_of(particle);
     if (is_removed(head.radius)) {
         save_anchor(i, Anchor(uvec3(0u), 0u));
         return;

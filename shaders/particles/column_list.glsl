@@ -13,7 +13,7 @@ uvec4 third_four = uvec4(0u);
 uint test_record(uint record, uint count, inout uvec4 four) {
     if (record >= LIST_RECORDS || count <= 4u * record) return 0u;
     four = read_store(neighbour_list_address(i, record));
-    return touching_among(four) << (4u * record);
+    return touching_among(i, head_of(particle), four) << (4u * record);
 }
 
 uint kept_neighbour_in(uint slot) {

@@ -23,6 +23,8 @@ bool is_removed(float radius) { return radius < 0.0; }
 
 bool can_move(Particle particle) { return particle.radius > 0.0 && particle.inverse_mass != 0.0; }
 
+Head head_of(Particle particle) { return Head(particle.position, particle.radius); }
+
 const uint MAX_NEIGHBOURS = (1u << NEIGHBOUR_COUNT_BITS) - 1u;
 
 uint neighbour_count(Anchor anchor) { return anchor.neighbours & MAX_NEIGHBOURS; }

@@ -5,6 +5,10 @@
 #version 450
 
 #define SMALL_WORKGROUPS
+#include "particles/params.glsl"
+// Particles near a solid are deferred, so the code that follows is compiled as for a scene without any.
+#define HAS_SOLIDS false
+#define HAS_LIGHT_BODIES false
 #include "particles/boundary_contacts.glsl"
 #include "particles/deferral.glsl"
 
@@ -74,8 +78,7 @@ void main() {
     LoneTouch kept = LoneTouch(NO_TOUCH, NO_TOUCH, flags & ~SIDES_AND_TERRAIN);
     kept.doubts |= uint(!load_lone_memory(i, tile));
     if (kept.doubts == 0u && (flags & TERRAIN_BIT) != 0u) kept = lone_ground_touch(place);
-    // The bound changes nothing, but lets the compiler drop all that serves the solids.
-    uint source = min(keep_lone_wall(kept, flags & params.walls, place), TERRAIN_SOURCE);
+    uint source = keep_lone_wall(kept, flags & params.walls, place);
     bool is_deferred = kept.doubts != 0u;
 
     forces = no_forces(particle, reciprocal(particle.radius));

@@ -88,16 +88,6 @@ void touch_neighbour(uint slot, uint neighbour, Particle other, History history)
     on_neighbour_contact(press_neighbour(slot, neighbour, other, history));
 }
 
-// A bit for each of four listed neighbours that touches the particle.
-uint touching_among(uvec4 four) {
-    Head head = Head(particle.position, particle.radius);
-    uvec4 touching = uvec4(is_touching(head, load_head(four.x)), is_touching(head, load_head(four.y)),
-                           is_touching(head, load_head(four.z)), is_touching(head, load_head(four.w)));
-    uvec4 is_not_padding = uvec4(notEqual(four, uvec4(i)));
-    uvec4 bits = touching * is_not_padding * uvec4(1u, 2u, 4u, 8u);
-    return bits.x | bits.y | bits.z | bits.w;
-}
-
 // Clears the bits of the slots whose contact a bond replaces. Bit 0 is the slot `first`.
 uint without_bonded(uint slots, uint first) {
     Site site = load_site(load_links(i).id);
@@ -140,7 +130,7 @@ uint take_next_contact(inout uint touching, uint moving_up) {
 void touch_batch(uint first, uint size, bool starts_list) {
     uint touching = 0u;
     [[dont_unroll]] for (uint k = 0u; k < size; k += 4u) {
-        touching |= touching_among(read_store(list_address(i, block, first + k))) << k;
+        touching |= touching_among(i, head_of(particle), read_store(list_address(i, block, first + k))) << k;
         GO_ON_IF(k + 4u < size);
     }
     if (HAS_BONDS) touching = without_bonded(touching, first);

@@ -16,6 +16,7 @@
 #define NEIGHBOUR_LISTS_GLSL
 
 #include "particles/pool.glsl"
+#include "particles/space.glsl"
 
 const uint RECORDS_PER_FOUR_SLOTS = 1u + 4u * HISTORY_RECORDS;
 const uint ALL_COLUMN_SLOTS = (1u << COLUMN_SLOTS) - 1u;
@@ -34,6 +35,15 @@ uint block_for(uint i, uint count) { return count > COLUMN_SLOTS ? load_links(i)
 // The record that holds neighbours `slot & ~3` to `slot | 3`. A list is padded with the particle's own index.
 uint list_address(uint i, uint block, uint slot) {
     return slot < COLUMN_SLOTS ? neighbour_list_address(i, slot >> 2) : block + block_size(slot - COLUMN_SLOTS);
+}
+
+// A bit for each of four listed neighbours that touches particle `i`.
+uint touching_among(uint i, Head head, uvec4 four) {
+    uvec4 touching = uvec4(is_touching(head, load_head(four.x)), is_touching(head, load_head(four.y)),
+                           is_touching(head, load_head(four.z)), is_touching(head, load_head(four.w)));
+    uvec4 is_not_padding = uvec4(notEqual(four, uvec4(i)));
+    uvec4 bits = touching * is_not_padding * uvec4(1u, 2u, 4u, 8u);
+    return bits.x | bits.y | bits.z | bits.w;
 }
 
 const uint SLIDING_SPRING = 0u;

@@ -42,6 +42,8 @@ void main() {
     launches[LAUNCH_REBUILD_PARTICLES] = launch_of(rebuild ? count : 0u);
     launches[LAUNCH_REBUILD_RUNS] = launch_of(rebuild ? params.bucket_count / RUN_LENGTH : 0u);
     launches[LAUNCH_REFRESH_PARTICLES] = launch_of(refresh ? count : 0u);
+    // The next check must empty those launches again.
+    launches[LAUNCH_CHECK] = launch_of(uint(refresh));
     if (refresh || !runs) {
         control.near_count = 0u;
         launches[LAUNCH_NEAR] = launch_of(0u);

@@ -175,12 +175,13 @@ bool take_larger_block(Links links) {
 }
 
 void main() {
-    i = thread_index();
-    if (i >= particle_count) return;
+    if (thread_index() >= count_in_grid()) return;
+    // In the grid's order, the lanes of lavapipe search rows of like lengths. A GPU would rather read adjacent records.
+    i = SKIPS_BRANCHES ? load_sorted_cell(thread_index()).tagged_index & INDEX_MASK : thread_index();
     Particle particle = load_particle(i);
     // Nothing moves a fixed particle, so only its neighbours list the pair.
     if (is_removed(particle.radius) || particle.inverse_mass == 0.0) return;
-    head = Head(particle.position, particle.radius);
+    head = head_of(particle);
     leader = leader_of(i);
     Anchor anchor = load_anchor(i);
     anchor_position = anchor.position;

@@ -49,7 +49,7 @@ void touch_own_slots(uint count) {
         uint neighbour = neighbour_in(slot);
         Particle other = load_particle(neighbour);
         History history = load_history(slot);
-        bool touches = is_touching(Head(particle.position, particle.radius), Head(other.position, other.radius));
+        bool touches = is_touching(head_of(particle), head_of(other));
         if (HAS_BONDS && touches) touches = without_bonded(1u, slot) != 0u;
         if (touches) touch_neighbour(slot, neighbour, other, history);
         GO_ON_IF(slot + SLOT_THREADS < count);

@@ -3,12 +3,22 @@
 #define WATCH_GLSL
 
 #include "particles/space.glsl"
+#ifdef SOFTWARE
+#include "particles/launches.glsl"
+#endif
 
 // An overlap of more than this many radii gives a warning. The first one halts, so that the host can look at it.
 const float DEEP_OVERLAP = 0.5;
 
 bool was_fast = control.fast_clock != 0u;
 bool was_deep = control.has_been_deep != 0u;
+
+void ask_for_rebuild() {
+    control.wants_rebuild = 1u;
+#ifdef SOFTWARE
+    launches[LAUNCH_CHECK].x = 1u;
+#endif
+}
 
 // Asks for a rebuild in good time, and halts if that came too late or the particle has blown up.
 void watch(uint i, Particle particle, uvec3 anchor, float deepest, bool violent) {
@@ -25,7 +35,7 @@ void watch(uint i, Particle particle, uvec3 anchor, float deepest, bool violent)
     if (!(due || fast || deep || blown_up)) return;
 
     uint id = load_links(i).id;
-    if (due) control.wants_rebuild = 1u;
+    if (due) ask_for_rebuild();
     if (fast) control.fast_clock = pushed.clock;
     if (deep) atomicMin(control.deep_id, id);
     if (blown_up) atomicMin(control.blown_up_id, id);

@@ -15,6 +15,7 @@ use super::snapshot::FIRST_CLOCK;
 use super::structs::PushConstants;
 use super::waypoints::Courses;
 use crate::error::Result;
+use crate::gpu::ShaderBuild;
 use crate::scene::{Group, Measure, MeasureKind};
 use crate::state::GroupId;
 
@@ -88,7 +89,11 @@ pub fn substep(
         let flags = flag_if(sorts, flag::JUST_SORTED)
             | flag_if(sorts || retunes, flag::FORCE_REBUILD)
             | flag_if(refreshes, flag::REFRESH_NEAR);
-        rebuild_if_due(dispatcher, setup, flags)?;
+        // An empty dispatch costs lavapipe a tenth of the smallest other one.
+        let is_routine = !(starts_step || restarts || retunes) && dispatcher.gpu.shader_build == ShaderBuild::Software;
+        let checks = if is_routine { LaunchSize::Check.into() } else { Threads::AtLeast(1) };
+        dispatcher.run_with_flags(Shader::Schedule, checks, flags)?;
+        rebuild_if_due(dispatcher, setup)?;
     }
 
     let follows_trails = setup.measures.switches.maps > 0;
@@ -188,7 +193,9 @@ pub fn census(
     hand_over_fields(dispatcher, setup, input, 0)?;
     hand_over_objects(dispatcher, setup, input, BodyTask::StartStep)?;
     let refreshes = dispatcher.objects_have_changed(&input.kinematics, &input.courses);
-    rebuild_if_due(dispatcher, setup, flag_if(retunes, flag::FORCE_REBUILD) | flag_if(refreshes, flag::REFRESH_NEAR))?;
+    let flags = flag_if(retunes, flag::FORCE_REBUILD) | flag_if(refreshes, flag::REFRESH_NEAR);
+    dispatcher.run_with_flags(Shader::Schedule, Threads::AtLeast(1), flags)?;
+    rebuild_if_due(dispatcher, setup)?;
 
     dispatcher.write(&dispatcher.fixtures.group_samples, &empty_group_samples(setup))?;
     dispatcher.clear_measured(setup.measures.of_census())?;
@@ -310,13 +317,12 @@ fn emit(dispatcher: &mut Dispatcher, input: &StepInput) -> Result<()> {
     Ok(())
 }
 
-/// The device makes these dispatches empty unless a particle has moved far enough, or the flags ask for them.
-fn rebuild_if_due(dispatcher: &mut Dispatcher, setup: &Setup, flags: u32) -> Result<()> {
+/// The check before these makes them empty unless a particle has moved far enough, or its flags ask for them.
+fn rebuild_if_due(dispatcher: &mut Dispatcher, setup: &Setup) -> Result<()> {
     if setup.scene.has_lone_particles() {
-        dispatcher.run_with_flags(Shader::Schedule, Threads::AtLeast(1), flags)?;
         dispatcher.run_with_flags(Shader::Bin, LaunchSize::RebuildParticles, flag::ONLY_ANCHORS)?;
     } else {
-        build_grid(dispatcher, flags)?;
+        build_grid(dispatcher)?;
         dispatcher.run(Shader::Search, LaunchSize::RebuildParticles)?;
     }
     if setup.features.switches.has_boundaries || setup.features.senses {
@@ -325,8 +331,7 @@ fn rebuild_if_due(dispatcher: &mut Dispatcher, setup: &Setup, flags: u32) -> Res
     Ok(())
 }
 
-fn build_grid(dispatcher: &mut Dispatcher, flags: u32) -> Result<()> {
-    dispatcher.run_with_flags(Shader::Schedule, Threads::AtLeast(1), flags)?;
+fn build_grid(dispatcher: &mut Dispatcher) -> Result<()> {
     dispatcher.run(Shader::Bin, LaunchSize::RebuildParticles)?;
     dispatcher.run(Shader::Sum, LaunchSize::RebuildRuns)?;
     dispatcher.run(Shader::Scan, LaunchSize::RebuildRuns)?;
@@ -334,7 +339,8 @@ fn build_grid(dispatcher: &mut Dispatcher, flags: u32) -> Result<()> {
 }
 
 fn sort(dispatcher: &mut Dispatcher) -> Result<()> {
-    build_grid(dispatcher, flag::FORCE_REBUILD)?;
+    dispatcher.run_with_flags(Shader::Schedule, Threads::AtLeast(1), flag::FORCE_REBUILD)?;
+    build_grid(dispatcher)?;
     dispatcher.run(Shader::SortOrder, LaunchSize::Particles)?;
     dispatcher.run(Shader::SortRename, LaunchSize::Particles)?;
     for first_staged in (0..dispatcher.storage.layout.sorted_records()).step_by(STAGED_RECORDS as usize) {

@@ -148,6 +148,10 @@ fn choices() -> Vec<Item> {
                 ("NEAR", "A thread for each particle that is near a boundary."),
                 ("DEFERRED_EVEN", "A thread for each of those that a substep with an even clock has deferred."),
                 ("DEFERRED_ODD", ""),
+                (
+                    "CHECK",
+                    "One thread, if a check of the lists would change anything. Only the software build keeps it.",
+                ),
                 ("REBUILD_PARTICLES", "A thread for each particle, if a rebuild is due."),
                 ("REBUILD_RUNS", "A thread for each run of buckets, if a rebuild is due."),
                 ("REFRESH_PARTICLES", "A thread for each particle, if the near list is due for a refresh."),
