@@ -5,19 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::spirv::{HEADER_WORDS, encode, instructions};
+use crate::spirv::{HEADER_WORDS, ID_BOUND, encode, instructions, op};
 
-/// The word of the header that holds the first id which is not in use.
-const ID_BOUND: usize = 3;
-
-const OP_TYPE_VECTOR: u32 = 23;
-const OP_DECORATE: u32 = 71;
-const OP_COMPOSITE_CONSTRUCT: u32 = 80;
-const OP_F_NEGATE: u32 = 127;
-const OP_F_ADD: u32 = 129;
-const OP_F_SUB: u32 = 131;
-const OP_F_MUL: u32 = 133;
-const OP_VECTOR_TIMES_SCALAR: u32 = 142;
 const RELAXED_PRECISION: u32 = 0;
 const NO_CONTRACTION: u32 = 42;
 
@@ -31,15 +20,15 @@ fn spread_scalars(module: &[u32]) -> Vec<u32> {
     let mut rewritten = module[..HEADER_WORDS].to_vec();
     let mut vector_lengths = BTreeMap::new();
     for (opcode, operands) in instructions(module) {
-        if let (OP_TYPE_VECTOR, &[vector_type, _, length]) = (opcode, operands) {
+        if let (op::TYPE_VECTOR, &[vector_type, _, length]) = (opcode, operands) {
             vector_lengths.insert(vector_type, length as usize);
         }
-        if let (OP_VECTOR_TIMES_SCALAR, &[vector_type, product, vector, scalar]) = (opcode, operands) {
+        if let (op::VECTOR_TIMES_SCALAR, &[vector_type, product, vector, scalar]) = (opcode, operands) {
             let spread = rewritten[ID_BOUND];
             rewritten[ID_BOUND] += 1;
             let components = vec![scalar; vector_lengths[&vector_type]];
-            rewritten.extend(encode(OP_COMPOSITE_CONSTRUCT, &[&[vector_type, spread], &components[..]].concat()));
-            rewritten.extend(encode(OP_F_MUL, &[vector_type, product, vector, spread]));
+            rewritten.extend(encode(op::COMPOSITE_CONSTRUCT, &[&[vector_type, spread], &components[..]].concat()));
+            rewritten.extend(encode(op::F_MUL, &[vector_type, product, vector, spread]));
         } else {
             rewritten.extend(encode(opcode, operands));
         }
@@ -50,18 +39,18 @@ fn spread_scalars(module: &[u32]) -> Vec<u32> {
 fn mark_arithmetic(module: &[u32]) -> Vec<u32> {
     let mut marks = Vec::new();
     for instruction in instructions(module) {
-        if let (OP_F_NEGATE | OP_F_ADD | OP_F_SUB | OP_F_MUL, &[_, result, ..]) = instruction {
-            marks.extend(encode(OP_DECORATE, &[result, NO_CONTRACTION]));
+        if let (op::F_NEGATE | op::F_ADD | op::F_SUB | op::F_MUL, &[_, result, ..]) = instruction {
+            marks.extend(encode(op::DECORATE, &[result, NO_CONTRACTION]));
         }
     }
     let mut marked = module[..HEADER_WORDS].to_vec();
     for (opcode, operands) in instructions(module) {
         // Decorations stand together, and a compute shader has some already for its bindings.
-        if opcode == OP_DECORATE {
+        if opcode == op::DECORATE {
             marked.append(&mut marks);
         }
         // GLSL relaxes the precision of some built-in variables, and of all that is worked out from them.
-        if !matches!((opcode, operands), (OP_DECORATE, [_, RELAXED_PRECISION])) {
+        if !matches!((opcode, operands), (op::DECORATE, [_, RELAXED_PRECISION])) {
             marked.extend(encode(opcode, operands));
         }
     }

@@ -10,8 +10,10 @@ mod declaration;
 mod exact;
 mod generate;
 mod interface;
+mod layouts;
 mod source;
 mod spirv;
+mod texels;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -63,7 +65,9 @@ fn build() -> Result<(), Box<dyn Error>> {
             store(format!("{folder}-{stem}"), compile(&compiler, &out, &path, None)?)?;
             if folder == "particles" {
                 // `SOFTWARE` picks the ways to read and write memory that are fastest on lavapipe.
-                store(format!("software-{stem}"), compile(&compiler, &out, &path, Some("SOFTWARE"))?)?;
+                let module = compile(&compiler, &out, &path, Some("SOFTWARE"))?;
+                let module = if stem == "bodies" { texels::reach_tables_as_texels(&module) } else { module };
+                store(format!("software-{stem}"), module)?;
             }
         }
     }

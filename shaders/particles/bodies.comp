@@ -168,8 +168,7 @@ void move_body() {
 }
 
 void main() {
-    if (SPREADS_BODIES && index_in_workgroup() != 0u) return;
-    uint first = body_of_thread();
+    uint first = thread_index();
     if (first >= params.body_count || is_after_halt()) return;
     uint leader = HAS_LINKED_SETS ? memberships[first].leader : END_OF_LIST;
     if (leader != END_OF_LIST && leader != first) return;

@@ -86,12 +86,6 @@ layout(binding = MOBILITIES_BINDING) writeonly buffer Mobilities { vec4 mobiliti
 // Each solid's summed force and torque as of the last substep.
 layout(binding = SEEN_LOADS_BINDING) buffer Seen { vec4 seen[]; };
 
-// The body that this thread takes.
-//
-// In a workgroup of its own, a body has the same index in every lane. The lavapipe of Mesa 26 then reads and
-// writes single words instead of gathering them, and needs a third of the time to compile this shader.
-uint body_of_thread() { return SPREADS_BODIES ? workgroup_index() : thread_index(); }
-
 // The body that is being moved.
 uint b;
 Body body;

@@ -79,8 +79,9 @@ void on_boundary_contact(BoundaryContact found) {
 bool take_particle() {
 #ifdef SOFTWARE
     if (TRIES_LONE_TOUCHES && !has_flag(CENSUS)) {
+        if (thread_index() >= deferred_count() || has_halted()) return false;
         i = read_deferred_list(thread_index());
-        return thread_index() < deferred_count() && !has_halted();
+        return true;
     }
 #endif
     if (thread_index() >= near_particle_count()) return false;
@@ -94,7 +95,8 @@ void main() {
     if (is_removed(particle.radius)) return;
     meet_near_boundaries();
     if (takes_snapshot() && forces.terms > 0) hand_in_virial();
-    save_boundary_sums(has_flag(CENSUS) ? total_load(forces) : float(forces.terms), is_violent(forces) && !has_flag(CENSUS));
+    float tally = has_flag(CENSUS) ? total_load(forces) : float(forces.terms);
+    save_boundary_sums(tally, is_violent(forces) && !has_flag(CENSUS));
     if (has_flag(CENSUS)) {
         if (HAS_SOLIDS) counts.objects = count_objects();
         save_boundary_counts(i, counts);

@@ -20,7 +20,7 @@ const uint EXPANSION = 2u;
 const uint HOLDING = 3u;
 const uint DONE = 4u;
 
-#define FOR_MEMBERS(m) [[dont_unroll]] for (uint m = body_of_thread(); m != END_OF_LIST; m = memberships[m].next_member)
+#define FOR_MEMBERS(m) [[dont_unroll]] for (uint m = thread_index(); m != END_OF_LIST; m = memberships[m].next_member)
 #define FOR_LINKS(k) [[dont_unroll]] for (uint k = first_link; k < end_link; k++)
 
 // The carriers stand still until `follow_carriers` moves them.

@@ -62,7 +62,9 @@ float exposure_beside(vec4 touch, vec4 other) {
 float bearing_of(float share, float strain) { return mix(share * strain, 0.0, share < MIN_SHARE); }
 
 // What a touch bears after one more round, if the others relieve it by so much.
-float relieved(float own, float relief, float strain) { return bearing_of(own * reciprocal(max(own + relief, TINY)), strain); }
+float relieved(float own, float relief, float strain) {
+    return bearing_of(own * reciprocal(max(own + relief, TINY)), strain);
+}
 
 // Finds the coupled touches, and guesses what each bears.
 void guess_shares() {
@@ -105,7 +107,8 @@ void share_between_two() {
     float tie = coupling(first, second);
     if (!(tie > 0.0)) return;
     vec2 strains = vec2(strain_of(first), strain_of(second));
-    vec2 both = vec2(bearing_of(exposure_beside(first, second), strains.x), bearing_of(exposure_beside(second, first), strains.y));
+    vec2 both = vec2(bearing_of(exposure_beside(first, second), strains.x),
+                     bearing_of(exposure_beside(second, first), strains.y));
     [[dont_unroll]] for (uint rounds = 0u; rounds < SHARING_ROUNDS; rounds++) {
         both = vec2(relieved(both.x, tie * both.y, strains.x), relieved(both.y, tie * both.x, strains.y));
     }

@@ -6,6 +6,7 @@
 
 #define SMALL_WORKGROUPS
 #include "particles/params.glsl"
+
 // Particles near a solid are deferred, so the code that follows is compiled as for a scene without any.
 #define HAS_SOLIDS false
 #define HAS_LIGHT_BODIES false

@@ -48,14 +48,14 @@ bool is_kept(uint neighbour) {
 // The sorted particle at a place that may have run past the end of the section.
 uint wrapped(uint at) { return at < section_end ? at : at - section_count; }
 
-bool is_near(uint sorted) {
-    SortedHead other = load_sorted_head(sorted);
+bool is_near(uint at) {
+    SortedHead other = load_sorted_head(wrapped(at));
     return is_within_reach(anchor_position, other.position, with_neck(head.radius + other.radius) + 2.0 * params.half_skin);
 }
 
-// A bit for each of four sorted particles that is near.
+// A bit for each of four places that has a near particle. Those beyond the end of a row have any value.
 uint near_among_four(uint at) {
-    uvec4 near = uvec4(is_near(wrapped(at)), is_near(wrapped(at + 1u)), is_near(wrapped(at + 2u)), is_near(wrapped(at + 3u)));
+    uvec4 near = uvec4(is_near(at), is_near(at + 1u), is_near(at + 2u), is_near(at + 3u));
     return near.x | near.y << 1 | near.z << 2 | near.w << 3;
 }
 
@@ -66,6 +66,7 @@ void consider(uint sorted, ivec3 first, int length, uint level) {
     bool is_of_level = neighbour <= INDEX_MASK;
     bool is_in_row = uint(home.cell.x - first.x) < uint(length) && home.cell.yz == first.yz;
     bool counts = is_of_level && is_in_row && neighbour != i;
+    // Lavapipe is faster if all lanes go on, so those whose candidate does not count load their own particle.
     neighbour = counts ? neighbour : i;
     if (HAS_CLUMPS) counts = counts && leader_of(neighbour) != leader;
     bool touches = is_touching(head, load_head(neighbour));

@@ -123,12 +123,13 @@ void touch_with_partner(uint touching) {
         bool lends = partner_is_free && touching != 0u;
         uint lent_slot = take_slot_if(lends, touching, moving_up);
         uint slot = mix(subgroupShuffle(lent_slot, partner), own_slot, is_busy);
-        uint neighbour = mix(subgroupShuffle(kept_neighbour_in(lent_slot), partner), kept_neighbour_in(own_slot), is_busy);
+        uint borrowed = subgroupShuffle(kept_neighbour_in(lent_slot), partner);
+        uint neighbour = mix(borrowed, kept_neighbour_in(own_slot), is_busy);
         bool is_idle = slot == NO_SLOT;
         act_for(mix(partner, gl_SubgroupInvocationID, is_busy || is_idle), own);
 
-        // An idle lane goes through the motions in its last slot. Unless that has a contact, it even saves the history, which
-        // nothing will read. Lavapipe branches for each lane of a store, and the processor can then foresee those branches.
+        // An idle lane goes through the motions in its last slot. Unless that has a contact it even saves the history,
+        // which nothing will read. Lavapipe branches for each lane of a store, and such branches are easy to foresee.
         slot = min(slot, LAST_COLUMN_SLOT);
         History history = press_neighbour(slot, neighbour, load_particle(neighbour), load_history(slot)).history;
         if (!is_idle || own.contacts_now >> LAST_COLUMN_SLOT == 0u) save_history(slot, history);

@@ -13,9 +13,10 @@ void on_neighbour_contact(NeighbourContact found) { save_history(found.slot, fou
 void touch_all_neighbours(Anchor anchor) {
 #ifdef SOFTWARE
     if (SKIPS_BRANCHES) touch_columns_and_then_block(anchor);
-    else
-#endif
+    else touch_neighbours(anchor);
+#else
     touch_neighbours(anchor);
+#endif
 }
 
 void main() {

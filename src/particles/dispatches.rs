@@ -5,7 +5,7 @@ use super::dispatcher::Dispatcher;
 use super::division::Division;
 use super::emission::EmitterOffers;
 use super::fields::pack_fields;
-use super::interface::{BodyTask, LaunchSize, OPEN_FLAGS, SMALL_WORKGROUP_SIZE, STAGED_RECORDS, Shader, flag};
+use super::interface::{BodyTask, LaunchSize, OPEN_FLAGS, STAGED_RECORDS, Shader, flag};
 use super::lattices::pack_lattices;
 use super::measures::GridSnapshots;
 use super::recordings::Threads;
@@ -301,8 +301,7 @@ fn advance_bodies(
 
 fn run_bodies(dispatcher: &mut Dispatcher, setup: &Setup, task: BodyTask, constants: PushConstants) -> Result<()> {
     let constants = PushConstants { body_task: task.code(), ..constants };
-    let threads_per_body = if dispatcher.division.switches.spreads_bodies { SMALL_WORKGROUP_SIZE } else { 1 };
-    dispatcher.run_with(Shader::Bodies, Threads::AtLeast(setup.met.bodies.len() as u32 * threads_per_body), constants)
+    dispatcher.run_with(Shader::Bodies, Threads::AtLeast(setup.met.bodies.len() as u32), constants)
 }
 
 /// An emitter only ever catches up with what is due, so doing this again after a halt adds nothing.

@@ -12,8 +12,6 @@ const MAX_FUSED_ON_A_GPU: u32 = 65_536;
 const MAX_FUSED_IN_SOFTWARE: u32 = 1024;
 /// Fewer particles than this fit in a processor's last cache, and prefetching them only costs time.
 const MIN_PREFETCHED: u32 = 65_536;
-/// With more bodies than this, a workgroup for each would leave too many lanes idle.
-const MAX_SPREAD_BODIES: usize = 32;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Division {
@@ -33,7 +31,6 @@ impl Division {
             shares_contacts: skills.skips_branches && skills.lanes == SHARING_LANES && !layout.switches.planar,
             skips_branches: skills.skips_branches,
             prefetches: layout.capacity >= MIN_PREFETCHED,
-            spreads_bodies: skills.has_scalars && setup.met.bodies.len() <= MAX_SPREAD_BODIES,
         };
         Self { switches, has_teams: layout.capacity <= gpu.limits.spare_threads / TEAM_SIZE }
     }

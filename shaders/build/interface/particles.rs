@@ -128,7 +128,6 @@ fn switches() -> Vec<Item> {
                 Bool("SHARES_CONTACTS", "The lanes of a subgroup help each other with their contacts."),
                 Bool("SKIPS_BRANCHES", "The driver is a lavapipe that skips a branch which no lane takes."),
                 Bool("PREFETCHES", "The particles overflow a CPU's caches, so the substep fetches them ahead."),
-                Bool("SPREADS_BODIES", "Each body has a workgroup, and not just a thread."),
             ],
         },
     ]

@@ -1,3 +1,4 @@
+mod lone_touches;
 mod neighbours;
 mod reference;
 mod replay;
