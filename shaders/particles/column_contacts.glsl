@@ -3,7 +3,6 @@
 // On lavapipe, each turn of a loop and each load costs as much as dozens of sums. So this tests the slots without a loop,
 // and keeps the list for the contacts instead of loading it again. That saves a fifth of a substep. The price is a second
 // copy of the contact law for the slots in a block, which Mesa 22.3 would run even for particles that have no block.
-// Only the software build has it.
 #ifndef COLUMN_CONTACTS_GLSL
 #define COLUMN_CONTACTS_GLSL
 

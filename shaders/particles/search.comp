@@ -12,7 +12,7 @@
 // In sixteenths of a cell per tile, this covers the bits of a position that `cell_of` drops.
 const float DROPPED_BITS = 2e-6;
 // Candidates are tested in batches, one bit each, so that lanes work through only the near ones, and in step.
-const uint BATCH = 16u;
+const uint BATCH = 28u;
 
 uint i;
 Head head;
