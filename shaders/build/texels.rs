@@ -1,7 +1,7 @@
 //! Makes a shader reach its tables of structs as texels, instead of as storage buffers.
 //!
 //! Lavapipe compiles a branch for each lane of each word that a shader reads from a storage buffer or writes to one.
-//! The shader for the bodies has some 800 of those, which took Mesa 25.0 seven seconds. A texel is four words in one call.
+//! The shader for the bodies has some 800 of those, for which Mesa 25.0 needs seven seconds. A texel is four words in one call.
 //! Doing this here lets the GLSL name its fields as usual.
 //!
 //! A write of less than a texel reads the rest first, so no two threads may write to the same texel. Nor may the shader

@@ -1,7 +1,7 @@
 // The contacts with boundaries of the near particles that touch one triangle of the terrain, one wall or nothing.
 //
-// Those are most of the particles on a terrain, and lavapipe would pay for the whole of `boundary.comp` in each of their
-// lanes. This shader gives the same bits in a third of the time, and defers the other particles to that one.
+// Those are most of the particles on a terrain, and lavapipe would pay for the whole of `boundary.comp` in each of
+// their lanes. This shader gives the same bits in under half the time, and defers the other particles to that one.
 #version 450
 
 #define SMALL_WORKGROUPS

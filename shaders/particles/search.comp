@@ -175,10 +175,19 @@ bool take_larger_block(Links links) {
     return true;
 }
 
+// Sets `i`, and returns whether this thread has a particle.
+//
+// In the grid's order, the lanes of lavapipe search rows of like lengths. A GPU would rather read adjacent records.
+bool take_particle() {
+    i = thread_index();
+    if (!SKIPS_BRANCHES) return i < particle_count;
+    if (i >= count_in_grid()) return false;
+    i = load_sorted_cell(i).tagged_index & INDEX_MASK;
+    return true;
+}
+
 void main() {
-    if (thread_index() >= count_in_grid()) return;
-    // In the grid's order, the lanes of lavapipe search rows of like lengths. A GPU would rather read adjacent records.
-    i = SKIPS_BRANCHES ? load_sorted_cell(thread_index()).tagged_index & INDEX_MASK : thread_index();
+    if (!take_particle()) return;
     Particle particle = load_particle(i);
     // Nothing moves a fixed particle, so only its neighbours list the pair.
     if (is_removed(particle.radius) || particle.inverse_mass == 0.0) return;

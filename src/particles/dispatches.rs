@@ -89,7 +89,7 @@ pub fn substep(
         let flags = flag_if(sorts, flag::JUST_SORTED)
             | flag_if(sorts || retunes, flag::FORCE_REBUILD)
             | flag_if(refreshes, flag::REFRESH_NEAR);
-        // An empty dispatch costs lavapipe a tenth of the smallest other one.
+        // Lavapipe wakes no thread for an empty dispatch, so a check that would change nothing is made empty.
         let is_routine = !(starts_step || restarts || retunes) && dispatcher.gpu.shader_build == ShaderBuild::Software;
         let checks = if is_routine { LaunchSize::Check.into() } else { Threads::AtLeast(1) };
         dispatcher.run_with_flags(Shader::Schedule, checks, flags)?;
