@@ -9,6 +9,7 @@ use crate::gpu::Constant;
 pub const RECORD_BYTES: u64 = size_of::<Record>() as u64;
 const WORD_BYTES: u64 = size_of::<u32>() as u64;
 /// Columns a power of two apart would compete for the same cache sets, so each is this many records longer.
+/// It must be a multiple of `SHARING_LANES`, since the spare lanes of the last subgroup write records too.
 const COLUMN_STAGGER: u32 = 24;
 /// The pool starts with half a record for each particle, and this many more.
 const MIN_POOL_RECORDS: u32 = 4096;
